@@ -1,0 +1,1 @@
+"""Simulation. Nothing here imports Dash, Flask or Plotly."""

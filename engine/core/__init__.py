@@ -1,0 +1,1 @@
+"""What every lab shares: Scenario, Run, sources and the audit."""

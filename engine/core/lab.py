@@ -1,0 +1,82 @@
+"""What a lab provides. Everything above the labs works through this and through Run."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import ClassVar, Generic, Literal, TypeVar, cast
+
+import pandas as pd
+
+from .progress import Progress
+from .ranges import ranges_by_job
+from .run import Run
+from .scenario import Scenario
+from .sources import Sample
+
+S = TypeVar("S", bound=Scenario)
+
+
+@dataclass(frozen=True)
+class Metric:
+    """A figure in `Run.metrics`, or a curve in `Run.series`."""
+
+    label: str
+    unit: str  # see units.show
+    help: str
+    better: Literal["lower", "higher"] | None = None
+    headline: bool = False
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """A sentence about one job, and the resources that illustrate it."""
+
+    cause: str
+    text: str
+    resources: tuple[tuple[int, int], ...] = ()  # lo <= r < hi
+    caption: str = ""
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class Lab(ABC, Generic[S]):
+    name: ClassVar[str]
+    title: ClassVar[str]
+    command: ClassVar[str]
+    summary: ClassVar[str]
+    samples: ClassVar[Mapping[str, Sample]]  # the first is the one the page opens with
+    metrics: ClassVar[Mapping[str, Metric]]  # the first is what a sweep plots by default
+    curves: ClassVar[Mapping[str, Metric]]
+    scenario_type: type[S]
+
+    def scenario_of(self, run: Run) -> S:
+        return cast(S, run.scenario)
+
+    @abstractmethod
+    def simulate(self, scenario: S, progress: Progress) -> Run:
+        """Run the engine and time it, leaving out the reading of the input."""
+
+    @abstractmethod
+    def audit(self, run: Run) -> list[str]:
+        """The rules that the run breaks, judged from its output alone."""
+
+    @abstractmethod
+    def explain(self, run: Run, job: int, at: float | None) -> Explanation:
+        """Why the job in that row was where it was at a time; with no time, its whole story."""
+
+    @abstractmethod
+    def findings(self, run: Run) -> list[str]:
+        """The result in plain sentences."""
+
+    @abstractmethod
+    def assumptions(self, run: Run) -> list[str]:
+        """What the reader should know before trusting the result."""
+
+    def job_table(self, run: Run) -> pd.DataFrame:
+        """What `--jobs` writes."""
+        return run.jobs.assign(nodes=ranges_by_job(run))
+
+    def repeats(self, scenario: S, count: int) -> list[S]:
+        """Independent versions of a scenario, over which a sweep pairs its comparisons."""
+        return [scenario.replace(seed=scenario.seed + offset) for offset in range(count)]

@@ -1,0 +1,107 @@
+"""The user's own inputs, stored by content hash so that links to them stay true."""
+
+import hashlib
+import json
+import re
+import shutil
+from dataclasses import asdict, dataclass, field, replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+from .errors import InputError
+from .home import data_folder, replacing, write_file
+from .scenario import Value
+
+FORMAT_VERSION = 1
+REFERENCE = re.compile(r"(?P<name>[^/\\]*)@(?P<digest>[0-9a-f]{16})")
+
+
+@dataclass(frozen=True)
+class Entry:
+    digest: str
+    name: str
+    lab: str
+    added: str
+    credit: str = ""
+    preset: dict[str, Value] = field(default_factory=dict)  # the options it is read with
+
+    @property
+    def reference(self) -> str:
+        """What a scenario holds. The hash finds the file; the name is for people."""
+        return f"{self.name}@{self.digest}"
+
+    @property
+    def path(self) -> Path:
+        return data_folder("library") / f"{self.digest}.data"
+
+
+def digest_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:16]
+
+
+def add(
+    path: Path, name: str, lab: str, credit: str = "", preset: dict[str, Value] | None = None
+) -> Entry:
+    """Copy a file in. Content that is already there keeps its name."""
+    digest = digest_of(path)
+    added = datetime.now(UTC).isoformat(timespec="seconds")
+    entry = find(digest) or Entry(digest, _clean(name), lab, added)
+    if not entry.path.exists():
+        with replacing(entry.path) as scratch:
+            shutil.copyfile(path, scratch)
+    preset = entry.preset if preset is None else preset
+    return _save(replace(entry, credit=credit or entry.credit, preset=preset))
+
+
+def find(digest: str) -> Entry | None:
+    if not re.fullmatch("[0-9a-f]{16}", digest):
+        return None
+    folder = data_folder("library")
+    if not (folder / f"{digest}.data").is_file():
+        return None
+    try:
+        record = json.loads((folder / f"{digest}.json").read_bytes())
+        return Entry(**{key: record[key] for key in Entry.__dataclass_fields__ if key in record})
+    except FileNotFoundError:
+        return None
+    except (ValueError, TypeError):
+        # The data outlives a damaged label; renaming it writes a new one.
+        return Entry(digest, "recovered", "batch", "")
+
+
+def entries(lab: str | None = None) -> list[Entry]:
+    """Newest first."""
+    found = (find(path.stem) for path in data_folder("library").glob("*.json"))
+    wanted = [entry for entry in found if entry and lab in (None, entry.lab)]
+    return sorted(wanted, key=lambda entry: (entry.added, entry.name), reverse=True)
+
+
+def rename(digest: str, name: str) -> Entry:
+    return _save(replace(_require(digest), name=_clean(name)))
+
+
+def delete(digest: str) -> None:
+    path = _require(digest).path
+    path.with_suffix(".json").unlink()
+    path.unlink()
+
+
+def _require(digest: str) -> Entry:
+    entry = find(digest)
+    if entry is None:
+        raise InputError("That file is no longer in the library. Reload the page.")
+    return entry
+
+
+def _clean(name: str) -> str:
+    cleaned = re.sub(r"[/\\\x00-\x1f]", "_", name).strip()[:120]
+    if not cleaned:
+        raise InputError("A name cannot be empty. Type one.")
+    return cleaned
+
+
+def _save(entry: Entry) -> Entry:
+    record = {"version": FORMAT_VERSION, **asdict(entry)}
+    write_file(entry.path.with_suffix(".json"), json.dumps(record, indent=2))
+    return entry

@@ -1,0 +1,29 @@
+"""How long work reports on itself, and learns that it should end."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from .errors import Cancelled
+
+
+@dataclass
+class Progress:
+    """Shared between the work, which calls `report`, and whoever watches it.
+
+    `cancelled` abandons the work. `stopping` asks a search to return its best so far, and
+    `curve` is where such a search appends its best score as it goes.
+    """
+
+    listener: Callable[[float, str], None] | None = None
+    fraction: float = 0.0
+    text: str = "Starting"
+    cancelled: bool = False
+    stopping: bool = False
+    curve: list[float] = field(default_factory=list)
+
+    def report(self, fraction: float, text: str) -> None:
+        if self.cancelled:
+            raise Cancelled
+        self.fraction, self.text = fraction, text
+        if self.listener:
+            self.listener(fraction, text)

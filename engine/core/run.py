@@ -1,0 +1,132 @@
+"""A Run is what any lab's engine returns: intervals, an event log, series and metrics.
+
+The replay cursor is a *step*: a row number in `events`, meaning "that event and all before it
+have happened". An interval is *live* for the steps `born <= step < died`.
+"""
+
+from dataclasses import asdict, dataclass, field, fields
+from enum import IntEnum
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from .errors import InputError
+from .intake import Intake
+from .scenario import Scenario
+from .units import fill_template
+
+EVENT_COLUMNS = ("time", "reason", "job", "a", "b", "c")
+INTERVAL_COLUMNS = ("job", "lo", "hi", "start", "end", "kind", "born", "died")
+
+
+class Kind(IntEnum):
+    """What an interval stands for."""
+
+    WORK = 0
+    SETUP = 1  # resources are held, but the job is not computing yet
+    PLAN = 2  # a reservation; with lo = -1 it is for any `hi` resources
+
+
+class Reason(NamedTuple):
+    """A kind of step, and the sentence for it. `units.fill_template` lists the placeholders."""
+
+    kind: str
+    template: str
+
+
+@dataclass(frozen=True)
+class Resources:
+    """The rows of the Gantt chart."""
+
+    count: int
+    noun: str = "node"
+    names: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """What the audit found."""
+
+    violations: tuple[str, ...]
+
+    @property
+    def passed(self) -> bool:
+        return not self.violations
+
+
+@dataclass(eq=False)
+class Run:
+    """A finished run. Other tables refer to a job by its row number in `jobs`."""
+
+    scenario: Scenario
+    input: Intake
+    resources: Resources
+    jobs: pd.DataFrame  # job_id, start, end; submit, user and size where they mean something
+    intervals: pd.DataFrame  # INTERVAL_COLUMNS; resources lo <= r < hi
+    events: pd.DataFrame  # EVENT_COLUMNS; `reason` indexes `reasons`, job is -1 for none
+    reasons: tuple[Reason, ...]
+    series: pd.DataFrame  # `time`, then a column a curve; each value holds until the next row
+    metrics: dict[str, float]
+    clock: Literal["time", "steps"] = "time"  # a planner's steps have no time: it is NaN
+    tables: dict[str, pd.DataFrame] = field(default_factory=dict)  # the lab's own
+    facts: dict[str, Any] = field(default_factory=dict)  # the lab's own; must be plain JSON
+    audit: Verdict = Verdict(("The run has not been audited.",))
+    simulate_seconds: float = 0.0
+
+    def job_row(self, job_id: object) -> int:
+        rows = np.flatnonzero(self.jobs["job_id"].to_numpy() == str(job_id))
+        if not len(rows):
+            raise InputError(f"This run has no job '{job_id}'. Its ids are in the job_id column.")
+        return int(rows[0])
+
+    def step_at(self, time: float) -> int:
+        """The last step at or before `time`, or -1 if there is none."""
+        return int(np.searchsorted(self.events["time"].to_numpy(), time, side="right")) - 1
+
+    def live(self, step: int) -> pd.DataFrame:
+        """The intervals that are in force at a step."""
+        return self.intervals[(self.intervals["born"] <= step) & (step < self.intervals["died"])]
+
+    def describe(self, step: int) -> str:
+        """The step, in a sentence."""
+        event = self.events.iloc[step]
+        return fill_template(
+            self.reasons[int(event["reason"])].template,
+            {key: float(event[key]) for key in ("job", "a", "b", "c")},
+            self.jobs["job_id"].array,
+            self.resources.names,
+        )
+
+    def to_plain(self) -> dict[str, Any]:
+        """Only arrays and built-in types, so that a stored run outlives changes to classes."""
+        plain = {item.name: getattr(self, item.name) for item in fields(self)}
+        return plain | {
+            "scenario": self.scenario.settings(),
+            "input": asdict(self.input),
+            "resources": asdict(self.resources),
+            "reasons": [tuple(reason) for reason in self.reasons],
+            "audit": self.audit.violations,
+            "tables": {name: _columns(table) for name, table in self.tables.items()},
+            **{name: _columns(plain[name]) for name in _FRAMES},
+        }
+
+    @classmethod
+    def from_plain(cls, plain: dict[str, Any], scenario_type: type[Scenario]) -> "Run":
+        rebuilt: dict[str, Any] = {
+            "scenario": scenario_type.parse(plain["scenario"]),
+            "input": Intake(**plain["input"]),
+            "resources": Resources(**plain["resources"]),
+            "reasons": tuple(Reason(*reason) for reason in plain["reasons"]),
+            "audit": Verdict(plain["audit"]),
+            "tables": {name: pd.DataFrame(table) for name, table in plain["tables"].items()},
+            **{name: pd.DataFrame(plain[name]) for name in _FRAMES},
+        }
+        return cls(**(plain | rebuilt))
+
+
+_FRAMES = ("jobs", "intervals", "events", "series")
+
+
+def _columns(frame: pd.DataFrame) -> dict[str, np.ndarray]:
+    return {str(name): column.to_numpy() for name, column in frame.items()}

@@ -1,0 +1,137 @@
+"""A Scenario is the immutable, validated description of one run.
+
+Each lab declares its options once, as annotated fields of a subclass. The form, the flags, the
+TOML file, the link and the cache key are all derived from those fields. Values are scalars; a
+list is written as comma-separated text, so that it has one spelling everywhere.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Annotated, Any, ClassVar, Self, get_args
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from .errors import InputError, unknown
+
+Value = str | int | float | bool | None
+Choices = Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class Option:
+    """How a field is shown. The callables receive the scenario."""
+
+    label: str
+    help: str
+    group: str
+    choices: Choices | Callable[[], Choices] | None = None  # value -> one line about it
+    applies: Callable[[Any], bool] | None = None  # the control is hidden while this is false
+    slider: Callable[[Any], tuple[float, float, float]] | None = None  # low, high, step
+    examples: tuple[str, ...] = ()  # offered as shortcuts beside a text box
+    placeholder: str = ""  # what an empty value means
+    advanced: bool = False  # folded away under "More"
+    hidden: bool = False  # set by the page itself, with no control of its own
+    is_source: bool = False  # names an input, so a link may not hold a path here
+
+    def allowed(self) -> Choices:
+        return self.choices() if callable(self.choices) else self.choices or {}
+
+
+class Scenario(BaseModel):
+    """The options that every lab has. Build one with `parse` and vary it with `replace`."""
+
+    model_config = ConfigDict(
+        frozen=True,
+        extra="forbid",
+        allow_inf_nan=False,
+        coerce_numbers_to_str=True,
+        str_strip_whitespace=True,
+        str_max_length=20_000,
+    )
+
+    lab: ClassVar[str]
+
+    source: Annotated[
+        str,
+        Field(min_length=1),
+        Option("Input", "A sample, or a file from your library.", "Workload", is_source=True),
+    ]
+    seed: Annotated[
+        int,
+        Field(ge=0, lt=2**32),
+        Option("Seed", "Fixes every random choice in the run.", "Workload", advanced=True),
+    ] = 0
+
+    @classmethod
+    def options(cls) -> dict[str, Option]:
+        return {
+            name: next(item for item in info.metadata if isinstance(item, Option))
+            for name, info in cls.model_fields.items()
+        }
+
+    @classmethod
+    def value_type(cls, name: str) -> type:
+        """`str`, `int`, `float` or `bool`, whether or not the option may be left empty."""
+        annotation = cls.model_fields[name].annotation
+        kinds: tuple[Any, ...] = get_args(annotation) or (annotation,)
+        kind: type = next(kind for kind in kinds if kind is not type(None))
+        return kind
+
+    @classmethod
+    def parse(cls, values: Mapping[str, Any]) -> Self:
+        """Validate values from a form, flags, a link or a file. Empty ones take their default."""
+        given = {}
+        for key, value in values.items():
+            name = key.replace("-", "_")
+            if name not in cls.model_fields:
+                raise unknown(f"{cls.lab} option", key, cls.model_fields)
+            if isinstance(value, list | tuple):
+                value = ",".join(map(str, value))
+            if value is not None and value != "":
+                given[name] = value
+        try:
+            return cls(**given)
+        except ValidationError as error:
+            raise cls._reworded(error) from None
+
+    @classmethod
+    def _reworded(cls, error: ValidationError) -> InputError:
+        first = error.errors()[0]
+        name = str(first["loc"][0]) if first["loc"] else None
+        cause = first.get("ctx", {}).get("error")
+        if isinstance(cause, InputError):
+            return InputError(str(cause), cause.option or name)
+        if name is None:
+            return InputError(first["msg"])
+        label = cls.options()[name].label
+        if first["type"] == "missing":
+            return InputError(f"{label} is missing. Choose one.", name)
+        rule = (
+            first["msg"].removeprefix("Input ").removeprefix("Value error, ").split(", unable")[0]
+        )
+        return InputError(f"{label} cannot be '{str(first['input'])[:80]}': it {rule}.", name)
+
+    @model_validator(mode="after")
+    def _check_choices(self) -> Self:
+        for name, option in self.options().items():
+            value = getattr(self, name)
+            if option.choices and value is not None and value not in option.allowed():
+                raise unknown(option.label.lower(), value, option.allowed(), name)
+        return self
+
+    def replace(self, **changes: Any) -> Self:
+        renamed = {key.replace("-", "_"): value for key, value in changes.items()}
+        return self.parse(self.model_dump() | renamed)
+
+    def settings(self) -> dict[str, Value]:
+        """The source and every option that is not at its default."""
+        return self.model_dump(exclude_defaults=True)
+
+    def applies(self, name: str) -> bool:
+        test = self.options()[name].applies
+        return test is None or test(self)
+
+    def differences(self, other: "Scenario") -> dict[str, Value]:
+        """This scenario's values for the options in which `other` differs."""
+        theirs = other.model_dump()
+        return {key: value for key, value in self.model_dump().items() if theirs.get(key) != value}

@@ -1,0 +1,94 @@
+"""Numbers as people read them. assets/player/format.js spells them the same way."""
+
+import math
+import re
+from collections.abc import Callable, Mapping, Sequence
+from itertools import pairwise
+
+_SPANS = ((86400, "d"), (3600, "h"), (60, "min"), (1, "s"))
+_PLACEHOLDER = re.compile(r"\{(job|a|b|c)(?::(\w+))?\}")
+
+
+def _rounded(value: float, decimals: int = 0) -> float:
+    # Halves round up, as in JavaScript; Python's own rounding would send them to even.
+    scale = 10.0**decimals
+    return math.floor(value * scale + 0.5) / scale
+
+
+def count(value: float) -> str:
+    return f"{_rounded(value):,.0f}"
+
+
+def number(value: float) -> str:
+    """Three significant digits, or all of the whole part."""
+    size = abs(value)
+    if size >= 100 or size == 0:
+        return count(value)
+    decimals = min(9, 2 - math.floor(math.log10(size)))
+    return f"{_rounded(value, decimals):.{decimals}f}".rstrip("0").rstrip(".")
+
+
+def duration(seconds: float) -> str:
+    """The two largest units, as in `3 h 20 min`."""
+    if seconds < 0:
+        return "−" + duration(-seconds)
+    if seconds < 59.95:
+        return f"{number(seconds)} s"
+    for (large, large_name), (small, small_name) in pairwise(_SPANS):
+        if seconds + small / 2 >= large and (large == 60 or seconds >= large - 30):
+            whole, rest = divmod(int(_rounded(seconds / small)), large // small)
+            return f"{whole:,} {large_name}" + (f" {rest} {small_name}" if rest else "")
+    return "1 min"
+
+
+def clock(seconds: float) -> str:
+    """A moment in a run, as in `day 3 14:20:00`. The first day is not named."""
+    days, rest = divmod(math.floor(seconds), 86400)
+    text = f"{rest // 3600:02}:{rest // 60 % 60:02}:{rest % 60:02}"
+    return f"day {days + 1} {text}" if days else text
+
+
+def percent(share: float) -> str:
+    return f"{_rounded(share * 100, 1):.1f}".removesuffix(".0") + "%"
+
+
+def size_in_bytes(value: float) -> str:
+    power = min(6, max(0, math.floor(math.log10(max(abs(value), 1)) / 3)))
+    return f"{number(value / 1000**power)} {('B', 'kB', 'MB', 'GB', 'TB', 'PB', 'EB')[power]}"
+
+
+def plural(value: float, noun: str) -> str:
+    return f"{count(value)} {noun}{'' if value == 1 else 's'}"
+
+
+UNITS: dict[str, Callable[[float], str]] = {
+    "count": count,
+    "number": number,
+    "duration": duration,
+    "clock": clock,
+    "percent": percent,
+    "bytes": size_in_bytes,
+}
+
+
+def show(value: float | None, unit: str) -> str:
+    """A value in one of UNITS. Any other unit is a noun to count, as in `3 nodes`."""
+    if value is None or not math.isfinite(value):
+        return "–"
+    return UNITS[unit](value) if unit in UNITS else plural(value, unit.replace("_", " "))
+
+
+def fill_template(
+    template: str, values: Mapping[str, float], jobs: Sequence[str], resources: Sequence[str]
+) -> str:
+    """Fill `{job}` and `{a:unit}`. Besides those of `show`, a unit is `job` or `resource`."""
+
+    def fill(match: re.Match[str]) -> str:
+        value, unit = values[match[1]], match[2] or "job"
+        if unit == "job":
+            return jobs[int(value)]
+        if unit == "resource":
+            return resources[int(value)] if resources else count(value)
+        return show(value, unit)
+
+    return _PLACEHOLDER.sub(fill, template)

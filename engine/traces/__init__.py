@@ -1,0 +1,1 @@
+"""Job logs: reading, selecting and generating them."""

@@ -1,0 +1,12 @@
+"""The built-in job logs."""
+
+from ..core.sources import Sample
+
+SAMPLES = {
+    "tour": Sample("Tour: a day on a small torus", "tour.swf", {"machine": "16x8", "fso": 3}),
+    "teaching": Sample("Teaching: 12 jobs", "teaching.swf", {"machine": "4x4"}),
+    "gaia-like": Sample(
+        "Gaia-like: 1,024 nodes", "gaia-like.swf.gz", {"machine": "2x2x2x8x16", "first": 1000}
+    ),
+    "cube": Sample("Cube: 13,824 nodes", "cube.swf.gz", {"machine": "24x24x24"}),
+}

@@ -1,0 +1,1 @@
+"""Synthetic samples. README.md gives the command that makes each."""
