@@ -1,0 +1,87 @@
+"""What a file holds, judged by its content and never by its name."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import charset_normalizer
+
+from ..core.errors import InputError
+from .unpack import unpack
+
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
+_FENCE = re.compile(r"\s*```\w*(\n.*\n)```\s*", re.DOTALL)
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+_FOREIGN = {
+    rb"\xd0\xcf\x11\xe0": "an old or password-protected Excel workbook. Save it as .xlsx or CSV",
+    rb"%PDF": "a PDF. Export the data as CSV",
+    rb"PAR1": "a Parquet file. Export it as CSV",
+    rb"SQLite format": "an SQLite database. Export the table as CSV",
+    rb"\x1f\x8b": "compressed twice. Unpack it once",
+    rb"(?s).{257}ustar|7z\xbc\xaf|Rar!|\x28\xb5\x2f\xfd": (
+        "a tar, 7z, rar or zstd archive. Unpack it, or pack it with zip or gzip"
+    ),
+}
+_NOT_DATA = {
+    r"(?is)(<\?xml[^>]*>\s*)?(<!--.{0,500}?-->\s*)?<(!doctype\s+html|html|head|body)\b": (
+        "an HTML page, not data: probably a failed download. Download the file itself again"
+    ),
+    r"version https://git-lfs": (
+        "a Git LFS pointer, not the data. Run `git lfs pull` in its repository"
+    ),
+    r"/annex/objects/": "a git-annex pointer, not the data. Run `git annex get` on it",
+}
+
+
+@dataclass(frozen=True)
+class Content:
+    """An unpacked file. Every line of `text` ends in a line feed, whatever the file had."""
+
+    name: str
+    kind: Literal["text", "json", "xml", "xlsx"]
+    text: str = ""
+    workbook: bytes = b""
+    notices: tuple[str, ...] = ()
+
+    def head(self, count: int = 200) -> list[str]:
+        """The first lines."""
+        return self.text[: 2**20].split("\n", count)[:count]
+
+
+def read_content(path: Path, name: str | None = None) -> Content:
+    """Open a plain, gzip, bzip2, xz or zip file. Messages call it `name`."""
+    name = name or path.name
+    data, notices = unpack(path, name)
+    if data.startswith(b"PK\x03\x04"):
+        return Content(name, "xlsx", workbook=data)
+    for magic, what in _FOREIGN.items():
+        if re.match(magic, data):
+            raise InputError(f"'{name}' is {what}.")
+    decoded = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=100).best()
+    text = _tidy(str(decoded), name)
+    start = re.search(r"\S", text)
+    if start is None:
+        raise InputError(f"'{name}' is empty. Export or download it again.")
+    opening = text[start.start() :][:2000]
+    for pattern, what in _NOT_DATA.items():
+        if re.match(pattern, opening):
+            raise InputError(f"'{name}' is {what}.")
+    if re.match(r'(//.*\s*)*(\{|\[\s*([\[\]{"\d-]|$))', opening):
+        return Content(name, "json", text, notices=tuple(notices))
+    kind: Literal["xml", "text"] = "xml" if re.match(r"<[?!\w]", opening) else "text"
+    return Content(name, kind, text, notices=tuple(notices))
+
+
+def _tidy(text: str, name: str) -> str:
+    sample = text[:4096]
+    if len(re.findall(r"[\x00-\x08\x0e-\x19]", sample)) > max(4, len(sample) / 20):
+        raise InputError(f"'{name}' is a binary file, not text. Export the data as CSV or JSON.")
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if "\x1b" in text:
+        text = _COLOUR.sub("", text)
+    for invisible in "\0\ufeff\u200b\x1a":
+        text = text.replace(invisible, "")
+    fenced = _FENCE.fullmatch(text)
+    return fenced[1] if fenced else text

@@ -1,0 +1,265 @@
+"""A table of text cells, and its columns as numbers, durations and moments."""
+
+import math
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ..core.errors import InputError
+from .dates import DATELESS, YEAR_LAST, date_orders, parse_date
+from .durations import SECONDS, TWO_PARTS, parse_duration, unit_in
+from .names import is_blank, key
+from .numbers import decimal_marks, parse_number
+
+Floats = NDArray[np.float64]
+_SERIAL_1970 = 25569  # a spreadsheet counts days from 1900
+_SERIALS = (36526, 55153)  # the years 2000 to 2050
+
+
+@dataclass(eq=False)
+class Table:
+    """Columns of cleaned text. A file with no header has `column 1`, `column 2` and so on.
+
+    The readers of values give NaN for a blank cell. They refuse any other cell that they cannot
+    read, unless `strict` is false: then that is NaN too, and `blank` tells the two apart.
+    """
+
+    name: str
+    columns: dict[str, NDArray[Any]]
+    lines: NDArray[np.int64]
+    has_header: bool = True
+    separator: str = ""  # empty where cells were never text, as in a workbook
+    decimal: str | None = None  # "." or ","; None infers it
+    skipped: dict[str, list[int]] = field(default_factory=dict)  # reason -> lines
+    adjusted: dict[str, list[int]] = field(default_factory=dict)
+    notices: list[str] = field(default_factory=list)
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    @property
+    def header(self) -> list[str]:
+        return list(self.columns)
+
+    def find(self, *aliases: str) -> str | None:
+        """The column for the first alias that has one, ignoring case, punctuation and units."""
+        for alias in aliases:
+            if alias in self.columns:
+                return alias
+            for name in self.columns:
+                if key(alias) in keys_of(name):
+                    return name
+        return None
+
+    def require(self, *aliases: str) -> str:
+        found = self.find(*aliases)
+        if found is None:
+            raise InputError(
+                f"'{self.name}' has no '{aliases[0]}' column. Its columns are: "
+                f"{', '.join(self.header)[:400]}. Add one, or rename the one that is meant."
+            )
+        return found
+
+    def texts(self, column: str) -> NDArray[Any]:
+        return self.columns[column]
+
+    def each(self, column: str, convert: Callable[[str], Any], dtype: Any = float) -> NDArray[Any]:
+        """Convert a column, one call for each distinct cell."""
+        codes, cells = pd.factorize(self.columns[column])
+        converted: NDArray[Any] = np.array([convert(cell) for cell in cells], dtype)[codes]
+        return converted
+
+    def blank(self, column: str) -> NDArray[np.bool_]:
+        return self.each(column, is_blank, bool)
+
+    def numbers(self, column: str, strict: bool = True) -> Floats:
+        mark = self.decimal_mark(column)
+        values = self.each(column, lambda cell: parse_number(cell, mark))
+        return self._checked(column, values, "a number", strict)
+
+    def durations(self, column: str, unit: float | None = None, strict: bool = True) -> Floats:
+        """Seconds. Bare numbers count in `unit` seconds, else as the name says, else in seconds."""
+        unit = unit or unit_in(column)
+        cells = self._distinct(column)
+        short = next(filter(TWO_PARTS.fullmatch, cells), None)
+        if unit is None and short and not any(cell.count(":") > 1 for cell in cells):
+            raise InputError(
+                f"{self._quote(column, short)} could be hours and minutes, or minutes and seconds. "
+                f"Give its unit, or name the column '{column} (hh:mm)' or '{column} (mm:ss)'.",
+                "units",
+            )
+        mark = self.decimal_mark(column)
+        values = self.each(column, lambda cell: parse_duration(cell, unit or 1.0, mark))
+        return self._checked(column, values, "a length of time", strict)
+
+    def moments(
+        self,
+        column: str,
+        order: str | None = None,
+        zone: str | None = None,
+        unit: float | None = None,
+        strict: bool = True,
+    ) -> Floats:
+        """Seconds since 1970 for dates; a column of plain numbers keeps its own origin.
+
+        `order` is `day-first` or `month-first`. A date with no offset is in `zone`, else in UTC.
+        """
+        cells = [cell for cell in self._distinct(column)[:200] if not is_blank(cell)]
+        counts = sum(not math.isnan(parse_number(cell.replace(",", "."))) for cell in cells)
+        counts = max(counts, sum(not math.isnan(parse_number(cell)) for cell in cells))
+        if counts * 2 > len(cells):
+            values = self._counted_moments(column, unit or unit_in(column))
+        else:
+            values = self._dated_moments(column, order, zone, unit or unit_in(column))
+        return self._checked(column, values, "a date or a time", strict)
+
+    def decimal_mark(self, column: str) -> str:
+        """The mark that the column proves, else the one that the rest of the table does."""
+        if self.decimal:
+            return self.decimal
+        proofs, doubtful = decimal_marks(self._distinct(column))
+        if len(proofs) == 2:
+            raise InputError(
+                f"{self._quote(column, proofs[','])} has a decimal comma, but '{proofs['.']}' has "
+                "a decimal point. Use one mark throughout.",
+                "decimal",
+            )
+        if proofs or not doubtful:
+            return next(iter(proofs), ".")
+        if "." in doubtful and self.separator != ";":
+            usual = "."
+        else:
+            usual = "." if self.separator in (",", "") else ""
+        proofs, _ = decimal_marks(self._sample())
+        mark = next(iter(proofs)) if len(proofs) == 1 else usual
+        if not mark:
+            raise InputError(
+                f"{self._quote(column, doubtful)} could have a decimal mark or a thousands "
+                "separator. Say which mark is the decimal one, or save the numbers ungrouped.",
+                "decimal",
+            )
+        if mark not in doubtful:
+            self.note(f"In '{column}', {doubtful} was read as {parse_number(doubtful, mark):g}.")
+        return mark
+
+    def note(self, notice: str) -> None:
+        if notice not in self.notices:
+            self.notices.append(notice)
+
+    def _counted_moments(self, column: str, unit: float | None) -> Floats:
+        values = self.numbers(column, strict=False)
+        known = values[values > 0]
+        if not len(known):
+            return values
+        serial = _SERIALS[0] <= known.min() and known.max() < _SERIALS[1]
+        if unit is None and serial:
+            seconds = known * 86400
+            if (abs(seconds - seconds.round()) > 0.05).any() or (known.round(4) == known).all():
+                cell = self.columns[column][np.argmax(values > 0)]
+                raise InputError(
+                    f"{self._quote(column, cell)} could be seconds, or a spreadsheet's count of "
+                    f"days. Give its unit, or name the column '{column} (s)' or '{column} (days)'.",
+                    "units",
+                )
+            self.note(f"'{column}' was read as spreadsheet dates, which count days.")
+        if serial and unit in (None, SECONDS["d"]):
+            return np.where(values > 0, ((values - _SERIAL_1970) * 86400).round(1), np.nan)
+        typical = float(np.median(known))
+        if unit is None and typical > 1e11:
+            if 1.97e13 < typical < 2.1e13:  # digits run together, as in 20240513233000
+                return self.each(column, lambda cell: parse_date(_spaced(cell))[0])
+            name = "ms" if typical < 1e14 else "us" if typical < 1e17 else "ns"
+            self.note(f"'{column}' was read as {name} since 1970.")
+            unit = SECONDS[name]
+        return values if unit is None else (values * unit).round(6)
+
+    def _dated_moments(
+        self, column: str, order: str | None, zone: str | None, unit: float | None
+    ) -> Floats:
+        day_first = (order or self._date_order(column)) == "day-first"
+        parsed = self.each(column, lambda cell: parse_date(cell, day_first)).reshape(-1, 2)
+        values, local = parsed[:, 0].copy(), (parsed[:, 1] == 0) & ~np.isnan(parsed[:, 0])
+        unread = self.columns[column][np.isnan(values)]
+        dateless = next(filter(DATELESS.fullmatch, unread), None)
+        if dateless and unit is None and len(unread) * 2 > len(values):
+            raise InputError(
+                f"{self._quote(column, dateless)} lacks a full date. Export the times with their "
+                "day, month and year.",
+                "dates",
+            )
+        if unit is not None and np.isnan(values).all():
+            return self.durations(column, unit, strict=False)
+        if zone:
+            values[local] -= _offsets(values[local], zone)
+        elif local.any() and parsed[:, 1].any():
+            self.note(f"Only some times in '{column}' give a time zone; the rest were read as UTC.")
+        return values
+
+    def _date_order(self, column: str) -> str:
+        proofs, doubtful = date_orders(self._distinct(column))
+        if not proofs and not doubtful:
+            return "day-first"
+        dated = [name for name in self.columns if any(map(YEAR_LAST.match, self._distinct(name)))]
+        cells = [cell for name in dated for cell in self._distinct(name)]
+        proofs = proofs or date_orders(cells)[0]
+        if len(proofs) == 2:
+            raise InputError(
+                f"The dates in '{self.name}' mix day-first ('{proofs['day-first']}') and "
+                f"month-first ('{proofs['month-first']}'). Export them as year-month-day.",
+                "date_order",
+            )
+        if proofs or not doubtful:
+            return next(iter(proofs), "day-first")
+        days = {found[0] for found in map(YEAR_LAST.match, cells) if found}
+        if "." in doubtful[:3] or len(days) == 1:  # on a single day, both orders give the same gaps
+            self.note(f"Dates such as '{doubtful}' were read as day-first.")
+            return "day-first"
+        raise InputError(
+            f"{self._quote(column, doubtful)} could be day-first or month-first, and no date in "
+            "the file settles it. Choose the date order, or export dates as year-month-day.",
+            "date_order",
+        )
+
+    def _distinct(self, column: str) -> list[str]:
+        cells: list[str] = pd.unique(self.columns[column]).tolist()
+        return cells
+
+    def _sample(self) -> Iterator[str]:
+        for cells in self.columns.values():
+            yield from cells[:2000]
+
+    def _quote(self, column: str, cell: str) -> str:
+        line = self.lines[np.argmax(self.columns[column] == cell)]
+        return f"In '{self.name}', line {line}, column '{column}': '{cell[:60]}'"
+
+    def _checked(self, column: str, values: Floats, what: str, strict: bool) -> Floats:
+        if strict:
+            for cell in self.columns[column][np.isnan(values)]:
+                if not is_blank(cell):
+                    raise InputError(f"{self._quote(column, cell)} is not {what}. Correct it.")
+        return values
+
+
+def keys_of(name: str) -> Iterable[str]:
+    """The keys that a column answers to: its own, and that without a trailing unit."""
+    bare = re.sub(r"(?i)([\s_/-]+in)?[\s_/-]+[a-z]+$|(?-i:(?<=[a-z])[A-Z][a-z]+$)", "", name)
+    return (key(name), key(bare)) if unit_in(name) and name[-1] not in ")]" else (key(name),)
+
+
+def _spaced(digits: str) -> str:
+    return f"{digits[:8]} {digits[8:10]}:{digits[10:12]}:{digits[12:]}"
+
+
+def _offsets(wall: Floats, zone: str) -> Floats:
+    """Seconds east of UTC. The hour that autumn repeats is taken as its first passing."""
+    whole = wall.astype(np.int64)
+    local = pd.DatetimeIndex(whole.astype("datetime64[s]")).tz_localize(
+        zone, ambiguous=np.ones(len(wall), bool), nonexistent="shift_forward"
+    )
+    offsets: Floats = (whole - local.as_unit("s").asi8).astype(float)
+    return offsets
