@@ -12,6 +12,7 @@ from .core.scenario import Scenario
 # Name -> the module that holds its `LAB`. Each is imported when first asked for.
 MODULES = {
     "batch": ".batch.lab",
+    "buffer": ".pipeline.lab",
 }
 
 

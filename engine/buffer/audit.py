@@ -1,0 +1,128 @@
+"""Checks a buffer run from its tables alone. It imports nothing of the model."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..core.audit import double_bookings, first_few
+from ..core.run import Run
+
+_SLACK = 1e-6
+
+
+def audit(run: Run) -> list[str]:
+    checks = (_conservation, _levels, _order, _processing, _forecasts)
+    return [*double_bookings(run), *(fault for check in checks for fault in first_few(check(run)))]
+
+
+def _differ(found: Any, expected: Any, scale: float) -> Any:
+    return ~np.isclose(found, expected, rtol=_SLACK, atol=_SLACK * scale)
+
+
+def _conservation(run: Run) -> Iterator[str]:
+    """What each step produced was stored or lost, and the totals say the same."""
+    pours, jobs = run.tables["pours"], run.jobs
+    produced = run.tables["inflow"]["amount"].to_numpy()[run.facts["history"] :]
+    scale = produced.mean()
+    found = np.bincount(pours["step"], pours["stored"] + pours["lost"], len(produced))
+    for step in np.flatnonzero(_differ(found, produced, scale)):
+        yield f"Step {step} produced {produced[step]:g}, but {found[step]:g} was stored or lost."
+    for name, amounts in (("lost", pours["lost"]), ("amount", pours["stored"] + pours["lost"])):
+        wrong = _differ(jobs[name], np.bincount(pours["job"], amounts, len(jobs)), scale)
+        for job in jobs["job_id"][wrong]:
+            yield f"Observation {job} reports the wrong '{name}' for what it poured."
+    if _differ(run.metrics["lost"], pours["lost"].sum(), scale):
+        yield "The amount lost is not the sum of the losses."
+    if run.scenario.model_dump()["when_full"] == "block" and pours["lost"].any():
+        yield "Data was lost although a full buffer should block the telescope."
+
+
+def _levels(run: Run) -> Iterator[str]:
+    """Each level is what came in less what left. It fits, and is full when data is refused."""
+    facts, levels, pours = run.facts, run.tables["levels"], run.tables["pours"]
+    capacity = facts["capacity"] / facts["tanks"]
+    scale = min(capacity, pours["stored"].sum())
+    # A workflow's end gives two rows at one time, before and after it frees its data.
+    after = levels.drop_duplicates("time", keep="last")
+    times = after["time"].to_numpy()
+    for tank in range(facts["tanks"]):
+        name, own = f"tank_{tank}", pours[pours["tank"] == tank]
+        expected = _rebuilt(run, tank, own, times)
+        for row in np.flatnonzero(_differ(after[name], expected, scale)):
+            yield (
+                f"At {times[row]:g} s, buffer {tank + 1} holds {after[name].iloc[row]:g}, but "
+                f"what came in less what left is {expected[row]:g}."
+            )
+        if not levels[name].between(0, capacity * (1 + _SLACK)).all():
+            yield f"Buffer {tank + 1} holds less than nothing or more than its capacity."
+        if after[name].iloc[-1] > _SLACK * scale:
+            yield f"Buffer {tank + 1} still holds data at the end."
+        highest = levels.groupby("time")[name].max()
+        refused = own["start"][own["full"] | (own["lost"] > 0)]
+        for time in refused[_differ(highest.reindex(refused).to_numpy(), capacity, 0)]:
+            yield f"At {time:g} s, buffer {tank + 1} refused data although it had room."
+
+
+def _rebuilt(run: Run, tank: int, pours: pd.DataFrame, times: Any) -> Any:
+    total = np.append(0, pours["stored"].cumsum())
+    knots = np.append(0, pours[["start", "end"]].to_numpy().ravel())
+    came = np.interp(times, knots, total.repeat(2)[:-1])
+    if run.facts["paces"]:
+        jobs = run.jobs.loc[pours["job"].unique()].sort_values("end")
+        freed = np.append(0, (jobs["amount"] - jobs["lost"]).cumsum())
+        return came - freed[np.searchsorted(jobs["end"], times * (1 + 1e-14), side="right")]
+    # A steady drain that stops at empty is a walk reflected at its running minimum.
+    rate = min(run.facts["drain"], run.facts["link"] or np.inf) / run.facts["tanks"]
+    walk = came - rate * times / run.facts["step"]
+    return walk - np.minimum.accumulate(walk)
+
+
+def _order(run: Run) -> Iterator[str]:
+    """No observation starts early, and none is processed before its data exists."""
+    jobs, slack = run.jobs, _SLACK * run.facts["step"]
+    exists = "observed" if run.facts["paces"] else "start"
+    for earlier, later in (
+        ("submit", "start"),
+        ("start", "observed"),
+        (exists, "copying"),
+        ("copying", "processing"),
+        ("observed", "end"),
+    ):
+        for job in jobs["job_id"][jobs[later] < jobs[earlier] - slack]:
+            yield f"Observation {job} has '{later}' before '{earlier}'."
+    idle = jobs["start"] - jobs["observed"].shift(fill_value=0.0)
+    for job in jobs["job_id"][_differ(idle, jobs["deferred"], run.facts["step"])]:
+        yield f"The telescope stood idle before observation {job} without a deferral."
+
+
+def _processing(run: Run) -> Iterator[str]:
+    """Workflows and copies take as long as their data needs, and the link carries one at a time."""
+    facts, jobs = run.facts, run.jobs
+    if not facts["paces"]:
+        return
+    steps = (jobs["amount"] - jobs["lost"]) * facts["step"]
+    pace = np.resize(facts["paces"], len(jobs))
+    for what, took, needs in (
+        ("workflow", jobs["end"] - jobs["processing"], pace * facts["islands"] / facts["drain"]),
+        ("copy", jobs["processing"] - jobs["copying"], 1 / (facts["link"] or np.inf)),
+    ):
+        for job in jobs["job_id"][_differ(took, steps * needs, facts["step"])]:
+            yield f"The {what} of observation {job} does not take the time that its data needs."
+    if facts["link"]:
+        for job in jobs["job_id"][jobs["copying"] < jobs["processing"].shift()]:
+            yield f"Observation {job} takes the link while another has it."
+
+
+def _forecasts(run: Run) -> Iterator[str]:
+    """No forecast counts a step that had not ended, and every deferral had its reason."""
+    forecasts, options = run.tables["forecasts"], run.scenario.model_dump()
+    ended = run.tables["pours"].groupby("step")["end"].max()
+    knowable = run.facts["history"] + np.searchsorted(ended, forecasts["time"], side="right")
+    for time in forecasts["time"][forecasts["seen"] > knowable]:
+        yield f"The forecast at {time:g} s has seen inflow that had not arrived."
+    waits = run.tables["deferrals"]
+    needless = (waits["risk"] <= options["threshold"]) | (options["policy"] == "admit-all")
+    for job in waits["job"][needless]:
+        yield f"Observation {job + 1} was deferred against the policy."

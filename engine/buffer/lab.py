@@ -1,0 +1,76 @@
+"""The buffer lab with a steady drain. The pipeline extends it with scheduled workflows."""
+
+import time
+from typing import TypeVar
+
+import pandas as pd
+from threadpoolctl import ThreadpoolController
+
+from ..core.errors import InputError
+from ..core.lab import Explanation, Lab
+from ..core.progress import Progress
+from ..core.run import Run
+from ..core.sources import locate
+from . import words
+from .audit import audit
+from .inflow import Inflow, generate
+from .measured import read_series
+from .metrics import CURVES, METRICS
+from .samples import SAMPLES
+from .scenario import BufferScenario, generated
+from .simulate import simulate
+
+S = TypeVar("S", bound=BufferScenario)
+_THREADS = ThreadpoolController()
+
+
+def load_inflow(scenario: BufferScenario, progress: Progress) -> Inflow:
+    if generated(scenario):
+        return generate(scenario)
+    return read_series(locate(scenario.source, SAMPLES), scenario, progress)
+
+
+class BufferLab(Lab[S]):
+    name = "buffer"
+    title = "Buffer"
+    command = "buffer"
+    summary = "Fill a telescope's buffer, forecast its overflow, and find the capacity it needs."
+    samples = SAMPLES
+    metrics = METRICS
+    curves = CURVES
+
+    def simulate(self, scenario: S, progress: Progress) -> Run:
+        inflow = load_inflow(scenario, progress)
+        began = time.perf_counter()
+        with _THREADS.limit(limits=1):  # on matrices this small, threads only spin
+            run = self.drain(scenario, inflow, progress)
+        run.simulate_seconds = time.perf_counter() - began
+        return run
+
+    def drain(self, scenario: S, inflow: Inflow, progress: Progress) -> Run:
+        return simulate(scenario, inflow, progress)
+
+    def audit(self, run: Run) -> list[str]:
+        return audit(run)
+
+    def explain(self, run: Run, job: int, at: float | None) -> Explanation:
+        return words.explain(run, job, at)
+
+    def findings(self, run: Run) -> list[str]:
+        return words.findings(run)
+
+    def assumptions(self, run: Run) -> list[str]:
+        return words.assumptions(run)
+
+    def job_table(self, run: Run) -> pd.DataFrame:
+        """Islands count from 1, as they do in `nodes`, where 0 is the telescope."""
+        return super().job_table(run).assign(island=run.jobs["island"] + 1)
+
+    def repeats(self, scenario: S, count: int) -> list[S]:
+        if count > 1 and not generated(scenario):
+            raise InputError(
+                "A measured series is one history, so repeating it would only understate the "
+                "noise. Sweep it once, or repeat a generated telescope.",
+                "source",
+            )
+        return super().repeats(scenario, count)

@@ -1,0 +1,90 @@
+"""The figures of a buffer run. Amounts are in the unit of the capacity."""
+
+import math
+
+import numpy as np
+import pandas as pd
+
+from ..core.lab import Metric
+
+METRICS = {
+    "lost_share": Metric(
+        "Data lost", "percent", "The share of the inflow that did not fit.", "lower", True
+    ),
+    "delay": Metric(
+        "Observing delay", "duration", "How late the last observation ends.", "lower", True
+    ),
+    "peak_fill": Metric("Peak fill", "percent", "The fullest that the buffer got.", "lower", True),
+    "overflow_risk": Metric(
+        "Risk in the period",
+        "percent",
+        "The chance that an inflow like this one overflows this capacity, if all is admitted.",
+        "lower",
+        True,
+    ),
+    "capacity_needed": Metric(
+        "Capacity needed",
+        "number",
+        "The least capacity that keeps to the acceptable risk, in the unit of the capacity.",
+        "lower",
+        True,
+    ),
+    "hurst": Metric(
+        "Hurst exponent", "number", "Whittle's estimate of the inflow's memory.", headline=True
+    ),
+    "hurst_rs": Metric("Hurst exponent by R/S", "number", "The slope of the R/S plot."),
+    "capacity": Metric("Capacity", "number", "The capacity that was simulated."),
+    "lost": Metric("Amount lost", "number", "In the unit of the capacity.", "lower"),
+    "full_time": Metric("Time full", "duration", "How long data met a full buffer.", "lower"),
+    "first_overflow": Metric("First overflow", "duration", "When it first filled.", "higher"),
+    "warning": Metric(
+        "Warning",
+        "duration",
+        "How long the risk had stood above the threshold when the buffer first filled.",
+        "higher",
+    ),
+    "deferred": Metric("Deferred", "count", "Observations that the policy held back.", "lower"),
+    "mean_fill": Metric("Mean fill", "percent", "Averaged until observing ends."),
+    "mean_stay": Metric(
+        "Mean stay", "duration", "From an observation's start until it is freed.", "lower"
+    ),
+    "makespan": Metric("Makespan", "duration", "When the last data is freed.", "lower"),
+    "peak_risk": Metric("Peak risk", "percent", "The highest forecast risk of overflow.", "lower"),
+    "final_risk": Metric(
+        "Risk at the end", "percent", "The forecast risk beyond the end of the series.", "lower"
+    ),
+    "forecast_error": Metric(
+        "Forecast error",
+        "percent",
+        "The backtest's error, as a share of that of the best naive forecast.",
+        "lower",
+    ),
+    "band_coverage": Metric(
+        "Band coverage", "percent", "How many backtest outcomes the 95% band held."
+    ),
+}
+
+CURVES = {
+    "fill": Metric("Fill", "percent", "The share of the capacity in use.", headline=True),
+    "risk": Metric("Risk", "percent", "The forecast chance of overflow.", headline=True),
+    "inflow": Metric("Inflow", "number", "In the unit of the series.", headline=True),
+    "lost": Metric("Lost so far", "number", "In the unit of the capacity."),
+    "held": Metric("Observations held", "count", "Those with data in the buffer."),
+}
+
+
+def warning(forecasts: pd.DataFrame, overflow: float, threshold: float) -> float:
+    """For how long every forecast before an overflow had put the risk above the threshold."""
+    before = forecasts[forecasts["time"] <= overflow]
+    if before.empty:
+        return math.nan
+    unbroken = np.logical_and.accumulate(before["risk"].to_numpy()[::-1] > threshold)[::-1]
+    return float(overflow - before["time"][unbroken].min()) if unbroken.any() else 0.0
+
+
+def forecast_quality(scores: pd.DataFrame) -> dict[str, float]:
+    model, naive = scores.iloc[0], scores["error"].iloc[1:].min()
+    return {
+        "forecast_error": model["error"] / naive if naive > 0 else math.nan,
+        "band_coverage": model["coverage"],
+    }

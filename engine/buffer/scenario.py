@@ -1,0 +1,282 @@
+"""The options of the buffer lab."""
+
+from typing import Annotated, Any, ClassVar
+
+from pydantic import Field
+
+from ..core.scenario import Option, Scenario
+from .hurst import SHORTEST
+from .measures import unit_choices
+from .samples import TELESCOPES
+
+MOST_STEPS = 200_000
+LARGEST = 1e30
+
+
+def generated(scenario: Any) -> bool:
+    return scenario.source in TELESCOPES
+
+
+def _noise(label: str, text: str, **more: Any) -> Option:
+    return Option(label, text, "Workload", applies=generated, **more)
+
+
+def _series(label: str, text: str, **more: Any) -> Option:
+    return Option(label, text, "Workload", applies=lambda s: not generated(s), **more)
+
+
+class BufferScenario(Scenario):
+    lab: ClassVar[str] = "buffer"
+
+    hurst: Annotated[
+        float,
+        Field(ge=0.05, le=0.95),
+        _noise(
+            "Memory H",
+            "The Hurst exponent of the generated inflow. Above 0.5, busy spells last.",
+            slider=lambda s: (0.05, 0.95, 0.05),
+        ),
+    ] = 0.8
+    deviation: Annotated[
+        float,
+        Field(ge=0.001, le=1),
+        _noise("Deviation", "The inflow's standard deviation, over its mean.", advanced=True),
+    ] = 0.2
+    steps: Annotated[
+        int,
+        Field(ge=SHORTEST, le=MOST_STEPS),
+        _noise("Steps", "How many steps of observing to generate.", advanced=True),
+    ] = 720
+    column: Annotated[
+        str | None,
+        _series("Column", "The column that holds the inflow.", placeholder="detected"),
+    ] = None
+    unit: Annotated[
+        str | None,
+        _series(
+            "Unit",
+            "What the series counts. It also sets the units of capacity and drain.",
+            choices=unit_choices(),
+            placeholder="from the header",
+        ),
+    ] = None
+    gaps: Annotated[
+        str,
+        _series(
+            "Gaps",
+            "What to do about missing or negative values, and missing times.",
+            choices={
+                "refuse": "Stop and say where the first gap is.",
+                "previous": "Repeat the value before the gap.",
+                "zero": "Nothing arrived during the gap.",
+            },
+        ),
+    ] = "refuse"
+    cumulative: Annotated[
+        bool,
+        _series("Running total", "The column is a counter: use its increases.", advanced=True),
+    ] = False
+    combine: Annotated[
+        int,
+        Field(ge=1, le=1_000_000),
+        _series("Rows a step", "Add up this many rows to make each step.", advanced=True),
+    ] = 1
+    decimal: Annotated[
+        str | None,
+        _series(
+            "Decimal mark",
+            "For a file whose numbers leave it in doubt.",
+            choices={".": "1,234.5", ",": "1.234,5"},
+            placeholder="detected",
+            advanced=True,
+        ),
+    ] = None
+    date_order: Annotated[
+        str | None,
+        _series(
+            "Date order",
+            "For a file whose dates leave it in doubt.",
+            choices={"day-first": "31/01/2025", "month-first": "01/31/2025"},
+            placeholder="detected",
+            advanced=True,
+        ),
+    ] = None
+    step: Annotated[
+        float | None,
+        Field(ge=1e-6, le=1e9),
+        Option(
+            "Step (s)",
+            "Seconds from one value to the next. Empty: from the time column, or one hour.",
+            "Workload",
+            placeholder="automatic",
+            advanced=True,
+        ),
+    ] = None
+    history: Annotated[
+        int | None,
+        Field(ge=0, le=MOST_STEPS),
+        Option(
+            "History (steps)",
+            "Steps before the run, which only teach the forecast. Empty: 512, or 0 for a file.",
+            "Workload",
+            placeholder="automatic",
+            advanced=True,
+        ),
+    ] = None
+    observation: Annotated[
+        int,
+        Field(ge=1, le=10_000),
+        Option("Observation (steps)", "How long each one lasts.", "Workload", advanced=True),
+    ] = 3
+
+    capacity: Annotated[
+        float | None,
+        Field(gt=0, le=LARGEST),
+        Option(
+            "Capacity",
+            "In PB for a telescope, and in the unit of a measured series.",
+            "Buffer",
+            placeholder="automatic",
+        ),
+    ] = None
+    layout: Annotated[
+        str,
+        Option(
+            "Layout",
+            "Where the data waits.",
+            "Buffer",
+            choices={
+                "central": "One buffer feeds every island.",
+                "distributed": "Islands own equal shares. An observation goes to the emptiest.",
+            },
+        ),
+    ] = "central"
+    when_full: Annotated[
+        str,
+        Option(
+            "When full",
+            "What happens to data that does not fit.",
+            "Buffer",
+            choices={
+                "lose": "The telescope goes on, and the excess is lost.",
+                "block": "The telescope waits for room, and everything after runs late.",
+            },
+        ),
+    ] = "lose"
+
+    drain_ratio: Annotated[
+        float,
+        Field(ge=0.01, le=100),
+        Option(
+            "Drain over mean inflow",
+            "How fast processing frees the buffer, as a multiple of the mean inflow.",
+            "Drain",
+            applies=lambda s: s.drain is None,
+            slider=lambda s: (0.8, 1.4, 0.01),
+        ),
+    ] = 1.02
+    drain: Annotated[
+        float | None,
+        Field(gt=0, le=LARGEST),
+        Option(
+            "Drain",
+            "The drain itself: in TB/s for a telescope, and like the values of a measured series.",
+            "Drain",
+            placeholder="from the ratio",
+            advanced=True,
+        ),
+    ] = None
+    islands: Annotated[
+        int,
+        Field(ge=1, le=32),
+        Option(
+            "Islands",
+            "Compute islands. They share the drain equally.",
+            "Drain",
+            applies=lambda s: s.layout == "distributed" or s.by_workflows,
+            slider=lambda s: (1, 16, 1),
+        ),
+    ] = 4
+    link: Annotated[
+        float | None,
+        Field(gt=0, le=LARGEST),
+        Option(
+            "Link to the islands",
+            "The one link out of a central buffer, in the unit of the drain.",
+            "Drain",
+            applies=lambda s: s.layout == "central",
+            placeholder="no limit",
+            advanced=True,
+        ),
+    ] = None
+
+    policy: Annotated[
+        str,
+        Option(
+            "Policy",
+            "Whether an observation may start.",
+            "Forecast",
+            choices={
+                "admit-all": "Start every observation as soon as the telescope is free.",
+                "forecast-aware": "Defer it while the risk of overflow is above the threshold.",
+            },
+        ),
+    ] = "admit-all"
+    threshold: Annotated[
+        float,
+        Field(ge=0, lt=1),
+        Option(
+            "Risk threshold",
+            "A forecast risk above this is a warning, and the forecast-aware policy defers.",
+            "Forecast",
+            slider=lambda s: (0, 0.9, 0.01),
+        ),
+    ] = 0.1
+    horizon: Annotated[
+        int | None,
+        Field(ge=1, le=1000),
+        Option(
+            "Horizon (steps)",
+            "How far a forecast looks. Empty: 48, or the time that a workflow takes.",
+            "Forecast",
+            placeholder="automatic",
+        ),
+    ] = None
+    risk: Annotated[
+        float,
+        Field(ge=0.001, le=0.5),
+        Option(
+            "Acceptable risk",
+            "Find the capacity that overflows with at most this chance: 0.01 is 1%.",
+            "Forecast",
+        ),
+    ] = 0.01
+    period: Annotated[
+        int | None,
+        Field(ge=1, le=50_000),
+        Option(
+            "Period (steps)",
+            "How long that capacity must hold. Empty: the run, up to 8,760 steps.",
+            "Forecast",
+            placeholder="the run",
+            advanced=True,
+        ),
+    ] = None
+    estimator: Annotated[
+        str,
+        Option(
+            "Estimate of H",
+            "Which estimate the forecasts use.",
+            "Forecast",
+            choices={
+                "whittle": "Fit the spectrum. Precise, and without bias on this noise.",
+                "rs": "The slope of the R/S plot, as in the memo.",
+            },
+            advanced=True,
+        ),
+    ] = "whittle"
+
+    @property
+    def by_workflows(self) -> bool:
+        """The pipeline's scenario, which can schedule workflows, overrides this."""
+        return False
