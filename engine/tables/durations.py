@@ -61,7 +61,7 @@ def parse_duration(text: str, unit: float = 1.0, decimal: str = ".") -> float:
     number = parse_number(text, decimal)
     if not math.isnan(number):
         return round(number * unit, 9) if unit != 1 else number
-    if days_hours := re.fullmatch(r"(\d+)-(\d\d?)", text):
+    if days_hours := re.fullmatch(r"(\d{1,3})-(\d\d?)", text):
         return int(days_hours[1]) * 86400.0 + int(days_hours[2]) * 3600
     if text.startswith("p"):
         if "m" in text.partition("t")[0]:

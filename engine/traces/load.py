@@ -1,44 +1,97 @@
 """From a scenario's source to the jobs it replays."""
 
-from dataclasses import replace
+import threading
+from collections import OrderedDict
+from typing import TypeVar
 
 import numpy as np
-import pandas as pd
 
-from ..core.intake import Intake
+from ..core.errors import InputError
 from ..core.progress import Progress
-from ..core.sources import locate
-from .options import TraceOptions
+from ..core.sources import Source, locate
+from ..core.units import plural
+from ..tables import Content, read_content
+from .options import Reading, TraceOptions
+from .readers.detect import read_trace
 from .samples import SAMPLES
+from .selection import chosen_jobs, select
 from .trace import Trace
+
+Options = TypeVar("Options", bound=TraceOptions)
+
+# The page reruns at every move of a slider, so the last few files stay parsed.
+_KEPT_FILES = 4
+_KEPT_JOBS = 2_000_000
+_recent: OrderedDict[tuple[str, Reading], Trace] = OrderedDict()
+_lock = threading.Lock()
 
 
 def load_trace(options: TraceOptions, progress: Progress | None = None) -> Trace:
     """Read the source and apply the selection."""
-    path = locate(options.source, SAMPLES).path
-    assert path is not None
-    raw = pd.read_csv(path, sep=r"\s+", comment=";", header=None, encoding="latin-1")
-    size = raw[4].where(raw[4] > 0, raw[7])
-    keep = (raw[1] >= 0) & (raw[3] >= 0) & (size > 0)
-    jobs = pd.DataFrame(
-        {
-            "job_id": raw[0].astype(str),
-            "submit": raw[1].astype(float),
-            "runtime": raw[3].astype(float),
-            "size": size.astype(int),
-            "requested": raw[8].where(raw[8] > 0, np.nan).astype(float),
-            "user": raw[11].astype(str),
-            "name": raw[13].astype(str),
-            "partition": raw[15].astype(str),
-            "queue": raw[14].astype(str),
-            "recorded_start": raw[1] + raw[2].where(raw[2] >= 0),
-        }
-    )[keep].sort_values("submit", kind="stable", ignore_index=True)
-    intake = Intake(len(raw), len(jobs), {"no submit time, runtime or size": int((~keep).sum())})
-    jobs = jobs.iloc[: options.first]
-    origin = jobs["submit"].iloc[0]
-    jobs = jobs.assign(
-        submit=(jobs["submit"] - origin) / options.load,
-        recorded_start=jobs["recorded_start"] - origin,
-    )
-    return Trace(jobs, replace(intake, selected=len(jobs)))
+    return select(load_whole(options, progress), options)
+
+
+def load_whole(options: TraceOptions, progress: Progress | None = None) -> Trace:
+    """Every job in the source. The result is shared between callers, so never change it."""
+    source = locate(options.source, SAMPLES)
+    key = (source.digest, options.reading)
+    with _lock:
+        if key in _recent:
+            _recent.move_to_end(key)
+            return _recent[key]
+    progress = progress or Progress()
+    progress.report(0, f"Reading {source.name}")
+    trace = read_trace(content_of(source), options.reading, progress)
+    with _lock:
+        _recent[key] = trace
+        while len(_recent) > _KEPT_FILES or (
+            len(_recent) > 1 and sum(len(kept.jobs) for kept in _recent.values()) > _KEPT_JOBS
+        ):
+            _recent.popitem(last=False)
+    return trace
+
+
+def content_of(source: Source) -> Content:
+    assert source.path is not None, "every sample of jobs is a file"
+    return read_content(source.path, source.name)
+
+
+def default_processors(trace: Trace) -> tuple[int, str]:
+    """The machine's size if none is chosen, and where it comes from. The selection has no say."""
+    whole = trace.whole or trace
+    if whole.processors:
+        return whole.processors, "the size the file states"
+    largest = int(whole.jobs["size"].max())
+    if whole.recorded_peak and whole.recorded_peak >= largest:
+        return whole.recorded_peak, "the recorded peak use"
+    return largest, "the size of the largest job"
+
+
+def windows(options: Options, count: int) -> list[Options]:
+    """Consecutive time windows that between them hold each selected job once.
+
+    They are equally long, unless that would leave one empty: then they have equally many jobs.
+    """
+    if count == 1:
+        return [options]
+    submits = chosen_jobs(load_whole(options), options)["submit"].to_numpy()
+    distinct = np.unique(submits)
+    if not 1 <= count <= len(distinct):
+        raise InputError(
+            f"Cannot cut {plural(len(distinct), 'distinct submit time')} into {count} windows. "
+            "Ask for fewer windows, or select more jobs.",
+            "windows",
+        )
+    edges = np.ceil(np.linspace(submits[0], submits[-1], count + 1)[1:-1])
+    if not np.diff([0, *np.searchsorted(submits, edges), len(submits)]).all():
+        edges = submits[np.arange(1, count) * len(submits) // count]
+        if not np.diff([submits[0], *edges]).all():
+            edges = distinct[np.arange(1, count) * len(distinct) // count]
+    cuts = [options.since, *(repr(float(edge)).removesuffix(".0") for edge in edges), options.until]
+    rest = options.first and int((submits >= edges[-1]).sum())
+    return [
+        options.replace(
+            since=cuts[index], until=cuts[index + 1], first=rest if index == count - 1 else None
+        )
+        for index in range(count)
+    ]

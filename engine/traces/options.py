@@ -1,10 +1,46 @@
 """The options that say how a log is read and which of its jobs are replayed."""
 
-from typing import Annotated
+import zoneinfo
+from typing import Annotated, NamedTuple
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
-from ..core.scenario import Option, Scenario
+from ..core.errors import InputError
+from ..core.scenario import Choices, Option, Scenario
+from .edits import parse_edits
+from .fields import FIELDS, assignments, stated_units
+
+FORMATS = {
+    "swf": "Standard Workload Format",
+    "gwf": "Grid Workloads Format",
+    "sacct": "Slurm sacct",
+    "sacct-json": "Slurm sacct --json",
+    "xdmod": "Slurm sacct for Open XDMoD, with no header",
+    "pbs": "PBS or Torque accounting",
+    "batsim": "Batsim workload",
+    "batsim-output": "Batsim output",
+    "table": "Table of jobs",
+}
+
+
+class Reading(NamedTuple):
+    """The options that decide what is read from a file. None leaves each to the file."""
+
+    format: str | None = None
+    columns: str | None = None
+    units: str | None = None
+    size_by: str | None = None
+    date_order: str | None = None
+    decimal: str | None = None
+    timezone: str | None = None
+
+
+def _reading(label: str, help: str, choices: Choices | None = None) -> Option:
+    return Option(label, help, "Reading", choices, placeholder="from the file", advanced=True)
+
+
+def _filter(label: str, help: str, placeholder: str = "all") -> Option:
+    return Option(label, help, "Workload", placeholder=placeholder, advanced=True)
 
 
 class TraceOptions(Scenario):
@@ -18,3 +54,120 @@ class TraceOptions(Scenario):
         Field(ge=0.001, le=1000),
         Option("Load factor", "Divides submit times: 2 doubles the arrival rate.", "Workload"),
     ] = 1.0
+    since: Annotated[
+        str | None,
+        _filter(
+            "Since",
+            "Keep jobs submitted from then on: a time into the log (7d), or a date (2024-05-13).",
+            "the start",
+        ),
+    ] = None
+    until: Annotated[
+        str | None,
+        _filter(
+            "Until",
+            "Keep jobs submitted before then: a time into the log (14d), or a date.",
+            "the end",
+        ),
+    ] = None
+    users: Annotated[
+        str | None, _filter("Users", "Keep these users' jobs: ada,ben. !ada leaves Ada out.")
+    ] = None
+    partitions: Annotated[
+        str | None, _filter("Partitions", "Keep these partitions' jobs; !name leaves one out.")
+    ] = None
+    queues: Annotated[
+        str | None, _filter("Queues", "Keep the jobs of these queues (in Slurm, QOS).")
+    ] = None
+    edits: Annotated[
+        str | None,
+        Option(
+            "Edits",
+            "Change, add or drop jobs: '17:size=64,requested=2h;18:drop'.",
+            "Workload",
+            hidden=True,
+        ),
+    ] = None
+    pseudonyms: Annotated[
+        bool,
+        Option(
+            "Pseudonyms",
+            "Replace user and job names, on the page and in every export.",
+            "Workload",
+            advanced=True,
+        ),
+    ] = False
+
+    format: Annotated[str | None, _reading("Format", "The kind of file.", FORMATS)] = None
+    columns: Annotated[
+        str | None,
+        _reading("Columns", "Which column holds what, by name or position: submit=Queued,cpus=4."),
+    ] = None
+    units: Annotated[
+        str | None, _reading("Units", "The units of times given as bare numbers: requested=min.")
+    ] = None
+    size_by: Annotated[
+        str | None,
+        _reading(
+            "Size in",
+            "What a job's size counts, where the file has a choice.",
+            {"nodes": "Whole nodes", "cpus": "CPUs or cores", "gpus": "GPUs"},
+        ),
+    ] = None
+    date_order: Annotated[
+        str | None,
+        _reading(
+            "Date order",
+            "How to read a date such as 03/04/2024.",
+            {"day-first": "3 April", "month-first": "March 4"},
+        ),
+    ] = None
+    decimal: Annotated[
+        str | None,
+        _reading(
+            "Decimal mark",
+            "How to read a number such as 1,234.",
+            {"point": "1,234.5", "comma": "1.234,5"},
+        ),
+    ] = None
+    timezone: Annotated[
+        str | None,
+        _reading("Time zone", "Where the log's clock was, as in Europe/Berlin, for clock changes."),
+    ] = None
+
+    @property
+    def reading(self) -> Reading:
+        return Reading(*(getattr(self, name) for name in Reading._fields))
+
+    @field_validator("columns")
+    @classmethod
+    def _check_columns(cls, text: str | None) -> str | None:
+        assignments(text, FIELDS, "columns")
+        return text
+
+    @field_validator("units")
+    @classmethod
+    def _check_units(cls, text: str | None) -> str | None:
+        stated_units(text)
+        return text
+
+    @field_validator("edits")
+    @classmethod
+    def _check_edits(cls, text: str | None) -> str | None:
+        parse_edits(text)
+        return text
+
+    @field_validator("timezone")
+    @classmethod
+    def _check_zone(cls, name: str | None) -> str | None:
+        if name and not is_zone(name):
+            raise InputError(f"There is no time zone '{name[:80]}'. Name one like Europe/Berlin.")
+        return name
+
+
+def is_zone(name: str) -> bool:
+    try:
+        zoneinfo.ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        return False
+    return True

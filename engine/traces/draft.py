@@ -1,0 +1,162 @@
+"""The rows that a reader found, and the rules that turn them into a Trace in every format."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ..core.errors import InputError
+from ..core.intake import Intake
+from ..core.units import count, plural
+from .trace import LABELS, Trace
+
+MAX_JOBS = 5_000_000
+MAX_SIZE = 2**31 - 1
+MAX_SECONDS = 4e9  # beyond this lie the values that schedulers write for "unlimited"
+LINES_SHOWN = 20
+
+Floats = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+
+
+@dataclass(eq=False)
+class Draft:
+    """One entry a row in each array, NaN where missing. A row is skipped for its first reason."""
+
+    name: str
+    format: str
+    lines: NDArray[np.int64]
+    values: dict[str, Floats] = field(default_factory=dict)
+    texts: dict[str, NDArray[Any]] = field(default_factory=dict)  # job_id and LABELS
+    columns: dict[str, str] = field(default_factory=dict)
+    notices: list[str] = field(default_factory=list)
+    skipped: dict[str, Sequence[int]] = field(default_factory=dict)  # also rows not in the arrays
+    processors: int | None = None
+    epoch: float | None = None  # what to add to a time to get seconds since 1970
+    zone: str = "UTC"
+    credit: str = ""
+    titles: dict[str, dict[str, str]] = field(default_factory=dict)
+    advice: str = "Check that it is a log of jobs that ran."
+
+    def __post_init__(self) -> None:
+        self.kept = np.ones(len(self.lines), bool)
+        self._adjusted: dict[str, Mask] = {}
+
+    def __getitem__(self, name: str) -> Floats:
+        return self.values.get(name, np.full(len(self.lines), np.nan))
+
+    def skip(self, reason: str, rows: Mask) -> None:
+        if (rows := rows & self.kept).any():
+            self.skipped[reason] = [*self.skipped.get(reason, ()), *self.lines[rows].tolist()]
+            self.kept &= ~rows
+
+    def adjust(self, reason: str, rows: Mask) -> None:
+        self._adjusted[reason] = self._adjusted.get(reason, False) | rows
+
+    def finish(self) -> Trace:
+        """Needs `submit`, `runtime` and `size`; takes `requested` and `start` if they are set."""
+        submit, runtime, size = self["submit"], self["runtime"], self["size"]
+        self.skip("no submit time", ~(submit >= 0))
+        self.skip("no runtime", ~(runtime >= 0))
+        self.skip("no size", ~(size > 0))
+        self.skip("impossibly large", (submit > 1e11) | (runtime > MAX_SECONDS) | (size > MAX_SIZE))
+        self._require_jobs()
+        self.adjust("size rounded up to a whole number", size != np.ceil(size))
+        self.adjust("recorded start before submission, ignored", self["start"] < submit)
+        rows = np.flatnonzero(self.kept)
+        ids = self._unique_ids(rows)
+        order = np.argsort(submit[rows], kind="stable")
+        rows, origin = rows[order], submit[rows].min()
+        requested, start = self["requested"][rows], self["start"][rows]
+        start = np.where((start >= submit[rows]) & (start < 1e11), start, np.nan)
+        blank = np.full(len(self.lines), "", object)
+        jobs = pd.DataFrame(
+            {
+                "job_id": pd.array(ids[order], dtype="str"),
+                "submit": (submit[rows] - origin).round(6),
+                "runtime": runtime[rows],
+                "size": np.ceil(size[rows]).astype(np.int64),
+                "requested": np.where(
+                    (requested > 0) & (requested < MAX_SECONDS), requested, np.nan
+                ),
+                **{name: pd.array(self.texts.get(name, blank)[rows], "str") for name in LABELS},
+                "recorded_start": (start - origin).round(6),
+            }
+        )
+        epoch = 0.0 if origin > 3e8 else self.epoch
+        began = None if epoch is None or epoch + origin > 5e9 else float(epoch + origin)
+        intake = self._intake(jobs)
+        return Trace(jobs, intake, self.processors, began, self.zone, self.credit, self.titles)
+
+    def _require_jobs(self) -> None:
+        jobs = int(self.kept.sum())
+        if jobs > MAX_JOBS:
+            raise too_many_jobs(self.name)
+        if not jobs:
+            reasons = "; ".join(
+                f"{reason}: {plural(len(lines), 'row')}, first at line {min(lines)}"
+                for reason, lines in self.skipped.items()
+            )
+            detail = f" that can be replayed ({reasons})" if reasons else ""
+            unread = [notice for notice in self.notices if "cannot be read" in notice]
+            raise InputError(
+                " ".join([f"'{self.name}' has no jobs{detail}.", *unread, self.advice])
+            )
+
+    def _unique_ids(self, rows: NDArray[np.intp]) -> NDArray[Any]:
+        if "job_id" not in self.texts:
+            return (rows + 1).astype(str).astype(object)
+        ids = self.texts["job_id"][rows]
+        missing = ids == ""
+        self.adjust("no job id, named after its line", self._mask(rows[missing]))
+        ids[missing] = [f"line-{line}" for line in self.lines[rows[missing]]]
+        while (again := pd.Index(ids, object).duplicated()).any():
+            self.adjust("repeated job id, given a suffix", self._mask(rows[again]))
+            turn = pd.Series(0, ids[again]).groupby(level=0).cumcount() + 2
+            ids[again] = [f"{job}#{number}" for job, number in turn.items()]
+        return ids
+
+    def _mask(self, rows: NDArray[np.intp]) -> Mask:
+        mask = np.zeros(len(self.lines), bool)
+        mask[rows] = True
+        return mask
+
+    def _intake(self, jobs: pd.DataFrame) -> Intake:
+        adjusted = {
+            reason: self.lines[rows & self.kept].tolist()
+            for reason, rows in self._adjusted.items()
+            if (rows & self.kept).any()
+        }
+        notices = list(self.notices)
+        if unasked := int(jobs["requested"].isna().sum()):
+            who = "No job has a" if unasked == len(jobs) else f"{plural(unasked, 'job')} had no"
+            notices.append(
+                f"{who} requested time. The runtime stands in, so those estimates are perfect."
+            )
+        if self.processors and (over := int((jobs["size"] > self.processors).sum())):
+            notices.append(
+                f"The file states {count(self.processors)} processors, too few for "
+                f"{plural(over, 'job')}."
+            )
+        return Intake(
+            rows=len(jobs) + sum(map(len, self.skipped.values())),
+            jobs=len(jobs),
+            skipped={reason: len(lines) for reason, lines in self.skipped.items()},
+            adjusted={reason: len(lines) for reason, lines in adjusted.items()},
+            lines={
+                reason: sorted(lines)[:LINES_SHOWN]
+                for reason, lines in (self.skipped | adjusted).items()
+            },
+            notices=tuple(dict.fromkeys(notices)),
+            format=self.format,
+            columns=self.columns,
+        )
+
+
+def too_many_jobs(name: str) -> InputError:
+    return InputError(
+        f"'{name}' has more than the limit of {count(MAX_JOBS)} jobs. Export a shorter period."
+    )

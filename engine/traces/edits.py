@@ -1,0 +1,97 @@
+"""Changes to single jobs, written as `17:size=64,requested=2h;18:drop`.
+
+They are part of the scenario, so a link carries them and the file stays as it was.
+"""
+
+import math
+from urllib.parse import quote, unquote
+
+import numpy as np
+import pandas as pd
+
+from ..core.errors import InputError, unknown
+from ..tables import parse_duration, parse_number
+from .draft import MAX_SECONDS, MAX_SIZE
+from .trace import LABELS
+
+EDITABLE = ("submit", "runtime", "size", "requested", "user")
+Change = dict[str, float | str]
+Edits = dict[str, Change | None]  # job id -> its new values, or None to drop it
+
+
+def edited_value(field: str, text: str, job: str) -> float | str:
+    """What a person typed for a field. Times may have units, as in `2h`."""
+    if field == "user":
+        return text.strip()
+    if field == "requested" and not text.strip():
+        return math.nan
+    if field == "size":
+        value, rule = parse_number(text), "a whole number from 1 up"
+        valid = 1 <= value <= MAX_SIZE and value.is_integer()
+    else:
+        value, rule = parse_duration(text), "a time such as 90, 15min or 2h"
+        valid = 0 <= value <= MAX_SECONDS and (value > 0 or field != "requested")
+    if not valid:
+        raise InputError(f"Job {job}: {field} cannot be '{text[:40]}'. Give {rule}.", "edits")
+    return value
+
+
+def parse_edits(text: str | None) -> Edits:
+    edits: Edits = {}
+    for item in filter(str.strip, (text or "").split(";")):
+        name, colon, changes = item.partition(":")
+        job = unquote(name.strip())
+        if not job or not colon:
+            raise InputError(f"Cannot read the edit '{item[:80]}'. Write 17:size=64.", "edits")
+        if changes.strip() == "drop":
+            edits[job] = None
+            continue
+        change = edits[job] = edits.get(job) or {}
+        for pair in changes.split(","):
+            field, _, value = (part.strip() for part in pair.partition("="))
+            if field not in EDITABLE:
+                raise unknown("editable field", field, EDITABLE, "edits")
+            change[field] = edited_value(field, unquote(value), job)
+    return edits
+
+
+def spell_edits(edits: Edits) -> str:
+    def spell(value: float | str) -> str:
+        if isinstance(value, str):
+            return quote(value, safe="")
+        return "" if math.isnan(value) else f"{value:.15g}"
+
+    return ";".join(
+        f"{spell(job)}:"
+        + (",".join(f"{k}={spell(v)}" for k, v in (change or {}).items()) or "drop")
+        for job, change in edits.items()
+    )
+
+
+def apply_edits(jobs: pd.DataFrame, edits: Edits, whole: pd.DataFrame) -> pd.DataFrame:
+    """Edit the selected `jobs`. An id that the `whole` log lacks is a new job."""
+    logged = set(whole["job_id"][whole["job_id"].isin(list(edits))])
+    table = jobs.set_index("job_id")
+    added = []
+    for job, change in edits.items():
+        if job not in logged:
+            if change is None or not {"submit", "runtime", "size"} <= set(change):
+                raise InputError(
+                    f"The log has no job '{job}' to edit. Remove that edit, or add the job by "
+                    "giving its submit, runtime and size.",
+                    "edits",
+                )
+            blank = dict.fromkeys(LABELS, "") | {"requested": np.nan, "recorded_start": np.nan}
+            added.append({"job_id": job, **blank, **change})
+        elif change and job in table.index:
+            for field, value in change.items():
+                table.loc[job, field] = value
+            if {"submit", "runtime", "size"} & set(change):
+                table.loc[job, "recorded_start"] = np.nan  # no longer the job that was recorded
+    dropped = [job for job, change in edits.items() if change is None]
+    edited = table.drop(dropped, errors="ignore").reset_index()
+    if added:
+        edited = pd.concat([edited, pd.DataFrame(added)]).astype(jobs.dtypes.to_dict())
+    if edited.empty:
+        raise InputError("The edits drop every job. Keep at least one.", "edits")
+    return edited.sort_values("submit", kind="stable", ignore_index=True)

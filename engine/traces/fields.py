@@ -1,0 +1,130 @@
+"""What a column of a job table can mean, and the names that it goes by."""
+
+import re
+from collections.abc import Collection
+from typing import NamedTuple
+
+from ..core.errors import InputError, unknown
+from ..tables import Table, key
+from ..tables.durations import SECONDS
+
+
+class Field(NamedTuple):
+    label: str
+    aliases: str  # best first, without case or punctuation
+
+
+FIELDS = {
+    "job_id": Field("Job id", "jobidraw jobid idjob jobnumber jobno jobnum jid id job"),
+    "submit": Field(
+        "Submit time",
+        "submit submittime submissiontime submitted submittedat submittedtime timesubmit subtime "
+        "submission submitdate submissiondate submitts arrival arrivaltime queuedtimestamp "
+        "queuedat ctime qtime created createdat creationtime releasetime eligible",
+    ),
+    "start": Field(
+        "Start time",
+        "recordedstart start starttime startingtime started startedat timestart starttimestamp "
+        "startdate startts begin begintime dispatchtime",
+    ),
+    "end": Field(
+        "End time",
+        "end endtime finishtime ended endedat finished finishedat timeend endtimestamp enddate "
+        "endts finish completiontime completedat stoptime",
+    ),
+    "wait": Field("Wait", "wait waittime waitingtime queuewait queuedwait queuedtime waited"),
+    "runtime": Field(
+        "Runtime",
+        "elapsedraw elapsed runtime executiontime duration elapsedtime exectime runningtime run "
+        "resourcesusedwalltime walltimeused usedwalltime wallduration actualruntime ruwallclock",
+    ),
+    "requested": Field(
+        "Requested time",
+        "timelimitraw timelimit requested requestedtime reqtime timereq requestedwalltime "
+        "reqwalltime walltimereq walltimerequested resourcelistwalltime requestedruntime "
+        "walltimelimit wallclocklimit wclimit runlimit limit request estimate estimatedruntime "
+        "runtimeestimate userestimate walltime wallclock",
+    ),
+    "size": Field("Size", "size jobsize requestednumberofresources res width"),
+    "nodes": Field(
+        "Nodes",
+        "allocnodes nnodes numnodes nodenum nodecount nodesalloc numnodesalloc allocatednodes "
+        "nodesused numberofnodes nodect nodes numhosts",
+    ),
+    "cpus": Field(
+        "CPUs",
+        "alloccpus ncpus cpus numcpus cpunum cpucount cpusalloc allocatedcpus numberofcpus cores "
+        "ncores numcores corecount coresused numcoresalloc numberofcores processors nprocs procs "
+        "numprocs numprocessors numberofprocessors allocatedprocessors "
+        "numberofallocatedprocessors slots cpu",
+    ),
+    "gpus": Field("GPUs", "gpus ngpus numgpus gpunum gpucount numgpusalloc gpu"),
+    "requested_nodes": Field(
+        "Requested nodes", "reqnodes requestednodes nodesreq nodesrequested numnodesreq"
+    ),
+    "requested_cpus": Field(
+        "Requested CPUs",
+        "reqcpus requestedcpus cpusreq requestedcores coresrequested numcoresreq reqnprocs "
+        "reqprocs requestedprocessors requestednumberofprocessors",
+    ),
+    "user": Field("User", "user username userid iduser owner uid login usernamegenid"),
+    "name": Field("Job name", "jobname name executable executableid executablenumber application"),
+    "partition": Field("Partition", "partition partitionname partitionid partitionnumber"),
+    "queue": Field("Queue", "queue queuename queueid queuenumber qname qos class"),
+    "state": Field("State", "state jobstate finalstate status"),
+}
+TIMED = ("submit", "start", "end", "wait", "runtime", "requested")
+SIZES = ("size", "nodes", "cpus", "requested_nodes", "requested_cpus", "gpus")
+KNOWN_NAMES = [alias for field in FIELDS.values() for alias in field.aliases.split()]
+
+
+def assignments(text: str | None, fields: Collection[str], option: str) -> dict[str, str]:
+    """Read `submit=When,runtime=Took`. A value may itself hold commas."""
+    pairs = {}
+    for item in re.split(r"[,;](?=\s*[\w-]+\s*=)", text) if text else ():
+        name, equals, value = item.partition("=")
+        name = name.strip().lower().replace("-", "_")
+        if not equals:
+            example = "runtime=min" if option == "units" else "submit=Queued at,runtime=Took"
+            raise InputError(f"'{item[:80]}' lacks an '='. Write it like {example}.", option)
+        if name not in fields:
+            raise unknown("field", name, fields, option)
+        pairs[name] = value.strip()
+    return pairs
+
+
+def stated_units(text: str | None) -> dict[str, float]:
+    """Each field's unit, in seconds."""
+    units = assignments(text, TIMED, "units")
+    for unit in units.values():
+        if unit.lower() not in SECONDS:
+            raise unknown("unit", unit, ("ms", "s", "min", "h", "d"), "units")
+    return {field: SECONDS[unit.lower()] for field, unit in units.items()}
+
+
+def match_columns(table: Table, stated: str | None) -> dict[str, str]:
+    """Each field's column: the one stated, by name or position, else one with a known name."""
+    chosen = assignments(stated, FIELDS, "columns")
+    columns = {}
+    for field, name in chosen.items():
+        if not name:
+            continue
+        found = table.find(name) if name in table.columns or key(name) else None
+        if found is None and re.fullmatch(r"[1-9][0-9]{0,3}", name):
+            by_position = dict(enumerate(table.header, 1)) if table.has_header else {}
+            found = table.find(f"column {name}") or by_position.get(int(name))
+        if found is None:
+            raise unknown("column", name, table.header[:60], "columns")
+        columns[field] = found
+    for field, (_, aliases) in FIELDS.items():
+        candidates = (table.find(alias) for alias in aliases.split() if field not in chosen)
+        found = next((name for name in candidates if name and name not in columns.values()), None)
+        if found:
+            columns[field] = found
+    # Walltime is the request, unless another column already is.
+    walltime = table.find("walltime", "wallclock")
+    if walltime and walltime not in columns.values() and "runtime" not in chosen | columns:
+        columns["runtime"] = walltime
+    if "size" not in chosen and any(chosen.get(field) for field in SIZES):
+        columns.pop("size", None)
+    return columns

@@ -1,0 +1,1 @@
+"""One reader a format. `detect` chooses between them by content."""

@@ -1,0 +1,179 @@
+"""What Slurm's sacct prints: parsable, aligned, as JSON, or in Open XDMoD's layout."""
+
+import re
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...core.errors import InputError
+from ...tables import Content, Table, key, member
+from ...tables.names import is_blank
+from ..draft import Draft, Mask
+from ..fields import match_columns
+from ..options import Reading
+from .columns import draft_of, read_columns
+from .records import table_of
+
+SACCT_COMMAND = (
+    "SLURM_TIME_FORMAT=%s sacct -a -X -P -S now-30days -E now "
+    "-o JobIDRaw,User,Partition,QOS,Submit,Start,End,ElapsedRaw,TimelimitRaw,NNodes,NCPUS,State,"
+    "JobName > jobs.txt"
+)
+ADVICE = (
+    f"This makes a good export (-a takes all users, -S goes back before today): {SACCT_COMMAND}"
+)
+
+_XDMOD = (
+    "JobID JobIDRaw Cluster Partition QOS Account Group GID User UID Submit Eligible Start End "
+    "Elapsed ExitCode State NNodes NCPUS ReqCPUS ReqMem ReqTRES AllocTRES Timelimit NodeList JobName"
+)
+_OWN_NAMES = re.compile(
+    r"JobIDRaw|Elapsed(Raw)?|Timelimit(Raw)?|NNodes|NCPUS|(Alloc|Req)(CPUS|Nodes|TRES)|ExitCode",
+    re.IGNORECASE,
+)
+_TRES = {"cpus": "cpu", "nodes": "node", "gpus": "gres/gpu"}
+
+
+def is_sacct(table: Table) -> bool:
+    own = sum(bool(_OWN_NAMES.fullmatch(name)) for name in table.header)
+    return own >= (1 if table.separator in ("|", "fixed") or "JobID" in table.columns else 3)
+
+
+def xdmod_header(content: Content) -> list[str] | None:
+    """The columns of a headerless export. Older releases of XDMoD left out the QOS."""
+    cells = next(filter(str.strip, content.head(20)), "").split("|")
+    names = _XDMOD.split()
+    for header in (names, [name for name in names if name != "QOS"]):
+        exit_code = header.index("ExitCode")
+        if len(cells) >= len(header) and re.fullmatch(r"\d+:\d+", cells[exit_code]):
+            return header
+    return None
+
+
+def read_sacct(table: Table, format: str, reading: Reading) -> Draft:
+    draft = draft_of(table, format, ADVICE)
+    if not len(table):
+        return draft
+    short = table.adjusted.get("fewer cells than the header", [])
+    draft.skip("cut short", np.isin(table.lines, short))
+    draft.skip("job step", _steps(table))
+    _spread_tres(table)
+    columns = match_columns(table, reading.columns)
+    if hosts := table.find("NodeList"):
+        draft.skip("never started", table.texts(hosts) == "None assigned")
+    if "job_id" in columns:
+        same = [columns[name] for name in ("job_id", "submit", "start") if name in columns]
+        rows = pd.DataFrame({name: table.texts(name) for name in same})[draft.kept]
+        # Of two overlapping exports, the later one knows how the job ended.
+        again = rows.duplicated(keep="last").reindex(range(len(table)), fill_value=False)
+        draft.skip("listed again further on", again.to_numpy())
+    units = {}
+    for name in ("runtime", "requested"):
+        column = columns.get(name, "")
+        if key(column) == "timelimitraw":
+            units[name] = 60.0
+        elif key(column) == column.lower() in ("elapsed", "timelimit") and any(
+            ":" in cell for cell in table.texts(column)[:1000]
+        ):
+            units[name] = 1.0  # so that 30:00 is half an hour
+    try:
+        read_columns(table, draft, reading, units)
+    except InputError as error:
+        if error.option != "dates":
+            raise
+        raise InputError(f"{error} Run sacct with SLURM_TIME_FORMAT=standard.") from None
+    _notice_oddities(table, draft)
+    return draft
+
+
+def _steps(table: Table) -> Mask:
+    steps = np.zeros(len(table), bool)
+    ids = [name for name in (table.find("JobID"), table.find("JobIDRaw")) if name]
+    for name in ids:
+        if not all(cell.endswith(".0") for cell in table.texts(name)):
+            steps |= table.each(name, lambda cell: bool(re.match(r"[\d_+]+\.", cell)), bool)
+    # An id may be absent, cut before its dot, or rounded by a spreadsheet. Only jobs have owners.
+    owners = [table.blank(name) for name in map(table.find, ("User", "Partition")) if name]
+    if owners and not (unowned := np.all(owners, axis=0)).all():
+        cells = pd.Series(table.texts(ids[0]) if ids else np.full(len(table), "+"), dtype=object)
+        steps |= unowned & (cells.str.endswith("+") | cells.duplicated()).to_numpy(bool)
+    return steps
+
+
+def _spread_tres(table: Table) -> None:
+    """Give `cpu=8,node=1` columns of its own, where the export has none."""
+
+    def amount(resource: str, cell: str) -> str:
+        found = re.search(rf"(?:^|,){resource}=([^,]+)", cell)
+        return found[1] if found else "0"
+
+    present = match_columns(table, None)
+    source = table.find("AllocTRES", "ReqTRES")
+    for field, resource in _TRES.items():
+        if (
+            source
+            and field not in present
+            and any(f"{resource}=" in c for c in table.texts(source))
+        ):
+            table.columns[f"{field} ({source})"] = table.each(
+                source, partial(amount, resource), object
+            )
+
+
+def _notice_oddities(table: Table, draft: Draft) -> None:
+    for name in ("job_id", "user", "partition"):
+        cells = draft.texts.get(name, np.empty(0))
+        if table.separator == "fixed" and any(
+            cell.endswith("+") for cell in set(cells[draft.kept[: len(cells)]])
+        ):
+            draft.notices.append(
+                f"sacct cut some of '{draft.columns[name]}' short with a '+', so different ones "
+                "may look alike. Export with -P to keep them whole."
+            )
+    if column := table.find("Cluster"):
+        clusters = sorted(cell for cell in set(table.texts(column)) if not is_blank(cell))
+        if len(clusters) > 1:
+            draft.notices.append(
+                f"The jobs come from {len(clusters)} clusters and are replayed on one machine. "
+                "Export one at a time with sacct -M."
+            )
+
+
+def sacct_json_table(name: str, jobs: list[Any]) -> Table:
+    """The fields of `sacct --json`, under the names that sacct's other outputs give them."""
+
+    def plain(value: Any) -> Any:
+        if isinstance(value, dict):  # newer releases wrap a number with two flags
+            unset = value.get("infinite") or value.get("set") is False
+            return None if unset else value.get("number")
+        return value[0] if isinstance(value, list) and value else value
+
+    def record(job: Any) -> dict[str, Any]:
+        time, state = member(job, "time"), member(job, "state")
+        allocated = member(member(job, "tres"), "allocated")
+        held = {
+            f"{member(item, 'type')}/{member(item, 'name') or ''}": member(item, "count")
+            for item in (allocated if isinstance(allocated, list) else ())
+        }
+        found = {
+            "JobID": member(job, "job_id"),
+            "JobName": member(job, "name"),
+            **{title: member(job, title.lower()) for title in ("User", "Partition", "Cluster")},
+            "QOS": member(job, "qos"),
+            "Submit": member(time, "submission"),
+            "Start": member(time, "start"),
+            "End": member(time, "end"),
+            "ElapsedRaw": member(time, "elapsed"),
+            "TimelimitRaw": member(time, "limit"),
+            "AllocNodes": held.get("node/", member(job, "allocation_nodes")),
+            "AllocCPUS": held.get("cpu/"),
+            "ReqCPUS": member(member(job, "required"), "CPUs"),
+            "GPUs": held.get("gres/gpu", 0),
+            "NodeList": member(job, "nodes"),
+            "State": member(state, "current") if isinstance(state, dict) else state,
+        }
+        return {title: plain(value) for title, value in found.items()}
+
+    return table_of(name, map(record, jobs))

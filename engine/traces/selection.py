@@ -1,0 +1,130 @@
+"""Which of a log's jobs are replayed."""
+
+import math
+from dataclasses import replace
+from datetime import UTC, datetime
+from zoneinfo import ZoneInfo
+
+import numpy as np
+import pandas as pd
+
+from ..core.errors import InputError, unknown
+from ..core.units import duration, plural
+from ..tables import parse_duration
+from ..tables.dates import date_orders, parse_date
+from ..tables.names import clean
+from .edits import apply_edits, parse_edits
+from .options import TraceOptions
+from .pseudonyms import pseudonyms_of
+from .trace import Trace
+
+FILTERS = {"users": "user", "partitions": "partition", "queues": "queue"}
+SELECTION = ("since", "until", *FILTERS, "first")
+
+
+def chosen_jobs(whole: Trace, options: TraceOptions) -> pd.DataFrame:
+    """The jobs that pass the window, the filters and `first`, still on the log's own clock."""
+    jobs = whole.jobs
+    since, until = bound(whole, options, "since"), bound(whole, options, "until")
+    if since >= until:
+        raise InputError("The window ends before it begins. Make Until later than Since.", "until")
+    jobs = jobs.iloc[slice(*np.searchsorted(jobs["submit"].to_numpy(), [since, until]))]
+    if jobs.empty:
+        raise InputError(
+            f"No job was submitted in that window. The log covers {span_of(whole)}.",
+            "since" if options.since else "until",
+        )
+    for option, column in FILTERS.items():
+        if text := getattr(options, option):
+            wanted, unwanted = filter_values(whole, option, text)
+            keep = ~jobs[column].isin(unwanted)
+            jobs = jobs[keep & jobs[column].isin(wanted) if wanted else keep]
+            if jobs.empty:
+                raise InputError(f"No job is left with those {option}. Select more.", option)
+    return jobs.iloc[: options.first]
+
+
+def select(whole: Trace, options: TraceOptions) -> Trace:
+    jobs = chosen_jobs(whole, options)
+    notices = whole.intake.notices
+    if edits := parse_edits(options.edits):
+        jobs = apply_edits(jobs, edits, whole.jobs)
+        notices += (f"This scenario edits {plural(len(edits), 'job')}.",)
+    if options.pseudonyms:
+        for column in ("user", "name"):
+            names = pseudonyms_of(pd.concat([whole.jobs[column], jobs[column]]), column)
+            jobs = jobs.assign(**{column: jobs[column].map(names).astype("str")})
+        # These quote cells, and a misplaced cell may be a name.
+        notices = tuple(notice for notice in notices if "cannot be read" not in notice)
+    origin = float(jobs["submit"].iloc[0])
+    submit = (jobs["submit"] - origin) / options.load
+    jobs = jobs.assign(
+        submit=submit, recorded_start=submit + (jobs["recorded_start"] - jobs["submit"])
+    )
+    return replace(
+        whole,
+        jobs=jobs.reset_index(drop=True),
+        intake=replace(whole.intake, selected=len(jobs), notices=notices),
+        origin=None if whole.origin is None else whole.origin + origin,
+        whole=whole,
+    )
+
+
+def bound(whole: Trace, options: TraceOptions, option: str) -> float:
+    """`since` or `until`, in seconds from the log's first submission."""
+    text = getattr(options, option)
+    if not text:
+        return -math.inf if option == "since" else math.inf
+    if not math.isnan(seconds := parse_duration(text)):
+        return seconds
+    proofs, doubtful = date_orders([text])
+    order = next(iter(proofs), options.date_order)
+    moment, zoned = parse_date(text, order != "month-first")
+    if not 0 <= moment < 1e10 or (doubtful and not order):
+        raise InputError(
+            f"Cannot tell when '{text[:40]}' is. Give a time into the log, such as 7d or 36h, or "
+            "a date as year-month-day, such as 2024-05-13 08:00.",
+            option,
+        )
+    if whole.origin is None:
+        raise InputError("This log has no dates. Give a time into it, such as 7d or 36h.", option)
+    if not zoned:
+        wall = datetime.fromtimestamp(moment, UTC)
+        moment = wall.replace(tzinfo=ZoneInfo(whole.zone)).timestamp()
+    return moment - whole.origin
+
+
+def span_of(trace: Trace) -> str:
+    """From the first submission to the last, with dates if the log has them."""
+    last = float(trace.jobs["submit"].iloc[-1])
+    if trace.origin is None:
+        return duration(last)
+    first_day, last_day = (
+        datetime.fromtimestamp(trace.origin + time, ZoneInfo(trace.zone)).date()
+        for time in (0, last)
+    )
+    return f"{duration(last)}, from {first_day} to {last_day}"
+
+
+def filter_values(whole: Trace, option: str, text: str) -> tuple[list[str], list[str]]:
+    """The values to keep and those to leave out. A title or a pseudonym stands for its value."""
+    column = FILTERS[option]
+    present = [value for value in whole.jobs[column].unique() if value]
+    if not present:
+        raise InputError(f"This log names no {option}. Leave that option empty.", option)
+    aliases = whole.titles.get(column, {})
+    if column == "user":
+        aliases = pseudonyms_of(whole.jobs[column], column)
+    spellings = {value.casefold(): value for value in present}
+    spellings |= {alias.casefold(): value for value, alias in aliases.items()}
+    spellings |= {value: value for value in present}
+    wanted: list[str] = []
+    unwanted: list[str] = []
+    for item in filter(None, map(clean, [text] if text in spellings else text.split(","))):
+        name = item.removeprefix("!").strip()
+        value = spellings.get(name) or spellings.get(name.casefold())
+        if value is None:
+            busiest = whole.jobs[column].value_counts().index[:20]
+            raise unknown(column, name, filter(None, busiest), option)
+        (unwanted if item.startswith("!") else wanted).append(value)
+    return wanted, unwanted
