@@ -13,7 +13,7 @@ from ..tables.dates import parse_date
 from ..tables.durations import unit_in
 from .noise import Floats
 
-VALUES = ("inflow", "ingest", "value", "values", "rate", "bytes", "volume", "amount", "traffic")
+VALUES = ("inflow", "ingest", "value", "rate", "bytes", "volume", "amount", "traffic")
 _CLOCKS = ("timestamp", "datetime", "date", "time", "t", "ts", "epoch", "start")
 # Columns that count rows, with the seconds that one count lasts where the name says.
 _COUNTERS = {
@@ -57,8 +57,8 @@ def chosen_column(table: Table, wanted: str) -> str:
 def value_column(table: Table, clock: str | None) -> str:
     others = [name for name in table.header if name != clock]
     numeric = [name for name in others if _is_numeric(table, name)]
-    named = [name for name in others if set(_words(name)) & set(VALUES)]
-    for candidates in ([name for name in named if name in numeric], numeric, named, others):
+    named = [name for name in numeric if set(_words(name)) & {*VALUES, "values"}]
+    for candidates in (named, numeric):
         if len(candidates) == 1:
             return candidates[0]
     cause = "several columns" if numeric else "no column"
@@ -67,6 +67,14 @@ def value_column(table: Table, clock: str | None) -> str:
         f"{', '.join(table.header)[:400]}. Name the one that is meant as the column.",
         "column",
     )
+
+
+def drop_total(table: Table, clock: str) -> None:
+    """A spreadsheet's last row may hold the sum, with a word in place of the time."""
+    if key(table.texts(clock)[-1]) in ("total", "grandtotal", "sum", "mean", "average"):
+        table.skipped.setdefault("row of totals", []).append(int(table.lines[-1]))
+        table.columns = {name: cells[:-1] for name, cells in table.columns.items()}
+        table.lines = table.lines[:-1]
 
 
 def timing_by_line(table: Table, content: Content) -> Timing:

@@ -44,6 +44,7 @@ def _read(source: Source, scenario: BufferScenario, progress: Progress) -> Inflo
     clock = columns.time_column(table, column)
     column = column or columns.value_column(table, clock)
     if clock:
+        columns.drop_total(table, clock)
         timing = columns.timing_by_clock(table, clock, scenario.date_order)
     else:
         timing = columns.timing_by_line(table, content)
@@ -93,7 +94,7 @@ def _filled(table: Table, column: str, timing: columns.Timing, scenario: BufferS
         first = int(gaps.argmax())
         fault = f"line {lines[first]} has no value"
         if absent[first]:
-            fault = f"a step is missing before line {lines[first]}"
+            fault = f"a row is missing or empty before line {lines[first]}"
         elif values[first] < 0:
             fault = f"line {lines[first]} gives a negative inflow, {number(values[first])}"
         raise InputError(

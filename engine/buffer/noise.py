@@ -10,7 +10,7 @@ Floats = NDArray[np.float64]
 def autocorrelation(hurst: float, lags: int) -> Floats:
     """r(0) to r(lags - 1)."""
     powers = np.abs(np.arange(-1.0, lags + 1)) ** (2 * hurst)
-    return np.diff(powers, 2) / 2
+    return np.asarray(np.diff(powers, 2) / 2)
 
 
 def fractional_noise(hurst: float, steps: int, paths: int, rng: np.random.Generator) -> Floats:

@@ -55,6 +55,12 @@ def test_layouts_give_the_same_series(read, header, template, step):
     assert (inflow.intake.rows, inflow.intake.jobs) == (80, 80)
 
 
+def test_a_row_of_totals_is_skipped_and_counted(read):
+    inflow = read([*TIMED, "Total,8000"], "Details,Values\ntime,ingest_tb")
+    assert inflow.values.tolist() == VALUES
+    assert (inflow.intake.rows, inflow.intake.skipped) == (81, {"row of totals": 1})
+
+
 def test_newest_first_is_sorted(read):
     assert read(TIMED[::-1], "time,value").values.tolist() == VALUES
 
@@ -96,14 +102,15 @@ def test_rows_combine_and_counters_are_differenced(read):
         (VALUES[:20], "value", "too short: it has 20 steps, .* at least 64"),
         ([], "value", "too short: it has 0 steps"),
         ([*VALUES[:9], "NA", *VALUES], "value", "gaps in 1 of its 90 steps: line 11 has no value"),
-        ([*VALUES[:9], "", *VALUES], "value", "gaps in 1 .* missing before line 12"),
+        ([*VALUES[:9], "", *VALUES], "value", "gaps in 1 .* or empty before line 12"),
         ([*VALUES[:9], -999, *VALUES], "value", "line 11 gives a negative inflow, -999"),
         ([*VALUES[:9], "oops", *VALUES], "value", "line 11.*'oops' is not a number"),
-        (TIMED[:9] + TIMED[12:], "time,value", "gaps in 3 of its 80 .* missing before line 11"),
+        (TIMED[:9] + TIMED[12:], "time,value", "gaps in 3 of its 80 .* or empty before line 11"),
         (TIMED[:9] + TIMED[8:], "time,value", "lines 10 and 11 have the same 'time'"),
         ([*TIMED, "2025-03-21 16:15:00,1"], "time,value", "45 min apart, but most rows are 30 min"),
         ([*TIMED, "2205-03-21 16:00:00,1"], "time,value", "more than half .* before line 82"),
         (lines("{v},{v}"), "a,c", "several columns of numbers"),
+        (lines("{t},"), "time,value", "no column of numbers"),
         (["[1, 2, 3]"], "", "is JSON"),
     ],
 )

@@ -68,7 +68,7 @@ def test_no_forecast_or_deferral_sees_its_future(tmp_path, processing, policy):
 @pytest.mark.parametrize(
     "plant",
     [
-        Plant(500, 100, observation=3),
+        Plant(250, 100, observation=3),
         Plant(1400, 100, 4, distributed=True, observation=3),
         Plant(1900, 100, 4, observation=3, paces=(1.0,)),
     ],
