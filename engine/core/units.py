@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import pairwise
 
 _SPANS = ((86400, "d"), (3600, "h"), (60, "min"), (1, "s"))
-_PLACEHOLDER = re.compile(r"\{(job|a|b|c)(?::(\w+))?\}")
+_PLACEHOLDER = re.compile(r"\{(job|a|b|c)(?::([\w-]+))?\}")
 
 
 def _rounded(value: float, decimals: int = 0) -> float:

@@ -1,0 +1,37 @@
+"""The batch engine against the bare loop. Usage: python benchmarks/engine.py [FOLDER OF LOGS]
+
+The time covers the simulation, the node numbers, the tables and the metrics. It leaves out
+reading the file and the audit.
+"""
+
+import sys
+from collections.abc import Callable
+
+from yardstick import bare_loop, best_times, report, trace_path
+
+from schedscope.engine.batch.lab import LAB
+from schedscope.engine.batch.scenario import BatchScenario
+from schedscope.engine.core.progress import Progress
+from schedscope.engine.traces.load import load_trace
+
+
+def engine(scenario: BatchScenario) -> Callable[[], object]:
+    return lambda: LAB.simulate(scenario, Progress())
+
+
+def main() -> bool:
+    kth = BatchScenario(source=trace_path("KTH-SP2"))
+    bare, easy = best_times(bare_loop(load_trace(kth).jobs), engine(kth), rounds=15)
+    met = [report("Flat EASY on KTH", easy, bare, 2.5)]
+
+    gaia = BatchScenario(source=trace_path("UniLu-Gaia"))
+    loop = bare_loop(load_trace(gaia).jobs)
+    torus = gaia.replace(first=1000, machine="2x2x2x8x16", policy="fcfs")
+    for terminals in range(11):
+        bare, seconds = best_times(loop, engine(torus.replace(fso=terminals)), rounds=3)
+        met.append(report(f"FCFS on Gaia's first 1,000, {terminals} terminals", seconds, bare, 3))
+    return all(met)
+
+
+if __name__ == "__main__":
+    sys.exit(not main())

@@ -1,0 +1,18 @@
+"""Checks a batch run from its output alone. It shares no logic with the scheduler."""
+
+from ...core.audit import double_bookings, first_few
+from ...core.run import Run
+from ..scenario import BatchScenario
+from .accounts import unaccounted
+from .links import bad_links
+from .promises import broken_promises, trespasses
+
+
+def audit(run: Run, scenario: BatchScenario) -> list[str]:
+    found = double_bookings(run) + first_few(unaccounted(run, scenario))
+    if found:
+        return found  # the other checks assume that each job has its own, real nodes
+    found += first_few(broken_promises(run, scenario))
+    if scenario.layout != "flat":
+        found += first_few(bad_links(run, scenario)) + first_few(trespasses(run))
+    return found

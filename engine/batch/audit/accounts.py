@@ -1,0 +1,53 @@
+"""Every job ran once, in full and on the right number of nodes, or was rightly rejected."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from ...core.run import Kind, Run
+from ..scenario import BatchScenario
+
+
+def unaccounted(run: Run, scenario: BatchScenario) -> Iterator[str]:
+    jobs, intake = run.jobs, run.input
+    expected = intake.jobs if intake.selected is None else intake.selected
+    if len(jobs) != expected:
+        yield f"The input has {expected} jobs, but the run lists {len(jobs)}."
+        return
+    if intake.rows != intake.jobs + sum(intake.skipped.values()):
+        yield "The rows of the input do not equal its jobs plus the rows skipped."
+
+    submit, taken, start, end, runtime = (
+        jobs[name].to_numpy() for name in ("submit", "taken", "start", "end", "runtime")
+    )
+    ran = ~np.isnan(end)
+    needs = np.ceil(jobs["size"].to_numpy() / scenario.cabinet)
+    most = run.resources.count
+    if scenario.guest_dims and scenario.layout != "flat":
+        most = math.prod(sorted(scenario.sides)[-scenario.guest_dims :])
+
+    def held(kind: Kind, since: np.ndarray, until: np.ndarray) -> np.ndarray:
+        """Nodes held for exactly that span. Any held for another span spoil the count."""
+        rows = run.intervals[run.intervals["kind"] == kind]
+        job = rows["job"].to_numpy()
+        exact = (rows["start"].to_numpy() == since[job]) & (rows["end"].to_numpy() == until[job])
+        return np.bincount(job, np.where(exact, rows["hi"] - rows["lo"], np.nan), len(jobs))
+
+    aiming = held(Kind.SETUP, taken, start)
+    resized = jobs["size"].to_numpy() != jobs["asked_size"].to_numpy()
+    moulds = run.events["reason"].isin([i for i, r in enumerate(run.reasons) if r.kind == "mould"])
+    moulded = np.isin(np.arange(len(jobs)), run.events["job"][moulds])
+    for broken, complaint in (
+        (~ran & (needs <= most), "never ran, though the machine can hold it"),
+        (ran & ~((submit <= taken) & (taken <= start)), "started before it was submitted"),
+        (ran & (start + runtime != end), "did not run for its runtime"),
+        (held(Kind.WORK, start, end) != needs * ran, "did not hold exactly its nodes as it ran"),
+        ((start > taken) & (aiming != needs), "did not hold its nodes while its links were aimed"),
+        (
+            ~moulded & (resized | (runtime != jobs["asked_runtime"].to_numpy())),
+            "changed its size or runtime without being moulded",
+        ),
+    ):
+        for name in jobs["job_id"][broken]:
+            yield f"Job {name} {complaint}."

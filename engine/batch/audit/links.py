@@ -1,0 +1,124 @@
+"""Each job is a connected grid whose every link is one hop, within the optical limits."""
+
+import itertools
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import TypeAlias
+
+import networkx as nx
+import pandas as pd
+
+from ...core.run import Kind, Run
+from ..scenario import BatchScenario
+
+Graph: TypeAlias = "nx.Graph[int]"
+Pairs = tuple[tuple[int, int], ...]
+
+
+@lru_cache(maxsize=4)
+def host_graph(sides: tuple[int, ...], wraps: bool) -> Graph:
+    """The wired network, as a product of paths or cycles with the first axis running fastest."""
+    host: Graph = nx.empty_graph(1)
+    for side in sides:
+        line = nx.cycle_graph(side) if wraps and side > 2 else nx.path_graph(side)
+        stride = len(host)
+        product = nx.cartesian_product(line, host)
+        host = nx.relabel_nodes(product, {(at, n): at * stride + n for at, n in product})
+    return host
+
+
+def _pairs_by_job(table: pd.DataFrame, first: str, second: str) -> dict[int, Pairs]:
+    found = defaultdict(list)
+    for job, a, b in table[["job", first, second]].to_numpy().tolist():
+        found[job].append((a, b))
+    return {job: tuple(pairs) for job, pairs in found.items()}
+
+
+def bad_links(run: Run, scenario: BatchScenario) -> Iterator[str]:
+    ranges = _pairs_by_job(run.intervals[run.intervals["kind"] == Kind.WORK], "lo", "hi")
+    links = _pairs_by_job(run.tables["links"], "a", "b")
+    stand_ins = _pairs_by_job(run.tables["stand_ins"], "cell", "node")
+    phases, wraps = scenario.phases(), scenario.layout == "torus"
+    columns = ("job_id", "shape", "origin", "taken", "start")
+    for job, (name, shape, origin, taken, start) in enumerate(
+        zip(*(run.jobs[column].tolist() for column in columns), strict=True)
+    ):
+        if job not in ranges:
+            continue
+        settings = next(each for since, each in reversed(phases) if since <= taken)
+        optical, swaps = links.get(job, ()), stand_ins.get(job, ())
+        size = sum(hi - lo for lo, hi in ranges[job])
+        fault = _wiring_fault(scenario.sides, wraps, shape, origin, ranges[job], swaps, optical)
+        if not fault and start != taken + (settings.fso_delay if optical else 0):
+            fault = "did not wait exactly as long as its links take to aim"
+        if fault := fault or _limit_fault(settings, size, shape, len(swaps), optical):
+            yield f"Job {name} {fault}."
+
+
+@lru_cache(maxsize=8192)
+def _wiring_fault(
+    sides: tuple[int, ...],
+    wraps: bool,
+    shape: str,
+    origin: int,
+    ranges: Pairs,
+    swaps: Pairs,
+    optical: Pairs,
+) -> str:
+    host = host_graph(sides, wraps)
+    nodes = {node for lo, hi in ranges for node in range(lo, hi)}
+    role = {node: node for node in nodes - {node for _, node in swaps}} | dict(swaps)
+    if sorted(role.values()) != sorted(nodes):
+        return "has stand-ins that are not its own nodes"
+    if not role.keys() <= _box(sides, wraps, shape, origin):
+        return "has nodes outside its box"
+
+    # The job's links join the cells of its box that are neighbours, whoever stands in for them.
+    needed: Graph = nx.empty_graph(nodes)
+    needed.add_edges_from(
+        (node, role[other])
+        for cell, node in role.items()
+        for other in host.neighbors(cell)
+        if other > cell and other in role
+    )
+    if not nx.is_connected(needed):
+        return "is not connected"
+    moved = [node for _, node in swaps]
+    far = {frozenset(link) for link in needed.edges(moved) if not host.has_edge(*link)}
+    aimed = set(map(frozenset, optical))
+    if far - aimed:
+        return "has a link of more than one hop"
+    if aimed - far or len(aimed) < len(optical):
+        return "has an optical link that it does not need"
+    return ""
+
+
+def _box(sides: tuple[int, ...], wraps: bool, shape: str, origin: int) -> set[int]:
+    offsets, stride = [], 1
+    for side, length in zip(sides, map(int, shape.split("x")), strict=True):
+        run = range(origin // stride % side, origin // stride % side + length)
+        offsets.append([at % side * stride for at in run if wraps or at < side])
+        stride *= side
+    return set(map(sum, itertools.product(*offsets)))
+
+
+def _limit_fault(
+    settings: BatchScenario, size: int, shape: str, stand_ins: int, optical: Pairs
+) -> str:
+    if optical and max(Counter(itertools.chain(*optical)).values()) > settings.fso:
+        return f"uses more than the {settings.fso} optical terminals of a node"
+    if settings.fso >= 2 * len(settings.sides):
+        return ""
+    if settings.guest_dims and sum(side != "1" for side in shape.split("x")) > settings.guest_dims:
+        return "has more dimensions than a guest may"
+    if not stand_ins:
+        return ""
+    if not settings.fso:
+        return "has stand-ins on a machine with no optical terminals"
+    if size > round(settings.fso_max_size * math.prod(settings.sides), 6):
+        return "is over the size limit for optical links"
+    if stand_ins > max(1, round(settings.fso_max_share * size, 6)):
+        return "has more stand-ins than the limit allows"
+    return ""

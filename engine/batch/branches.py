@@ -1,0 +1,49 @@
+"""The text that records a run's branches: `3600:policy=fcfs,fso=4;7200:fso=0`."""
+
+import math
+
+from ..core.errors import InputError
+
+Branch = tuple[float, dict[str, str]]
+
+# The workload and the wiring are fixed for the whole of a run.
+CHANGEABLE = (
+    *("policy", "order", "predictor", "backfill_order", "categories", "margin", "placement"),
+    *("expansion", "sigma", "parallelism", "fso", "fso_delay", "fso_max_size", "fso_max_share"),
+)
+
+
+def parse_branches(text: str | None) -> list[Branch]:
+    """In order of time. Branches at one time are merged, the later text winning."""
+    branches: dict[float, dict[str, str]] = {}
+    for part in filter(str.strip, (text or "").split(";")):
+        when, colon, settings = part.partition(":")
+        try:
+            time = float(when)
+        except ValueError:
+            time = math.nan
+        pairs = [pair.partition("=") for pair in settings.split(",") if pair.strip()]
+        if not (colon and 0 <= time < math.inf and all(equals for _, equals, _ in pairs)):
+            raise InputError(
+                f"'{part[:80]}' is not a branch. Give a time in seconds and the settings that "
+                "change, as in 3600:policy=fcfs,fso=4.",
+                "branch",
+            )
+        for key, _, value in pairs:
+            name = key.strip().replace("-", "_")
+            if name not in CHANGEABLE:
+                raise InputError(
+                    f"A branch cannot change '{name[:80]}'. It can change: {', '.join(CHANGEABLE)}.",
+                    "branch",
+                )
+            branches.setdefault(time, {})[name] = value.strip()
+    return sorted(branches.items())
+
+
+def spell_branches(branches: list[Branch]) -> str:
+    return ";".join(
+        repr(float(time)).removesuffix(".0")
+        + ":"
+        + ",".join(f"{name}={value}" for name, value in changes.items())
+        for time, changes in branches
+    )

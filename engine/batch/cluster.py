@@ -1,0 +1,118 @@
+"""The machine and its queue at one instant: all that a policy sees and can do."""
+
+import math
+from bisect import insort
+from heapq import heappush
+
+from . import reasons
+from .job import Job, Spot
+from .machine import Machine
+
+# Timers at one instant fire in this order.
+ENDS, AIMED, EXPIRES, WAKES = range(4)
+
+
+class Cluster:
+    """A policy reads the attributes and calls `fit`, `start`, `reserve` and `withdraw`."""
+
+    def __init__(self, machine: Machine, runtimes: list[float], cabinet: int) -> None:
+        self.machine = machine
+        self.cabinet = cabinet
+        self.now = 0.0
+        self.free = machine.empty  # a room: see Spot
+        self.idle = machine.nodes  # how many nodes that is
+        self.queue: list[Job] = []  # in the chosen order
+        self.running: list[tuple[float, int, int]] = []  # (planned end, job index, claim), sorted
+
+        # What has happened since the last pass.
+        self.arrivals: list[Job] = []
+        self.freed = False
+        self.expired = False
+
+        # The simulation's own records, which are not for policies.
+        self.runtimes = runtimes
+        self.timers: list[tuple[float, int, int]] = []  # (time, kind, job index), a heap
+        self.log: list[tuple[float, int, int, float, float, float]] = []
+        self.spots: list[Spot | None] = [None] * len(runtimes)
+        self.began = [math.nan] * len(runtimes)
+        self.plans: list[tuple[float, int, int]] = [(0.0, 0, 0)] * len(runtimes)
+        self.promises: list[
+            tuple[int, float, float, Spot, int]
+        ] = []  # job, from, until, spot, born
+        self.promised: dict[int, int] = {}  # job index -> its live row in `promises`
+        self.lapsed: dict[int, int] = {}  # row in `promises` -> the step at which it died
+        self.taken: list[Job] | None = None  # collects started jobs, if the queue order wants them
+
+    def fit(self, job: Job, room: int | None = None) -> Spot | None:
+        """Where the job could start now, among the free nodes or in a smaller room."""
+        return self.machine.fit(job, self.free if room is None else room, self.now, self.running)
+
+    def start(self, job: Job, spot: Spot, why: int = reasons.OVERTAKE, shadow: float = 0.0) -> None:
+        """Give a waiting job a spot. `why` and `shadow` explain it if it is not the first."""
+        now, index, queue, log = self.now, job.index, self.queue, self.log
+        begins = now + spot.delay
+        planned_end = begins + job.estimate
+        if index in self.promised:
+            self.lapsed[self.promised.pop(index)] = len(log)
+        if queue[0] is job:
+            del queue[0]
+            log.append((now, reasons.START, index, job.nodes, 0, 0))
+        else:
+            queue.remove(job)
+            log.append((now, why, index, queue[0].index, planned_end, shadow))
+        if spot.links:
+            log.append(
+                (now, reasons.REAIM, index, len(spot.stand_ins), len(spot.links), spot.delay)
+            )
+            if spot.delay:
+                heappush(self.timers, (begins, AIMED, index))
+
+        self.free -= spot.claim
+        self.idle -= job.nodes
+        self.spots[index] = spot
+        self.began[index] = begins
+        self.plans[index] = plan = (planned_end, index, spot.claim)
+        insort(self.running, plan)
+        ends = begins + self.runtimes[index]
+        heappush(self.timers, (ends, ENDS, index))
+        if ends > planned_end:
+            heappush(self.timers, (planned_end, EXPIRES, index))
+        if self.taken is not None:
+            self.taken.append(job)
+
+    def reserve(self, job: Job, time: float, spot: Spot, why: int = reasons.RESERVE_BEHIND) -> None:
+        """Promise a job that it can take a spot at `time`. The audit holds a policy to this."""
+        step, begins = len(self.log), time + spot.delay
+        earlier = self.promised.get(job.index)
+        if earlier is not None:
+            _, was, _, had, _ = self.promises[earlier]
+            if was == time and had is spot:
+                return
+            self.lapsed[earlier] = step
+            why = reasons.RESERVE_EARLIER if begins < was + had.delay else reasons.RESERVE_AGAIN
+        self.promised[job.index] = len(self.promises)
+        self.promises.append((job.index, time, begins + job.estimate, spot, step))
+        self.log.append((self.now, why, job.index, job.nodes, self.idle, begins))
+
+    def withdraw(self, job: Job) -> None:
+        """Take back a job's reservation, if it has one."""
+        if job.index in self.promised:
+            self.lapsed[self.promised.pop(job.index)] = len(self.log)
+
+    def wake_at(self, time: float) -> None:
+        """Ask for a pass at a later time, even if nothing else happens then."""
+        if time > self.now:
+            heappush(self.timers, (time, WAKES, -1))
+
+    def mould(self, job: Job, size: int, stretch: float) -> None:
+        """Give a waiting job another size, and multiply its times by `stretch`."""
+        why = reasons.EXPAND if size > job.size else reasons.SHRINK
+        self.log.append((self.now, why, job.index, job.size, size, stretch))
+        job.size, job.nodes = size, self.nodes_for(size)
+        job.estimate *= stretch
+        job.limit *= stretch
+        job.requested *= stretch
+        self.runtimes[job.index] *= stretch
+
+    def nodes_for(self, size: int) -> int:
+        return -(-size // self.cabinet)

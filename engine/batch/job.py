@@ -1,0 +1,36 @@
+"""A job as the scheduler sees it, and a place for one."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from .grid import Shape
+
+
+class Spot(NamedTuple):
+    """Where a job can run.
+
+    `claim` is what it takes from the free *room*: a number of nodes on a flat machine, a set of
+    nodes on a mesh or torus. Either way `room - claim` takes it and `room + claim` returns it.
+    """
+
+    claim: int
+    delay: float = 0.0  # seconds to aim its optical links
+    shape: Shape = ()
+    origin: int = -1
+    stand_ins: tuple[tuple[int, int], ...] = ()  # (busy cell of the box, node that replaces it)
+    links: tuple[tuple[int, int], ...] = ()  # the optical ones
+
+
+@dataclass(slots=True, eq=False)
+class Job:
+    """What is known of a job before it ends. Its runtime is deliberately absent."""
+
+    index: int  # rank in order of submission
+    submit: float
+    size: int  # processors
+    nodes: int  # what it takes of the machine: cabinets if there are any, else processors
+    requested: float  # seconds, as submitted; NaN if the log has none
+    limit: float  # the request, filled in or raised so that the job ends within it
+    estimate: float  # what plans are made with: the prediction, or the limit once that expires
+    user: str
+    name: str

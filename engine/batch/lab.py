@@ -1,0 +1,95 @@
+"""The batch lab, as the rest of the program sees it."""
+
+import time
+from weakref import WeakKeyDictionary
+
+import pandas as pd
+
+from ..core.lab import Explanation, Lab
+from ..core.progress import Progress
+from ..core.ranges import ranges_by_job
+from ..core.run import Run
+from ..traces.load import load_trace, windows
+from ..traces.samples import SAMPLES
+from . import reasons, summary
+from .audit import audit
+from .causes import wait_by_cause
+from .explain import Moment, story
+from .history import History
+from .metrics import CURVES, METRICS
+from .preparation import prepare
+from .record import record
+from .scenario import BatchScenario
+from .simulation import Simulation
+
+_causes: WeakKeyDictionary[Run, pd.DataFrame] = WeakKeyDictionary()
+
+
+def causes_of(run: Run, progress: Progress | None = None) -> pd.DataFrame:
+    """Each job's wait by cause, worked out when first asked for."""
+    if run not in _causes:
+        _causes[run] = wait_by_cause(History(run), progress=progress)
+    return _causes[run]
+
+
+class BatchLab(Lab[BatchScenario]):
+    name = "batch"
+    title = "Batch"
+    command = "run"
+    summary = "Replay a job log on a flat machine, a mesh or a torus with optical links."
+    samples = SAMPLES
+    metrics = METRICS
+    curves = CURVES
+    scenario_type = BatchScenario
+
+    def simulate(self, scenario: BatchScenario, progress: Progress) -> Run:
+        progress.report(0.0, "Reading the log")
+        workload = prepare(scenario, load_trace(scenario, progress))
+        began = time.perf_counter()
+        simulation = Simulation(scenario, workload, progress)
+        simulation.run()
+        run = record(scenario, workload, simulation)
+        run.simulate_seconds = time.perf_counter() - began
+        return run
+
+    def audit(self, run: Run) -> list[str]:
+        return audit(run, self.scenario_of(run))
+
+    def explain(self, run: Run, job: int, at: float | None) -> Explanation:
+        history = History(run)
+        return story(history, job) if at is None else Moment(history, at).explain(job)
+
+    def findings(self, run: Run) -> list[str]:
+        return summary.findings(run, self.scenario_of(run), causes_of(run))
+
+    def assumptions(self, run: Run) -> list[str]:
+        return summary.assumptions(run, self.scenario_of(run))
+
+    def job_table(self, run: Run) -> pd.DataFrame:
+        jobs = run.jobs
+        links: list[list[str]] = [[] for _ in range(len(jobs))]
+        if "links" in run.tables:
+            for job, a, b in run.tables["links"].to_numpy().tolist():
+                links[job].append(f"{min(a, b)}:{max(a, b)}")
+        last_reason = pd.Series(run.events["reason"].to_numpy()[jobs["end_step"]])
+        first = "job_id submit runtime size requested start end estimate backfilled"
+        return pd.concat(
+            [
+                jobs[first.split()].assign(
+                    nodes=ranges_by_job(run),
+                    fso_links=[" ".join(pairs) for pairs in links],
+                    wait=jobs["start"] - jobs["submit"],
+                ),
+                causes_of(run).add_prefix("wait_"),
+                jobs[["user", "name", "asked_size"]].assign(
+                    rejected=last_reason.map(reasons.REJECTIONS).fillna("")
+                ),
+            ],
+            axis=1,
+        )
+
+    def repeats(self, scenario: BatchScenario, count: int) -> list[BatchScenario]:
+        return windows(scenario, count)
+
+
+LAB = BatchLab()

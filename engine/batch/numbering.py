@@ -1,0 +1,71 @@
+"""From claims to ranges of node numbers, once the schedule is settled."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from itertools import chain
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ranges = tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.int64]]  # owner, lo, hi
+
+
+def ranges_of_masks(masks: Sequence[int], nodes: int) -> Ranges:
+    """The runs of set bits in each mask; the owner is the mask's position."""
+    width = nodes // 8 + 1
+    chunk = max(1, 2**21 // width)
+    owners, edges = [np.empty(0, np.int64)], [np.empty(0, np.int64)]
+    for first in range(0, len(masks), chunk):
+        packed = b"".join(
+            (mask ^ mask << 1).to_bytes(width, "little") for mask in masks[first : first + chunk]
+        )
+        octets = np.frombuffer(packed, np.uint8)
+        used = np.flatnonzero(octets)
+        octet, bit = np.nonzero(np.unpackbits(octets[used, None], axis=1, bitorder="little"))
+        owner, offset = np.divmod(used[octet], width)
+        owners.append(first + owner[::2])
+        edges.append(offset * 8 + bit)
+    bounds = np.concatenate(edges)
+    return np.concatenate(owners), bounds[::2], bounds[1::2]
+
+
+def mask_of_ranges(ranges: Sequence[Sequence[int]]) -> int:
+    return sum((1 << hi) - (1 << lo) for lo, hi in ranges)
+
+
+def ranges_of_mask(mask: int) -> tuple[tuple[int, int], ...]:
+    _, lo, hi = ranges_of_masks([mask], mask.bit_length())
+    return tuple(zip(lo.tolist(), hi.tolist(), strict=True))
+
+
+def number_flat(moves: list[int], sizes: list[int]) -> Ranges:
+    """Give each job the lowest free nodes. A move is a job's index, or its complement at its end.
+
+    On a flat machine the numbers affect no decision; they are for the pictures and the audit.
+    """
+    # The free ranges as lo, hi, lo, hi, ... The last is endless, so that a policy which overfills
+    # the machine gets nodes that do not exist, and the audit says so.
+    free = [0, 2**62]
+    held: list[list[int]] = [[]] * len(sizes)
+    for job in moves:
+        if job >= 0:
+            need, last = sizes[job], 1
+            while (need := need - free[last] + free[last - 1]) > 0:
+                last += 2
+            held[job] = bounds = free[: last + 1]
+            if need:
+                bounds[last] = free[last - 1] = free[last] + need
+                del free[: last - 1]
+            else:
+                del free[: last + 1]
+        else:
+            # A bound that is already there joins two ranges; any other starts or ends one.
+            for bound in held[~job]:
+                at = bisect_left(free, bound)
+                if free[at] == bound:
+                    del free[at]
+                else:
+                    free.insert(at, bound)
+    owners = np.repeat(np.arange(len(held)), np.fromiter(map(len, held), np.int64) // 2)
+    flat = np.fromiter(chain.from_iterable(held), np.int64, 2 * len(owners))
+    return owners, flat[::2], flat[1::2]

@@ -1,0 +1,98 @@
+"""Placing a job in a box with busy cells, each replaced by a free node elsewhere.
+
+Whether stand-ins exist within the terminal limit is a subgraph-embedding question, so the search
+is bounded: it looks at the boxes with the fewest busy cells, in first-fit order, and gives up
+after a fixed number. It is a pure function of the free nodes, so runs repeat exactly.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from ..grid import Grid, Shape, nodes_of
+from ..job import Spot
+from ..shapes import least_degree
+from .stand_ins import StandIns
+from .survey import Survey
+from .wired import connected_cells, without_highest
+
+BOXES_SCREENED = 96
+BOXES_SEARCHED = 6
+
+
+def place_optically(
+    survey: Survey, shapes: Sequence[Shape], size: int, terminals: int, most: int, delay: float
+) -> Spot | None:
+    """A spot with at most `most` stand-ins and no more than `terminals` optical links a node."""
+    grid, room = survey.grid, survey.room
+    searches = BOXES_SEARCHED
+    for shape, origin in _boxes(survey, shapes, size, terminals, most):
+        cells = grid.box(shape, origin)
+        if math.prod(shape) > size:
+            cells = _without_surplus(grid, cells, room, size)
+        holes = cells & ~room
+        if holes.bit_count() > most or _hopeless(grid, cells, holes, terminals):
+            continue
+        found = StandIns(grid, cells, holes, room & ~cells, terminals)
+        if found.search():
+            links = found.links()
+            claim = cells ^ holes | sum(1 << node for node in found.chosen.values())
+            stand_ins = tuple(found.chosen.items())
+            return Spot(claim, delay if links else 0.0, shape, origin, stand_ins, links)
+        searches -= 1
+        if not searches:
+            break
+    return None
+
+
+def _boxes(
+    survey: Survey, shapes: Sequence[Shape], size: int, terminals: int, most: int
+) -> Iterator[tuple[Shape, int]]:
+    """The most promising boxes: fewest stand-ins first, then in first-fit order."""
+    grid = survey.grid
+    usable, needs = [], []
+    for shape in shapes:
+        surplus = math.prod(shape) - size
+        # A stand-in's links beyond its terminals must be wired: one to the box (two if the box
+        # all but spans a ring of four), and the rest to other stand-ins.
+        wired_to_box = 2 if grid.wraps and (3, 4) in zip(shape, grid.sides, strict=True) else 1
+        fewest = least_degree(shape, grid) - surplus - terminals - wired_to_box + 1
+        if fewest > most:
+            continue
+        need = survey.busy_cells(shape)
+        if surplus:
+            need = np.maximum(need - surplus, 1)
+        if fewest > 1:
+            need = np.where(need < fewest, most + 1, need)
+        usable.append(shape)
+        needs.append(need)
+    if not usable:
+        return
+    need = np.concatenate(needs)
+    within = np.flatnonzero(need <= most)
+    ranks = need[within].astype(np.int64) * len(need) + within
+    if len(ranks) > BOXES_SCREENED:
+        ranks = np.partition(ranks, BOXES_SCREENED)[:BOXES_SCREENED]
+    best = np.sort(ranks) % len(need)
+    firsts = np.cumsum([0, *map(len, needs)])
+    which = np.searchsorted(firsts, best, side="right") - 1
+    for index, offset in zip(which.tolist(), (best - firsts[which]).tolist(), strict=True):
+        yield usable[index], int(grid.origins(usable[index])[offset])
+
+
+def _without_surplus(grid: Grid, box: int, room: int, size: int) -> int:
+    """The job's cells: busy ones are left out first, so long as the rest stay connected."""
+    surplus = box.bit_count() - size
+    busy = box & ~room
+    cells = box & room | without_highest(busy, min(surplus, busy.bit_count()))
+    return connected_cells(grid, cells, size) or connected_cells(grid, box, size)
+
+
+def _hopeless(grid: Grid, cells: int, holes: int, terminals: int) -> bool:
+    """True if some busy cell has far more links to the free cells than a stand-in can make."""
+    if terminals >= 2 * len(grid.sides):
+        return False
+    kept = cells ^ holes
+    allowed = terminals + (2 if grid.wraps and 4 in grid.sides else 1)
+    return any((grid.around(hole) & kept).bit_count() > allowed for hole in nodes_of(holes))

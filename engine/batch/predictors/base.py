@@ -1,0 +1,38 @@
+"""What a predictor is, and the two that learn nothing."""
+
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from ..job import Job
+
+if TYPE_CHECKING:
+    from ..scenario import BatchScenario
+
+
+class Predictor:
+    """Subclass this to predict runtimes your own way. One instance serves one run."""
+
+    def __init__(self, scenario: "BatchScenario") -> None:
+        self.scenario = scenario
+
+    def predict(self, job: Job) -> float | None:
+        """Seconds, asked when the job arrives; None takes the request, which also caps it."""
+        return None
+
+    def learn(self, job: Job, runtime: float) -> None:
+        """Called when a job finishes, with the job and its runtime at the size submitted."""
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """Anything to keep with the run, such as the categories that were learned."""
+        return {}
+
+
+class Requested(Predictor):
+    """The time that the user asked for."""
+
+
+class Oracle(Predictor):
+    """The true runtime: a bound on what prediction can know."""
+
+    # A job does not carry its runtime, so the simulation answers for this predictor itself.

@@ -1,0 +1,75 @@
+"""From a scenario and a log to the jobs and the machine that a simulation starts with."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from ..core.errors import InputError
+from ..core.intake import Intake
+from ..core.units import plural
+from ..traces.load import default_processors
+from ..traces.trace import Trace
+from .grid import grid_of
+from .machine import FlatMachine, GridMachine, Machine, Optics
+from .placement import PLACEMENTS
+from .scenario import MOST_FLAT, BatchScenario
+
+NO_REQUEST = "no request: the runtime is used"
+EXTENDED = "ran past its request: the request is raised"
+KILLED = "ran past its request: the runtime is cut"
+
+
+@dataclass(frozen=True, eq=False)
+class Workload:
+    jobs: pd.DataFrame  # the trace's columns, and `limit`: a request that no job runs past
+    intake: Intake
+    nodes: int
+
+
+def prepare(scenario: BatchScenario, trace: Trace) -> Workload:
+    runtime, requested = trace.jobs["runtime"].to_numpy(), trace.jobs["requested"].to_numpy()
+    missing, overran = int(np.isnan(requested).sum()), int((runtime > requested).sum())
+    if scenario.overrun == "kill":
+        runtime = np.fmin(runtime, requested)
+    counts = {NO_REQUEST: missing, KILLED if scenario.overrun == "kill" else EXTENDED: overran}
+
+    notices = list(trace.intake.notices)
+    if missing:
+        notices.append(
+            f"The log gives no requested time for {plural(missing, 'job')}, so their estimates "
+            "are their runtimes: perfect, which real users' are not."
+        )
+    nodes = math.prod(scenario.sides)
+    if not scenario.machine:
+        processors, origin = default_processors(trace)
+        nodes = -(-processors // scenario.cabinet)
+        notices.append(f"The machine is flat, with {plural(processors, 'processor')}: {origin}.")
+        if nodes > MOST_FLAT:
+            raise InputError(
+                f"The log implies a machine of {nodes:,} nodes; the limit is {MOST_FLAT:,}. "
+                "Choose a machine, or group processors in cabinets.",
+                "machine",
+            )
+    if scenario.fso and scenario.layout == "flat":
+        notices.append("FSO terminals change nothing on a flat machine, where any nodes serve.")
+
+    intake = replace(
+        trace.intake,
+        adjusted=trace.intake.adjusted | {reason: n for reason, n in counts.items() if n},
+        notices=tuple(notices),
+    )
+    jobs = trace.jobs.assign(runtime=runtime, limit=np.fmax(runtime, requested))
+    return Workload(jobs, intake, nodes)
+
+
+def build_machine(scenario: BatchScenario, nodes: int) -> Machine:
+    if scenario.layout == "flat":
+        return FlatMachine(nodes)
+    return GridMachine(
+        grid_of(scenario.sides, scenario.layout == "torus"),
+        PLACEMENTS[scenario.placement](),
+        Optics(scenario.fso, scenario.fso_max_size, scenario.fso_max_share, scenario.fso_delay),
+        scenario.guest_dims,
+    )

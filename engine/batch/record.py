@@ -1,0 +1,178 @@
+"""From a finished simulation to a Run."""
+
+from itertools import chain
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ..core.run import EVENT_COLUMNS, INTERVAL_COLUMNS, Kind, Resources, Run
+from . import reasons
+from .cluster import Cluster
+from .metrics import measure
+from .numbering import Ranges, number_flat, ranges_of_masks
+from .preparation import Workload
+from .scenario import BatchScenario
+from .simulation import Simulation
+
+Columns = dict[str, NDArray[Any]]
+
+
+def record(scenario: BatchScenario, workload: Workload, simulation: Simulation) -> Run:
+    cluster, on_grid = simulation.cluster, scenario.layout != "flat"
+    events = _events(cluster)
+    jobs = _jobs(workload, simulation, events)
+    promises = _promises(cluster, len(events["time"]))
+    if on_grid:
+        claims = [spot.claim if spot else 0 for spot in cluster.spots]
+        held = ranges_of_masks(claims, workload.nodes)
+        reserved = ranges_of_masks([row[3].claim for row in cluster.promises], workload.nodes)
+    else:
+        takes = np.isin(events["reason"], reasons.TAKES)
+        moves = np.where(takes, events["job"], ~events["job"])
+        moves = moves[takes | (events["reason"] == reasons.FINISH)]
+        held = number_flat(moves.tolist(), jobs["vertices"].tolist())
+        rows = np.arange(len(cluster.promises))
+        reserved = (rows, np.full(len(rows), -1), promises["nodes"])
+
+    run = Run(
+        scenario=scenario,
+        input=workload.intake,
+        resources=Resources(workload.nodes, "cabinet" if scenario.cabinet > 1 else "node"),
+        jobs=workload.jobs[["job_id", "user", "name", "partition", "queue"]].assign(**jobs),
+        intervals=_intervals(jobs, held, promises, reserved),
+        events=pd.DataFrame(events, copy=False),
+        reasons=reasons.REASONS,
+        series=_series(events, jobs, simulation, on_grid),
+        metrics={},
+        tables={
+            "promises": pd.DataFrame(promises),
+            **(_optical_tables(cluster) if on_grid else {}),
+            **(simulation.predictor.tables() if simulation.predictor else {}),
+        },
+        facts={"topology": scenario.layout, "sides": list(scenario.sides or [workload.nodes])},
+    )
+    if on_grid:
+        run.jobs["shape"] = ["x".join(map(str, s.shape)) if s else "" for s in cluster.spots]
+        run.jobs["origin"] = [spot.origin if spot else -1 for spot in cluster.spots]
+    run.metrics = measure(run, workload.nodes * scenario.cabinet)
+    return run
+
+
+def _events(cluster: Cluster) -> Columns:
+    width = len(EVENT_COLUMNS)
+    flat = np.fromiter(chain.from_iterable(cluster.log), float, width * len(cluster.log))
+    events = dict(zip(EVENT_COLUMNS, flat.reshape(-1, width).T.copy(), strict=True))
+    return events | {key: events[key].astype(np.int32) for key in ("reason", "job")}
+
+
+def _jobs(workload: Workload, simulation: Simulation, events: Columns) -> Columns:
+    table, count = workload.jobs, len(workload.jobs)
+
+    def steps_of(*kinds: int) -> NDArray[np.int64]:
+        """The step at which each job had such an event, or -1."""
+        found, where = np.full(count, -1), np.flatnonzero(np.isin(events["reason"], kinds))
+        found[events["job"][where]] = where
+        return found
+
+    def column(name: str, steps: NDArray[np.int64], otherwise: Any = np.nan) -> NDArray[Any]:
+        return np.where(steps >= 0, events[name][steps], otherwise)
+
+    taken, finished = steps_of(*reasons.TAKES), steps_of(reasons.FINISH)
+    aimed, moulded = steps_of(reasons.AIMED), steps_of(reasons.EXPAND, reasons.SHRINK)
+    size = column("b", moulded, table["size"]).astype(np.int64)
+    stretch = column("c", moulded, 1.0)
+    predicted = np.array(simulation.predictions)
+    return {
+        "submit": table["submit"].to_numpy(),
+        "runtime": table["runtime"].to_numpy() * stretch,
+        "size": size,
+        "requested": table["limit"].to_numpy(),
+        "start": np.array(simulation.cluster.began),
+        "end": column("time", finished),
+        "estimate": predicted * stretch,
+        "backfilled": (taken >= 0) & (events["reason"][taken] != reasons.START),
+        "taken": column("time", taken),
+        "vertices": -(-size // simulation.cluster.cabinet),
+        "link_count": column("b", steps_of(reasons.REAIM), 0).astype(np.int64),
+        "asked_size": table["size"].to_numpy(),
+        "asked_runtime": table["runtime"].to_numpy(),
+        "predicted": predicted,
+        "recorded_start": table["recorded_start"].to_numpy(),
+        "submit_step": steps_of(reasons.SUBMIT),
+        "taken_step": taken,
+        "start_step": np.maximum(taken, aimed),
+        "end_step": np.maximum(finished, steps_of(*reasons.REJECTIONS)),
+    }
+
+
+def _promises(cluster: Cluster, steps: int) -> Columns:
+    rows = cluster.promises
+    job, time, until, spots, born = zip(*rows, strict=True) if rows else [()] * 5
+    died = np.full(len(rows), steps)
+    died[list(cluster.lapsed)] = list(cluster.lapsed.values())
+    return {
+        "job": np.array(job, np.int64),
+        "time": np.array(time, float),
+        "start": np.array(time, float) + [spot.delay for spot in spots],
+        "until": np.array(until, float),
+        "nodes": np.array([cluster.machine.count(spot.claim) for spot in spots], np.int64),
+        "born": np.array(born, np.int64),
+        "died": died,
+    }
+
+
+def _intervals(jobs: Columns, held: Ranges, promises: Columns, reserved: Ranges) -> pd.DataFrame:
+    def part(kind: Kind, ranges: Ranges, job: NDArray[Any], table: Columns, keys: str) -> Columns:
+        rows, lo, hi = ranges
+        start, end, born, died = (table[key][rows] for key in keys.split())
+        narrow = {"job": job, "lo": lo, "hi": hi, "born": born, "died": died}
+        columns: Columns = {key: values.astype(np.int32) for key, values in narrow.items()}
+        return columns | {"start": start, "end": end, "kind": np.full(len(rows), kind, np.int8)}
+
+    slow = jobs["start_step"][held[0]] > jobs["taken_step"][held[0]]
+    aiming = (held[0][slow], held[1][slow], held[2][slow])
+    parts = [
+        part(Kind.WORK, held, held[0], jobs, "start end start_step end_step"),
+        part(Kind.SETUP, aiming, aiming[0], jobs, "taken start taken_step start_step"),
+        part(Kind.PLAN, reserved, promises["job"][reserved[0]], promises, "time until born died"),
+    ]
+    return pd.DataFrame(
+        {key: np.concatenate([each[key] for each in parts]) for key in INTERVAL_COLUMNS},
+        copy=False,
+    )
+
+
+def _series(events: Columns, jobs: Columns, simulation: Simulation, on_grid: bool) -> pd.DataFrame:
+    """The state after the last step of each instant."""
+    time, reason, job = events["time"], events["reason"], events["job"]
+    last = np.flatnonzero(np.diff(time, append=np.inf))
+    takes = np.isin(reason, reasons.TAKES).astype(np.int64)
+    holding = takes - (reason == reasons.FINISH)
+    joins = (reason == reasons.SUBMIT) - takes - np.isin(reason, list(reasons.REJECTIONS))
+    processors = simulation.nodes * simulation.cluster.cabinet
+    series = {
+        "time": time[last],
+        "utilization": np.cumsum(holding * jobs["size"][job])[last] / processors,
+        "queue_length": np.cumsum(joins)[last],
+    }
+    if on_grid:
+        changed, idle = np.array([(-np.inf, 0), *simulation.fragmented]).T
+        lost = idle[np.searchsorted(changed, time[last], side="right") - 1]
+        series["fragmentation"] = lost / simulation.nodes
+        series["fso_links"] = np.cumsum(holding * jobs["link_count"][job])[last]
+    return pd.DataFrame(series, copy=False)
+
+
+def _optical_tables(cluster: Cluster) -> dict[str, pd.DataFrame]:
+    mended = [(job, spot) for job, spot in enumerate(cluster.spots) if spot and spot.stand_ins]
+    links = [(job, *link) for job, spot in mended for link in spot.links]
+    stand_ins = [(job, *pair) for job, spot in mended for pair in spot.stand_ins]
+    return {
+        name: pd.DataFrame(np.array(rows, np.int32).reshape(-1, 3), columns=columns)
+        for name, rows, columns in (
+            ("links", links, ["job", "a", "b"]),
+            ("stand_ins", stand_ins, ["job", "cell", "node"]),
+        )
+    }

@@ -1,0 +1,86 @@
+"""A batch run in plain sentences."""
+
+import pandas as pd
+
+from ..core.run import Run
+from ..core.units import clock, count, duration, number, percent, plural
+from .causes import CAUSES
+from .scenario import BatchScenario
+
+
+def machine_in_words(run: Run, scenario: BatchScenario) -> str:
+    nodes = plural(run.resources.count, run.resources.noun)
+    if scenario.cabinet > 1:
+        nodes += f" of {plural(scenario.cabinet, 'processor')}"
+    if scenario.layout == "flat":
+        return f"a flat machine of {nodes}"
+    optics = f", {plural(scenario.fso, 'optical terminal')} each" if scenario.fso else ""
+    return f"a {'×'.join(map(str, scenario.sides))} {scenario.layout} ({nodes}{optics})"
+
+
+def findings(run: Run, scenario: BatchScenario, causes: pd.DataFrame) -> list[str]:
+    m = run.metrics
+    found = [
+        f"On {machine_in_words(run, scenario)}, {plural(m['jobs'], 'job')} ran in "
+        f"{duration(m['makespan'])} and used {percent(m['utilization'])} of it.",
+        f"The mean wait was {duration(m['mean_wait'])}. One job in twenty waited more than "
+        f"{duration(m['p95_wait'])}, and the longest wait was {duration(m['max_wait'])}."
+        if m["max_wait"]
+        else "No job waited.",
+    ]
+    if m["max_wait"]:
+        shares = (causes.sum() / causes.sum().sum()).sort_values(ascending=False)
+        parts = [f"{percent(s)} {cause} ({CAUSES[cause]})" for cause, s in shares.items() if s]
+        found.append(f"Why a job waited, as a share of all waiting: {'; '.join(parts)}.")
+    if m["backfilled"]:
+        found.append(f"{plural(m['backfilled'], 'job')} started ahead of the head of the queue.")
+    if m["fragmentation_loss"]:
+        found.append(
+            f"Fragmentation left {percent(m['fragmentation_loss'])} of node time idle while the "
+            "head of the queue had enough free nodes."
+        )
+    if m["fso_jobs"]:
+        found.append(
+            f"{plural(m['fso_jobs'], 'job')} ran on optical links, "
+            f"{number(m['fso_links'] / m['fso_jobs'])} each on average."
+        )
+    if m["moulded"]:
+        found.append(f"{plural(m['moulded'], 'job')} ran at another size than asked for.")
+    if m["rejected"]:
+        found.append(f"The machine could never hold {count(m['rejected'])} of the jobs.")
+    return found
+
+
+def assumptions(run: Run, scenario: BatchScenario) -> list[str]:
+    found = [
+        "Jobs arrive when the log says, however long earlier ones wait. Real users react to waits.",
+        "A job's runtime does not depend on its nodes or links, and no node fails.",
+    ]
+    if scenario.load != 1:
+        found.append(f"Submit times are divided by {scenario.load:g}.")
+    for since, settings in scenario.phases():
+        if since:
+            changes = ", ".join(
+                f"{k} = {v}" for k, v in settings.differences(scenario).items() if k != "branch"
+            )
+            found.append(f"From {clock(since)} on: {changes or 'the original settings again'}.")
+        found += _caveats(settings)
+    return list(dict.fromkeys(found))
+
+
+def _caveats(settings: BatchScenario) -> list[str]:
+    found = []
+    if settings.policy == "adaptive":
+        found.append(
+            f"Every job can be moulded, and follows Downey's model with σ = {settings.sigma:g}."
+        )
+        if settings.predictor == "requested":
+            found.append(
+                "As published, the test for shrinking a job reads its recorded runtime, which a "
+                "real scheduler would not know. Choose a learned predictor to avoid that."
+            )
+    if settings.predictor == "oracle":
+        found.append("The oracle knows every runtime in advance: it is a bound, not a method.")
+    if settings.layout != "flat" and 0 < settings.fso < 2 * len(settings.sides):
+        found.append("The search for stand-ins is bounded, so it can miss a placement that exists.")
+    return found
