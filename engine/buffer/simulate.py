@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..core.errors import InputError
 from ..core.progress import Progress
 from ..core.run import Run
 from . import replay
@@ -15,17 +14,13 @@ from .backtest import backtest, scores
 from .forecast import Forecaster
 from .hurst import estimate, rescaled_range, whittle, whittle_error
 from .inflow import Inflow
-from .ledger import Ledger, tabulate
+from .ledger import tabulate
 from .metrics import METRICS, forecast_quality, warning
-from .model import Deadlock, Model, Record, State
 from .outlook import Outlook
 from .plant import Plant, build_plant, horizon_of
+from .policies import MOST_FORECASTS, compare, observe
 from .scenario import BufferScenario
 from .sizing import size
-
-MOST_FORECASTS = 1024
-MOST_COMPARED = 2000  # observations, beyond which the other policy is not run as well
-OTHER = {"admit-all": "forecast-aware", "forecast-aware": "admit-all"}
 
 
 def simulate(
@@ -34,7 +29,7 @@ def simulate(
     plant = build_plant(scenario, inflow, paces)
     forecaster = Forecaster(inflow.values, horizon_of(scenario, plant), scenario.estimator)
     outlook = Outlook(plant, forecaster, inflow.history, scenario.seed)
-    record = _observe(scenario, inflow, outlook, progress)
+    record = observe(scenario, inflow, outlook, progress)
     ledger = tabulate(record, plant, inflow.step)
 
     states = [state for state in record.states if outlook.ready(state)]
@@ -86,7 +81,7 @@ def simulate(
                 {"block": ranges.blocks, "ratio": ranges.ratios, "fitted": fitted}
             ),
             "sizing": sizing.curve(),
-            **_policies(scenario, inflow, outlook, ledger, progress),
+            **compare(scenario, inflow, outlook, ledger, progress),
         },
         facts=_facts(inflow, plant)
         | {
@@ -97,44 +92,6 @@ def simulate(
             "capacity_interval": list(sizing.interval(scenario.risk)),
         },
     )
-
-
-def _observe(
-    scenario: BufferScenario, inflow: Inflow, outlook: Outlook, progress: Progress
-) -> Record:
-    def too_risky(state: State) -> float | None:
-        risk = outlook.risk(state) if outlook.ready(state) else 0.0
-        return risk if risk > scenario.threshold else None
-
-    plant, gate = outlook.plant, too_risky if scenario.policy == "forecast-aware" else None
-    every = math.ceil(len(inflow.observed) / MOST_FORECASTS)
-    try:
-        return Model(plant, inflow.observed, gate, every).run(progress)
-    except Deadlock as deadlock:
-        show = inflow.measure.show
-        amount = inflow.observed[deadlock.job * plant.observation :][: plant.observation].sum()
-        raise InputError(
-            f"Deadlock: observation {deadlock.job + 1} brings {show(amount)}, but its buffer holds "
-            f"{show(plant.tank_capacity)}, and its workflow cannot start until all of it is "
-            "stored. Raise the capacity, shorten the observations, or lose data when full.",
-            "capacity",
-        ) from None
-
-
-def _policies(
-    scenario: BufferScenario, inflow: Inflow, outlook: Outlook, own: Ledger, progress: Progress
-) -> dict[str, pd.DataFrame]:
-    """Both policies on the same inflow: their outcomes, and their fills over time."""
-    ledgers = {scenario.policy: own}
-    if len(own.jobs) <= MOST_COMPARED:
-        progress.report(0.95, "Trying the other policy")
-        other = scenario.model_copy(update={"policy": OTHER[scenario.policy]})
-        record = _observe(other, inflow, outlook, Progress())
-        ledgers[other.policy] = tabulate(record, outlook.plant, inflow.step)
-    rows = [{"policy": name, **ledgers[name].outcome()} for name in OTHER if name in ledgers]
-    rival = ledgers.get(OTHER[scenario.policy])
-    fill = rival.levels if rival else own.levels.iloc[:0]
-    return {"policies": pd.DataFrame(rows), "other_policy": fill[["time", "fill"]]}
 
 
 def _facts(inflow: Inflow, plant: Plant) -> dict[str, Any]:
