@@ -1,0 +1,62 @@
+"""What a claim is judged on, and how cases become a verdict."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from statistics import fmean
+
+Position = str | float
+MOST_NAMED = 4
+
+
+class Verdict(StrEnum):
+    HOLDS = "holds"
+    PARTLY = "partly holds"
+    FAILS = "does not hold"
+
+
+@dataclass(frozen=True)
+class Judgement:
+    verdict: Verdict
+    evidence: str  # a sentence or two, with the measured figures
+
+
+@dataclass(frozen=True)
+class Results:
+    """The measured values, by figure, series and position. A point has one for each repeat."""
+
+    measured: Mapping[tuple[str, str, Position], tuple[float, ...]]
+
+    def samples(self, figure: str, series: str, x: Position) -> tuple[float, ...]:
+        return self.measured[figure, series, x]
+
+    def value(self, figure: str, series: str, x: Position) -> float:
+        return fmean(self.samples(figure, series, x))
+
+    def curve(self, figure: str, series: str) -> dict[Position, float]:
+        """A series' values, in the order in which its points were declared."""
+        positions = [key[2] for key in self.measured if key[:2] == (figure, series)]
+        if not positions:
+            raise KeyError((figure, series))
+        return {x: self.value(figure, series, x) for x in positions}
+
+
+def tally(cases: Mapping[str, bool], what: str, detail: str = "") -> Judgement:
+    """Holds if every case does, and does not hold if none does. `what` opens the evidence."""
+    if not cases:
+        raise ValueError("A verdict needs at least one case.")
+    misses = [name for name, held in cases.items() if not held]
+    text = f"{what} in {len(cases) - len(misses)} of {len(cases)} cases"
+    verdict = Verdict.FAILS if len(misses) == len(cases) else Verdict.HOLDS
+    if 0 < len(misses) < len(cases):
+        verdict = Verdict.PARTLY
+        more = f" and {len(misses) - MOST_NAMED} more" if len(misses) > MOST_NAMED else ""
+        text += f" (not: {'; '.join(misses[:MOST_NAMED])}{more})"
+    return Judgement(verdict, f"{text}. {detail}".strip())
+
+
+def judged(holds: bool, evidence: str, partly: bool = False) -> Judgement:
+    """For a claim that is one comparison. `partly` is a weaker test, for when `holds` fails."""
+    return Judgement(
+        Verdict.HOLDS if holds else Verdict.PARTLY if partly else Verdict.FAILS, evidence
+    )
