@@ -8,10 +8,12 @@ from .core.lab import Lab
 from .core.progress import Progress
 from .core.run import Run, Verdict
 from .core.scenario import Scenario
+from .plugins import load_entry_points
 
 # Name -> the module that holds its `LAB`. Each is imported when first asked for.
 MODULES = {
     "batch": ".batch.lab",
+    "workflow": ".workflow.lab",
     "buffer": ".pipeline.lab",
 }
 
@@ -19,6 +21,7 @@ MODULES = {
 def get_lab(name: str) -> Lab[Any]:
     if name not in MODULES:
         raise unknown("lab", name, MODULES)
+    load_entry_points()
     lab: Lab[Any] = import_module(MODULES[name], __package__).LAB
     return lab
 

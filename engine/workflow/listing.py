@@ -50,6 +50,7 @@ LIST_SCHEDULERS: dict[str, Callable[[Problem], ListPlan]] = {
     "sandwich": sandwich,
     "round-robin": round_robin,
 }
+TITLES = {"heft": "HEFT", "caeft": "CAEFT", "sandwich": "sandwich", "round-robin": "round robin"}
 
 
 def by_priority(dag: Dag, priority: Floats) -> list[int]:
@@ -101,4 +102,4 @@ def place(problem: Problem, order: list[int], in_turn: bool = False) -> ListPlan
 
 def _comparable(ranks: Floats) -> Floats:
     # Sums that differ only by rounding error must tie, whatever the unit of time.
-    return np.round(ranks / (ranks.max() or 1.0), 11)
+    return np.asarray(np.round(ranks / (ranks.max() or 1.0), 11), dtype=np.float64)

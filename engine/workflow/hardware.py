@@ -1,0 +1,52 @@
+"""The text of the options that describe a platform."""
+
+import math
+import re
+
+import numpy as np
+
+from ..core.errors import InputError
+from ..tables import parse_number
+from .dag import Floats
+from .platform import MOST_PROCESSORS
+
+SLOWEST, FASTEST = 1e-9, 1e24
+
+
+def parse_speeds(text: str) -> list[float]:
+    """`1,1.5,2`, where `8x2` stands for eight processors of speed 2."""
+    speeds: list[float] = []
+    for item in re.split(r"[\s,;]+", re.sub(r"\s*[x×*]\s*", "x", text.lower()).strip("[](), ")):
+        repeat, _, figure = item.rpartition("x")
+        speed = parse_number(figure)
+        if not SLOWEST <= speed <= FASTEST or not re.fullmatch(r"([1-9][0-9]{0,8})?", repeat):
+            raise InputError(
+                f"'{item[:40]}' is not a speed. Give positive numbers such as 1,1.5,2, or 8x2 "
+                "for eight processors of speed 2.",
+                "speeds",
+            )
+        if len(speeds) + int(repeat or 1) > MOST_PROCESSORS:
+            raise InputError(f"Speeds may list at most {MOST_PROCESSORS:,} processors.", "speeds")
+        speeds += [speed] * int(repeat or 1)
+    return speeds
+
+
+def parse_links(text: str) -> Floats:
+    """A square matrix, as in `0,5,1; 5,0,1; 1,1,0`. Its diagonal means nothing."""
+    cells = re.split(r"[\s,;/\[\]]+", text.strip("[]; \n"))
+    size = math.isqrt(len(cells))
+    if size * size != len(cells):
+        raise InputError(
+            f"The bandwidth matrix has {len(cells)} entries, which is not a square. Give a row "
+            "for each processor, as in 0,5,1; 5,0,1; 1,1,0.",
+            "links",
+        )
+    links = np.array([parse_number(cell) for cell in cells]).reshape(size, size)
+    np.fill_diagonal(links, 1.0)
+    for source, target in np.argwhere(~((links >= SLOWEST) & (links <= FASTEST))).tolist():
+        raise InputError(
+            f"The bandwidth in row {source + 1}, column {target + 1} is "
+            f"'{cells[source * size + target][:40]}'. Give a positive number of bytes a second.",
+            "links",
+        )
+    return links

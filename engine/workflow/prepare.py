@@ -1,0 +1,90 @@
+"""From a scenario to the problem that it poses."""
+
+from functools import lru_cache
+from itertools import cycle, islice
+
+import numpy as np
+
+from ..core.errors import InputError
+from ..core.intake import Intake
+from ..core.sources import Source, locate
+from .dag import Dag, Floats
+from .generators import generate, skew
+from .hardware import parse_links, parse_speeds
+from .platform import MOST_PROCESSORS, Platform
+from .problem import Problem
+from .readers import read_workflow
+from .samples import DEFAULT_TASKS, SAMPLES
+from .scenario import WorkflowScenario
+
+DEFAULT_SPEEDS = (1.0, 1.5, 2.0, 3.0)
+DEFAULT_BANDWIDTH = 1e7
+MOST_PAIRS = 8_000_000  # tasks times processors: a plan keeps a few numbers for each pair
+
+
+def load(scenario: WorkflowScenario) -> tuple[Dag, Intake]:
+    source = locate(scenario.source, SAMPLES)
+    if source.path is None:
+        tasks = scenario.tasks or DEFAULT_TASKS[source.name]
+        dag = generate(source.name, tasks, scenario.seed, scenario.width)
+        intake = Intake(tasks, tasks, format="generated")
+    else:
+        dag, intake = _read(source)
+    if scenario.skew and scenario.applies("skew"):
+        dag = skew(dag, np.random.default_rng([scenario.seed, 2]))
+    return dag, intake
+
+
+@lru_cache(maxsize=4)
+def _read(source: Source) -> tuple[Dag, Intake]:
+    assert source.path is not None
+    return read_workflow(source.path, source.name)
+
+
+def pose(dag: Dag, scenario: WorkflowScenario) -> Problem:
+    speeds = _speeds(dag, scenario)
+    count = len(speeds)
+    if len(dag) * count > MOST_PAIRS or count > MOST_PROCESSORS:
+        raise InputError(
+            f"{len(dag):,} tasks on {count:,} processors are too many to plan. Use at most "
+            f"{min(MOST_PROCESSORS, MOST_PAIRS // len(dag)):,} processors.",
+            "processors" if scenario.processors else "speeds",
+        )
+    if scenario.islands > count:
+        raise InputError(
+            f"{count} processors cannot make {scenario.islands} islands. Use fewer islands.",
+            "islands",
+        )
+    between = scenario.island_bandwidth if scenario.transfers else None
+    bandwidth = _bandwidth(dag, scenario, count)
+    return Problem(dag, Platform.of(speeds, bandwidth, scenario.islands, between))
+
+
+def _speeds(dag: Dag, scenario: WorkflowScenario) -> list[float]:
+    timed = dag.cost.shape[1] if dag.cost.ndim == 2 else 0
+    default = [1.0] * timed or DEFAULT_SPEEDS
+    speeds = parse_speeds(scenario.speeds) if scenario.speeds else default
+    count = scenario.processors or len(speeds)
+    if timed and count != timed:
+        option = "processors" if scenario.processors else "speeds"
+        raise InputError(
+            f"This workflow gives each task's time on {timed} processors, but {count} are asked "
+            f"for. Leave {option} empty, or ask for {timed}.",
+            option,
+        )
+    return list(islice(cycle(speeds), count))
+
+
+def _bandwidth(dag: Dag, scenario: WorkflowScenario, count: int) -> float | Floats:
+    if not scenario.transfers:
+        return np.inf
+    if not scenario.links:
+        return scenario.bandwidth or (1.0 if dag.data_in_seconds else DEFAULT_BANDWIDTH)
+    links = parse_links(scenario.links)
+    if len(links) != count:
+        raise InputError(
+            f"The bandwidth matrix has {len(links)} rows, but there are {count} processors. Give "
+            "a row and a column for each.",
+            "links",
+        )
+    return links
