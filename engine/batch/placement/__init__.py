@@ -2,5 +2,8 @@
 
 from ...core.registry import Registry
 from .base import FirstFit, Placement
+from .best_fit import BestFit
 
-PLACEMENTS: Registry[type[Placement]] = Registry("placement", {"first-fit": FirstFit})
+PLACEMENTS: Registry[type[Placement]] = Registry(
+    "placement", {"first-fit": FirstFit, "best-fit": BestFit}
+)

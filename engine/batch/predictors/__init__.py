@@ -2,8 +2,10 @@
 
 from ...core.registry import Registry
 from .base import Oracle, Predictor, Requested
+from .clustered import Clustered
 from .last_two import LastTwo
 
 PREDICTORS: Registry[type[Predictor]] = Registry(
-    "predictor", {"requested": Requested, "oracle": Oracle, "last-two": LastTwo}
+    "predictor",
+    {"requested": Requested, "oracle": Oracle, "last-two": LastTwo, "cluster": Clustered},
 )
