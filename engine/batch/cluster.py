@@ -2,14 +2,17 @@
 
 import math
 from bisect import insort
+from collections.abc import Iterator
 from heapq import heappush
 
+from ..core.run import EVENT_COLUMNS
 from . import reasons
 from .job import Job, Spot
 from .machine import Machine
 
 # Timers at one instant fire in this order.
 ENDS, AIMED, EXPIRES, WAKES = range(4)
+WIDTH = len(EVENT_COLUMNS)
 
 
 class Cluster:
@@ -32,13 +35,12 @@ class Cluster:
         # The simulation's own records, which are not for policies.
         self.runtimes = runtimes
         self.timers: list[tuple[float, int, int]] = []  # (time, kind, job index), a heap
-        self.log: list[tuple[float, int, int, float, float, float]] = []
+        self.log: list[float] = []  # WIDTH numbers a step: kept tuples would slow the collector
         self.spots: list[Spot | None] = [None] * len(runtimes)
         self.began = [math.nan] * len(runtimes)
-        self.plans: list[tuple[float, int, int]] = [(0.0, 0, 0)] * len(runtimes)
-        self.promises: list[
-            tuple[int, float, float, Spot, int]
-        ] = []  # job, from, until, spot, born
+        self.plans: dict[int, tuple[float, int, int]] = {}  # job index -> its row in `running`
+        self.promises: list[float] = []  # job, from, until, born, for each in turn
+        self.promised_spots: list[Spot] = []
         self.promised: dict[int, int] = {}  # job index -> its live row in `promises`
         self.lapsed: dict[int, int] = {}  # row in `promises` -> the step at which it died
         self.taken: list[Job] | None = None  # collects started jobs, if the queue order wants them
@@ -53,15 +55,15 @@ class Cluster:
         begins = now + spot.delay
         planned_end = begins + job.estimate
         if index in self.promised:
-            self.lapsed[self.promised.pop(index)] = len(log)
+            self.lapsed[self.promised.pop(index)] = len(log) // WIDTH
         if queue[0] is job:
             del queue[0]
-            log.append((now, reasons.START, index, job.nodes, 0, 0))
+            log.extend((now, reasons.START, index, job.nodes, 0, 0))
         else:
             queue.remove(job)
-            log.append((now, why, index, queue[0].index, planned_end, shadow))
+            log.extend((now, why, index, queue[0].index, planned_end, shadow))
         if spot.links:
-            log.append(
+            log.extend(
                 (now, reasons.REAIM, index, len(spot.stand_ins), len(spot.links), spot.delay)
             )
             if spot.delay:
@@ -82,22 +84,23 @@ class Cluster:
 
     def reserve(self, job: Job, time: float, spot: Spot, why: int = reasons.RESERVE_BEHIND) -> None:
         """Promise a job that it can take a spot at `time`. The audit holds a policy to this."""
-        step, begins = len(self.log), time + spot.delay
+        step, begins = len(self.log) // WIDTH, time + spot.delay
         earlier = self.promised.get(job.index)
         if earlier is not None:
-            _, was, _, had, _ = self.promises[earlier]
+            was, had = self.promises[4 * earlier + 1], self.promised_spots[earlier]
             if was == time and had is spot:
                 return
             self.lapsed[earlier] = step
             why = reasons.RESERVE_EARLIER if begins < was + had.delay else reasons.RESERVE_AGAIN
-        self.promised[job.index] = len(self.promises)
-        self.promises.append((job.index, time, begins + job.estimate, spot, step))
-        self.log.append((self.now, why, job.index, job.nodes, self.idle, begins))
+        self.promised[job.index] = len(self.promised_spots)
+        self.promises.extend((job.index, time, begins + job.estimate, step))
+        self.promised_spots.append(spot)
+        self.log.extend((self.now, why, job.index, job.nodes, self.idle, begins))
 
     def withdraw(self, job: Job) -> None:
         """Take back a job's reservation, if it has one."""
         if job.index in self.promised:
-            self.lapsed[self.promised.pop(job.index)] = len(self.log)
+            self.lapsed[self.promised.pop(job.index)] = len(self.log) // WIDTH
 
     def wake_at(self, time: float) -> None:
         """Ask for a pass at a later time, even if nothing else happens then."""
@@ -107,7 +110,7 @@ class Cluster:
     def mould(self, job: Job, size: int, stretch: float) -> None:
         """Give a waiting job another size, and multiply its times by `stretch`."""
         why = reasons.EXPAND if size > job.size else reasons.SHRINK
-        self.log.append((self.now, why, job.index, job.size, size, stretch))
+        self.log.extend((self.now, why, job.index, job.size, size, stretch))
         job.size, job.nodes = size, self.nodes_for(size)
         job.estimate *= stretch
         job.limit *= stretch
@@ -116,3 +119,8 @@ class Cluster:
 
     def nodes_for(self, size: int) -> int:
         return -(-size // self.cabinet)
+
+    def past(self) -> Iterator[tuple[float, int, int]]:
+        """The time, reason and job of each step so far."""
+        log = self.log
+        return zip(log[::WIDTH], map(int, log[1::WIDTH]), map(int, log[2::WIDTH]), strict=True)

@@ -2,7 +2,6 @@
 
 from bisect import bisect_left
 from collections.abc import Sequence
-from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -46,26 +45,31 @@ def number_flat(moves: list[int], sizes: list[int]) -> Ranges:
     # The free ranges as lo, hi, lo, hi, ... The last is endless, so that a policy which overfills
     # the machine gets nodes that do not exist, and the audit says so.
     free = [0, 2**62]
-    held: list[list[int]] = [[]] * len(sizes)
+    held: dict[int, list[int]] = {}
+    bounds: list[int] = []
+    counts: list[int] = []
     for job in moves:
         if job >= 0:
             need, last = sizes[job], 1
             while (need := need - free[last] + free[last - 1]) > 0:
                 last += 2
-            held[job] = bounds = free[: last + 1]
+            held[~job] = taken = free[: last + 1]
             if need:
-                bounds[last] = free[last - 1] = free[last] + need
+                taken[last] = free[last - 1] = free[last] + need
                 del free[: last - 1]
             else:
                 del free[: last + 1]
+            bounds += taken
+            counts.append(last + 1)
         else:
             # A bound that is already there joins two ranges; any other starts or ends one.
-            for bound in held[~job]:
+            for bound in held.pop(job):
                 at = bisect_left(free, bound)
                 if free[at] == bound:
                     del free[at]
                 else:
                     free.insert(at, bound)
-    owners = np.repeat(np.arange(len(held)), np.fromiter(map(len, held), np.int64) // 2)
-    flat = np.fromiter(chain.from_iterable(held), np.int64, 2 * len(owners))
-    return owners, flat[::2], flat[1::2]
+    starters = np.array(moves, np.int64)
+    owners = np.repeat(starters[starters >= 0], np.array(counts, np.int64) // 2)
+    edges = np.array(bounds, np.int64)
+    return owners, edges[::2], edges[1::2]

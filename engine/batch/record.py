@@ -1,6 +1,6 @@
 """From a finished simulation to a Run."""
 
-from itertools import chain
+from array import array
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ..core.run import EVENT_COLUMNS, INTERVAL_COLUMNS, Kind, Resources, Run
 from . import reasons
-from .cluster import Cluster
+from .cluster import WIDTH, Cluster
 from .metrics import measure
 from .numbering import Ranges, number_flat, ranges_of_masks
 from .preparation import Workload
@@ -27,13 +27,13 @@ def record(scenario: BatchScenario, workload: Workload, simulation: Simulation) 
     if on_grid:
         claims = [spot.claim if spot else 0 for spot in cluster.spots]
         held = ranges_of_masks(claims, workload.nodes)
-        reserved = ranges_of_masks([row[3].claim for row in cluster.promises], workload.nodes)
+        reserved = ranges_of_masks([s.claim for s in cluster.promised_spots], workload.nodes)
     else:
-        takes = np.isin(events["reason"], reasons.TAKES)
+        takes = _is(events, *reasons.TAKES)
         moves = np.where(takes, events["job"], ~events["job"])
         moves = moves[takes | (events["reason"] == reasons.FINISH)]
         held = number_flat(moves.tolist(), jobs["vertices"].tolist())
-        rows = np.arange(len(cluster.promises))
+        rows = np.arange(len(cluster.promised_spots))
         reserved = (rows, np.full(len(rows), -1), promises["nodes"])
 
     run = Run(
@@ -61,10 +61,13 @@ def record(scenario: BatchScenario, workload: Workload, simulation: Simulation) 
 
 
 def _events(cluster: Cluster) -> Columns:
-    width = len(EVENT_COLUMNS)
-    flat = np.fromiter(chain.from_iterable(cluster.log), float, width * len(cluster.log))
-    events = dict(zip(EVENT_COLUMNS, flat.reshape(-1, width).T.copy(), strict=True))
+    flat = np.frombuffer(array("d", cluster.log))
+    events = dict(zip(EVENT_COLUMNS, flat.reshape(-1, WIDTH).T.copy(), strict=True))
     return events | {key: events[key].astype(np.int32) for key in ("reason", "job")}
+
+
+def _is(events: Columns, *kinds: int) -> NDArray[np.bool_]:
+    return np.isin(np.arange(len(reasons.REASONS)), kinds).take(events["reason"])
 
 
 def _jobs(workload: Workload, simulation: Simulation, events: Columns) -> Columns:
@@ -72,7 +75,7 @@ def _jobs(workload: Workload, simulation: Simulation, events: Columns) -> Column
 
     def steps_of(*kinds: int) -> NDArray[np.int64]:
         """The step at which each job had such an event, or -1."""
-        found, where = np.full(count, -1), np.flatnonzero(np.isin(events["reason"], kinds))
+        found, where = np.full(count, -1), np.flatnonzero(_is(events, *kinds))
         found[events["job"][where]] = where
         return found
 
@@ -108,17 +111,17 @@ def _jobs(workload: Workload, simulation: Simulation, events: Columns) -> Column
 
 
 def _promises(cluster: Cluster, steps: int) -> Columns:
-    rows = cluster.promises
-    job, time, until, spots, born = zip(*rows, strict=True) if rows else [()] * 5
-    died = np.full(len(rows), steps)
+    spots = cluster.promised_spots
+    job, time, until, born = np.array(cluster.promises, float).reshape(-1, 4).T
+    died = np.full(len(spots), steps)
     died[list(cluster.lapsed)] = list(cluster.lapsed.values())
     return {
-        "job": np.array(job, np.int64),
-        "time": np.array(time, float),
-        "start": np.array(time, float) + [spot.delay for spot in spots],
-        "until": np.array(until, float),
+        "job": job.astype(np.int64),
+        "time": time,
+        "start": time + [spot.delay for spot in spots],
+        "until": until,
         "nodes": np.array([cluster.machine.count(spot.claim) for spot in spots], np.int64),
-        "born": np.array(born, np.int64),
+        "born": born.astype(np.int64),
         "died": died,
     }
 
@@ -148,9 +151,9 @@ def _series(events: Columns, jobs: Columns, simulation: Simulation, on_grid: boo
     """The state after the last step of each instant."""
     time, reason, job = events["time"], events["reason"], events["job"]
     last = np.flatnonzero(np.diff(time, append=np.inf))
-    takes = np.isin(reason, reasons.TAKES).astype(np.int64)
+    takes = _is(events, *reasons.TAKES).astype(np.int64)
     holding = takes - (reason == reasons.FINISH)
-    joins = (reason == reasons.SUBMIT) - takes - np.isin(reason, list(reasons.REJECTIONS))
+    joins = (reason == reasons.SUBMIT) - takes - _is(events, *reasons.REJECTIONS)
     processors = simulation.nodes * simulation.cluster.cabinet
     series = {
         "time": time[last],

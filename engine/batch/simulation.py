@@ -70,7 +70,7 @@ class Simulation:
     def _clock(self, env: simpy.Environment) -> Generator[simpy.Event, None, None]:
         cluster, jobs = self.cluster, self.jobs
         timers, queue, arrivals = cluster.timers, cluster.queue, cluster.arrivals
-        running, plans, record = cluster.running, cluster.plans, cluster.log.append
+        running, plans, record = cluster.running, cluster.plans, cluster.log.extend
         submits = [job.submit for job in jobs] + [math.inf]
         on_grid = isinstance(cluster.machine, GridMachine)
         branch_at = self.branches[0][0] if self.branches else math.inf
@@ -96,7 +96,7 @@ class Simulation:
             while timers and timers[0][0] == now:
                 _, timer, index = heappop(timers)
                 if timer == ENDS:
-                    job, plan = jobs[index], plans[index]
+                    job, plan = jobs[index], plans.pop(index)
                     del running[bisect_left(running, plan)]
                     cluster.free += plan[2]
                     cluster.idle += job.nodes
@@ -154,7 +154,7 @@ class Simulation:
         if cluster.machine.can_ever_hold(job.nodes):
             return False
         why = reasons.TOO_LARGE if job.nodes > self.nodes else reasons.NO_SHAPE
-        cluster.log.append((cluster.now, why, job.index, job.nodes, self.nodes, 0))
+        cluster.log.extend((cluster.now, why, job.index, job.nodes, self.nodes, 0))
         return True
 
     def _predict(self, predictor: Predictor, job: Job) -> None:
@@ -189,7 +189,7 @@ class Simulation:
 
     def _expire(self, job: Job) -> None:
         cluster, index = self.cluster, job.index
-        cluster.log.append((cluster.now, reasons.EXPIRE, index, job.estimate, job.limit, 0))
+        cluster.log.extend((cluster.now, reasons.EXPIRE, index, job.estimate, job.limit, 0))
         job.estimate = job.limit
         cluster.running.remove(cluster.plans[index])
         planned_end = cluster.began[index] + job.limit
@@ -221,7 +221,7 @@ class Simulation:
         changed = self.settings.differences(before).keys()
         for job in cluster.queue:
             cluster.withdraw(job)
-        cluster.log.append((now, reasons.BRANCH, -1, 0, 0, 0))
+        cluster.log.extend((now, reasons.BRANCH, -1, 0, 0, 0))
         cluster.machine = build_machine(self.settings, self.nodes)
         cluster.queue[:] = [job for job in cluster.queue if not self._rejects(job)]
         self.policy = POLICIES[self.settings.policy](self.settings)
@@ -240,7 +240,7 @@ class Simulation:
         """A predictor that takes over learns the past, and predicts the waiting jobs afresh."""
         predictor = self.predictor
         self._as_submitted.clear()
-        for _, why, index, *_ in self.cluster.log:
+        for _, why, index in self.cluster.past():
             if predictor and why == reasons.FINISH:
                 predictor.learn(self._submitted(self.jobs[index]), self.runtimes[index])
         for job in self.cluster.queue:
@@ -249,7 +249,7 @@ class Simulation:
                 self._predict(predictor, job)
 
     def _teach_order(self) -> None:
-        for time, why, index, *_ in self.cluster.log:
+        for time, why, index in self.cluster.past():
             if self.order and why in reasons.TAKES:
                 self.order.started(self.jobs[index], time)
             elif self.order and why == reasons.FINISH:
