@@ -67,7 +67,7 @@ def read_content(path: Path, name: str | None = None) -> Content:
     for pattern, what in _NOT_DATA.items():
         if re.match(pattern, opening):
             raise InputError(f"'{name}' is {what}.")
-    if re.match(r'(//.*\s*)*(\{|\[\s*([\[\]{"\d-]|$))', opening):
+    if re.match(r'(//.*+\s*+)*+(\{|\[\s*([\[\]{"\d-]|$))', opening):
         return Content(name, "json", text, notices=tuple(notices))
     kind: Literal["xml", "text"] = "xml" if re.match(r"<[?!\w]", opening) else "text"
     return Content(name, kind, text, notices=tuple(notices))

@@ -21,7 +21,7 @@ from .table import Table, keys_of
 MAX_ROWS = 20_000_000
 MAX_COLUMNS = 5_000
 _SAMPLE = 200
-_BLOCK = 20_000
+_BLOCK = 2_000
 _VALUE = re.compile(r"[+\-−]?[.,]?\d[\d\s.,:/+\-TZeE']*")
 _TOTAL = re.compile(r"(?i)(grand )?(totals?|sum|summe|gesamt|average|mean):?|\(\d+ rows?\)")
 _DECORATION = " \t\xa0-=+:"
@@ -76,7 +76,7 @@ def read_table(
     table = Table(content.name, dict.fromkeys(names, empty), np.empty(0, np.int64), notices=notices)
     table.has_header, table.separator = bool(header or layout.header), layout.separator
     first = layout.start + (layout.header is not None and header is None)
-    data = _data_rows((row for row in rows if row[0] >= first), table, layout, free_text, strict)
+    data = _data_rows(_from_line(first, rows, table, layout), table, layout, free_text, strict)
     _fill(table, data, content.text.count("\n") + 1, progress)
     return table
 
@@ -90,8 +90,10 @@ def _text_layout(content: Content, keys: set[str]) -> _Layout:
     else:
         separators = [mark for mark in "\t;|," if any(mark in line for line in head)]
         separators.append(SPACES)
-    layouts = []
+    layouts: list[_Layout] = []
     for separator in separators:
+        if separator == SPACES and any(f.score[0] > 1 or f.score[1] >= 0.7 for f in layouts):
+            break  # cut at its spaces, `Submit time` would match names too
         sample: list[Row] = []
         try:
             sample.extend(text_rows("\n".join(head), separator, content.name))
@@ -181,12 +183,22 @@ def _unique(header: Sequence[str]) -> list[str]:
     return list(names)
 
 
+def _from_line(first: int, rows: Iterator[Row], table: Table, layout: _Layout) -> Iterator[Row]:
+    for line, cells in rows:
+        if line >= first:
+            return chain([(line, cells)], rows)
+        # With no header to mark the start, what looks like a title may be a damaged row.
+        if layout.header is None and _has_values(cells):
+            table.skipped.setdefault("above the table", []).append(line)
+    return rows
+
+
 def _data_rows(
     rows: Iterator[Row], table: Table, layout: _Layout, free_text: Sequence[str], strict: bool
 ) -> Iterator[Row]:
     width, separator = len(table.columns), layout.separator
     free = table.header.index(found) if (found := table.find(*free_text)) else None
-    opening = True
+    opening, numbered = True, False
     for line, cells in _rejoined(rows, width) if separator == "|" and free is not None else rows:
         lead = cells[0].strip() if cells else ""
         if not lead[:1].isalnum() and not _filled(cells):
@@ -199,12 +211,15 @@ def _data_rows(
             continue
         opening, reason = False, None
         if not lead.isdigit():
-            if lead.startswith("#") and len(cells) < width:
+            if lead.startswith("#") and (len(cells) < width or separator == SPACES):
                 continue
             if layout.header and lead == layout.header[0]:
                 reason = "repeated header" if list(map(clean, cells)) == layout.header else None
-            elif _TOTAL.fullmatch(lead) and (len(cells) < width or "" in cells[:width]):
-                reason = "row of totals"
+            elif _TOTAL.fullmatch(lead):
+                # Among numbered rows any such word will do; among names, one may be "mean".
+                gaps = len(cells) < width or "" in cells[:width]
+                reason = "row of totals" if numbered or (gaps and "total" in key(lead)) else None
+        numbered = lead[:1].isdigit() or bool(reason)
         if len(cells) > width:
             if free is not None and separator == "|":
                 end = free + len(cells) - width + 1

@@ -26,7 +26,8 @@ def parse_number(value: object, decimal: str = ".") -> float:
         number = float(value)
     except (ValueError, OverflowError):
         return math.nan
-    return number if math.isfinite(number) else math.nan
+    # Nothing real lies outside these bounds, and within them products and ratios stay finite.
+    return 0.0 if abs(number) < 1e-100 else number if abs(number) < 1e100 else math.nan
 
 
 def decimal_marks(cells: Iterable[str]) -> tuple[dict[str, str], str | None]:

@@ -33,7 +33,7 @@ def text_rows(text: str, separator: str, name: str) -> Iterator[Row]:
         spans = list(zip(starts, [*starts[1:], None], strict=True))
         return enumerate(([line[start:end] for start, end in spans] for line in lines), 1)
     if separator == SPACES:
-        return enumerate((line.lstrip("# ").split() for line in lines), 1)
+        return enumerate((line.replace("# ", "#", 1).split() for line in lines), 1)
     if separator == "|":
         return enumerate(map(_split_pipes, lines), 1)
     return _quoted_rows(lines, separator, name)

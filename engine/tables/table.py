@@ -2,8 +2,9 @@
 
 import math
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -38,6 +39,7 @@ class Table:
     skipped: dict[str, list[int]] = field(default_factory=dict)  # reason -> lines
     adjusted: dict[str, list[int]] = field(default_factory=dict)
     notices: list[str] = field(default_factory=list)
+    _coded: dict[str, tuple[NDArray[np.intp], list[str]]] = field(default_factory=dict, repr=False)
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -70,9 +72,8 @@ class Table:
 
     def each(self, column: str, convert: Callable[[str], Any], dtype: Any = float) -> NDArray[Any]:
         """Convert a column, one call for each distinct cell."""
-        codes, cells = pd.factorize(self.columns[column])
-        converted: NDArray[Any] = np.array([convert(cell) for cell in cells], dtype)[codes]
-        return converted
+        converted = np.array(list(map(convert, self._distinct(column))), dtype)
+        return converted[self._coded[column][0]]
 
     def blank(self, column: str) -> NDArray[np.bool_]:
         return self.each(column, is_blank, bool)
@@ -226,8 +227,10 @@ class Table:
         )
 
     def _distinct(self, column: str) -> list[str]:
-        cells: list[str] = pd.unique(self.columns[column]).tolist()
-        return cells
+        if column not in self._coded:
+            codes, cells = pd.factorize(self.columns[column])
+            self._coded[column] = codes, cells.tolist()
+        return self._coded[column][1]
 
     def _sample(self) -> Iterator[str]:
         for cells in self.columns.values():
@@ -245,7 +248,8 @@ class Table:
         return values
 
 
-def keys_of(name: str) -> Iterable[str]:
+@lru_cache(maxsize=8192)
+def keys_of(name: str) -> tuple[str, ...]:
     """The keys that a column answers to: its own, and that without a trailing unit."""
     bare = re.sub(r"(?i)([\s_/-]+in)?[\s_/-]+[a-z]+$|(?-i:(?<=[a-z])[A-Z][a-z]+$)", "", name)
     return (key(name), key(bare)) if unit_in(name) and name[-1] not in ")]" else (key(name),)

@@ -21,7 +21,7 @@ _HELD = 32 * 10**6  # anything larger is measured to its end before any of it is
 _CHUNK = 2**20
 _PACKERS: dict[bytes, tuple[str, Callable[..., Any]]] = {
     b"\x1f\x8b": ("gzip", gzip.open),
-    b"BZh9": ("bzip2", bz2.open),
+    rb"BZh\d1AY": ("bzip2", bz2.open),
     b"\xfd7zXZ": ("xz", lzma.open),
 }
 _CLUTTER = re.compile(r"(^|/)(__MACOSX/|\.[^/]*$|(readme|licen[cs]e)[^/]*$)", re.IGNORECASE)
@@ -37,7 +37,7 @@ def unpack(path: Path, name: str) -> tuple[bytes, list[str]]:
         raise InputError(f"Cannot read '{name}': {error.strerror}. Check the file.") from None
     zipped = magic.startswith((b"PK\x03\x04", b"PK\x05\x06"))
     packer, opener = next(
-        (found for start, found in _PACKERS.items() if magic.startswith(start)),
+        (found for start, found in _PACKERS.items() if re.match(start, magic)),
         ("zip" if zipped else "plain", open),
     )
     try:
@@ -69,7 +69,7 @@ def _check_size(size: int, packed: int, name: str) -> None:
             f"'{name}' holds more than the limit of {size_in_bytes(MAX_BYTES)}. "
             "Export a shorter period or fewer columns."
         )
-    if size > max(_HELD, packed * MAX_RATIO):
+    if size > max(MAX_LINE + 2 * _CHUNK, packed * MAX_RATIO):
         raise InputError(
             f"'{name}' unpacks to over {MAX_RATIO} times its size, which is the limit for a large "
             "file: it looks like a decompression bomb. If you trust it, unpack it yourself."

@@ -37,6 +37,8 @@ def read_columns(
     for name in ("job_id", *LABELS):
         if name in columns:
             draft.texts[name] = _labels(table, columns[name])
+            if name in ("user", "partition", "queue"):
+                _notice_lookalikes(draft, name)
     draft.skip(
         "never started", in_state(table, draft, "pending|pd|queued") & ~(draft["runtime"] > 0)
     )
@@ -64,6 +66,17 @@ def _labels(table: Table, column: str) -> NDArray[Any]:
     cells = table.texts(column)[:1000]
     whole = all(re.fullmatch(r"-?\d+\.0", cell) or is_blank(cell) for cell in cells)
     return table.each(column, label, object)
+
+
+def _notice_lookalikes(draft: Draft, name: str) -> None:
+    spellings: dict[str, str] = {}
+    for label in dict.fromkeys(draft.texts[name]):
+        if spellings.setdefault(label.casefold().rstrip("."), label) != label:
+            draft.notices.append(
+                f"Some names in '{draft.columns[name]}' differ only in case or a final period. "
+                "They are kept apart."
+            )
+            return
 
 
 def missing_fields(columns: dict[str, str]) -> list[str]:

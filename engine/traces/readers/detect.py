@@ -6,7 +6,8 @@ from typing import Any
 from ...core.errors import InputError
 from ...core.progress import Progress
 from ...tables import Content, Table, member, parse_json, parse_number, read_table
-from ..draft import Draft
+from ...tables.layout import MAX_ROWS
+from ..draft import MAX_JOBS, Draft, too_many_jobs
 from ..fields import KNOWN_NAMES, TIMED
 from ..options import FORMATS, Reading
 from ..trace import Trace
@@ -78,6 +79,10 @@ def detect(content: Content, reading: Reading, progress: Progress) -> Found:
     if format is None and content.kind == "text":
         format = "pbs" if pbs.is_pbs(content) else None
         format = format or (None if reading.columns else swf.looks_like(content))
+    # Slurm's steps and PBS's records take several lines a job; elsewhere a line is a job.
+    several = format == "pbs" or "JobID" in content.text[:4096]
+    if content.text.count("\n") > (MAX_ROWS if several else MAX_JOBS + 1000):
+        raise too_many_jobs(content.name)
     if format in ("swf", "gwf") and content.kind == "text":
         return Found(format)
     if format == "pbs":

@@ -59,7 +59,9 @@ def pbs_table(content: Content, progress: Progress) -> Table:
 
 
 def _job(identifier: str, attributes: str) -> dict[str, str]:
-    found = {name.lower(): value.strip("\"'") for name, value in _ATTRIBUTE.findall(attributes)}
+    found: dict[str, str] = {
+        name.lower(): value.strip("\"'") for name, value in _ATTRIBUTE.findall(attributes)
+    }
 
     def first(*values: str | int | None) -> str:
         return str(next(filter(None, values), ""))

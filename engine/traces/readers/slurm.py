@@ -27,12 +27,14 @@ ADVICE = (
 
 _XDMOD = (
     "JobID JobIDRaw Cluster Partition QOS Account Group GID User UID Submit Eligible Start End "
-    "Elapsed ExitCode State NNodes NCPUS ReqCPUS ReqMem ReqTRES AllocTRES Timelimit NodeList JobName"
+    "Elapsed ExitCode State NNodes NCPUS ReqCPUS ReqMem ReqTRES AllocTRES Timelimit "
+    "NodeList JobName"
 )
 _OWN_NAMES = re.compile(
     r"JobIDRaw|Elapsed(Raw)?|Timelimit(Raw)?|NNodes|NCPUS|(Alloc|Req)(CPUS|Nodes|TRES)|ExitCode",
     re.IGNORECASE,
 )
+_STEP = re.compile(r"[\d_+]+\.(?!\d+[eE])")
 _TRES = {"cpus": "cpu", "nodes": "node", "gpus": "gres/gpu"}
 
 
@@ -42,13 +44,16 @@ def is_sacct(table: Table) -> bool:
 
 
 def xdmod_header(content: Content) -> list[str] | None:
-    """The columns of a headerless export. Older releases of XDMoD left out the QOS."""
-    cells = next(filter(str.strip, content.head(20)), "").split("|")
+    """The columns of a headerless export, known by where the exit code is. Some lack the QOS."""
     names = _XDMOD.split()
-    for header in (names, [name for name in names if name != "QOS"]):
-        exit_code = header.index("ExitCode")
-        if len(cells) >= len(header) and re.fullmatch(r"\d+:\d+", cells[exit_code]):
-            return header
+    for line in content.head(20):
+        if re.search(r"(?i)\bjob.?id", line):
+            break
+        cells = [cell.strip('" ') for cell in line.split(max("|;\t,", key=line[:120].count))]
+        for header in (names, [name for name in names if name != "QOS"]):
+            at = header.index("ExitCode")
+            if len(cells) >= len(header) and re.fullmatch(r"\d+:\d+", cells[at]):
+                return header
     return None
 
 
@@ -93,7 +98,7 @@ def _steps(table: Table) -> Mask:
     ids = [name for name in (table.find("JobID"), table.find("JobIDRaw")) if name]
     for name in ids:
         if not all(cell.endswith(".0") for cell in table.texts(name)):
-            steps |= table.each(name, lambda cell: bool(re.match(r"[\d_+]+\.", cell)), bool)
+            steps |= table.each(name, lambda cell: bool(_STEP.match(cell)), bool)
     # An id may be absent, cut before its dot, or rounded by a spreadsheet. Only jobs have owners.
     owners = [table.blank(name) for name in map(table.find, ("User", "Partition")) if name]
     if owners and not (unowned := np.all(owners, axis=0)).all():

@@ -16,7 +16,7 @@ from ...core.errors import InputError
 from ...core.progress import Progress
 from ...tables import Content, parse_number
 from ...tables.names import clean, is_blank
-from ..draft import MAX_JOBS, Draft, Floats, too_many_jobs
+from ..draft import Draft, Floats
 from ..options import is_zone
 
 POSITIONS = {
@@ -78,12 +78,10 @@ def read_swf(content: Content, format: str, progress: Progress) -> Draft:
         )
     needed = min(usual, 18)
     used = sorted({*POSITIONS.values(), needed - 1, usual})
-    blocks, jobs = [], 0
+    blocks = []
     for fraction, block in _blocks(content.text, header, tabs, used):
         progress.report(fraction, "Reading")
         blocks.append(block)
-        if (jobs := jobs + len(block)) > 2 * MAX_JOBS:
-            raise too_many_jobs(content.name)
     rows = pd.concat(blocks)
     draft = Draft(content.name, format, rows.index.to_numpy(), notices=list(content.notices))
     draft.skip(f"fewer than {needed} fields", rows[needed - 1].isna().to_numpy())
@@ -136,11 +134,10 @@ def _blocks(
 
 def _numbers(column: pd.Series, name: str, draft: Draft) -> Floats:
     if column.dtype.kind in "iuf":
-        values: Floats = column.to_numpy(float)
-        return np.where(np.isfinite(values), values, np.nan)
+        return np.asarray(column, float).clip(-1e15, 1e15).round(6)
     codes, cells = pd.factorize(column, use_na_sentinel=False)
-    values = np.array([_number(cell) for cell in cells])[codes]
-    unreadable = np.isnan(values) & ~np.array([is_blank(str(cell)) for cell in cells])[codes]
+    values: Floats = np.array([_number(cell) for cell in cells])[codes]
+    unreadable = np.isnan(values) & ~np.array([is_blank(str(cell)) for cell in cells], bool)[codes]
     if name in ("submit", "runtime", "cpus"):
         draft.skip(f"unreadable {name.replace('cpus', 'size')}", unreadable)
     elif name != "state":
@@ -153,7 +150,7 @@ def _texts(column: pd.Series) -> NDArray[Any]:
     if cells.dtype.kind == "i":
         spelled = np.array(list(map(str, cells.tolist())), object)
     else:
-        spelled = np.array([clean(str(cell)).removesuffix(".0") for cell in cells], object)
+        spelled = np.array([re.sub(r"[.,]0+$", "", clean(str(cell))) for cell in cells], object)
     spelled[(spelled == "-1") | (spelled == "nan")] = ""
     texts: NDArray[Any] = spelled[codes]
     return texts

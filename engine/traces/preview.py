@@ -1,0 +1,32 @@
+"""A look at a file's first rows, for when a person has to say how it should be read."""
+
+from dataclasses import dataclass
+
+from ..core.progress import Progress
+from ..core.sources import locate
+from .fields import match_columns
+from .load import content_of
+from .options import TraceOptions
+from .readers.detect import detect
+from .samples import SAMPLES
+
+ROWS = 6
+
+
+@dataclass(frozen=True)
+class Preview:
+    format: str
+    header: list[str]
+    rows: list[list[str]]
+    columns: dict[str, str]  # field -> the column that would be used
+
+
+def preview(options: TraceOptions) -> Preview | None:
+    """None for SWF and GWF, where there is nothing to choose."""
+    found = detect(content_of(locate(options.source, SAMPLES)), options.reading, Progress())
+    table = found.table
+    if table is None:
+        return None
+    rows = zip(*(cells[:ROWS] for cells in table.columns.values()), strict=True)
+    columns = match_columns(table, options.columns)
+    return Preview(found.format, table.header, [list(row) for row in rows], columns)

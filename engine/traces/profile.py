@@ -1,0 +1,76 @@
+"""What a workload is like, before any scheduling."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from ..core.units import count, duration, percent
+from .draft import Floats
+from .load import default_processors
+from .selection import span_of
+from .trace import Trace
+
+_STEPS = (1, 10, 60, 600, 3600, 6 * 3600, 86400, 7 * 86400, 28 * 86400)
+
+
+def periods(span: float, most: int = 120) -> Floats:
+    """The edges of equal periods from 0 to past `span`, each a round length of time."""
+    step = next((step for step in _STEPS if span / step < most), span / (most - 1))
+    return np.arange(span // step + 2) * float(step)
+
+
+def mean_between(times: ArrayLike, levels: ArrayLike, edges: Floats) -> Floats:
+    """The mean of a step curve in each period. The curve is 0 before and after `times`."""
+    area = np.concatenate([[0], np.cumsum(np.diff(times) * np.asarray(levels)[:-1])])
+    return np.diff(np.interp(edges, np.asarray(times, float), area)) / np.diff(edges)
+
+
+def arrivals(trace: Trace) -> pd.DataFrame:
+    """For each period: `start`, `end`, `jobs` submitted and `load`, their work over capacity."""
+    jobs = trace.jobs
+    edges = periods(float(jobs["submit"].iloc[-1]))
+    work = np.histogram(jobs["submit"], edges, weights=jobs["runtime"] * jobs["size"])[0]
+    return pd.DataFrame(
+        {
+            "start": edges[:-1],
+            "end": edges[1:],
+            "jobs": np.histogram(jobs["submit"], edges)[0],
+            "load": work / (default_processors(trace)[0] * np.diff(edges)),
+        }
+    )
+
+
+def offered_load(trace: Trace) -> float | None:
+    """All the work, over what the default machine could do from the first arrival to the last."""
+    capacity = default_processors(trace)[0] * trace.jobs["submit"].iloc[-1]
+    return (
+        float((trace.jobs["runtime"] * trace.jobs["size"]).sum() / capacity) if capacity else None
+    )
+
+
+def facts(trace: Trace) -> dict[str, str]:
+    """The workload in a few labelled lines."""
+    jobs = trace.jobs
+    processors, source = default_processors(trace)
+    load, used = offered_load(trace), (jobs["runtime"] / jobs["requested"]).dropna()
+    waits = (jobs["recorded_start"] - jobs["submit"]).dropna()
+    users = jobs["user"][jobs["user"] != ""].nunique()
+    lines = {
+        "Span": span_of(trace),
+        "Machine": f"{count(processors)}, {source}",
+        "Users": count(users) if users else "",
+        "Size": f"median {count(jobs['size'].median())}, largest {count(jobs['size'].max())}",
+        "Runtime": (
+            f"median {duration(jobs['runtime'].median())}, "
+            f"longest {duration(jobs['runtime'].max())}"
+        ),
+        "Offered load": "" if load is None else percent(load),
+    }
+    if len(used):
+        lines["Requests"] = (
+            f"the median job used {percent(used.median())} of its request; "
+            f"{percent((used > 1).mean())} ran past it"
+        )
+    if len(waits):
+        lines["Recorded wait"] = f"mean {duration(waits.mean())}, median {duration(waits.median())}"
+    return {label: text for label, text in lines.items() if text}

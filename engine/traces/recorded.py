@@ -1,0 +1,118 @@
+"""What the log says happened, beside what the simulation made of the same jobs."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ..core.units import count, duration, number, percent, plural
+from .load import default_processors
+from .options import TraceOptions
+from .profile import mean_between, periods
+from .selection import FILTERS
+from .trace import Trace, usage
+
+SIDES = ("recorded", "simulated")
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """Only jobs with both a recorded and a simulated start are compared."""
+
+    waits: pd.DataFrame  # job_id and the SIDES
+    utilization: pd.DataFrame  # `time`, at which a period begins, and the SIDES
+    figures: dict[str, dict[str, float]]  # mean_wait, median_wait, p95_wait, utilization -> SIDES
+    errors: dict[str, float | None]
+    caveats: tuple[str, ...]  # why the two sides are not like for like
+
+    @property
+    def verdict(self) -> str:
+        recorded, simulated = (self.figures["mean_wait"][side] for side in SIDES)
+        means = f"{duration(simulated)} simulated, {duration(recorded)} recorded"
+        if abs(simulated - recorded) <= max(0.25 * recorded, 1):
+            return f"The simulation comes close to the recorded mean wait ({means})."
+        way = "shorter" if simulated < recorded else "longer"
+        return (
+            f"Simulated waits are {way} than the real ones on average ({means}). Read a what-if as "
+            "a change from this simulation, not as a forecast of real waits."
+        )
+
+    def summary(self) -> dict[str, object]:
+        return {"jobs": len(self.waits), **self.figures, **self.errors, "caveats": self.caveats}
+
+
+def compare_recorded(
+    trace: Trace, simulated: pd.DataFrame, processors: int, options: TraceOptions
+) -> Comparison | None:
+    """`simulated` is a run's jobs, on `processors`. None if the log has no start times."""
+    ran = simulated[["job_id", "start", "end", "size"]].rename(columns={"size": "held"})
+    jobs = trace.jobs.merge(ran, on="job_id").dropna(subset=["recorded_start", "start"])
+    if jobs.empty:
+        return None
+    real_size = default_processors(trace)[0]
+    waits = pd.DataFrame(
+        {
+            "job_id": jobs["job_id"],
+            "recorded": jobs["recorded_start"] - jobs["submit"],
+            "simulated": jobs["start"] - jobs["submit"],
+        }
+    )
+    # The load factor did not happen in reality, so the record keeps its own clock.
+    start = jobs["submit"] * options.load + waits["recorded"]
+    curves = {
+        "recorded": usage(start, start + jobs["runtime"], jobs["size"] / real_size),
+        "simulated": usage(jobs["start"], jobs["end"], jobs["held"] / processors),
+    }
+    last = max(times[-1] for times, _ in curves.values())
+    edges = periods(max(0, last - 1e-6), 200)
+    shares = {side: mean_between(*curves[side], edges) for side in SIDES}
+    overall = {
+        side: float(mean_between(times, levels, np.array([0, max(times[-1], 1e-9)]))[0])
+        for side, (times, levels) in curves.items()
+    }
+    figures = {
+        "mean_wait": {side: float(waits[side].mean()) for side in SIDES},
+        "median_wait": {side: float(waits[side].median()) for side in SIDES},
+        "p95_wait": {side: float(waits[side].quantile(0.95)) for side in SIDES},
+        "utilization": overall,
+    }
+    varied = all(waits[side].nunique() > 1 for side in SIDES)
+    errors = {
+        "wait_error": float((waits["simulated"] - waits["recorded"]).abs().mean()),
+        "wait_distribution_error": float(
+            abs(np.sort(waits["simulated"]) - np.sort(waits["recorded"])).mean()
+        ),
+        "wait_rank_correlation": (
+            float(waits["simulated"].rank().corr(waits["recorded"].rank())) if varied else None
+        ),
+        "utilization_error": float(abs(shares["simulated"] - shares["recorded"]).mean()),
+    }
+    caveats = _caveats(trace, len(jobs), processors, options)
+    return Comparison(waits, pd.DataFrame({"time": edges[:-1], **shares}), figures, errors, caveats)
+
+
+def _caveats(
+    trace: Trace, compared: int, processors: int, options: TraceOptions
+) -> tuple[str, ...]:
+    whole = trace.whole or trace
+    real_size, source = default_processors(trace)
+    caveats = []
+    if processors != real_size:
+        caveats.append(
+            f"The simulated machine has {count(processors)} processors, but {source} is "
+            f"{count(real_size)}."
+        )
+    elif not whole.processors:
+        caveats.append(f"The file does not state the machine's size, so {source} stands in.")
+    if options.load != 1:
+        caveats.append(f"Simulated jobs arrive {number(options.load)} times as fast as real ones.")
+    if any(getattr(options, name) for name in FILTERS) or options.edits:
+        caveats.append("Jobs were filtered or edited, so the real ones met other competition.")
+    if options.since:
+        caveats.append("The window opens on an empty machine, while the real one was busy.")
+    if left_out := len(trace.jobs) - compared:
+        caveats.append(
+            f"Left out for lack of a recorded or a simulated start: {plural(left_out, 'job')} "
+            f"({percent(left_out / len(trace.jobs))})."
+        )
+    return tuple(caveats)
