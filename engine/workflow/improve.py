@@ -85,7 +85,7 @@ def _candidates(problem: Problem, history: History, seed: int) -> Iterator[tuple
             rank = problem.up if rng.random() < 0.5 else plan.makespan - plan.start
             plan = place(problem, by_priority(problem.dag, np.abs(rank + shake)))
             yield RESHUFFLED, Plan(plan.order, plan.processor, plan.start, plan.end)
-        for plan in _anneal(problem, history.plan, typical * 10 ** dice.uniform(-2, 0), dice):
+        for plan in _anneal(problem, history.plan, typical * 10 ** dice.uniform(-2, 0.3), dice):
             yield MOVED, plan
 
 
@@ -103,13 +103,19 @@ def _anneal(problem: Problem, plan: Plan, heat: float, dice: random.Random) -> I
 def _moved(
     problem: Problem, order: list[int], processor: list[int], task: int, dice: random.Random
 ) -> Plan:
-    place_now = order.index(task)
-    if dice.random() < 0.35:
+    place_now, home = order.index(task), processor[task]
+    kind = dice.random()
+    if kind < 0.3:
         reach = 2 * len(problem.platform)
         other = dice.choice(order[max(0, place_now - reach) : place_now + reach])
         processor[task], processor[other] = processor[other], processor[task]
     else:
         processor[task] = dice.randrange(len(problem.platform))
+    if kind > 0.75:
+        # Tasks that exchange much data gain only by moving together.
+        for other, _ in problem.dag.parents[task] + problem.dag.children[task]:
+            if processor[other] == home and dice.random() < 0.6:
+                processor[other] = processor[task]
     if dice.random() < 0.5:
         del order[place_now]
         places = dict(zip(order, range(len(order)), strict=True))

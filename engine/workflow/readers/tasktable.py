@@ -28,6 +28,7 @@ def read_task_table(content: Content) -> Draft:
     id_column, group = table.find(*ID), table.find(*GROUP)
     cost = table.find(*COST)
     processors = [name for name in table.header if _PROCESSOR.fullmatch(key(name))]
+    processors.sort(key=lambda name: (len(key(name)), key(name)))  # P2 before P10
     if id_column is None or not (cost or processors):
         raise InputError(
             f"'{content.name}' is not a workflow: a task table needs a 'task' column, and either "
