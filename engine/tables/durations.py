@@ -35,7 +35,7 @@ def unit_in(name: str) -> float | None:
     remark = bracketed(name).lower().removeprefix("in ").rstrip(".")
     if clock := re.fullmatch(r"(?:d+[-:])?(?:[hm]+:)+([ms])\1?", remark):
         return SECONDS[clock[1]]
-    words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+", name)
+    words = re.findall(r"[A-Z]{2,}s?(?![a-z])|[A-Z]?[a-z]+|[A-Z]+", name)
     last = words[-1].lower() if len(words) > 1 and not remark else ""
     return SECONDS.get(remark) or SECONDS.get(last)
 

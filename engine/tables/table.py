@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from ..core.errors import InputError
 from .dates import DATELESS, YEAR_LAST, date_orders, parse_date
 from .durations import SECONDS, TWO_PARTS, parse_duration, unit_in
-from .names import is_blank, key
+from .names import bracketed, is_blank, key
 from .numbers import decimal_marks, parse_number
 
 Floats = NDArray[np.float64]
@@ -94,6 +94,8 @@ class Table:
                 f"Give its unit, or name the column '{column} (hh:mm)' or '{column} (mm:ss)'.",
                 "units",
             )
+        if unit is None and bracketed(column) and not any(":" in cell for cell in cells):
+            self.note(f"'{column}' names no known unit, so its numbers were read as seconds.")
         mark = self.decimal_mark(column)
         values = self.each(column, lambda cell: parse_duration(cell, unit or 1.0, mark))
         return self._checked(column, values, "a length of time", strict)
@@ -250,9 +252,14 @@ class Table:
 
 @lru_cache(maxsize=8192)
 def keys_of(name: str) -> tuple[str, ...]:
-    """The keys that a column answers to: its own, and that without a trailing unit."""
-    bare = re.sub(r"(?i)([\s_/-]+in)?[\s_/-]+[a-z]+$|(?-i:(?<=[a-z])[A-Z][a-z]+$)", "", name)
-    return (key(name), key(bare)) if unit_in(name) and name[-1] not in ")]" else (key(name),)
+    """The keys that a column answers to, with and without its unit or remark."""
+    bare, remark = key(name), key(bracketed(name))
+    if not remark:
+        unit = r"(?i:([\s_/-]+in)?[\s_/-]+[a-z]+$)|(?<=[a-z])[A-Z][a-z]+$"
+        return (bare, key(re.sub(unit, "", name))) if unit_in(name) else (bare,)
+    qualified = (bare + remark, remark + bare)
+    # `Runtime (requested)` is not the runtime.
+    return qualified if re.search("req|limit|estim", remark) else (bare, *qualified)
 
 
 def _spaced(digits: str) -> str:

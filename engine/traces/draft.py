@@ -131,11 +131,6 @@ class Draft:
             if (rows & self.kept).any()
         }
         notices = list(self.notices)
-        if unasked := int(jobs["requested"].isna().sum()):
-            who = "No job has a" if unasked == len(jobs) else f"{plural(unasked, 'job')} had no"
-            notices.append(
-                f"{who} requested time. The runtime stands in, so those estimates are perfect."
-            )
         if self.processors and (over := int((jobs["size"] > self.processors).sum())):
             notices.append(
                 f"The file states {count(self.processors)} processors, too few for "

@@ -7,12 +7,25 @@ import numpy as np
 import pandas as pd
 
 from ..core.export import to_csv
+from ..core.ranges import ranges_by_job
+from ..core.run import Run
+from .load import load_trace, processors_of
+from .options import TraceOptions
 from .trace import AS_READ, LABELS, Trace
 
 
 def jobs_csv(trace: Trace) -> str:
     """The five columns that a replay needs, as read."""
     return to_csv(trace.jobs[AS_READ])
+
+
+def run_swf(run: Run) -> str:
+    assert isinstance(run.scenario, TraceOptions)
+    return to_swf(run.jobs, load_trace(run.scenario), processors_of(run))
+
+
+def run_evalys(run: Run) -> str:
+    return to_evalys(run.jobs.assign(nodes=ranges_by_job(run)))
 
 
 def to_swf(jobs: pd.DataFrame, trace: Trace, processors: int | None = None) -> str:

@@ -1,12 +1,13 @@
 """What a column of a job table can mean, and the names that it goes by."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from ..core.errors import InputError, unknown
 from ..tables import Table, key
-from ..tables.durations import SECONDS
+from ..tables.durations import SECONDS, unit_in
+from ..tables.table import keys_of
 
 
 class Field(NamedTuple):
@@ -116,10 +117,9 @@ def match_columns(table: Table, stated: str | None) -> dict[str, str]:
         if found is None:
             raise unknown("column", name, table.header[:60], "columns")
         columns[field] = found
-    for field, (_, aliases) in FIELDS.items():
-        candidates = (table.find(alias) for alias in aliases.split() if field not in chosen)
-        found = next((name for name in candidates if name and name not in columns.values()), None)
-        if found:
+    for field in FIELDS:
+        free = (name for name in _candidates(table, field) if name not in columns.values())
+        if field not in chosen and (found := next(free, None)):
             columns[field] = found
     # Walltime is the request, unless another column already is.
     walltime = table.find("walltime", "wallclock")
@@ -128,3 +128,13 @@ def match_columns(table: Table, stated: str | None) -> dict[str, str]:
     if "size" not in chosen and any(chosen.get(field) for field in SIZES):
         columns.pop("size", None)
     return columns
+
+
+def _candidates(table: Table, field: str) -> Iterator[str]:
+    for alias in FIELDS[field].aliases.split():
+        for name in table.columns:
+            # `cpu_hours` counts no CPUs, but `CPU(s)` does.
+            if alias in keys_of(name) and (
+                field in TIMED or not unit_in(name) or re.search(r"\w\(s\)$", name)
+            ):
+                yield name

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..core.errors import InputError
 from ..core.progress import Progress
+from ..core.run import Run
 from ..core.sources import Source, locate
 from ..core.units import plural
 from ..tables import Content, read_content
@@ -65,6 +66,12 @@ def default_processors(trace: Trace) -> tuple[int, str]:
     if whole.recorded_peak and whole.recorded_peak >= largest:
         return whole.recorded_peak, "the recorded peak use"
     return largest, "the size of the largest job"
+
+
+def processors_of(run: Run) -> int:
+    """The size of a batch run's machine, in the unit of its jobs' sizes."""
+    cabinet: int = getattr(run.scenario, "cabinet", 1)
+    return run.resources.count * cabinet
 
 
 def windows(options: Options, count: int) -> list[Options]:

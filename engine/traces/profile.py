@@ -1,10 +1,13 @@
 """What a workload is like, before any scheduling."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ..core.units import count, duration, percent
+from ..core.intake import Intake
+from ..core.units import count, duration, percent, plural
 from .draft import Floats
 from .load import default_processors
 from .selection import span_of
@@ -16,7 +19,7 @@ _STEPS = (1, 10, 60, 600, 3600, 6 * 3600, 86400, 7 * 86400, 28 * 86400)
 def periods(span: float, most: int = 120) -> Floats:
     """The edges of equal periods from 0 to past `span`, each a round length of time."""
     step = next((step for step in _STEPS if span / step < most), span / (most - 1))
-    return np.arange(span // step + 2) * float(step)
+    return np.asarray(np.arange(span // step + 2) * step, float)
 
 
 def mean_between(times: ArrayLike, levels: ArrayLike, edges: Floats) -> Floats:
@@ -46,6 +49,14 @@ def offered_load(trace: Trace) -> float | None:
     return (
         float((trace.jobs["runtime"] * trace.jobs["size"]).sum() / capacity) if capacity else None
     )
+
+
+def account(trace: Trace) -> Intake:
+    """The intake, with what a replay will have to assume."""
+    unasked = int(trace.jobs["requested"].isna().sum())
+    who = "No job has a" if unasked == len(trace.jobs) else f"{plural(unasked, 'job')} had no"
+    notice = f"{who} requested time. The runtime stands in, so those estimates are perfect."
+    return replace(trace.intake, notices=trace.intake.notices + (notice,) * bool(unasked))
 
 
 def facts(trace: Trace) -> dict[str, str]:

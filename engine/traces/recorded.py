@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from ..core.run import Run
 from ..core.units import count, duration, number, percent, plural
-from .load import default_processors
+from .load import default_processors, load_trace, processors_of
 from .options import TraceOptions
 from .profile import mean_between, periods
 from .selection import FILTERS
@@ -39,6 +40,13 @@ class Comparison:
 
     def summary(self) -> dict[str, object]:
         return {"jobs": len(self.waits), **self.figures, **self.errors, "caveats": self.caveats}
+
+
+def compare_run(run: Run) -> Comparison | None:
+    """For a batch run."""
+    options = run.scenario
+    assert isinstance(options, TraceOptions)
+    return compare_recorded(load_trace(options), run.jobs, processors_of(run), options)
 
 
 def compare_recorded(

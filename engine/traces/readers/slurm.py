@@ -77,9 +77,7 @@ def read_sacct(table: Table, format: str, reading: Reading) -> Draft:
     units = {}
     for name in ("runtime", "requested"):
         column = columns.get(name, "")
-        if key(column) == "timelimitraw":
-            units[name] = 60.0
-        elif key(column) == column.lower() in ("elapsed", "timelimit") and any(
+        if key(column) == column.lower() in ("elapsed", "timelimit") and any(
             ":" in cell for cell in table.texts(column)[:1000]
         ):
             units[name] = 1.0  # so that 30:00 is half an hour

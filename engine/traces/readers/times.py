@@ -3,6 +3,7 @@
 import numpy as np
 
 from ...tables import Table, key, parse_number
+from ...tables.dates import DATELESS
 from ...tables.durations import unit_in
 from ...tables.names import is_blank
 from ..draft import Draft, Floats, Mask
@@ -16,11 +17,13 @@ _UNIT_NAMES = {0.001: "milliseconds", 60.0: "minutes", 3600.0: "hours", 86400.0:
 def read_times(table: Table, draft: Draft, reading: Reading, implied: dict[str, float]) -> None:
     """Set `submit`, `start`, `runtime` and `requested`, and skip the jobs that never started."""
     columns = draft.columns
-    units = implied | stated_units(reading.units)
+    in_minutes = {"requested": 60.0} if key(columns.get("requested", "")) == "timelimitraw" else {}
+    units = implied | in_minutes | stated_units(reading.units)
     unread: dict[str, Mask] = {}
     for name in ("submit", "start", "end", "wait", "runtime", "requested"):
         if column := columns.get(name):
             if name in ("submit", "start", "end"):
+                column = columns[name] = _with_date(table, column)
                 order, zone = reading.date_order, reading.timezone
                 values = table.moments(column, order, zone, units.get(name), strict=False)
             else:
@@ -73,6 +76,17 @@ def unreadable(table: Table, draft: Draft, column: str, values: Floats) -> Mask:
             "cannot be read."
         )
     return rows
+
+
+def _with_date(table: Table, column: str) -> str:
+    """Join a `Submit time` that has only the time of day to its `Submit date`."""
+    dates = table.find(key(column).replace("time", "date"))
+    if dates in (None, column) or not any(map(DATELESS.fullmatch, table.texts(column)[:20])):
+        return column
+    days = table.each(str(dates), lambda cell: cell.removesuffix(" 00:00:00") + " ", object)
+    joined = f"{dates} + {column}"
+    table.columns[joined] = np.where(table.blank(column), "", days + table.texts(column))
+    return joined
 
 
 def _means_none(cell: str) -> bool:

@@ -6,6 +6,7 @@ import pytest
 
 from schedscope.engine.core.errors import InputError
 from schedscope.engine.traces import draft
+from schedscope.engine.traces.profile import account
 from schedscope.engine.traces.readers import swf
 from support import logs
 from support.logs import EXPECTED, JOBS, WRITERS, as_read, joined, read
@@ -156,6 +157,23 @@ def test_unknown_columns_are_asked_for_then_taken_by_name_or_position(tmp_path):
     assert headerless.jobs["size"].tolist() == [7, 8]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "submit,Walltime (requested),Walltime (used),Nodes (requested),Nodes (used)\n0,60,5,9,2",
+        "submit,Runtime (requested),runtime,cpu_hours,NumCPUs\n0,60,5,9,2",
+        "Submit date,Submit time,Runtime,Node(s),TimelimitRaw\n2025-01-02,10:00,5,2,1",
+    ],
+)
+def test_columns_with_similar_names_are_told_apart(tmp_path, text):
+    assert as_read(read(tmp_path, text)) == [["1", 0, 5, 2, 60]]
+
+
+def test_an_amount_of_work_is_not_a_size(tmp_path):
+    with pytest.raises(InputError, match="no size"):
+        read(tmp_path, "submit,runtime,cpu_hours,GPU (h)\n0,5,2,2")
+
+
 def test_the_date_order_is_asked_for(tmp_path):
     text = "submit,runtime,size\n01/02/2025,5,1\n02/02/2025,5,1\n"
     with pytest.raises(InputError, match="day-first or month-first"):
@@ -174,7 +192,7 @@ def test_a_queue_column_that_holds_waits_is_no_queue(tmp_path):
     trace = read(tmp_path, "submit,start,duration,gpu_num,queue\n0,7,5,1,7\n1,1,5,2,0\n")
     assert (trace.jobs["queue"] == "").all()
     assert np.isnan(trace.jobs["requested"]).all()
-    assert "No job has a requested time" in trace.intake.notices[-1]
+    assert "No job has a requested time" in account(trace).notices[-1]
 
 
 def test_bad_rows_of_a_table_are_counted_by_line(tmp_path):
