@@ -51,7 +51,7 @@ class Outlook:
         fans = np.empty((len(states), len(self.leads), len(QUANTILES)), np.float32)
         ranks = [round(share * (PATHS - 1)) for share in QUANTILES.values()]
         columns = {lead: column for column, lead in enumerate(self.leads.tolist())}
-        size = max(1, _BATCH_VALUES // (PATHS * self.horizon))
+        size = max(16, _BATCH_VALUES // (PATHS * self.horizon))
         for first in range(0, len(states), size):
             progress.report(0.3 + 0.4 * first / len(states), "Forecasting")
             rows = slice(first, first + size)
