@@ -6,7 +6,8 @@ from enum import StrEnum
 from statistics import fmean
 
 Position = str | float
-MOST_NAMED = 4
+MOST_NAMED = 3
+TIE = 0.01  # values within this share of each other count as equal
 
 
 class Verdict(StrEnum):
@@ -42,17 +43,16 @@ class Results:
 
 
 def tally(cases: Mapping[str, bool], what: str, detail: str = "") -> Judgement:
-    """Holds if every case does, and does not hold if none does. `what` opens the evidence."""
+    """Holds if every case does, and partly if at least half do. `what` opens the evidence."""
     if not cases:
         raise ValueError("A verdict needs at least one case.")
     misses = [name for name, held in cases.items() if not held]
     text = f"{what} in {len(cases) - len(misses)} of {len(cases)} cases"
-    verdict = Verdict.FAILS if len(misses) == len(cases) else Verdict.HOLDS
-    if 0 < len(misses) < len(cases):
-        verdict = Verdict.PARTLY
+    most = 2 * len(misses) <= len(cases)
+    if misses and most:
         more = f" and {len(misses) - MOST_NAMED} more" if len(misses) > MOST_NAMED else ""
         text += f" (not: {'; '.join(misses[:MOST_NAMED])}{more})"
-    return Judgement(verdict, f"{text}. {detail}".strip())
+    return judged(not misses, f"{text}. {detail}".strip(), most)
 
 
 def judged(holds: bool, evidence: str, partly: bool = False) -> Judgement:
@@ -60,3 +60,8 @@ def judged(holds: bool, evidence: str, partly: bool = False) -> Judgement:
     return Judgement(
         Verdict.HOLDS if holds else Verdict.PARTLY if partly else Verdict.FAILS, evidence
     )
+
+
+def below(value: float, other: float) -> bool:
+    """Lower by more than a tie, so that a claim cannot hold on a rounding error."""
+    return value < other - TIE * abs(other)
