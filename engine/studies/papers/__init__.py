@@ -32,7 +32,11 @@ from ...core.errors import unknown
 from .study import Paper, Study
 
 # The modules that hold a `PAPER`, in the order in which they are listed.
-MODULES: tuple[str, ...] = (".memo_workflow",)
+MODULES: tuple[str, ...] = (
+    ".hu",
+    ".cui",
+    ".memo_workflow",
+)
 
 
 def all_papers() -> list[Paper]:

@@ -62,7 +62,7 @@ def _terminals(source: str) -> list[Figure]:
 
 
 def _full_is_best(results: Results) -> Judgement:
-    cases = {}
+    cases: dict[str, bool] = {}
     for figure in ("wait", "queue"):
         curve = results.curve(figure, LIMITED)
         cases |= {f"{figure} at {k}": below(curve[ALL], curve[k]) for k in curve if k != ALL}
@@ -80,7 +80,7 @@ def _partial_helps(series: str, results: Results) -> Judgement:
         detail += f", which closes {percent((wait[0] - wait[half]) / gap)} of the gap to full FSO."
     else:
         detail += f", against {duration(wait[0])} wired."
-    some = {k: value for k, value in wait.items() if 0 < k < ALL}
+    some = {k: value for k, value in wait.items() if k not in (0, ALL)}
     cases = {f"0 to {k}": below(value, wait[0]) for k, value in some.items()}
     return tally(cases | falling_steps(some), "More terminals cut the mean wait", detail)
 
