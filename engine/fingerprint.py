@@ -13,7 +13,7 @@ from .plugins import plugin_digests
 
 
 @cache
-def _engine_digest() -> str:
+def engine_digest() -> str:
     digest = hashlib.sha256()
     for path in sorted(Path(__file__).parent.rglob("*.py")):
         digest.update(path.read_bytes())
@@ -29,5 +29,5 @@ def run_key(scenario: Scenario) -> str:
         if option.is_source and name in settings
     ]
     words = set(re.findall(r"[\w-]+", json.dumps(settings)))  # a branch may name a plug-in too
-    parts = [scenario.lab, settings, inputs, plugin_digests(words), _engine_digest()]
+    parts = [scenario.lab, settings, inputs, plugin_digests(words), engine_digest()]
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]
