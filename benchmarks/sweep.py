@@ -1,0 +1,47 @@
+"""A sweep on two workers against one. Usage: python benchmarks/sweep.py [FOLDER OF LOGS]
+
+The time is the wall clock's for the whole command: starting workers, reading the log in each,
+every run and its audit. It needs two idle cores.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from yardstick import trace_path
+
+TARGET = 1.6
+ROUNDS = 2
+VARY = ("order=fifo,shortest,wfp", "predictor=requested,last-two", "load=0.85..1:0.05")
+
+
+def timed(log: str, workers: int) -> tuple[float, str]:
+    with tempfile.TemporaryDirectory() as folder:
+        out = Path(folder) / "rows.csv"
+        command = [sys.executable, "-m", "schedscope", "sweep", log, "--out", str(out)]
+        command += ["--workers", str(workers), *(f"--vary={text}" for text in VARY)]
+        began = time.perf_counter()
+        subprocess.run(
+            command, env=os.environ | {"SCHEDSCOPE_HOME": folder}, check=True, capture_output=True
+        )
+        return time.perf_counter() - began, out.read_text()
+
+
+def main() -> bool:
+    log = trace_path("SDSC-SP2")
+    rounds = [(timed(log, 1), timed(log, 2)) for _ in range(ROUNDS)]
+    (one, rows), (two, same_rows) = (min(column) for column in zip(*rounds, strict=True))
+    met = one / two >= TARGET
+    print(
+        f"{len(rows.splitlines()) - 1} runs of SDSC-SP2: {one:.1f} s on one worker, {two:.1f} s on "
+        f"two, {one / two:.2f} times as fast (at least {TARGET}: {'met' if met else 'MISSED'}). "
+        f"The rows {'are identical' if rows == same_rows else 'DIFFER'}."
+    )
+    return met and rows == same_rows
+
+
+if __name__ == "__main__":
+    sys.exit(not main())

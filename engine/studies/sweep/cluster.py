@@ -1,0 +1,159 @@
+"""Running cells on a Dask distributed cluster, which need not share a file system with us."""
+
+import re
+import shutil
+import tempfile
+import time
+import uuid
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import distributed
+from distributed import KilledWorker, WorkerPlugin, get_worker
+
+from ...core.errors import Cancelled, InputError
+from ...core.progress import Progress
+from ...core.scenario import Scenario
+from ...core.sources import locate
+from ...fingerprint import engine_digest
+from ...labs import get_lab
+from ...plugins import export_plugins, import_plugins
+from .local import DIED, POLL, Finished, Pulse, Tasks
+from .outcomes import Outcome, run_cell
+
+_dask: Any = distributed  # its client has no type annotations
+CONNECT_TIMEOUT = 10  # seconds
+_INSTALL = "Install this version of SchedScope for the scheduler and every worker."
+
+
+class Parcel(WorkerPlugin):
+    """Input files and plug-ins. The scheduler gives it once to each worker, latecomers included."""
+
+    def __init__(self, files: dict[str, tuple[str, bytes]]) -> None:
+        self.files = files  # by the scenario's name for each: (file name, content)
+        self.plugins = export_plugins()
+        self.engine = engine_digest()
+
+    def setup(self, worker: Any) -> None:
+        import_plugins(self.plugins)
+        self.progress = Progress()
+        self.folder = Path(tempfile.mkdtemp(prefix="schedscope-", dir=worker.local_directory))
+        self.paths = {}
+        while self.files:
+            source, (name, content) = self.files.popitem()
+            path = Path(tempfile.mkdtemp(dir=self.folder)) / re.sub(r"[^\w.-]|^\.", "_", name)
+            path.write_bytes(content)
+            self.paths[source] = str(path)
+
+    def teardown(self, worker: Any) -> None:
+        self.progress.cancelled = True  # Dask cannot stop a running task, but the engine can
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+
+def _sources(scenario: Scenario) -> dict[str, str]:
+    """The options that name a file which a worker does not have."""
+    samples, settings = get_lab(scenario.lab).samples, scenario.settings()
+    return {
+        name: str(settings[name])
+        for name, option in scenario.options().items()
+        if option.is_source and name in settings and settings[name] not in samples
+    }
+
+
+def _run_remotely(parcels: tuple[str, ...], scenario: Scenario) -> Outcome:
+    held: list[Any] = [get_worker().plugins[name] for name in parcels]
+    if held[0].engine != engine_digest():
+        return Outcome(error=f"Its worker runs another version of the engine. {_INSTALL}")
+    paths = {source: path for parcel in held for source, path in parcel.paths.items()}
+    local = scenario.replace(**{name: paths[text] for name, text in _sources(scenario).items()})
+    try:
+        return run_cell(local, held[0].progress)
+    except Cancelled:
+        return Outcome(error="Its worker closed.")
+
+
+class Cluster:
+    def __init__(self, address: str) -> None:
+        self.address = address
+        self._parcels: list[str] = []
+        self._sent: set[str] = set()
+        try:
+            self._client = _dask.Client(address, timeout=CONNECT_TIMEOUT, set_as_default=False)
+        except (OSError, ValueError, TypeError) as error:
+            raise InputError(
+                f"No Dask scheduler answers at '{address}' ({error}). Check that it is running, "
+                "and give its address as in tcp://HOST:8786.",
+                "scheduler",
+            ) from None
+
+    def run(self, tasks: Tasks, pulse: Pulse) -> Finished:
+        pulse("sending the input")
+        self._send(tasks)
+        parcels, batch = tuple(self._parcels), uuid.uuid4().hex
+        keys = {
+            self._client.submit(
+                _run_remotely, parcels, scenario, key=f"schedscope-{batch}{key}", priority=-index
+            ): key
+            for index, (key, scenario) in enumerate(tasks.items())
+        }
+        arrivals = _dask.as_completed(keys, loop=self._client.loop)
+        while keys:
+            for future in arrivals.next_batch(block=False):
+                yield keys.pop(future), self._outcome(future)
+                future.release()  # or the scheduler would run it again if its worker died
+            if keys:
+                pulse("" if self._has_workers() else "waiting for the cluster's workers")
+                time.sleep(POLL)
+
+    def _send(self, tasks: Tasks) -> None:
+        files = {}
+        for scenario in tasks.values():
+            for source in set(_sources(scenario).values()) - self._sent:
+                found = locate(source, get_lab(scenario.lab).samples)
+                assert found.path, "only a sample has no file"
+                files[source] = found.name, found.path.read_bytes()
+                self._sent.add(source)
+        if files or not self._parcels:
+            self._parcels.append(f"schedscope-{uuid.uuid4().hex}")
+            try:
+                self._client.register_plugin(Parcel(files), name=self._parcels[-1])
+            except Exception as error:
+                raise InputError(
+                    f"The cluster cannot take this sweep: {error!r}. {_INSTALL}", "scheduler"
+                ) from error
+
+    def _has_workers(self) -> bool:
+        try:
+            if self._client.status == "running":
+                return bool(self._client.nthreads())
+        except OSError:
+            pass
+        raise self._lost()
+
+    def _outcome(self, future: Any) -> Outcome:
+        try:
+            outcome: Outcome = future.result()
+        except KilledWorker:
+            return Outcome(error=DIED)
+        except Exception as error:
+            if future.cancelled() or self._client.status != "running":
+                raise self._lost() from None
+            return Outcome(error=f"The cluster raised {error!r}. {_INSTALL}")
+        return outcome
+
+    def _lost(self) -> InputError:
+        return InputError(
+            f"The scheduler at {self.address} went away. The finished runs are kept: "
+            "start it again and repeat the sweep to resume.",
+            "scheduler",
+        )
+
+    def close(self) -> None:
+        with suppress(Exception):  # the scheduler may be gone
+            if self._client.status == "running":
+                self._client.cancel(list(self._client.futures))
+                for name in self._parcels:
+                    self._client.unregister_worker_plugin(name)
+        with suppress(Exception):
+            self._client.close(timeout=2)

@@ -1,0 +1,120 @@
+"""A sweep in plain sentences."""
+
+import math
+from collections import Counter
+
+import numpy as np
+
+from ...core.lab import Metric
+from ...core.units import percent, plural, show
+from .axes import spell
+from .summary import BASELINE, NOISE, ONCE, SAME, Baseline, Line, choose_baseline, summarise
+from .sweep import Sweep
+
+MOST_SENTENCES = 4
+REJECTED = "rejected"  # the metric of any lab that can turn jobs away
+
+
+def signed(value: float, unit: str) -> str:
+    if not math.isfinite(value):
+        return "–"
+    return ("−" if value < 0 else "+" if value > 0 else "") + show(abs(value), unit)
+
+
+def findings(sweep: Sweep, metric: str, baseline: Baseline | None = None) -> list[str]:
+    plan = sweep.plan
+    baseline = baseline or choose_baseline(plan)
+    lines = [line for line in summarise(sweep, metric, baseline) if line.value.count]
+    about = plan.lab.metrics[metric]
+    if not lines:
+        return []
+    if len(lines) > 1 and len({line.value.mean for line in lines}) == 1:
+        return [f"{about.label} is {show(lines[0].value.mean, about.unit)} at every setting."]
+    found = [_extremes(sweep, lines, about)]
+    rivals = [line for line in lines if line.verdict not in (BASELINE, "")]
+    if len(rivals) <= MOST_SENTENCES:
+        return found + [_difference(sweep, line, about, baseline) for line in rivals]
+    if plan.windows > 1:
+        counts = Counter(line.verdict for line in rivals).most_common()
+        found.append(
+            f"Of {len(rivals):,} paired comparisons with {baseline[0]}={spell(baseline[1])}: "
+            + ", ".join(f"{count:,} {verdict}" for verdict, count in counts)
+            + "."
+        )
+    largest = max(rivals, key=lambda line: abs(line.difference.mean))
+    return [*found, "The largest difference: " + _difference(sweep, largest, about, baseline)]
+
+
+def _extremes(sweep: Sweep, lines: list[Line], about: Metric) -> str:
+    # A mean over fewer windows is not comparable with the others.
+    most = max(line.value.count for line in lines)
+    whole = [line for line in lines if line.value.count == most]
+    ends = [
+        f"{word} at {sweep.plan.label(line.setting)} ({show(line.value.mean, about.unit)})"
+        for word, pick in (("lowest", min), ("highest", max))
+        for line in [pick(whole, key=lambda line: line.value.mean)]
+    ]
+    if len(whole) == 1:
+        return f"{about.label} is {ends[0].removeprefix('lowest ')}."
+    over = f", averaged over {plural(most, sweep.plan.repeat_noun)}," if most > 1 else ""
+    first, second = reversed(ends) if about.better == "higher" else ends
+    return f"{about.label}{over} is {first} and {second}."
+
+
+def _difference(sweep: Sweep, line: Line, about: Metric, baseline: Baseline) -> str:
+    plan, gap = sweep.plan, line.difference
+    ours, theirs = plan.label(line.setting), f"{baseline[0]}={plan.show(*baseline)}"
+    if line.verdict == SAME:
+        return f"{ours} gives the same as {theirs}."
+    share = f" ({percent(abs(line.change))})" if math.isfinite(line.change) else ""
+    text = (
+        f"{ours} is {show(abs(gap.mean), about.unit)}{share} "
+        f"{'below' if gap.mean < 0 else 'above'} {theirs}"
+    )
+    if line.verdict == ONCE:
+        return f"{text}."
+    interval = f"95% interval {signed(gap.low, about.unit)} to {signed(gap.high, about.unit)}"
+    if line.verdict == NOISE:
+        return f"{text}, which is within the noise ({interval})."
+    return f"{text}, which is beyond the noise ({interval})."
+
+
+def cautions(sweep: Sweep) -> list[str]:
+    """What could make the comparison mislead."""
+    plan, found = sweep.plan, []
+    if not sweep.complete:
+        found.append(f"Only {sweep.done:,} of {len(plan.cells):,} runs have finished.")
+    found += [
+        f"{name} does not apply to these scenarios, so varying it changes nothing."
+        for name in plan.inert()
+    ]
+    if REJECTED in plan.lab.metrics:
+        rejected = sweep.values(REJECTED)
+        if (np.fmax.reduce(rejected) > np.fmin.reduce(rejected)).any():
+            found.append(
+                "Some settings reject jobs that others run. A rejected job counts in no other "
+                "metric, so those settings look better than they are."
+            )
+    runs = [outcome.metrics for outcome in sweep.outcomes if outcome and not outcome.error]
+    if plan.windows > 1 and runs and plan.repeat_noun == "seed":
+        spreads = (np.ptp(sweep.values(metric), axis=1) for metric in plan.lab.metrics)
+        if sweep.complete and not np.nansum([*spreads]):
+            found.append("The seed changes nothing in these scenarios, so there is no noise.")
+    return found
+
+
+def assumptions(sweep: Sweep) -> list[str]:
+    plan = sweep.plan
+    if plan.windows == 1:
+        return ["Each setting ran once, so nothing here tells a real difference from noise."]
+    found = [
+        f"Differences are paired {plan.repeat_noun} by {plan.repeat_noun}, with Student's t "
+        "intervals. Each holds with 95% confidence on its own: among twenty comparisons of equal "
+        "settings, expect one to seem real."
+    ]
+    if plan.repeat_noun == "window":
+        found.append(
+            "Each window starts with an empty machine and counts equally, so their mean differs "
+            "from one run over the whole log, and short windows understate waits."
+        )
+    return found

@@ -1,0 +1,61 @@
+"""What a sweep keeps of a run, and the store that lets it resume."""
+
+import json
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from ...core.errors import Cancelled, InputError
+from ...core.home import data_folder, write_file
+from ...core.progress import Progress
+from ...core.scenario import Scenario
+from ...labs import execute
+
+MOST_KEPT = 30_000
+
+
+@dataclass(frozen=True)
+class Outcome:
+    metrics: dict[str, float] = field(default_factory=dict)
+    error: str = ""  # a run that fails its audit has both
+    repeatable: bool = True  # false when a time limit decided the result
+
+
+def run_cell(scenario: Scenario, progress: Progress | None = None) -> Outcome:
+    """Whatever goes wrong in one run, a plug-in's bug included, must not end the sweep."""
+    try:
+        run = execute(scenario, progress)
+    except Cancelled:
+        raise
+    except InputError as error:
+        return Outcome(error=str(error))
+    except (Exception, SystemExit) as error:
+        return Outcome(error=f"The run raised {type(error).__name__}: {error}")
+    fault = "" if run.audit.passed else f"The audit failed: {run.audit.violations[0]}"
+    metrics = {name: float(value) for name, value in run.metrics.items()}
+    return Outcome(metrics, fault, not run.facts.get("timed_out"))
+
+
+def recall(key: str) -> Outcome | None:
+    """A damaged entry is a miss."""
+    try:
+        stored = json.loads((data_folder("sweeps") / f"{key}.json").read_bytes())
+        return Outcome({name: float(value) for name, value in stored["metrics"].items()})
+    except (OSError, ValueError, TypeError, KeyError, AttributeError):
+        return None
+
+
+def remember(key: str, outcome: Outcome) -> None:
+    """Failures are not kept, so resuming tries them again. A full disk costs only the resume."""
+    if outcome.repeatable and not outcome.error:
+        with suppress(InputError):
+            write_file(
+                data_folder("sweeps") / f"{key}.json", json.dumps({"metrics": outcome.metrics})
+            )
+
+
+def forget_oldest() -> None:
+    with suppress(OSError, InputError):  # another sweep may be doing the same
+        paths = list(data_folder("sweeps").glob("*.json"))
+        if len(paths) > MOST_KEPT:
+            for path in sorted(paths, key=lambda path: path.stat().st_mtime)[:-MOST_KEPT]:
+                path.unlink()

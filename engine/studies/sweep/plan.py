@@ -1,0 +1,146 @@
+"""Which runs a sweep makes: every combination of its axes, once in each window."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import product
+from typing import Any
+
+from ...core.errors import InputError, unknown
+from ...core.lab import Lab
+from ...core.scenario import Scenario, Value
+from ...core.sources import display_name, locate
+from ...labs import get_lab
+from .axes import DEFAULT, MOST_RUNS, Axis, spell
+
+Setting = tuple[Value, ...]  # a value for each axis
+
+
+@dataclass(frozen=True)
+class Cell:
+    setting: Setting
+    window: int  # from 1
+    scenario: Scenario | None  # None where the values cannot be combined
+    error: str = ""
+
+
+@dataclass(frozen=True)
+class Plan:
+    base: Scenario
+    values: dict[str, tuple[Value, ...]]  # each varied option's values, as the scenario holds them
+    windows: int
+    cells: tuple[Cell, ...]  # a setting's windows follow each other
+    whole: dict[Setting, Scenario]  # each valid setting, before it is cut into windows
+
+    @property
+    def lab(self) -> Lab[Any]:
+        return get_lab(self.base.lab)
+
+    @property
+    def settings(self) -> list[Setting]:
+        return [cell.setting for cell in self.cells[:: self.windows]]
+
+    @property
+    def repeat_noun(self) -> str:
+        """What the lab's repeats are."""
+        seeds = {cell.scenario.seed for cell in self.cells if cell.scenario}
+        return "seed" if seeds - {scenario.seed for scenario in self.whole.values()} else "window"
+
+    def show(self, option: str, value: Value) -> str:
+        is_source = self.base.options()[option].is_source
+        return display_name(spell(value)) if is_source else spell(value)
+
+    def label(self, setting: Setting) -> str:
+        pairs = zip(self.values, setting, strict=True)
+        return ", ".join(f"{option}={self.show(option, value)}" for option, value in pairs)
+
+    def is_numeric(self, option: str) -> bool:
+        return all(as_number(value) is not None for value in self.values[option])
+
+    def inert(self) -> list[str]:
+        """The varied options that apply to none of the settings."""
+        scenarios = self.whole.values()
+        return [name for name in self.values if not any(each.applies(name) for each in scenarios)]
+
+
+def as_number(value: Value) -> float | None:
+    """Text counts too, since a machine's size is text."""
+    if value is None or isinstance(value, bool):
+        return None
+    try:
+        return float(value) if math.isfinite(float(value)) else None
+    except ValueError:
+        return None
+
+
+def plan_sweep(base: Scenario, axes: Sequence[Axis], windows: int = 1) -> Plan:
+    """A value that is never valid is refused. One bad combination is only a failed cell."""
+    _check(base, axes, windows)
+    names = [axis.option for axis in axes]
+    made: dict[tuple[str, ...], Scenario | InputError] = {}
+    for texts in product(*(axis.values for axis in axes)):
+        changes = {n: None if t == DEFAULT else t for n, t in zip(names, texts, strict=True)}
+        try:
+            made[texts] = base.replace(**changes)
+        except InputError as error:
+            made[texts] = error
+    meanings = [_meanings(axis, index, made) for index, axis in enumerate(axes)]
+
+    lab, cells, whole = get_lab(base.lab), [], {}
+    for source in dict.fromkeys(s.source for s in made.values() if isinstance(s, Scenario)):
+        locate(source, lab.samples)
+    for texts, scenario in made.items():
+        setting = tuple(meaning[text] for meaning, text in zip(meanings, texts, strict=True))
+        if isinstance(scenario, InputError):
+            cells += [Cell(setting, n + 1, None, str(scenario)) for n in range(windows)]
+        else:
+            whole[setting] = scenario
+            repeats = lab.repeats(scenario, windows)
+            cells += [Cell(setting, n + 1, repeat) for n, repeat in enumerate(repeats)]
+    values = {name: tuple(meaning.values()) for name, meaning in zip(names, meanings, strict=True)}
+    return Plan(base, values, windows, tuple(cells), whole)
+
+
+def check_runs(runs: int) -> None:
+    if runs > MOST_RUNS:
+        raise InputError(
+            f"That makes {runs:,} runs, and the limit is {MOST_RUNS:,}. "
+            "Try fewer values or fewer windows.",
+            "vary",
+        )
+
+
+def _check(base: Scenario, axes: Sequence[Axis], windows: int) -> None:
+    if not axes:
+        raise InputError("Nothing is varied. Name an option and the values to try.", "vary")
+    if windows < 1:
+        raise InputError(f"A sweep cannot have {windows} windows. Ask for 1 or more.", "windows")
+    names = [axis.option for axis in axes]
+    for name in names:
+        if name not in base.options():
+            raise unknown(f"{base.lab} option", name, base.options(), "vary")
+        if names.count(name) > 1:
+            raise InputError(f"{name} is varied twice. List all of its values once.", "vary")
+    check_runs(math.prod(len(axis.values) for axis in axes) * windows)
+
+
+def _meanings(
+    axis: Axis, index: int, made: dict[tuple[str, ...], Scenario | InputError]
+) -> dict[str, Value]:
+    """What each typed value becomes in a scenario."""
+    found = {
+        texts[index]: getattr(scenario, axis.option)
+        for texts, scenario in made.items()
+        if isinstance(scenario, Scenario)
+    }
+    errors = [(texts[index], error) for texts, error in made.items() if texts[index] not in found]
+    if errors:
+        text, error = errors[0]
+        blamed = f"With {axis.option}={text[:80]}: " if found else ""
+        raise InputError(f"{blamed}{error}", "vary")
+    seen: set[Value] = set()
+    for text in axis.values:
+        if found[text] in seen:
+            raise InputError(f"{axis.option} takes the value {text[:80]} twice. Drop one.", "vary")
+        seen.add(found[text])
+    return {text: found[text] for text in axis.values}

@@ -1,0 +1,93 @@
+"""From scenarios to outcomes, wherever they run, reusing those that are already known."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Protocol, Self
+
+from ...core.errors import InputError
+from ...core.scenario import Scenario
+from ...fingerprint import run_key
+from .local import Automatic, Finished, Processes, Pulse, Serial, Tasks
+from .outcomes import Outcome, forget_oldest, recall, remember
+
+MOST_WORKERS = 1024
+
+
+class Backend(Protocol):
+    def run(self, tasks: Tasks, pulse: Pulse) -> Finished: ...
+
+    def close(self) -> None: ...
+
+
+class Runner:
+    """Use it in a `with` block. Workers start when first needed, and last until the block ends."""
+
+    def __init__(
+        self, workers: int | None = None, scheduler: str | None = None, fresh: bool = False
+    ) -> None:
+        if workers is not None and scheduler:
+            raise InputError("Choose local workers or a scheduler, not both.", "workers")
+        if workers is not None and not 1 <= workers <= MOST_WORKERS:
+            raise InputError(
+                f"A sweep cannot have {workers} workers. Ask for 1 to {MOST_WORKERS:,}.", "workers"
+            )
+        self.workers, self.scheduler, self.fresh = workers, scheduler, fresh
+        self.reused = 0
+        self._backend: Backend | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._backend:
+            self._backend.close()
+            self._backend = None
+            forget_oldest()
+
+    def outcomes(
+        self, scenarios: Sequence[Scenario], pulse: Pulse
+    ) -> Iterator[tuple[int, Outcome]]:
+        """Each scenario's position and outcome, as it becomes known."""
+        tasks: dict[str, Scenario] = {}
+        positions: dict[str, list[int]] = {}
+        for position, scenario in enumerate(scenarios):
+            key = run_key(scenario)
+            if not self.fresh and (known := recall(key)):
+                self.reused += 1
+                yield position, known
+            else:
+                tasks[key] = scenario
+                positions.setdefault(key, []).append(position)
+        if not tasks:
+            return
+        self._backend = self._backend or self._start()
+        for key, outcome in self._backend.run(tasks, pulse):
+            if _key_is_still(key, tasks[key]):
+                remember(key, outcome)
+            for position in positions[key]:
+                yield position, outcome
+
+    def _start(self) -> Backend:
+        if self.scheduler:
+            return _cluster_type()(self.scheduler)
+        if self.workers is None:
+            return Automatic()
+        return Serial() if self.workers == 1 else Processes(self.workers)
+
+
+def _key_is_still(key: str, scenario: Scenario) -> bool:
+    """False if the input changed while the sweep ran."""
+    try:
+        return run_key(scenario) == key
+    except InputError:
+        return False
+
+
+def _cluster_type() -> Callable[[str], Backend]:
+    try:
+        from .cluster import Cluster
+    except ImportError:
+        raise InputError(
+            "A sweep on a cluster needs Dask. Install it: pip install 'schedscope[cluster]'",
+            "scheduler",
+        ) from None
+    return Cluster

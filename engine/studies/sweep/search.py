@@ -1,0 +1,179 @@
+"""The smallest value of one option that meets a goal.
+
+Results are not monotonic: a larger machine can have a longer wait. So a short list of values is
+tried in full. A long one is narrowed down, and then the values just short of the answer are tried.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...core.errors import InputError
+from ...core.progress import Progress
+from ...core.scenario import Scenario, Value
+from ...core.units import plural, show
+from .axes import Axis, spell
+from .findings import REJECTED
+from .goals import Goal
+from .plan import as_number, check_runs, plan_sweep
+from .runner import Runner
+from .sweep import Sweep
+
+ALL_UP_TO = 17  # values; no more than a search would try
+FIRST_ROUND = 9
+EACH_ROUND = 3  # fixed, so that the answer does not depend on the number of workers
+JUST_SHORT = 4
+
+
+@dataclass(frozen=True)
+class Trial:
+    value: Value
+    worst: tuple[float, ...]  # for each goal, over the windows
+    scenario: Scenario  # the window that does worst on the first goal
+    met: bool
+    note: str  # why it does not count, whatever its figures
+
+
+class Search:
+    """`values` are in order of preference; `trials` holds those tried, by position."""
+
+    def __init__(
+        self,
+        base: Scenario,
+        axis: Axis,
+        goals: Sequence[Goal],
+        windows: int = 1,
+        largest: bool = False,
+        exhaustive: bool = False,
+    ) -> None:
+        if not goals:
+            raise InputError("The search has no goal. Give a metric and a limit.", "goal")
+        whole = plan_sweep(base, [axis])
+        values = list(whole.values[axis.option])
+        if whole.is_numeric(axis.option):
+            values.sort(key=lambda value: as_number(value) or 0.0)
+        self.base, self.option, self.goals, self.windows = base, axis.option, tuple(goals), windows
+        self.values = values[::-1] if largest else values
+        self.largest, self.exhaustive = largest, exhaustive or len(values) <= ALL_UP_TO
+        self.trials: dict[int, Trial] = {}
+        self.complete = False
+        self.sweep = self._sweep_of(self._next_round())  # every run so far
+
+    def _sweep_of(self, positions: Sequence[int]) -> Sweep:
+        check_runs(len(positions) * self.windows)
+        texts = tuple(spell(self.values[position]) for position in positions)
+        return Sweep(plan_sweep(self.base, [Axis(self.option, texts)], self.windows))
+
+    @property
+    def best(self) -> int | None:
+        return min((place for place, trial in self.trials.items() if trial.met), default=None)
+
+    @property
+    def answer(self) -> Trial | None:
+        return None if self.best is None else self.trials[self.best]
+
+    @property
+    def untried(self) -> int:
+        """How many values that would be a better answer were never run."""
+        end = len(self.values) if self.best is None else self.best
+        return sum(place not in self.trials for place in range(end))
+
+    def run(self, runner: Runner, progress: Progress | None = None) -> None:
+        watcher = progress or Progress()
+        while fresh := self._next_round():
+            positions = sorted({*self.trials, *fresh})
+            sweep = self._sweep_of(positions)
+            known = dict(zip(self.sweep.plan.cells, self.sweep.outcomes, strict=True))
+            sweep.outcomes = [known.get(cell) for cell in sweep.plan.cells]
+            self.sweep = sweep
+            sweep.run(runner, watcher)
+            self.trials = dict(zip(positions, self._judge(sweep), strict=True))
+        self.complete = True
+
+    def _next_round(self) -> list[int]:
+        count, best = len(self.values), self.best
+        if self.exhaustive:
+            wanted = list(range(count))
+        elif best is None:
+            wanted = _spread(0, count - 1, FIRST_ROUND)
+        else:
+            missed = max((place for place in self.trials if place < best), default=best)
+            wanted = _spread(missed, best, EACH_ROUND + 2)
+            if best - missed <= 1:
+                wanted = list(range(max(0, best - JUST_SHORT), best))
+        return [place for place in wanted if place not in self.trials]
+
+    def _judge(self, sweep: Sweep) -> list[Trial]:
+        plan = sweep.plan
+        measured = [sweep.values(goal.metric) for goal in self.goals]
+        errors = {cell.setting: error for cell, error in sweep.failures}
+        surplus = self._surplus_rejections(sweep)
+        trials = []
+        for row, setting in enumerate(plan.settings):
+            worst = tuple(g.worst(v[row]) for g, v in zip(self.goals, measured, strict=True))
+            note = errors.get(setting, "")
+            if not note and np.isnan(worst).any():
+                note = "The run does not report that metric."
+            if not note and surplus[row] > 0:
+                note = f"It rejects {plural(surplus[row], 'job')} that another setting runs."
+            met = not note and all(map(Goal.is_met, self.goals, worst))
+            window = int((measured[0][row] == worst[0]).argmax())
+            scenario = plan.cells[row * plan.windows + window].scenario
+            assert scenario, "every value was validated"
+            trials.append(Trial(setting[0], worst, scenario, met, note))
+        return trials
+
+    def _surplus_rejections(self, sweep: Sweep) -> list[float]:
+        """A machine that is too small for the large jobs has short waits for the wrong reason."""
+        if REJECTED not in sweep.plan.lab.metrics or any(g.metric == REJECTED for g in self.goals):
+            return [0.0] * len(sweep.plan.settings)
+        rejected = sweep.values(REJECTED).sum(axis=1)
+        return list(rejected - np.fmin.reduce(rejected))
+
+    def findings(self) -> list[str]:
+        goal = " and ".join(map(str, self.goals))
+        if self.windows > 1:
+            goal += f" in all {plural(self.windows, self.sweep.plan.repeat_noun)}"
+        word, beyond = ("largest", "smaller") if self.largest else ("smallest", "larger")
+        tried = f"{len(self.trials):,} of {plural(len(self.values), 'value')} were tried"
+        best = self.best
+        if best is None:
+            return [f"No {self.option} that was tried gives {goal}.", *self._nearest(), f"{tried}."]
+        found = [
+            f"{self.option}={spell(self.values[best])} is the {word} "
+            f"{'found' if self.untried else 'value'} that gives {goal}: "
+            f"{self._figures(self.trials[best])}."
+        ]
+        if best == 0 and len(self.values) > 1:
+            found.append("It is at the end of the range, so widen the range to find the limit.")
+        relapses = [spell(t.value) for p, t in self.trials.items() if p > best and not t.met]
+        if relapses:
+            more = f" and {len(relapses) - 5:,} more" if len(relapses) > 5 else ""
+            found.append(
+                f"Results are not monotonic: {beyond} values miss the goal again "
+                f"({', '.join(relapses[:5])}{more})."
+            )
+        if self.untried:
+            found.append(
+                f"{tried}. One of the {self.untried:,} skipped before the answer might also meet "
+                "the goal; an exhaustive search settles that."
+            )
+        return found
+
+    def _figures(self, trial: Trial) -> str:
+        pairs = zip(self.goals, trial.worst, strict=True)
+        figures = " and ".join(show(value, goal.about.unit) for goal, value in pairs)
+        return f"it reaches {figures}" + (" at worst" if self.windows > 1 else "")
+
+    def _nearest(self) -> list[str]:
+        valid = [trial for trial in self.trials.values() if not trial.note]
+        if not valid:
+            return [trial.note for trial in self.trials.values()][:1]
+        sign = 1 if "<" in self.goals[0].relation else -1
+        trial = min(valid, key=lambda trial: sign * trial.worst[0])
+        return [f"The nearest is {self.option}={spell(trial.value)}: {self._figures(trial)}."]
+
+
+def _spread(low: int, high: int, count: int) -> list[int]:
+    return sorted({round(place) for place in np.linspace(low, high, count).tolist()})

@@ -1,0 +1,109 @@
+"""A plan and its outcomes, which fill in as it runs."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ...core.errors import unknown
+from ...core.progress import Progress
+from ...core.scenario import Scenario
+from ...fingerprint import run_key
+from .outcomes import Outcome, recall
+from .plan import Cell, Plan
+from .runner import Runner
+
+NOT_RUN = "Not run: the sweep was stopped."
+
+
+@dataclass(eq=False)
+class Sweep:
+    plan: Plan
+    outcomes: list[Outcome | None] = field(default_factory=list)  # one a cell; None until it ran
+
+    def __post_init__(self) -> None:
+        self.outcomes = self.outcomes or [
+            None if cell.scenario else Outcome(error=cell.error) for cell in self.plan.cells
+        ]
+
+    def _left(self) -> dict[int, Scenario]:
+        """Window by window, so that a sweep which is stopped early still has whole pairs."""
+        cells = sorted(enumerate(self.plan.cells), key=lambda item: item[1].window)
+        return {i: cell.scenario for i, cell in cells if cell.scenario and not self.outcomes[i]}
+
+    def recall(self) -> None:
+        """Take the outcomes that earlier sweeps stored, and run nothing."""
+        for index, scenario in self._left().items():
+            self.outcomes[index] = recall(run_key(scenario))
+
+    def run(self, runner: Runner, progress: Progress | None = None) -> None:
+        """Run the cells that are left. When cancelled, the finished ones stay."""
+        watcher, total, done = progress or Progress(), len(self.outcomes), self.done
+
+        def pulse(news: str) -> None:
+            watcher.report(done / total, f"{done:,} of {total:,} runs{news and ', '}{news}")
+
+        left = self._left()
+        indexes = list(left)
+        for position, outcome in runner.outcomes(list(left.values()), pulse):
+            self.outcomes[indexes[position]] = outcome
+            done += 1
+            pulse("")
+
+    @property
+    def done(self) -> int:
+        return sum(outcome is not None for outcome in self.outcomes)
+
+    @property
+    def complete(self) -> bool:
+        return self.done == len(self.outcomes)
+
+    @property
+    def failures(self) -> list[tuple[Cell, str]]:
+        pairs = zip(self.plan.cells, self.outcomes, strict=True)
+        return [(cell, outcome.error) for cell, outcome in pairs if outcome and outcome.error]
+
+    @property
+    def metrics(self) -> list[str]:
+        """Those that some run reported, in the lab's order."""
+        reported = {n: None for each in self.outcomes if each for n in each.metrics}
+        known = [name for name in self.plan.lab.metrics if name in reported]
+        return known + [name for name in reported if name not in known]
+
+    def values(self, metric: str) -> NDArray[np.float64]:
+        """A row a setting and a column a window; NaN where a run failed or has not finished."""
+        if metric not in self.plan.lab.metrics:
+            raise unknown("metric", metric, self.plan.lab.metrics, "metric")
+        flat = [
+            outcome.metrics.get(metric, np.nan) if outcome and not outcome.error else np.nan
+            for outcome in self.outcomes
+        ]
+        return np.array(flat).reshape(-1, self.plan.windows)
+
+    def table(self) -> pd.DataFrame:
+        """A row a run: the varied options, the window and its bounds, the metrics, any error."""
+        plan = self.plan
+        bounds = dict.fromkeys(
+            name
+            for cell in plan.cells
+            if cell.scenario
+            for name in cell.scenario.differences(plan.whole[cell.setting])
+            if name not in plan.values
+        )
+        columns: dict[str, Any] = {
+            name: [cell.setting[index] for cell in plan.cells]
+            for index, name in enumerate(plan.values)
+        }
+        columns["window"] = [cell.window for cell in plan.cells]
+        for name in self.metrics:
+            # The buffer lab has both an option and a metric called `hurst`.
+            columns[f"{name}_result" if name in columns or name in bounds else name] = [
+                outcome.metrics.get(name, np.nan) if outcome else np.nan
+                for outcome in self.outcomes
+            ]
+        for name in (name for name in plan.base.options() if name in bounds):
+            columns[name] = [getattr(cell.scenario, name, None) for cell in plan.cells]
+        columns["error"] = [outcome.error if outcome else NOT_RUN for outcome in self.outcomes]
+        return pd.DataFrame(columns)

@@ -1,0 +1,116 @@
+import os
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import psutil
+import pytest
+from pandas.testing import assert_frame_equal
+
+from schedscope.engine.core.errors import Cancelled, InputError
+from schedscope.engine.core.progress import Progress
+from schedscope.engine.studies.sweep import local, outcomes
+from schedscope.engine.studies.sweep.runner import Runner
+from support.sweeps import busy_log, finished, odd_orders, planned, write_log
+
+VARY = ("policy=fcfs,easy", "order=fifo,dies-once")
+
+
+@pytest.fixture
+def marker(tmp_path):
+    with odd_orders(tmp_path) as marker:
+        yield marker
+
+
+def stopping_after(count):
+    def listen(fraction, text):
+        progress.cancelled = int(text.split()[0]) >= count
+
+    progress = Progress(listen)
+    return progress
+
+
+def test_processes_give_the_serial_rows_though_a_worker_is_killed(tmp_path, marker):
+    base = busy_log(tmp_path)
+    serial = finished(planned(base, *VARY, windows=3)).table()
+    assert not marker.exists()
+    with ThreadPoolExecutor() as server:  # as from a request's thread
+        job = server.submit(finished, planned(base, *VARY, windows=3), workers=2, fresh=True)
+        assert_frame_equal(job.result().table(), serial, check_exact=True)
+    assert marker.exists()
+    assert not serial["error"].any()
+
+
+def test_a_cell_that_always_kills_its_worker_fails_alone(tmp_path, marker, monkeypatch):
+    monkeypatch.setattr(local, "ATTEMPTS", 2)
+    sweep = finished(planned(busy_log(tmp_path), "order=fifo,dies,lifo"), workers=2)
+    assert sweep.table()["error"].tolist() == ["", local.DIED, ""]
+
+
+def test_cancelling_ends_a_worker_that_is_stuck(tmp_path, marker):
+    def listen(fraction, text):
+        progress.cancelled = marker.exists() and bool(marker.read_text())
+
+    progress = Progress(listen)
+    with pytest.raises(Cancelled):
+        finished(planned(busy_log(tmp_path), "order=hangs"), progress, workers=2)
+    assert not psutil.pid_exists(int(marker.read_text()))
+
+
+def test_a_script_needs_no_main_guard(tmp_path):
+    script = tmp_path / "study.py"
+    script.write_text(
+        "import schedscope as ss\nprint('top')\n"
+        "print(len(ss.sweep('teaching', {'policy': ['fcfs']}, workers=2).failures))"
+    )
+    done = subprocess.run([sys.executable, script], capture_output=True, text=True, timeout=120)
+    assert (done.stdout.split(), done.stderr) == (["top", "0"], "")
+
+
+def test_an_interrupted_sweep_resumes_where_it_stopped(tmp_path):
+    base = busy_log(tmp_path)
+    stopped = planned(base, "policy=fcfs,easy", windows=4)
+    with pytest.raises(Cancelled):
+        finished(stopped, stopping_after(4))
+    assert stopped.table()["mean_wait"].notna().tolist() == [True, True, False, False] * 2
+
+    resumed = planned(base, "policy=fcfs,easy", windows=4)
+    with Runner(workers=1) as runner:
+        resumed.run(runner)
+    assert runner.reused == 4
+    whole = finished(planned(base, "policy=fcfs,easy", windows=4), workers=1, fresh=True)
+    assert_frame_equal(resumed.table(), whole.table(), check_exact=True)
+
+
+def test_a_changed_input_or_a_damaged_entry_is_run_again(tmp_path, home):
+    base = busy_log(tmp_path)
+    first = finished(planned(base, "policy=fcfs,easy")).table()
+    for path, damage in zip((home / "sweeps").iterdir(), ("{", "[]"), strict=True):
+        path.write_text(damage)
+    assert_frame_equal(finished(planned(base, "policy=fcfs,easy")).table(), first)
+    write_log(tmp_path / "busy.csv", [(0, 10, 1)])
+    assert finished(planned(base, "policy=fcfs,easy")).table()["jobs"].tolist() == [1, 1]
+
+
+def test_the_store_is_bounded(tmp_path, home, monkeypatch):
+    monkeypatch.setattr(outcomes, "MOST_KEPT", 3)
+    finished(planned(busy_log(tmp_path), "seed=1..5"))
+    assert len(os.listdir(home / "sweeps")) == 3
+
+
+def test_by_default_workers_take_over_once_a_sweep_proves_long(tmp_path, marker, monkeypatch):
+    monkeypatch.setattr("loky.cpu_count", lambda: 2)
+    monkeypatch.setattr(local, "HEAD_START", threading.TIMEOUT_MAX)
+    short = finished(planned(busy_log(tmp_path), *VARY), fresh=True)
+    assert not marker.exists()
+    monkeypatch.setattr(local, "HEAD_START", 0)
+    long = finished(planned(busy_log(tmp_path), *VARY), fresh=True)
+    assert marker.exists()
+    assert_frame_equal(long.table(), short.table())
+
+
+@pytest.mark.parametrize("where", [{"workers": 0}, {"workers": 2, "scheduler": "tcp://x:1"}])
+def test_impossible_workers_are_refused(where):
+    with pytest.raises(InputError):
+        Runner(**where)
