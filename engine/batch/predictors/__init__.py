@@ -3,9 +3,16 @@
 from ...core.registry import Registry
 from .base import Oracle, Predictor, Requested
 from .clustered import Clustered
+from .habit import Habit
 from .last_two import LastTwo
 
 PREDICTORS: Registry[type[Predictor]] = Registry(
     "predictor",
-    {"requested": Requested, "oracle": Oracle, "last-two": LastTwo, "cluster": Clustered},
+    {
+        "requested": Requested,
+        "oracle": Oracle,
+        "last-two": LastTwo,
+        "cluster": Clustered,
+        "habit": Habit,
+    },
 )

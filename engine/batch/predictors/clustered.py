@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 
 from ..job import Job
 from .base import Predictor
+from .features import Features
 from .forest import Forest
-from .habits import Habits
 
 if TYPE_CHECKING:
     from ..scenario import BatchScenario
@@ -42,7 +42,7 @@ class Clustered(Predictor):
 
     def __init__(self, scenario: "BatchScenario") -> None:
         super().__init__(scenario)
-        self.habits = Habits()
+        self.features = Features()
         self.unfinished: dict[int, list[float]] = {}  # job index -> its features when submitted
         self.examples: deque[list[float]] = deque(maxlen=REMEMBERED)  # features, then the runtime
         self.until_fit = ENOUGH
@@ -51,7 +51,7 @@ class Clustered(Predictor):
         self.classified: list[tuple[int, int, float]] = []
 
     def predict(self, job: Job) -> float | None:
-        self.unfinished[job.index] = features = self.habits.features(job)
+        self.unfinished[job.index] = features = self.features.of(job)
         if self.until_fit <= 0:
             self._fit()
         if self.forest is None:
@@ -63,9 +63,9 @@ class Clustered(Predictor):
 
     def learn(self, job: Job, runtime: float) -> None:
         # A predictor that takes over in mid-run learns from jobs that it never predicted.
-        features = self.unfinished.pop(job.index, None) or self.habits.features(job)
+        features = self.unfinished.pop(job.index, None) or self.features.of(job)
         self.examples.append([*features, runtime])
-        self.habits.add(job, runtime)
+        self.features.add(job, runtime)
         self.until_fit -= 1
 
     def tables(self) -> dict[str, pd.DataFrame]:

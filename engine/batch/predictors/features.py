@@ -1,20 +1,22 @@
-"""What is known of a job when it is submitted, as numbers that a learner can use."""
+"""What is known of a job when it is submitted, as numbers that a classifier can use."""
 
 import math
+from collections import OrderedDict
 from collections.abc import Hashable
 
 from ..job import Job
 
 UNKNOWN = -1.0  # below every size and time, so that a tree can split it off
+KINDS_KEPT = 100_000  # some logs give every job a name of its own
 
 
-class Habits:
-    """The last runtimes of each user, and of each kind of job that the user submits."""
+class Features:
+    """A job's request and size, and the last two runtimes of each kind that it belongs to."""
 
     def __init__(self) -> None:
-        self._recent: dict[Hashable, tuple[float, float]] = {}
+        self._recent: OrderedDict[Hashable, tuple[float, float]] = OrderedDict()
 
-    def features(self, job: Job) -> list[float]:
+    def of(self, job: Job) -> list[float]:
         found = [_request(job), float(job.size)]
         for kind in _kinds(job):
             found += self._recent.get(kind, (UNKNOWN, UNKNOWN))
@@ -22,7 +24,9 @@ class Habits:
 
     def add(self, job: Job, runtime: float) -> None:
         for kind in _kinds(job):
-            self._recent[kind] = (runtime, self._recent.get(kind, (UNKNOWN,))[0])
+            self._recent[kind] = (runtime, self._recent.pop(kind, (UNKNOWN,))[0])
+        while len(self._recent) > KINDS_KEPT:
+            self._recent.popitem(last=False)
 
 
 def _request(job: Job) -> float:
