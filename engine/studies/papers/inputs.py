@@ -18,7 +18,9 @@ class Input:
 def choose_input(study: Study, given: str | None = None) -> Input:
     """The given input, else the paper's log if the library has it, else the study's sample."""
     if not study.takes_input:
-        return Input(study.sample, True, "")
+        return Input(
+            study.sample, True, "This study has its own input, not yours." if given else ""
+        )
     source = given or next(filter(None, map(_in_library, study.logs)), study.sample)
     name = display_name(source)
     if not study.logs:

@@ -1,6 +1,6 @@
 """Running a study."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -29,12 +29,20 @@ class Reproduction:
     def verdicts(self) -> list[tuple[str, Judgement]]:
         return [(claim.text, claim.judge(self.results)) for claim in self.study.claims]
 
+    def claims(self) -> list[dict[str, str]]:
+        return [
+            {"study": self.study.name, "claim": claim}
+            | {"verdict": str(judgement.verdict), "evidence": judgement.evidence}
+            for claim, judgement in self.verdicts
+        ]
+
     def ours(self, figure: Figure, point: Point) -> float:
         return self.results.value(figure.name, point.series, point.x)
 
     def points(self) -> list[dict[str, Any]]:
         return [
             {
+                "study": self.study.name,
                 "figure": figure.name,
                 "series": point.series,
                 "x": point.x,
@@ -62,30 +70,52 @@ def measure_of(figure: Figure) -> Measure:
 def reproduce(
     study: Study, trace: str | None = None, progress: Progress | None = None
 ) -> Reproduction:
-    progress, chosen = progress or Progress(), choose_input(study, trace)
-    figures = study.figures(chosen.source)
+    return reproduce_all([study], trace, progress)[0]
 
-    # A run is read as soon as it ends, so that only one is in memory at a time.
-    readers: dict[Scenario, list[tuple[Key, int, Callable[[Run], float]]]] = {}
-    values: dict[Key, list[float]] = {}
-    for figure in figures:
-        for point in figure.points:
-            key, read = (figure.name, point.series, point.x), point.read or measure_of(figure).read
-            if key in values:
-                raise ValueError(f"The study {study.name} declares the point {key} twice.")
-            values[key] = [0.0] * point.repeats
-            repeats = get_lab(point.scenario.lab).repeats(point.scenario, point.repeats)
-            for index, scenario in enumerate(repeats):
-                readers.setdefault(scenario, []).append((key, index, read))
 
-    violations: list[str] = []
-    for done, (scenario, wanted) in enumerate(readers.items()):
-        run = execute(scenario, _part(progress, done, len(readers)))
-        violations += run.audit.violations
-        for key, index, read in wanted:
-            values[key][index] = float(read(run))
-    results = Results({key: tuple(samples) for key, samples in values.items()})
-    return Reproduction(study, chosen, figures, results, tuple(violations))
+def reproduce_all(
+    studies: Sequence[Study], trace: str | None = None, progress: Progress | None = None
+) -> list[Reproduction]:
+    """Studies share the runs that they have in common."""
+    progress = progress or Progress()
+    drafts = [_Draft(study, choose_input(study, trace)) for study in studies]
+    scenarios = dict.fromkeys(scenario for draft in drafts for scenario in draft.readers)
+    for done, scenario in enumerate(scenarios):
+        # A run is read as soon as it ends, so that only one is in memory at a time.
+        run = execute(scenario, _part(progress, done, len(scenarios)))
+        for draft in drafts:
+            draft.read(scenario, run)
+    return [draft.finished() for draft in drafts]
+
+
+class _Draft:
+    def __init__(self, study: Study, chosen: Input) -> None:
+        self.study, self.input, self.figures = study, chosen, study.figures(chosen.source)
+        self.readers: dict[Scenario, list[tuple[Key, int, Callable[[Run], float]]]] = {}
+        self.values: dict[Key, list[float]] = {}
+        self.violations: list[str] = []
+        for figure in self.figures:
+            for point in figure.points:
+                self._expect(figure, point)
+
+    def _expect(self, figure: Figure, point: Point) -> None:
+        key, read = (figure.name, point.series, point.x), point.read or measure_of(figure).read
+        if key in self.values:
+            raise ValueError(f"The study {self.study.name} declares the point {key} twice.")
+        self.values[key] = [0.0] * point.repeats
+        repeats = get_lab(point.scenario.lab).repeats(point.scenario, point.repeats)
+        for index, scenario in enumerate(repeats):
+            self.readers.setdefault(scenario, []).append((key, index, read))
+
+    def read(self, scenario: Scenario, run: Run) -> None:
+        if scenario in self.readers:
+            self.violations += run.audit.violations
+            for key, index, read in self.readers[scenario]:
+                self.values[key][index] = float(read(run))
+
+    def finished(self) -> Reproduction:
+        results = Results({key: tuple(samples) for key, samples in self.values.items()})
+        return Reproduction(self.study, self.input, self.figures, results, tuple(self.violations))
 
 
 def _part(whole: Progress, done: int, total: int) -> Progress:

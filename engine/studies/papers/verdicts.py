@@ -42,6 +42,10 @@ class Results:
         return {x: self.value(figure, series, x) for x in positions}
 
 
+def spell_position(x: Position) -> str:
+    return x if isinstance(x, str) else f"{x:,.10g}"
+
+
 def tally(cases: Mapping[str, bool], what: str, detail: str = "") -> Judgement:
     """Holds if every case does, and partly if at least half do. `what` opens the evidence."""
     if not cases:

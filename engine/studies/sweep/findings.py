@@ -8,6 +8,7 @@ import numpy as np
 from ...core.lab import Metric
 from ...core.units import percent, plural, show
 from .axes import spell
+from .plan import Cell
 from .summary import BASELINE, NOISE, ONCE, SAME, Baseline, Line, choose_baseline, summarise
 from .sweep import Sweep
 
@@ -19,6 +20,40 @@ def signed(value: float, unit: str) -> str:
     if not math.isfinite(value):
         return "–"
     return ("−" if value < 0 else "+" if value > 0 else "") + show(abs(value), unit)
+
+
+def summary_rows(
+    sweep: Sweep, metric: str, baseline: Baseline
+) -> tuple[list[str], list[list[str]]]:
+    """A header and a row a setting, as people read them."""
+    plan, about = sweep.plan, sweep.plan.lab.metrics[metric]
+    rows = []
+    for line in summarise(sweep, metric, baseline):
+        value, gap, rival = line.value, line.difference, line.verdict != BASELINE
+        row = {
+            about.label: show(value.mean, about.unit),
+            f"Against {baseline[0]}={plan.show(*baseline)}": signed(gap.mean, about.unit) * rival,
+            "Change": signed(line.change, "percent") * rival,
+        }
+        if plan.windows > 1:
+            span = f"{signed(gap.low, about.unit)} to {signed(gap.high, about.unit)}"
+            row["95% interval"] = span if rival and gap.count > 1 else ""
+            row["Verdict"] = line.verdict
+            row[f"{plan.repeat_noun.capitalize()}s"] = str(value.count)
+        rows.append([*map(plan.show, plan.values, line.setting), *row.values()])
+    return [*plan.values, *row], rows
+
+
+def failure_lines(sweep: Sweep) -> list[str]:
+    """A line a cause, since one cause tends to fail many cells."""
+    cells: dict[str, list[Cell]] = {}
+    for cell, error in sweep.failures:
+        cells.setdefault(error, []).append(cell)
+    return [
+        f"{plural(len(failed), 'run')} failed, {'first ' * (len(failed) > 1)}at "
+        f"{sweep.plan.label(failed[0].setting)}: {error}"
+        for error, failed in cells.items()
+    ]
 
 
 def findings(sweep: Sweep, metric: str, baseline: Baseline | None = None) -> list[str]:
@@ -79,15 +114,19 @@ def _difference(sweep: Sweep, line: Line, about: Metric, baseline: Baseline) -> 
     return f"{text}, which is beyond the noise ({interval})."
 
 
+def inert_options(sweep: Sweep) -> list[str]:
+    return [
+        f"{name} does not apply to these scenarios, so varying it changes nothing."
+        for name in sweep.plan.inert()
+    ]
+
+
 def cautions(sweep: Sweep) -> list[str]:
     """What could make the comparison mislead."""
     plan, found = sweep.plan, []
     if not sweep.complete:
         found.append(f"Only {sweep.done:,} of {len(plan.cells):,} runs have finished.")
-    found += [
-        f"{name} does not apply to these scenarios, so varying it changes nothing."
-        for name in plan.inert()
-    ]
+    found += inert_options(sweep)
     if REJECTED in plan.lab.metrics:
         rejected = sweep.values(REJECTED)
         if (np.fmax.reduce(rejected) > np.fmin.reduce(rejected)).any():

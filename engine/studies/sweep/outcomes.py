@@ -2,12 +2,13 @@
 
 import json
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 
 from ...core.errors import Cancelled, InputError
 from ...core.home import data_folder, write_file
 from ...core.progress import Progress
 from ...core.scenario import Scenario
+from ...core.units import plural
 from ...labs import execute
 
 MOST_KEPT = 30_000
@@ -17,6 +18,7 @@ MOST_KEPT = 30_000
 class Outcome:
     metrics: dict[str, float] = field(default_factory=dict)
     error: str = ""  # a run that fails its audit has both
+    notes: tuple[str, ...] = ()  # about its input
     repeatable: bool = True  # false when a time limit decided the result
 
 
@@ -32,14 +34,16 @@ def run_cell(scenario: Scenario, progress: Progress | None = None) -> Outcome:
         return Outcome(error=f"The run raised {type(error).__name__}: {error}")
     fault = "" if run.audit.passed else f"The audit failed: {run.audit.violations[0]}"
     metrics = {name: float(value) for name, value in run.metrics.items()}
-    return Outcome(metrics, fault, not run.facts.get("timed_out"))
+    skipped = [f"{plural(n, 'row')} skipped: {why}." for why, n in run.input.skipped.items()]
+    return Outcome(metrics, fault, (*skipped, *run.input.notices), not run.facts.get("timed_out"))
 
 
 def recall(key: str) -> Outcome | None:
     """A damaged entry is a miss."""
     try:
         stored = json.loads((data_folder("sweeps") / f"{key}.json").read_bytes())
-        return Outcome({name: float(value) for name, value in stored["metrics"].items()})
+        metrics = {name: float(value) for name, value in stored["metrics"].items()}
+        return Outcome(metrics, notes=tuple(map(str, stored["notes"])))
     except (OSError, ValueError, TypeError, KeyError, AttributeError):
         return None
 
@@ -48,9 +52,7 @@ def remember(key: str, outcome: Outcome) -> None:
     """Failures are not kept, so resuming tries them again. A full disk costs only the resume."""
     if outcome.repeatable and not outcome.error:
         with suppress(InputError):
-            write_file(
-                data_folder("sweeps") / f"{key}.json", json.dumps({"metrics": outcome.metrics})
-            )
+            write_file(data_folder("sweeps") / f"{key}.json", json.dumps(asdict(outcome)))
 
 
 def forget_oldest() -> None:

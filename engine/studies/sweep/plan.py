@@ -46,6 +46,13 @@ class Plan:
         seeds = {cell.scenario.seed for cell in self.cells if cell.scenario}
         return "seed" if seeds - {scenario.seed for scenario in self.whole.values()} else "window"
 
+    def metric(self, name: str | None = None) -> str:
+        """A metric's name, checked. By default, the lab's first."""
+        name = name.replace("-", "_") if name else next(iter(self.lab.metrics))
+        if name not in self.lab.metrics:
+            raise unknown("metric", name, self.lab.metrics, "metric")
+        return name
+
     def show(self, option: str, value: Value) -> str:
         is_source = self.base.options()[option].is_source
         return display_name(spell(value)) if is_source else spell(value)

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from ...core.errors import InputError
 from ...core.progress import Progress
@@ -41,7 +42,7 @@ class Search:
     def __init__(
         self,
         base: Scenario,
-        axis: Axis,
+        axes: Sequence[Axis],
         goals: Sequence[Goal],
         windows: int = 1,
         largest: bool = False,
@@ -49,7 +50,10 @@ class Search:
     ) -> None:
         if not goals:
             raise InputError("The search has no goal. Give a metric and a limit.", "goal")
-        whole = plan_sweep(base, [axis])
+        if len(axes) > 1:
+            raise InputError("A search varies one option. Fix the others, or sweep them.", "vary")
+        whole = plan_sweep(base, axes)
+        (axis,) = axes
         values = list(whole.values[axis.option])
         if whole.is_numeric(axis.option):
             values.sort(key=lambda value: as_number(value) or 0.0)
@@ -74,6 +78,12 @@ class Search:
         return None if self.best is None else self.trials[self.best]
 
     @property
+    def value(self) -> Value:
+        """The answer. A machine's size is text in a scenario, but here it is a number."""
+        value = self.answer.value if self.answer else None
+        return int(value) if isinstance(value, str) and value.isdecimal() else value
+
+    @property
     def untried(self) -> int:
         """How many values that would be a better answer were never run."""
         end = len(self.values) if self.best is None else self.best
@@ -88,6 +98,7 @@ class Search:
             sweep.outcomes = [known.get(cell) for cell in sweep.plan.cells]
             self.sweep = sweep
             sweep.run(runner, watcher)
+            sweep.require_results()
             self.trials = dict(zip(positions, self._judge(sweep), strict=True))
         self.complete = True
 
@@ -130,6 +141,29 @@ class Search:
             return [0.0] * len(sweep.plan.settings)
         rejected = sweep.values(REJECTED).sum(axis=1)
         return list(rejected - np.fmin.reduce(rejected))
+
+    def table(self) -> pd.DataFrame:
+        """A row a value tried, with its worst window on each goal."""
+        names = [f"worst_{goal.metric}" for goal in self.goals]
+        return pd.DataFrame(
+            {self.option: trial.value}
+            | dict(zip(names, trial.worst, strict=True))
+            | {"met": trial.met, "note": trial.note}
+            for trial in self.trials.values()
+        )
+
+    def rows(self) -> tuple[list[str], list[list[str]]]:
+        """A header and a row a value tried, as people read them."""
+        worst = f", worst {self.sweep.plan.repeat_noun}" if self.windows > 1 else ""
+        rows = [
+            [
+                spell(trial.value),
+                *(show(v, g.about.unit) for g, v in zip(self.goals, trial.worst, strict=True)),
+                trial.note or ("met" if trial.met else "missed"),
+            ]
+            for trial in self.trials.values()
+        ]
+        return [self.option, *(goal.about.label + worst for goal in self.goals), "Goal"], rows
 
     def findings(self) -> list[str]:
         goal = " and ".join(map(str, self.goals))

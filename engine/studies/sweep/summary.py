@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.special import stdtrit
 
 from ...core.errors import InputError, unknown
 from ...core.scenario import Value
@@ -36,6 +35,8 @@ def estimate(values: NDArray[np.float64]) -> Estimate:
     mean = float(values.mean()) if count else math.nan
     if count < 2:
         return Estimate(count, mean, math.nan, math.nan)
+    from scipy.special import stdtrit  # slow to import, and every command imports this module
+
     half = float(stdtrit(count - 1, (1 + CONFIDENCE) / 2) * values.std(ddof=1) / math.sqrt(count))
     return Estimate(count, mean, mean - half, mean + half)
 

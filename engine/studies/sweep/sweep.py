@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ...core.errors import unknown
+from ...core.errors import InputError
 from ...core.progress import Progress
 from ...core.scenario import Scenario
 from ...fingerprint import run_key
@@ -66,6 +66,16 @@ class Sweep:
         return [(cell, outcome.error) for cell, outcome in pairs if outcome and outcome.error]
 
     @property
+    def notes(self) -> tuple[str, ...]:
+        """What the first run has to say about its input."""
+        return next((each.notes for each in self.outcomes if each and each.metrics), ())
+
+    def require_results(self) -> None:
+        """When no run at all gave a result, the fault is in what they share."""
+        if self.complete and not self.metrics:
+            raise InputError(self.failures[0][1])
+
+    @property
     def metrics(self) -> list[str]:
         """Those that some run reported, in the lab's order."""
         reported = {n: None for each in self.outcomes if each for n in each.metrics}
@@ -74,8 +84,6 @@ class Sweep:
 
     def values(self, metric: str) -> NDArray[np.float64]:
         """A row a setting and a column a window; NaN where a run failed or has not finished."""
-        if metric not in self.plan.lab.metrics:
-            raise unknown("metric", metric, self.plan.lab.metrics, "metric")
         flat = [
             outcome.metrics.get(metric, np.nan) if outcome and not outcome.error else np.nan
             for outcome in self.outcomes

@@ -15,7 +15,7 @@ LAB = get_lab("batch")
 
 
 def searched(base, vary, *goals, **more):
-    search = Search(base, parse_axis(vary), [parse_goal(goal, LAB) for goal in goals], **more)
+    search = Search(base, [parse_axis(vary)], [parse_goal(goal, LAB) for goal in goals], **more)
     with Runner(workers=1, fresh=True) as runner:
         search.run(runner)
     return search
