@@ -1,1 +1,70 @@
-"""A scheduling laboratory."""
+"""A scheduling laboratory.
+
+>>> import schedscope as ss
+>>> run = ss.simulate("teaching", machine="4x4", policy="easy", fso=2)
+>>> run.audit.passed
+True
+
+Only the names here are public. Each is imported when first used, so `import schedscope` is quick.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .api.papers import Reproduction as Reproduction
+    from .api.papers import reproduce as reproduce
+    from .api.runs import Run as Run
+    from .api.runs import simulate as simulate
+    from .api.server import serve as serve
+    from .api.sweeps import Search as Search
+    from .api.sweeps import Sweep as Sweep
+    from .api.sweeps import search as search
+    from .api.sweeps import sweep as sweep
+    from .engine.batch.cluster import Cluster as Cluster
+    from .engine.batch.job import Job as Job
+    from .engine.batch.orders import Order as Order
+    from .engine.batch.placement.base import Box as Box
+    from .engine.batch.placement.base import Openings as Openings
+    from .engine.batch.placement.base import Placement as Placement
+    from .engine.batch.policies.base import Policy as Policy
+    from .engine.batch.predictors.base import Predictor as Predictor
+    from .engine.core.errors import InputError as InputError
+    from .engine.plugins import register as register
+
+__version__ = "0.1.0"
+
+_HOMES = {
+    "Box": ".engine.batch.placement.base",
+    "Cluster": ".engine.batch.cluster",
+    "InputError": ".engine.core.errors",
+    "Job": ".engine.batch.job",
+    "Openings": ".engine.batch.placement.base",
+    "Order": ".engine.batch.orders",
+    "Placement": ".engine.batch.placement.base",
+    "Policy": ".engine.batch.policies.base",
+    "Predictor": ".engine.batch.predictors.base",
+    "Reproduction": ".api.papers",
+    "Run": ".api.runs",
+    "Search": ".api.sweeps",
+    "Sweep": ".api.sweeps",
+    "register": ".engine.plugins",
+    "reproduce": ".api.papers",
+    "search": ".api.sweeps",
+    "serve": ".api.server",
+    "simulate": ".api.runs",
+    "sweep": ".api.sweeps",
+}
+
+if not TYPE_CHECKING:
+    __all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'schedscope' has no attribute '{name}'")
+    return getattr(import_module(_HOMES[name], __name__), name)
+
+
+def __dir__() -> list[str]:
+    return [*_HOMES, "__version__"]

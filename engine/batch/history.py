@@ -93,8 +93,5 @@ class History:
 
     def fits(self, nodes: int, instant: int, room: int) -> bool:
         """Whether a mesh or torus had a placement for a job of this many nodes."""
-        machine = self.machine(instant)
-        if machine.fully_optical:
-            return nodes <= room.bit_count()
         job = Job(-1, 0.0, nodes, nodes, 0.0, 0.0, 0.0, "", "")
-        return machine.fit(job, room, 0.0, ()) is not None
+        return self.machine(instant).fits(job, room, 0.0, ())

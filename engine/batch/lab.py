@@ -59,6 +59,12 @@ class BatchLab(Lab[BatchScenario]):
         history = History(run)
         return story(history, job) if at is None else Moment(history, at).explain(job)
 
+    def check(self, scenario: BatchScenario) -> None:
+        load_trace(scenario)
+
+    def prepare_findings(self, run: Run, progress: Progress) -> None:
+        causes_of(run, progress)
+
     def findings(self, run: Run) -> list[str]:
         return summary.findings(run, self.scenario_of(run), causes_of(run))
 

@@ -125,17 +125,12 @@ class GridMachine(Machine):
             return None
         if (size, room) in self._mended:
             return self._mended[size, room]
-        shapes = shapes_for(size, self.grid, self.guest_dims)
-        if room & ~self._no_box.get(size, 0):
-            openings = Openings(self.survey(room), shapes, job, at, running)
-            if spot := place_wired(openings, self.placement):
-                return spot
-            self._no_box[size] = room
-        spot = None
+        if spot := self._fit_wired(job, room, at, running):
+            return spot
         if most := self.most_stand_ins(size):
             spot = place_optically(
                 self.survey(room),
-                shapes or shapes_for(size, self.grid),
+                shapes_for(size, self.grid, self.guest_dims) or shapes_for(size, self.grid),
                 size,
                 self.optics.terminals,
                 most,
@@ -146,6 +141,20 @@ class GridMachine(Machine):
         self._mended[size, room] = spot
         return spot
 
+    def _fit_wired(self, job: Job, room: int, at: float, running: Planned) -> Spot | None:
+        if not room & ~self._no_box.get(job.nodes, 0):
+            return None
+        shapes = shapes_for(job.nodes, self.grid, self.guest_dims)
+        spot = place_wired(Openings(self.survey(room), shapes, job, at, running), self.placement)
+        if not spot:
+            self._no_box[job.nodes] = room
+        return spot
+
+    def fits(self, job: Job, room: int, at: float, running: Planned) -> bool:
+        if self.fully_optical:
+            return job.nodes <= room.bit_count()
+        return self.fit(job, room, at, running) is not None
+
     def shadow(
         self, job: Job, now: float, room: int, running: Planned, kept: Spot | None
     ) -> Shadow:
@@ -155,24 +164,20 @@ class GridMachine(Machine):
                 times.append(end)
                 rooms.append(rooms[-1])
             rooms[-1] |= claim
-        spots: dict[int, Spot | None] = {}
 
         def fits(index: int) -> bool:
-            if index not in spots:
-                spots[index] = self.fit(job, rooms[index], times[index], running)
-            return spots[index] is not None
+            return self.fits(job, rooms[index], times[index], running)
 
         # Rooms only grow with time, so both searches can bisect.
-        last, best = len(rooms) - 1, None
+        index, spot = len(rooms), kept
         if kept:
-            last = bisect_left(rooms, True, key=lambda room: self.holds(room, kept))
-            best = (times[last], kept, rooms[last] - kept.claim)
-            if not kept.delay:
-                last -= 1
-        if last >= 0 and fits(last):
-            first = bisect_left(range(last), True, key=fits)
-            spot = spots[first]
-            if spot and (not best or times[first] + spot.delay < best[0] + best[1].delay):
-                best = (times[first], spot, rooms[first] - spot.claim)
-        assert best, "a job that was not rejected fits the empty machine"
-        return best
+            index = bisect_left(rooms, True, key=lambda room: self.holds(room, kept))
+            if kept.delay:
+                spot = self._fit_wired(job, rooms[index], times[index], running) or kept
+        if index and (not kept or fits(index - 1)):
+            first = bisect_left(range(index - 1), True, key=fits)
+            sooner = self.fit(job, rooms[first], times[first], running)
+            if sooner and (not spot or times[first] + sooner.delay < times[index] + spot.delay):
+                index, spot = first, sooner
+        assert spot, "a job that was not rejected fits the empty machine"
+        return times[index], spot, rooms[index] - spot.claim

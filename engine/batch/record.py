@@ -102,6 +102,7 @@ def _jobs(workload: Workload, simulation: Simulation, events: Columns) -> Column
         "asked_size": table["size"].to_numpy(),
         "asked_runtime": table["runtime"].to_numpy(),
         "predicted": predicted,
+        "limit": table["limit"].to_numpy() * stretch,
         "recorded_start": table["recorded_start"].to_numpy(),
         "submit_step": steps_of(reasons.SUBMIT),
         "taken_step": taken,

@@ -241,7 +241,7 @@ class BatchScenario(TraceOptions):
         Option(
             "Branch",
             "Settings that change during the run, as in 3600:policy=fcfs,fso=4.",
-            "Policy",
+            "Branch",
             placeholder="none",
             advanced=True,
         ),

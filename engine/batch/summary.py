@@ -7,6 +7,11 @@ from ..core.units import clock, count, duration, number, percent, plural
 from .causes import CAUSES
 from .scenario import BatchScenario
 
+PEEKS = (
+    "As published, the test for shrinking a job reads its recorded runtime, which a real "
+    "scheduler would not know. Choose a learned predictor to avoid that."
+)
+
 
 def machine_in_words(run: Run, scenario: BatchScenario) -> str:
     nodes = plural(run.resources.count, run.resources.noun)
@@ -75,10 +80,7 @@ def _caveats(settings: BatchScenario) -> list[str]:
             f"Every job can be moulded, and follows Downey's model with σ = {settings.sigma:g}."
         )
         if settings.predictor == "requested":
-            found.append(
-                "As published, the test for shrinking a job reads its recorded runtime, which a "
-                "real scheduler would not know. Choose a learned predictor to avoid that."
-            )
+            found.append(PEEKS)
     if settings.predictor == "oracle":
         found.append("The oracle knows every runtime in advance: it is a bound, not a method.")
     if settings.layout != "flat" and 0 < settings.fso < 2 * len(settings.sides):

@@ -27,7 +27,7 @@ def data_folder(name: str) -> Path:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path that takes the place of `path` only if the block succeeds."""
-    scratch = path.parent / f".{uuid.uuid4().hex}.part"
+    scratch = path.resolve().parent / f".{uuid.uuid4().hex}.part"
     try:
         if path.exists() and not path.is_file() and not path.is_dir():
             yield path  # a pipe or a device is written through, never replaced

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import ClassVar, Generic, Literal, TypeVar, cast
+from typing import ClassVar, Generic, Literal, Self, TypeVar, cast
 
 import pandas as pd
 
@@ -11,7 +11,7 @@ from .progress import Progress
 from .ranges import ranges_by_job
 from .run import Run
 from .scenario import Scenario
-from .sources import Sample
+from .sources import Sample, locate
 
 S = TypeVar("S", bound=Scenario)
 
@@ -27,17 +27,23 @@ class Metric:
     headline: bool = False
 
 
-@dataclass(frozen=True)
-class Explanation:
-    """A sentence about one job, and the resources that illustrate it."""
+class Explanation(str):
+    """A sentence about one job, with its cause and the resources that illustrate it."""
 
     cause: str
     text: str
-    resources: tuple[tuple[int, int], ...] = ()  # lo <= r < hi
-    caption: str = ""
+    resources: tuple[tuple[int, int], ...]  # lo <= r < hi
+    caption: str
 
-    def __str__(self) -> str:
-        return self.text
+    def __new__(
+        cls, cause: str, text: str, resources: tuple[tuple[int, int], ...] = (), caption: str = ""
+    ) -> Self:
+        self = super().__new__(cls, text)
+        self.cause, self.text, self.resources, self.caption = cause, text, resources, caption
+        return self
+
+    def __reduce__(self) -> tuple[type[Self], tuple[object, ...]]:
+        return type(self), (self.cause, self.text, self.resources, self.caption)
 
 
 class Lab(ABC, Generic[S]):
@@ -72,6 +78,13 @@ class Lab(ABC, Generic[S]):
     @abstractmethod
     def assumptions(self, run: Run) -> list[str]:
         """What the reader should know before trusting the result."""
+
+    def check(self, scenario: S) -> None:
+        """Raise InputError if the scenario's input cannot be read, without simulating."""
+        locate(scenario.source, self.samples)
+
+    def prepare_findings(self, run: Run, progress: Progress) -> None:
+        """Do any slow work that `findings` and `job_table` need, where it can be watched."""
 
     def job_table(self, run: Run) -> pd.DataFrame:
         """What `--jobs` writes."""

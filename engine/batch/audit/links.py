@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import TypeAlias
 
 import networkx as nx
+import numpy as np
 import pandas as pd
 
 from ...core.run import Kind, Run
@@ -19,13 +20,12 @@ Pairs = tuple[tuple[int, int], ...]
 
 @lru_cache(maxsize=4)
 def host_graph(sides: tuple[int, ...], wraps: bool) -> Graph:
-    """The wired network, as a product of paths or cycles with the first axis running fastest."""
-    host: Graph = nx.empty_graph(1)
-    for side in sides:
-        line = nx.cycle_graph(side) if wraps and side > 2 else nx.path_graph(side)
-        stride = len(host)
-        product = nx.cartesian_product(line, host)
-        host = nx.relabel_nodes(product, {(at, n): at * stride + n for at, n in product})
+    """The wired network, with node numbers running fastest along the first axis."""
+    host: Graph = nx.empty_graph(math.prod(sides))
+    numbers = np.arange(len(host)).reshape(sides, order="F")
+    for axis, side in enumerate(sides):
+        for line in np.moveaxis(numbers, axis, -1).reshape(-1, side).tolist():
+            (nx.add_cycle if wraps and side > 2 else nx.add_path)(host, line)
     return host
 
 
@@ -72,8 +72,11 @@ def _wiring_fault(
     role = {node: node for node in nodes - {node for _, node in swaps}} | dict(swaps)
     if sorted(role.values()) != sorted(nodes):
         return "has stand-ins that are not its own nodes"
-    if not role.keys() <= _box(sides, wraps, shape, origin):
+    box = _box(sides, wraps, shape, origin)
+    if not role.keys() <= box:
         return "has nodes outside its box"
+    if nodes == box and not optical:
+        return ""  # a whole box is a connected grid of wired links
 
     # The job's links join the cells of its box that are neighbours, whoever stands in for them.
     needed: Graph = nx.empty_graph(nodes)

@@ -35,12 +35,8 @@ class Openings:
         """The set of origins at which a shape fits. Its surplus cells may be busy."""
         found = self._origins.get(shape)
         if found is None:
-            if surplus := math.prod(shape) - self.job.nodes:
-                fitting = self.grid.origins(shape)[self.survey.busy_cells(shape) <= surplus]
-                found = self.grid.to_mask(fitting) if len(fitting) else 0
-            else:
-                found = self.survey.clear(shape)
-            self._origins[shape] = found
+            surplus = math.prod(shape) - self.job.nodes
+            found = self._origins[shape] = self.survey.nearly_clear(shape, surplus)
         return found
 
     def shapes(self) -> Iterator[Shape]:

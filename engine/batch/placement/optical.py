@@ -19,6 +19,7 @@ from .wired import connected_cells, without_highest
 
 BOXES_SCREENED = 96
 BOXES_SEARCHED = 6
+HOLES_SEARCHED = 128  # large jobs get fewer boxes, since each costs more
 
 
 def place_optically(
@@ -26,7 +27,7 @@ def place_optically(
 ) -> Spot | None:
     """A spot with at most `most` stand-ins and no more than `terminals` optical links a node."""
     grid, room = survey.grid, survey.room
-    searches = BOXES_SEARCHED
+    searches, holes_left = BOXES_SEARCHED, HOLES_SEARCHED
     for shape, origin in _boxes(survey, shapes, size, terminals, most):
         cells = grid.box(shape, origin)
         if math.prod(shape) > size:
@@ -41,7 +42,8 @@ def place_optically(
             stand_ins = tuple(found.chosen.items())
             return Spot(claim, delay if links else 0.0, shape, origin, stand_ins, links)
         searches -= 1
-        if not searches:
+        holes_left -= holes.bit_count()
+        if not searches or holes_left <= 0:
             break
     return None
 

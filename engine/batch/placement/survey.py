@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ..grid import Grid, Shape
+from ..grid import Grid, Shape, lowest
 
 
 class Survey:
@@ -24,6 +24,19 @@ class Survey:
                 found = self.grid.eroded(found, len(self.grid.sides) - len(shape), shape[0])
             self._clear[shape] = found
         return found
+
+    def nearly_clear(self, shape: Shape, busy: int) -> int:
+        """The origins at which at most `busy` cells of the shape are taken."""
+        if not busy:
+            return self.clear(shape)
+        # Cut into more pieces than that, the box must have a clear one. That is cheap to rule out.
+        piece = list(shape)
+        for _ in range(busy.bit_length()):
+            piece[piece.index(max(piece))] //= 2
+        if min(piece) and not self.clear(tuple(piece)):
+            return 0
+        fitting = self.grid.origins(shape)[self.busy_cells(shape) <= busy]
+        return self.grid.to_mask(fitting) if len(fitting) else 0
 
     def busy_cells(self, shape: Shape) -> NDArray[np.int32]:
         """How many cells are busy in the box at each of `grid.origins(shape)`."""
@@ -69,4 +82,4 @@ class Survey:
         if not volume:
             return 0, 0
         origins = self.clear(shape)
-        return volume, grid.box(shape, (origins & -origins).bit_length() - 1)
+        return volume, grid.box(shape, lowest(origins))

@@ -1,0 +1,39 @@
+// Dash's clientside callbacks. They must exist before Dash starts, so this is a classic script
+// that hands over to the modules in player/dash/.
+(() => {
+  const tab = Math.random().toString(36).slice(2);
+  let serial = 0;
+  /** @type {Map<string, number>} each task's newest request */
+  const latest = new Map();
+
+  /** @param {string} name @param {object} request */
+  function renew(name, request) {
+    latest.set(name, ++serial);
+    return { ...request, tab, serial, poll: 0, action: null };
+  }
+
+  /**
+   * A callback with no output, served by a module's export of the same name.
+   * @param {string} module
+   * @param {string} name
+   */
+  const handOver =
+    (module, name) =>
+    (/** @type {unknown[]} */ ...values) => {
+      import(`schedscope/dash/${module}.js`).then((found) => found[name](...values));
+    };
+
+  window.dash_clientside = {
+    ...window.dash_clientside,
+    schedscope: {
+      // The last value is the id of the task's own store.
+      request: (/** @type {any[]} */ ...values) => renew(values.pop().replace(/-request$/, ""), { values }),
+      renew,
+      isLatest: (/** @type {string} */ name, /** @type {number} */ asked) => latest.get(name) === asked,
+      follow: handOver("tasks", "follow"),
+      showRun: handOver("lab", "showRun"),
+      showComparison: handOver("compare", "showComparison"),
+    },
+  };
+  import("schedscope/dash/page.js");
+})();

@@ -1,0 +1,168 @@
+// The words beside the picture: this step, the queue, and the selected job.
+
+import { button, element, setText } from "schedscope/dom.js";
+import { count, duration, show } from "schedscope/format.js";
+import { css } from "schedscope/palette.js";
+
+/** @typedef {import("schedscope/replay.js").Explanation} Explanation */
+
+const QUEUE_SHOWN = 12;
+
+/** @param {string} cause */
+const badge = (cause) => element("span", { class: "badge", "data-kind": cause }, cause);
+
+export class Commentary {
+  #shown = "";
+  #asked = "";
+  #asking = false;
+
+  /** @param {import("schedscope/lane.js").Lane} lane @param {string} suffix */
+  constructor(lane, suffix) {
+    this.lane = lane;
+    this.kind = badge("");
+    this.sentence = element("span", { id: `step-text${suffix}` });
+    this.mould = element("div", { class: "mould" });
+    this.title = element("h2");
+    this.list = element("div", { id: `queue${suffix}`, class: "queue" });
+    this.job = element("section", { id: `job${suffix}`, class: "job", hidden: "" });
+    this.root = element(
+      "aside",
+      { class: "card commentary" },
+      element("section", { class: "step" }, element("p", {}, this.kind, " ", this.sentence), this.mould),
+      this.job,
+      element("section", { class: "rest" }, this.title, this.list),
+    );
+    // On press, not click: during play a row may be replaced before the button comes up.
+    for (const type of ["pointerdown", "click"]) {
+      this.list.addEventListener(type, (event) => {
+        const row = /** @type {Element} */ (event.target).closest("[data-row]");
+        const byKeyboard = /** @type {MouseEvent} */ (event).detail === 0;
+        if (row && (type === "pointerdown" || byKeyboard)) lane.select(Number(row.getAttribute("data-row")));
+      });
+    }
+  }
+
+  /** Forget what is shown, since the run or its colours changed. */
+  reset() {
+    this.#shown = this.#asked = "";
+  }
+
+  update() {
+    const { lane } = this;
+    if (lane.step < 0) return;
+    const place = `${lane.step} ${lane.selected}`;
+    if (place !== this.#asked && !this.#asking) this.#ask(place);
+    if (place === this.#shown) return;
+    this.#shown = place;
+
+    const event = lane.replay.event(lane.step);
+    setText(this.kind, (this.kind.dataset.kind = event.kind));
+    setText(this.sentence, lane.replay.describe(lane.step));
+    this.#showMoulding(event);
+    this.#showJob();
+    if (lane.scene?.comment) lane.scene.comment(this.list);
+    else if (lane.replay.extra.queue) this.#showQueue();
+  }
+
+  /** @param {string} place */
+  async #ask(place) {
+    const { lane } = this;
+    const { replay, selected } = lane;
+    if (selected < 0 && !replay.extra.queue) return;
+    [this.#asked, this.#asking] = [place, true];
+    // The replay goes on without explanations if they cannot be had.
+    const why = await lane.source.why(replay, lane.step, selected).catch(() => ({}));
+    this.#asking = false;
+    const current = lane.player.playing || place === `${lane.step} ${lane.selected}`;
+    if (replay === lane.replay && selected === lane.selected && current) {
+      lane.why = why;
+      this.#shown = "";
+      this.root.dataset.explained = place;
+    }
+    lane.invalidate();
+  }
+
+  /** @param {{kind: string, a: number, b: number}} event */
+  #showMoulding({ kind, a: asked, b: given }) {
+    const bar = (/** @type {string} */ label, /** @type {number} */ size) => {
+      const widths = `--from: ${(70 * asked) / Math.max(asked, given)}%; width: ${(70 * size) / Math.max(asked, given)}%`;
+      return element("div", {}, element("i", { style: widths }), `${label} ${count(size)}`);
+    };
+    this.mould.replaceChildren(...(kind === "mould" ? [bar("asked", asked), bar("given", given)] : []));
+  }
+
+  /** The rows of the waiting jobs, in order of arrival. */
+  waiting() {
+    const { replay, step } = this.lane;
+    const { submit_step: joins, taken_step: taken, end_step: ends } = replay.jobs;
+    const rows = [];
+    for (let slot = 0; slot < joins.length && joins[slot] <= step; slot++) {
+      const leaves = taken[slot] >= 0 ? taken[slot] : ends[slot];
+      if (step < leaves || leaves < 0) rows.push(replay.rows[slot]);
+    }
+    return rows;
+  }
+
+  #showQueue() {
+    const { lane } = this;
+    const waiting = new Set(this.waiting());
+    const explained = new Map((lane.why.queue ?? []).map((entry) => [entry.job, entry]));
+    const order = [...new Set([...explained.keys(), ...waiting])].filter((row) => waiting.has(row));
+    setText(this.title, waiting.size ? `Queue: ${count(waiting.size)} waiting` : "Queue");
+    const focused = this.list.querySelector(":focus")?.getAttribute("data-row");
+    this.list.replaceChildren(
+      ...order.slice(0, QUEUE_SHOWN).map((row, index) => this.#queueRow(row, explained.get(row), !index)),
+    );
+    const more = waiting.size - QUEUE_SHOWN;
+    if (more > 0) this.list.append(element("p", { class: "hint" }, `and ${count(more)} more`));
+    if (!waiting.size) this.list.append(element("p", { class: "hint" }, "Nobody is waiting."));
+    /** @type {HTMLElement | null} */ (this.list.querySelector(`[data-row="${focused}"]`))?.focus();
+  }
+
+  /** @param {number} row @param {Explanation | undefined} why @param {boolean} isHead */
+  #queueRow(row, why, isHead) {
+    const { replay, selected, player } = this.lane;
+    const waited = Math.max(0, player.time - replay.value("submit", row));
+    return element(
+      "button",
+      { type: "button", "data-row": String(row), "aria-pressed": String(row === selected), title: why?.text ?? "" },
+      this.#tag(row),
+      element("span", { class: "facts" }, `size ${count(replay.value("asked_size", row))} · waited ${duration(waited)}`),
+      why ? badge(why.cause) : "",
+      why && isHead && selected < 0 ? element("span", { class: "why" }, why.text) : "",
+    );
+  }
+
+  /** @param {number} row */
+  #tag(row) {
+    const { replay, colours } = this.lane;
+    return element("b", { class: "tag", style: `background: ${css(colours[replay.slot[row]])}` }, replay.idOf(row));
+  }
+
+  #showJob() {
+    const { replay, selected, why, player } = this.lane;
+    this.job.hidden = selected < 0;
+    if (selected < 0) return this.job.replaceChildren();
+    const facts = replay.details.flatMap(({ label, column, unit }) => {
+      const value = replay.value(column, selected);
+      const text = unit === "text" ? String(value) : show(value, unit);
+      return text ? [element("div", {}, element("dt", {}, label), element("dd", { title: text }, text))] : [];
+    });
+    const clear = button("Clear", "Clear the selection (Esc)", () => player.select(null));
+    this.job.replaceChildren(
+      element("header", {}, this.#tag(selected), why.selected?.cause ? badge(why.selected.cause) : "", clear),
+      element("p", { class: "why" }, why.selected?.text ?? ""),
+      ...splitBar(why.split ?? {}),
+      element("dl", {}, ...facts),
+    );
+  }
+}
+
+/** A job's whole wait, by cause. @param {Record<string, number>} split */
+function splitBar(split) {
+  const parts = Object.entries(split).filter(([, seconds]) => seconds > 0).sort((a, b) => b[1] - a[1]);
+  if (!parts.length) return [];
+  const bars = parts.map(([cause, seconds]) => element("i", { "data-kind": cause, style: `flex: ${seconds}` }));
+  const words = parts.map(([cause, seconds]) => `${duration(seconds)} ${cause}`).join(", ");
+  return [element("div", { class: "split" }, ...bars), element("p", { class: "hint" }, `Whole wait: ${words}`)];
+}

@@ -1,0 +1,66 @@
+// Building elements. Text is only ever set as text, since it may come from a user's file.
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Record<string, string>} [attributes]
+ * @param {...(Node | string)} children
+ * @returns {HTMLElementTagNameMap[Tag]}
+ */
+export function element(tag, attributes = {}, ...children) {
+  const made = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
+  made.append(...children);
+  return made;
+}
+
+/**
+ * @param {string} label
+ * @param {string} title
+ * @param {() => void} action
+ * @param {Record<string, string>} [attributes]
+ */
+export function button(label, title, action, attributes = {}) {
+  const made = element("button", { type: "button", class: "quiet", title, ...attributes }, label);
+  made.addEventListener("click", action);
+  return made;
+}
+
+/**
+ * @param {string} label
+ * @param {Record<string, string> | [string, string][]} choices value and its words
+ * @param {(value: string) => void} choose
+ * @param {Record<string, string>} [attributes]
+ */
+export function select(label, choices, choose, attributes = {}) {
+  const options = (Array.isArray(choices) ? choices : Object.entries(choices)).map(
+    ([value, words]) => element("option", { value }, words),
+  );
+  const made = element("select", { "aria-label": label, title: label, ...attributes }, ...options);
+  made.addEventListener("change", () => choose(made.value));
+  return made;
+}
+
+/** Leaves the element alone if nothing changed, which spares a layout.
+ * @param {Element} target @param {string} text */
+export function setText(target, text) {
+  if (target.textContent !== text) target.textContent = text;
+}
+
+/**
+ * Size a canvas for the screen's pixels and clear it. Draw on the result in CSS pixels.
+ * @param {HTMLCanvasElement} canvas @param {number} width @param {number} height
+ */
+export function blankCanvas(canvas, width, height) {
+  const [across, down] = [width, height].map((n) => Math.max(1, Math.round(n * devicePixelRatio)));
+  if (canvas.width !== across || canvas.height !== down) {
+    Object.assign(canvas, { width: across, height: down });
+  }
+  const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+  context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+  context.clearRect(0, 0, width + 1, height + 1);
+  return context;
+}
+
+/** @param {number} value @param {number} low @param {number} high */
+export const clamp = (value, low, high) => Math.max(low, Math.min(high, value));

@@ -1,0 +1,62 @@
+// Numbers as people read them. engine/core/units.py spells them the same way.
+
+/** @type {[number, string][]} */
+const SPANS = [[86400, "d"], [3600, "h"], [60, "min"], [1, "s"]];
+const GROUPED = new Intl.NumberFormat("en-US");
+
+/** @param {number} value */
+const rounded = (value, decimals = 0) => Math.floor(value * 10 ** decimals + 0.5) / 10 ** decimals;
+
+/** @param {number} value */
+export const count = (value) => GROUPED.format(rounded(value) + 0);
+
+/** Three significant digits, or all of the whole part. @param {number} value */
+export function number(value) {
+  const size = Math.abs(value);
+  if (size >= 100 || size === 0) return count(value);
+  const decimals = Math.min(9, 2 - Math.floor(Math.log10(size)));
+  return rounded(value, decimals).toFixed(decimals).replace(/\.?0*$/, "");
+}
+
+/** The two largest units, as in "3 h 20 min". @param {number} seconds @returns {string} */
+export function duration(seconds) {
+  if (seconds < 0) return `−${duration(-seconds)}`;
+  if (seconds < 59.95) return `${number(seconds)} s`;
+  for (let index = 0; index < SPANS.length - 1; index++) {
+    const [[large, largeName], [small, smallName]] = [SPANS[index], SPANS[index + 1]];
+    if (seconds + small / 2 >= large && (large === 60 || seconds >= large - 30)) {
+      const [total, each] = [rounded(seconds / small), large / small];
+      const rest = total % each;
+      return `${count((total - rest) / each)} ${largeName}${rest ? ` ${rest} ${smallName}` : ""}`;
+    }
+  }
+  return "1 min";
+}
+
+/** A moment in a run, as in "day 3 14:20:00". @param {number} seconds */
+export function clock(seconds) {
+  const days = Math.floor(seconds / 86400);
+  const text = new Date(Math.floor(seconds % 86400) * 1000).toISOString().slice(11, 19);
+  return days ? `day ${days + 1} ${text}` : text;
+}
+
+/** @param {number} share */
+export const percent = (share) => `${rounded(share * 100, 1)}%`;
+
+/** @param {number} value */
+export function bytes(value) {
+  const power = Math.min(6, Math.floor(Math.log10(Math.max(Math.abs(value), 1)) / 3));
+  return `${number(value / 1000 ** power)} ${["B", "kB", "MB", "GB", "TB", "PB", "EB"][power]}`;
+}
+
+/** @param {number} value @param {string} noun */
+export const plural = (value, noun) => `${count(value)} ${noun}${value === 1 ? "" : "s"}`;
+
+/** @type {Record<string, (value: number) => string>} */
+const UNITS = { count, number, duration, clock, percent, bytes };
+
+/** A unit that is not one of UNITS is a noun to count. @param {number} value @param {string} unit */
+export function show(value, unit) {
+  if (!Number.isFinite(value)) return "–";
+  return UNITS[unit]?.(value) ?? plural(value, unit.replaceAll("_", " "));
+}

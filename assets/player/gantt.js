@@ -1,0 +1,104 @@
+// Painting intervals. A canvas takes milliseconds where Plotly's shapes take seconds.
+
+import { LABEL_INK, css, hatch, mix } from "schedscope/palette.js";
+import { PLAN, SETUP } from "schedscope/replay.js";
+
+/** @typedef {import("schedscope/lane.js").Lane} Lane */
+/** @typedef {import("schedscope/replay.js").Block} Block */
+/**
+ * The visible part of the Gantt. `x` takes seconds and `y` a resource, and both give pixels.
+ * @typedef {{width: number, height: number, from: number, until: number, x: (time: number) => number, y: (row: number) => number}} View
+ */
+
+/** The intervals that the Gantt shows: all of a timed run's, or those of a planner's step. @param {Lane} lane @param {View} view */
+export function visibleIntervals({ replay, step }, { from, until }) {
+  const { kind, start, end, born, died } = replay.intervals;
+  const found = [];
+  for (let index = 0; index < kind.length; index++) {
+    if (kind[index] === PLAN || end[index] < from || start[index] > until) continue;
+    if (replay.timed || (born[index] <= step && step < died[index])) found.push(index);
+  }
+  return found;
+}
+
+/** @param {View} view @param {Block} block @returns {[number, number, number, number]} */
+function rectangle({ x, y, width }, { lo, hi, start, end }) {
+  const left = Math.max(-2, x(start));
+  return [left, y(lo), Math.min(width + 2, x(end)) - left, y(hi) - y(lo)];
+}
+
+/** @param {CanvasRenderingContext2D} context @param {string} text @param {number[]} box */
+function label(context, text, [left, top, width, height]) {
+  if (height >= 11 && width >= 7 * text.length + 4) context.fillText(text, left + width / 2, top + height / 2 + 0.5);
+}
+
+/** @param {CanvasRenderingContext2D} context @param {Lane} lane @param {View} view */
+export function paintSchedule(context, lane, view) {
+  const { replay, selected, player } = lane;
+  const { theme } = player;
+  /** @type {Map<number, [number, number, number, number]>} each job's roomiest rectangle */
+  const roomiest = new Map();
+  const chosen = new Path2D();
+  let current = -1;
+  for (const index of visibleIntervals(lane, view)) {
+    const block = replay.block(index);
+    const box = rectangle(view, block);
+    const [left, top, width, height] = box;
+    if (block.job === selected) chosen.rect(left, top, Math.max(width, 1), height);
+    if (width * height < 0.02) continue;
+    const colour = replay.intervals.kind[index] === SETUP ? theme.optical : lane.colour(block.job);
+    if (colour !== current) context.fillStyle = css((current = colour));
+    // A sliver of background parts neighbours of one colour.
+    const [across, down] = [width > 3 ? 0.5 : 0, height > 3 ? 0.5 : 0];
+    context.fillRect(left + across, top + down, width - 2 * across, height - 2 * down);
+    if (height >= 11 && width >= 11 && width * height > area(roomiest.get(block.job))) roomiest.set(block.job, box);
+  }
+  Object.assign(context, { font: `600 10.5px ${theme.font}`, textAlign: "center", textBaseline: "middle" });
+  for (const [job, box] of roomiest) {
+    context.fillStyle = selected < 0 || job === selected ? LABEL_INK : css(mix(theme.ink, theme.surface, 0.3));
+    label(context, replay.idOf(job), box);
+  }
+  Object.assign(context, { strokeStyle: css(theme.ink), lineWidth: 1.5 });
+  context.stroke(chosen);
+  paintUnloaded(context, lane, view);
+}
+
+/** @param {number[] | undefined} box */
+const area = (box) => (box ? box[2] * box[3] : 0);
+
+/** A long run arrives a window at a time. @param {CanvasRenderingContext2D} context @param {Lane} lane @param {View} view */
+function paintUnloaded(context, { replay, player: { theme } }, { x, width, height }) {
+  const { index, windows, window } = replay;
+  const spans = [];
+  if (index > 0) spans.push([0, Math.min(width, x(window.from))]);
+  if (index < windows.length - 1) spans.push([Math.max(0, x(window.until)), width]);
+  for (const [left, right] of spans.filter(([left, right]) => right > left)) {
+    context.fillStyle = css(theme.free);
+    context.fillRect(left, 0, right - left, height);
+    Object.assign(context, { fillStyle: css(theme.ink), font: `12px ${theme.font}` });
+    label(context, "Click to load this part", [left, 0, right - left, height]);
+  }
+}
+
+/** Reservations, ahead of the cursor. @param {CanvasRenderingContext2D} context @param {Lane} lane @param {View} view */
+export function paintPlans(context, lane, view) {
+  const { theme } = lane.player;
+  const lines = hatch(context, mix(theme.ink, theme.surface, 0.45));
+  Object.assign(context, { font: `700 10.5px ${theme.font}`, textAlign: "center", textBaseline: "middle", lineWidth: 1 });
+  const labelled = new Set();
+  for (const block of lane.state.plans) {
+    const box = rectangle(view, block);
+    if (box[2] <= 0) continue;
+    context.fillStyle = css(mix(lane.colour(block.job), theme.surface, 0.35));
+    context.fillRect(...box);
+    context.fillStyle = lines;
+    context.fillRect(...box);
+    context.strokeStyle = css(block.job === lane.selected ? theme.ink : theme.muted);
+    if (box[3] > 3) context.strokeRect(...box);
+    if (box[3] >= 11 && !labelled.has(block.job)) {
+      labelled.add(block.job);
+      context.fillStyle = css(theme.ink);
+      label(context, lane.replay.idOf(block.job), box);
+    }
+  }
+}

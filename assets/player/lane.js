@@ -1,0 +1,130 @@
+// One run on the stage: its main picture, its words and its timeline. A comparison has two.
+
+import { Commentary } from "schedscope/commentary.js";
+import { element } from "schedscope/dom.js";
+import { colourJobs, css, mix } from "schedscope/palette.js";
+import { layOutPlans } from "schedscope/plans.js";
+import { Timeline } from "schedscope/timeline.js";
+
+/** @typedef {import("schedscope/sources.js").Source} Source */
+/** @typedef {import("schedscope/sources.js").Place} Place */
+/** @typedef {import("schedscope/replay.js").Replay} Replay */
+
+/**
+ * A lab's main picture: the default export of scenes/<name>.js, made with `new Scene(lane)`.
+ * It fills `lane.picture`, and may add to `lane.heading`, `lane.tools` and `lane.caption`.
+ * @typedef {object} Scene
+ * @property {() => void} load a new `lane.replay` has arrived
+ * @property {() => void} draw the step, selection, colours, theme or size changed
+ * @property {() => void} [tick] the clock moved; called every frame of play
+ * @property {(host: HTMLElement) => void} [comment] fill the space beside the picture, a few times a second
+ * @property {(context: CanvasRenderingContext2D, view: import("schedscope/gantt.js").View) => void} [overlay] draw on the Gantt at each step
+ * @property {() => void} [save] save the picture; the default saves the canvas or plot in it
+ */
+
+export class Lane {
+  /** @type {Replay} */ replay;
+  /** @type {Scene | null} */ scene = null;
+  /** @type {import("schedscope/replay.js").State} */ state = { work: [], setup: [], plans: [] };
+  /** @type {import("schedscope/replay.js").Why} */ why = {};
+  /** @type {Int32Array} */ colours = new Int32Array();
+  step = -1;
+  /** The row of the selected job, or -1. */
+  selected = -1;
+  size = { width: 0, height: 0 };
+  stale = true;
+
+  /**
+   * @param {import("schedscope/player.js").Player} player
+   * @param {Source} source @param {Replay} replay @param {string} suffix makes its ids unique
+   */
+  constructor(player, source, replay, suffix) {
+    this.player = player;
+    this.source = source;
+    this.replay = replay;
+    this.name = element("h2", { class: "lane-name" });
+    this.heading = element("h2");
+    this.tools = element("div", { class: "tools" });
+    this.picture = element("div", { id: `machine${suffix}`, class: "picture" });
+    this.caption = element("div", { class: "caption" });
+    this.commentary = new Commentary(this, suffix);
+    this.timeline = new Timeline(this, `gantt${suffix}`);
+    this.header = element("header", {}, this.heading, this.tools);
+    const scene = element("section", { class: "card scene" }, this.header, this.picture, this.caption);
+    this.root = element("div", { class: "lane" }, this.name, scene, this.commentary.root, this.timeline.root);
+    new ResizeObserver(() => this.resize()).observe(this.picture);
+  }
+
+  resize() {
+    this.size = { width: this.picture.clientWidth, height: this.picture.clientHeight };
+    if (this.step >= 0 && this.size.width) this.scene?.draw();
+  }
+
+  /** Show another run or window. @param {Source} source @param {Replay} replay @param {any} SceneClass */
+  load(source, replay, SceneClass) {
+    const sameRun = source === this.source && this.scene !== null;
+    Object.assign(this, { source, replay, step: -1, why: {} });
+    this.name.textContent = this.name.title = source.label;
+    this.scene ??= /** @type {Scene} */ (new SceneClass(this));
+    this.scene.load();
+    this.timeline.load(sameRun);
+    this.restyle();
+  }
+
+  /** The selection, the colouring or the theme changed. */
+  restyle() {
+    this.selected = this.replay.rowOf(this.player.selection);
+    this.colours = colourJobs(this.replay, this.player.colourBy).colours;
+    this.why = { queue: this.why.queue };
+    this.timeline.stale = true;
+    this.commentary.reset();
+    this.invalidate();
+  }
+
+  /** Draw again in the next frame. */
+  invalidate() {
+    this.stale = true;
+    this.player.wake();
+  }
+
+  /** A job's colour as a number, faded while another job is selected. @param {number} row */
+  colour(row) {
+    const own = this.colours[this.replay.slot[row]];
+    return this.selected < 0 || row === this.selected ? own : mix(own, this.player.theme.surface, 0.55);
+  }
+
+  /** The same, for a canvas or a style. @param {number} row */
+  fill(row) {
+    return css(this.colour(row));
+  }
+
+  /** @param {number} row or -1 to clear the selection */
+  select(row) {
+    this.player.select(row < 0 || row === this.selected ? null : this.replay.idOf(row));
+  }
+
+  /** The step at a place, or null if another window has it. @param {Place} place */
+  stepFor({ step, time }) {
+    if (step === undefined) return this.replay.stepAt(time ?? 0);
+    const within = Math.max(0, Math.min(step, this.replay.steps - 1));
+    return this.replay.holds(within) ? within : null;
+  }
+
+  /** @param {number} step */
+  goTo(step) {
+    if (step === this.step) return;
+    this.step = step;
+    this.state = this.replay.stateAt(step);
+    this.state.plans = layOutPlans(this.replay, this.state, this.replay.timeOf(step));
+    this.stale = true;
+  }
+
+  draw() {
+    if (this.step < 0) return;
+    const stale = this.stale;
+    this.stale = false;
+    if (stale && this.size.width) this.scene?.draw();
+    this.scene?.tick?.();
+    this.timeline.draw(stale);
+  }
+}

@@ -1,0 +1,29 @@
+// A job's name on its block.
+
+import { LABEL_INK, css } from "schedscope/palette.js";
+
+/**
+ * Draws nothing if the name does not fit. A moulded job also shows both its sizes.
+ * @param {CanvasRenderingContext2D} context @param {import("schedscope/lane.js").Lane} lane
+ * @param {number} job @param {number} x @param {number} y @param {number} width @param {number} height
+ */
+export function jobLabel(context, lane, job, x, y, width, height) {
+  const { replay, selected, player } = lane;
+  const name = replay.idOf(job);
+  const size = Math.min(width, height) >= 30 ? 15 : 10.5;
+  if (height < size || width < name.length * size * 0.62 + 2) return;
+  const faded = selected >= 0 && job !== selected;
+  Object.assign(context, {
+    font: `650 ${size}px ${player.theme.font}`,
+    fillStyle: faded ? css(player.theme.ink) : LABEL_INK,
+    textAlign: "center",
+    textBaseline: "middle",
+  });
+  const [asked, given] = [replay.value("asked_size", job), replay.value("size", job)];
+  const moulded = asked !== undefined && asked !== given;
+  const roomy = moulded && height >= 28 && width >= 44;
+  context.fillText(moulded && !roomy ? name + (given > asked ? "▲" : "▼") : name, x, roomy ? y - 6 : y + 0.5);
+  if (!roomy) return;
+  context.font = `500 10.5px ${player.theme.font}`;
+  context.fillText(`${asked} → ${given}`, x, y + 8);
+}

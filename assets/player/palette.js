@@ -1,0 +1,95 @@
+// Colours. A job has one everywhere; dashboard/figures/theme.py uses the same list.
+
+import { count, duration } from "schedscope/format.js";
+
+/** @typedef {import("schedscope/replay.js").Replay} Replay */
+
+const JOB_COLOURS = [
+  0x77aadd, 0xee8866, 0xeedd88, 0x44bb99, 0xffaabb, 0x99ddff, 0xbbcc33, 0xb3a2e3, 0xd9b38c,
+];
+// Ordered by lightness as well as hue, and light enough throughout to carry dark labels.
+const RAMP = [0xfbf3c4, 0xc9e3b4, 0x86cbc0, 0x6fa7d8, 0x9480c9];
+export const LABEL_INK = "#14181f";
+
+/** @param {number} from @param {number} to @param {number} share */
+export function mix(from, to, share) {
+  let mixed = 0;
+  for (const shift of [16, 8, 0]) {
+    const [a, b] = [(from >> shift) & 255, (to >> shift) & 255];
+    mixed |= Math.round(a + (b - a) * share) << shift;
+  }
+  return mixed;
+}
+
+/** @param {number} colour */
+export const css = (colour) => `#${colour.toString(16).padStart(6, "0")}`;
+
+/** @param {number} share */
+function ramp(share) {
+  const place = Math.round(share * 24) / 24 * (RAMP.length - 1);
+  const below = Math.min(RAMP.length - 2, Math.floor(place));
+  return mix(RAMP[below], RAMP[below + 1], place - below);
+}
+
+/** The theme's colours, read from the style sheet. */
+export function readTheme() {
+  const style = getComputedStyle(document.documentElement);
+  const read = (/** @type {string} */ name) => parseInt(style.getPropertyValue(name).trim().slice(1), 16);
+  return {
+    surface: read("--surface"),
+    ink: read("--ink"),
+    muted: read("--muted"),
+    line: read("--line"),
+    free: read("--free"),
+    accent: read("--accent"),
+    optical: read("--optical"),
+    gap: read("--gap"),
+    font: style.getPropertyValue("--font"),
+  };
+}
+
+/** @typedef {ReturnType<typeof readTheme>} Theme */
+
+/** The ways that a run's jobs can be coloured. @param {Replay} replay */
+export function colourModes({ jobs }) {
+  return ["job", jobs.user && "user", jobs.size && "size", jobs.submit && "wait"].filter(Boolean);
+}
+
+/**
+ * A colour for each job in the window, and the ends of the scale if there is one.
+ * @param {Replay} replay @param {string} mode
+ * @returns {{colours: Int32Array, scale?: {low: string, high: string, gradient: string}}}
+ */
+export function colourJobs(replay, mode) {
+  const { jobs, rows, userRank } = replay;
+  if (mode === "job" || mode === "user") {
+    const ranks = mode === "user" && userRank ? userRank : rows;
+    return { colours: ranks.map((rank) => JOB_COLOURS[Math.abs(rank) % JOB_COLOURS.length]) };
+  }
+  // The scales are fixed by the machine and the clock, so that two runs can be compared by eye.
+  const bySize = mode === "size";
+  const [low, high] = bySize ? [1, Math.max(2, replay.resources.count)] : [60, 86400];
+  const colours = rows.map((_, index) => {
+    const value = bySize ? jobs.size[index] : jobs.start[index] - jobs.submit[index] || 0;
+    return ramp(Math.min(1, Math.log(Math.max(value, low) / low) / Math.log(high / low)));
+  });
+  const words = bySize ? count : duration;
+  const gradient = `linear-gradient(to right, ${RAMP.map(css).join(", ")})`;
+  return { colours, scale: { low: words(low), high: `${words(high)}+`, gradient } };
+}
+
+/** @type {Map<string, HTMLCanvasElement>} */
+const tiles = new Map();
+
+/** Diagonal lines, which mark what is reserved. @param {CanvasRenderingContext2D} context @param {number} colour */
+export function hatch(context, colour) {
+  let tile = tiles.get(css(colour));
+  if (!tile) {
+    tile = Object.assign(document.createElement("canvas"), { width: 8, height: 8 });
+    const pen = /** @type {CanvasRenderingContext2D} */ (tile.getContext("2d"));
+    Object.assign(pen, { strokeStyle: css(colour), lineWidth: 1.2 });
+    pen.stroke(new Path2D("M-1 9L9 -1M-1 1L1 -1M7 9L9 7"));
+    tiles.set(css(colour), tile);
+  }
+  return /** @type {CanvasPattern} */ (context.createPattern(tile, "repeat"));
+}

@@ -1,0 +1,141 @@
+// One window of a run, as dashboard/replay.py packs it. Jobs are named by their row in the run.
+
+import { show } from "schedscope/format.js";
+
+/** @typedef {Float64Array | Int32Array} Numbers */
+/** @typedef {{job: number, lo: number, hi: number, start: number, end: number}} Block */
+/** @typedef {{cause: string, text: string, ranges: [number, number][], caption: string}} Explanation */
+
+/**
+ * What only the engine can say about a step.
+ * @typedef {object} Why
+ * @property {(Explanation & {job: number})[]} [queue] the head of the queue, in the policy's order
+ * @property {Explanation} [selected]
+ * @property {Record<string, number>} [split] the selected job's wait, by cause
+ */
+
+export const [WORK, SETUP, PLAN] = [0, 1, 2];
+
+/** Turn every packed array inside a value into a typed array. @param {any} value @returns {any} */
+export function unpack(value) {
+  if (value === null || typeof value !== "object" || Array.isArray(value)) return value;
+  if (typeof value.packed === "string" && typeof value.base64 === "string") {
+    const text = atob(value.base64);
+    const content = new Uint8Array(text.length);
+    for (let index = 0; index < text.length; index++) content[index] = text.charCodeAt(index);
+    return new (value.packed === "i4" ? Int32Array : Float64Array)(content.buffer);
+  }
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, unpack(item)]));
+}
+
+/** How many of some ascending values are at most `limit`. @param {ArrayLike<number>} values @param {number} limit */
+export function countUpTo(values, limit) {
+  let [low, high] = [0, values.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (values[middle] <= limit) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+export class Replay {
+  /** @param {any} payload */
+  constructor(payload) {
+    const data = unpack({ ...payload, figure: null });
+    /** @type {string} */ this.scene = data.scene;
+    /** @type {boolean} */ this.timed = data.clock === "time";
+    /** @type {number} */ this.steps = data.steps;
+    /** @type {number} */ this.opening = data.opening;
+    /** @type {[number, number]} */ this.span = data.span;
+    /** @type {{first: number, end: number, from: number, until: number}[]} */
+    this.windows = data.windows;
+    /** @type {number} */ this.index = data.window;
+    this.window = this.windows[this.index];
+    /** @type {{count: number, noun: string, names: string[]}} */ this.resources = data.resources;
+    /** @type {{kind: string, template: string}[]} */ this.reasons = data.reasons;
+    /** @type {Record<string, Numbers>} */ this.events = data.events;
+    /** @type {Record<string, Numbers>} */ this.intervals = data.intervals;
+    /** @type {Record<string, Numbers>} */ this.series = data.series;
+    /** @type {Int32Array} the rows of the jobs in this window */ this.rows = data.rows;
+    /** @type {Record<string, any>} columns, indexed by `slot[row]` */ this.jobs = data.jobs;
+    /** @type {Int32Array | null} */ this.userRank = data.userRank;
+    /** @type {{label: string, column: string, unit: string}[]} */ this.details = data.details;
+    /** @type {any} */ this.extra = data.extra;
+    /** @type {any} */ this.figure = payload.figure;
+
+    this.slot = new Int32Array(data.jobCount).fill(-1);
+    this.rows.forEach((row, index) => (this.slot[row] = index));
+  }
+
+  /** A column's value for a job. @param {string} column @param {number} row */
+  value(column, row) {
+    return this.jobs[column]?.[this.slot[row]];
+  }
+
+  /** @param {number} row @returns {string} */
+  idOf(row) {
+    return this.value("job_id", row) ?? "?";
+  }
+
+  /** The row of a job in this window, or -1. @param {string | null} id */
+  rowOf(id) {
+    return this.rows[this.jobs.job_id.indexOf(id)] ?? -1;
+  }
+
+  /** @param {number} step */
+  holds(step) {
+    return this.window.first <= step && step < this.window.end;
+  }
+
+  /** The time of a step in this window, or of one just outside it. @param {number} step */
+  timeOf(step) {
+    if (step < this.window.first) return this.windows[this.index - 1]?.until ?? -Infinity;
+    if (step >= this.window.end) return this.windows[this.index + 1]?.from ?? Infinity;
+    return this.events.time[step - this.window.first];
+  }
+
+  /** The last step at or before a time, or null if another window has it. @param {number} time */
+  stepAt(time) {
+    const { first, end, from } = this.window;
+    if ((time < from && first > 0) || time >= this.timeOf(end)) return null;
+    return Math.max(0, first + countUpTo(this.events.time, time) - 1);
+  }
+
+  /** @param {number} step */
+  event(step) {
+    const at = step - this.window.first;
+    const { reason, job, a, b, c } = this.events;
+    return { ...this.reasons[reason[at]], job: job[at], a: a[at], b: b[at], c: c[at] };
+  }
+
+  /** The step, in a sentence. @param {number} step */
+  describe(step) {
+    const event = this.event(step);
+    return event.template.replace(/\{(job|a|b|c)(?::([\w-]+))?\}/g, (_, key, unit = "job") => {
+      const value = event[/** @type {"job" | "a" | "b" | "c"} */ (key)];
+      if (unit === "job") return this.idOf(value);
+      if (unit === "resource") return this.resources.names[value] ?? show(value, "count");
+      return show(value, unit);
+    });
+  }
+
+  /** @param {number} index @returns {Block} */
+  block(index) {
+    const { job, lo, hi, start, end } = this.intervals;
+    return { job: job[index], lo: lo[index], hi: hi[index], start: start[index], end: end[index] };
+  }
+
+  /** The intervals in force at a step. One scan serves either direction. @param {number} step */
+  stateAt(step) {
+    const { born, died, kind } = this.intervals;
+    /** @type {Block[][]} */
+    const byKind = [[], [], []];
+    for (let index = 0; index < born.length; index++) {
+      if (born[index] <= step && step < died[index]) byKind[kind[index]]?.push(this.block(index));
+    }
+    return { work: byKind[WORK], setup: byKind[SETUP], plans: byKind[PLAN] };
+  }
+}
+
+/** @typedef {ReturnType<Replay["stateAt"]>} State */

@@ -1,0 +1,64 @@
+// Saving pictures.
+
+import { element } from "schedscope/dom.js";
+import { visibleIntervals } from "schedscope/gantt.js";
+import { css } from "schedscope/palette.js";
+
+const MOST_SHAPES = 1500;
+
+/** @param {string} address @param {string} name */
+export function download(address, name) {
+  element("a", { href: address, download: name }).click();
+}
+
+/** @param {any} figure a plot on the page, or its data and layout @param {string} name @param {string} format */
+export async function saveFigure(figure, name, format, size = figure.getBoundingClientRect()) {
+  const options = { format, width: size.width, height: size.height, scale: format === "png" ? 2 : 1 };
+  download(await Plotly.toImage(figure, options), `${name}.${format}`);
+}
+
+/** The intervals go in as shapes if they are few, else as a picture. @param {import("schedscope/timeline.js").Timeline} timeline @param {string} format */
+export function saveTimeline({ lane, view, plot, schedule, seconds }, format) {
+  if (!view) return;
+  const layout = structuredClone(plot.layout);
+  const shown = visibleIntervals(lane, view);
+  if (shown.length > MOST_SHAPES) {
+    const place = { xref: "paper", yref: "paper", x: 0, y: 1, sizex: 1, sizey: 1 - layout.yaxis.domain[0] };
+    layout.images = [{ source: schedule.toDataURL(), sizing: "stretch", ...place }];
+  } else {
+    const shapes = shown.map((index) => {
+      const { job, lo, hi, start, end } = lane.replay.block(index);
+      const roomy = view.y(hi) - view.y(lo) >= 11 && view.x(end) - view.x(start) >= 7 * lane.replay.idOf(job).length + 4;
+      const text = roomy ? lane.replay.idOf(job).replace(/[<&$]/g, (sign) => `&#${sign.charCodeAt(0)};`) : "";
+      const corners = { x0: start / seconds, x1: end / seconds, y0: lo - 0.5, y1: hi - 0.5 };
+      const fillcolor = css(lane.colours[lane.replay.slot[job]]);
+      return { type: "rect", ...corners, fillcolor, line: { width: 0.5, color: "#fff" }, label: { text, font: { size: 10 } } };
+    });
+    layout.shapes = [...shapes, ...(layout.shapes ?? [])];
+  }
+  saveFigure({ data: plot.data, layout }, "timeline", format, plot.getBoundingClientRect());
+}
+
+/** @param {import("schedscope/lane.js").Lane} lane */
+export function savePicture({ scene, picture, player, replay }) {
+  if (scene?.save) return scene.save();
+  const plot = picture.querySelector(".js-plotly-plot");
+  const canvas = picture.querySelector("canvas");
+  if (plot) return saveFigure(plot, replay.scene, "png");
+  if (!canvas) return;
+  const copy = element("canvas", { width: String(canvas.width), height: String(canvas.height) });
+  const context = /** @type {CanvasRenderingContext2D} */ (copy.getContext("2d"));
+  context.fillStyle = css(player.theme.surface);
+  context.fillRect(0, 0, copy.width, copy.height);
+  context.drawImage(canvas, 0, 0);
+  download(copy.toDataURL(), `${replay.scene}.png`);
+}
+
+/** Serve every `data-save` button that stands beside a figure. */
+export function listenForSaves() {
+  addEventListener("click", ({ target }) => {
+    const asked = target instanceof HTMLElement ? target.dataset : {};
+    const plot = asked.save && /** @type {Element} */ (target).closest("figure")?.querySelector(".js-plotly-plot");
+    if (plot) saveFigure(plot, asked.name ?? "figure", String(asked.save));
+  });
+}

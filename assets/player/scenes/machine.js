@@ -1,0 +1,135 @@
+// The machine at one step: jobs as blocks, optical links as arcs, reserved nodes hatched.
+
+import { blankCanvas, element, select } from "schedscope/dom.js";
+import { count, plural } from "schedscope/format.js";
+import { Links } from "schedscope/machine/links.js";
+import { Plane } from "schedscope/machine/plane.js";
+import { Solid } from "schedscope/machine/solid.js";
+
+/** @typedef {import("schedscope/lane.js").Lane} Lane */
+/**
+ * Who has each node. `marked` is the free box, or the reservation, that explains a wait.
+ * @typedef {{owner: Int32Array, reserved: Uint8Array, marked: Uint8Array, anyMarked: boolean}} Occupancy
+ */
+
+export default class MachineScene {
+  /** @type {Plane | Solid | null} */ drawing = null;
+  /** @type {Links | null} */ links = null;
+  /** @type {Occupancy} */ nodes = { owner: new Int32Array(), reserved: new Uint8Array(), marked: new Uint8Array(), anyMarked: false };
+  #machine = "";
+  #caption = "";
+
+  /** @param {Lane} lane */
+  constructor(lane) {
+    this.lane = lane;
+    this.canvas = element("canvas", { role: "img" });
+    lane.picture.append(this.canvas);
+    this.#listenToPointer();
+  }
+
+  load() {
+    const { lane } = this;
+    const { count: total, noun } = lane.replay.resources;
+    /** @type {{sides: number[], topology: string}} */
+    const { sides = [total], topology = "flat" } = lane.replay.extra;
+    this.links = new Links(lane);
+    if (this.#machine === `${sides} ${topology} ${noun}`) return;
+    this.#machine = `${sides} ${topology} ${noun}`;
+    this.nodes = { owner: new Int32Array(total), reserved: new Uint8Array(total), marked: new Uint8Array(total), anyMarked: false };
+    const flat = topology === "flat";
+    lane.heading.textContent = flat ? `Flat machine, ${plural(total, noun)}` : `${sides.join("×")} ${topology}`;
+
+    /** @type {Record<string, string>} */
+    let views = { plane: "Grid" };
+    if (!flat && sides.length === 3) views = { solid: "3-D", plane: "Slices" };
+    if (topology === "torus" && sides.length === 2 && Math.min(...sides) > 2) views.solid = "Ring";
+    const choose = (/** @type {string} */ view) => {
+      this.drawing = view === "solid" ? new Solid(sides) : new Plane(flat ? [total] : sides, topology);
+      this.canvas.classList.toggle("turns", view === "solid");
+      this.#caption = "";
+      lane.invalidate();
+    };
+    const names = Object.keys(views);
+    lane.tools.replaceChildren(names.length > 1 ? select("View", views, choose, { id: `${lane.picture.id}-view` }) : "");
+    choose(names[0]);
+  }
+
+  draw() {
+    const { lane, nodes, drawing, links } = this;
+    if (!drawing || !links) return;
+    const { work, setup, plans } = lane.state;
+    nodes.owner.fill(-1);
+    nodes.reserved.fill(0);
+    nodes.marked.fill(0);
+    let busy = 0;
+    for (const { job, lo, hi } of [...work, ...setup]) {
+      nodes.owner.fill(job, lo, hi);
+      busy += hi - lo;
+    }
+    const holder = (plans.find((plan) => plan.job === lane.selected) ?? plans[0])?.job;
+    for (const { job, lo, hi } of plans) if (job === holder) nodes.reserved.fill(1, lo, hi);
+    const marking = this.#mark();
+
+    const context = blankCanvas(this.canvas, lane.size.width, lane.size.height);
+    drawing.draw(context, lane, nodes);
+    const drawn = links.draw(context, drawing);
+    drawing.label(context, lane, nodes);
+    this.#describe(busy, holder, marking, drawn);
+  }
+
+  /** Mark the nodes that explain the selected job's wait, or else the head's. */
+  #mark() {
+    const { why, selected, replay, step } = this.lane;
+    const { owner, marked } = this.nodes;
+    const head = why.queue?.find(({ job }) => step < replay.value("taken_step", job));
+    const shown = selected < 0 ? head : why.selected;
+    const ranges = shown?.ranges ?? [];
+    // During play an explanation trails the picture, and a free box may since have been taken.
+    const taken = shown?.cause === "fragmentation" && ranges.some(([lo, hi]) => owner.subarray(lo, hi).some((job) => job >= 0));
+    this.nodes.anyMarked = ranges.length > 0 && !taken;
+    if (!shown || !this.nodes.anyMarked) return "";
+    for (const [lo, hi] of ranges) marked.fill(1, lo, hi);
+    return shown.caption;
+  }
+
+  /** @param {number} busy @param {number | undefined} holder @param {string} marking @param {{shown: number, live: number}} links */
+  #describe(busy, holder, marking, { shown, live }) {
+    const { replay, caption } = this.lane;
+    const keys = [
+      ["free", `${count(replay.resources.count - busy)} free`],
+      ["reserved", holder === undefined ? "" : `Reserved for job ${replay.idOf(holder)}`],
+      ["marked", marking],
+      ["optical", live ? plural(live, "optical link") + (shown < live ? `, newest ${count(shown)} drawn` : "") : ""],
+      ["note", this.drawing?.note ?? ""],
+    ].filter(([, words]) => words);
+    const text = keys.map(([, words]) => words).join(". ");
+    if (text === this.#caption) return;
+    this.#caption = text;
+    this.canvas.setAttribute("aria-label", `The machine now. ${text}`);
+    caption.replaceChildren(...keys.map(([kind, words]) => element("span", { class: `key ${kind}` }, words)));
+  }
+
+  #listenToPointer() {
+    const { canvas, lane } = this;
+    let travelled = 0;
+    const nodeAt = (/** @type {MouseEvent} */ event) => this.drawing?.nodeAt(event.offsetX, event.offsetY) ?? -1;
+    canvas.addEventListener("pointerdown", (event) => {
+      travelled = 0;
+      canvas.setPointerCapture(event.pointerId);
+    });
+    canvas.addEventListener("pointermove", (event) => {
+      if (event.buttons && this.drawing instanceof Solid) {
+        travelled += Math.abs(event.movementX) + Math.abs(event.movementY);
+        this.drawing.turn(event.movementX, event.movementY);
+        return lane.invalidate();
+      }
+      const node = nodeAt(event);
+      const job = this.nodes.owner[node] ?? -1;
+      const held = job < 0 ? "free" : `job ${lane.replay.idOf(job)}`;
+      canvas.title = node < 0 ? "" : `${lane.replay.resources.noun} ${node}: ${held}`;
+    });
+    canvas.addEventListener("click", (event) => {
+      if (travelled < 4) lane.select(this.nodes.owner[nodeAt(event)] ?? -1);
+    });
+  }
+}

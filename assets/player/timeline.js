@@ -1,0 +1,215 @@
+// The Gantt and the curves. Plotly draws the axes and curves and handles zoom; canvases laid over
+// its plot area hold the intervals, and the cursor is an element that CSS moves.
+
+import { blankCanvas, button, clamp, element } from "schedscope/dom.js";
+import { paintPlans, paintSchedule, visibleIntervals } from "schedscope/gantt.js";
+import { countUpTo } from "schedscope/replay.js";
+import { saveTimeline } from "schedscope/saving.js";
+
+const CONFIG = { displayModeBar: false, showSendToCloud: false, scrollZoom: true, showTips: false, doubleClick: false };
+const MOST_POINTS = 3000;
+
+export class Timeline {
+  stale = true;
+  /** @type {import("schedscope/gantt.js").View | null} */ view = null;
+  /** @type {[number, number] | null} the seconds that the user zoomed to */ zoomed = null;
+  #hadOverlay = false;
+  #detailed = false;
+
+  /** @param {import("schedscope/lane.js").Lane} lane @param {string} id */
+  constructor(lane, id) {
+    this.lane = lane;
+    /** @type {any} */
+    this.plot = element("div", { class: "plot" });
+    this.schedule = element("canvas");
+    this.overlay = element("canvas");
+    this.cursor = element("div", { class: "cursor" });
+    this.area = element("div", { class: "plot-area" }, this.schedule, this.cursor, this.overlay);
+    const tools = element(
+      "div",
+      { class: "save" },
+      button("Fit", "Show the whole run", () => this.showRange(null)),
+      ...["svg", "png"].map((kind) => button(kind.toUpperCase(), `Save as ${kind.toUpperCase()}`, () => saveTimeline(this, kind))),
+    );
+    const about = "Gantt chart and curves over time";
+    this.root = element("section", { id, class: "card timeline", "aria-label": about }, this.plot, this.area, tools);
+    new ResizeObserver(() => this.resize()).observe(this.root);
+    this.#listenForClicks();
+  }
+
+  /** @param {boolean} sameRun */
+  load(sameRun) {
+    if (!sameRun) {
+      const first = !this.plot.layout;
+      const { data, layout } = structuredClone(this.lane.replay.figure);
+      Plotly.react(this.plot, data, { ...layout, ...this.#size(), autosize: false }, CONFIG);
+      this.#detailed = false;
+      if (first) {
+        this.plot.on("plotly_relayouting", (/** @type {any} */ change) => this.#measure(change));
+        this.plot.on("plotly_relayout", (/** @type {any} */ change) => this.#rezoomed(change));
+        this.plot.on("plotly_doubleclick", () => this.showRange(null));
+      }
+    }
+    queueMicrotask(() => this.showRange(this.zoomed)); // once every lane has its run
+  }
+
+  #size() {
+    return { width: Math.max(200, this.root.clientWidth), height: Math.max(100, this.root.clientHeight) };
+  }
+
+  resize() {
+    if (!this.plot.layout) return;
+    Plotly.relayout(this.plot, this.#size());
+    this.#measure({});
+    this.draw(true);
+  }
+
+  get seconds() {
+    return this.plot.layout.meta.seconds;
+  }
+
+  get #whole() {
+    return Math.max(...this.lane.player.lanes.map((lane) => lane.replay.span[1]));
+  }
+
+  /** Zoom every lane to some seconds, or with null to the whole run. @param {[number, number] | null} range */
+  showRange(range) {
+    if (range && (range[0] >= this.#whole || range[1] - range[0] >= this.#whole)) range = null;
+    for (const { timeline, replay } of this.lane.player.lanes) {
+      timeline.zoomed = range;
+      const rows = range ? {} : { "yaxis.range": [replay.resources.count - 0.5, -0.5] };
+      const shown = (range ?? [0, this.#whole]).map((time) => time / timeline.seconds);
+      Plotly.relayout(timeline.plot, { "xaxis.range": shown, ...rows });
+      timeline.#measure({});
+      timeline.#refineCurves();
+    }
+  }
+
+  /** @param {Record<string, any>} change */
+  #rezoomed(change) {
+    // Plotly names the ends one by one when the user moves them, and as a pair when we do.
+    if (!Object.keys(change).some((key) => key.includes("axis.range["))) return;
+    const [from, until] = this.plot.layout.xaxis.range.map((/** @type {number} */ x) => x * this.seconds);
+    const onlyRows = !Object.keys(change).some((key) => key.startsWith("xaxis"));
+    if (onlyRows) this.#measure({});
+    else this.showRange([from, until]);
+  }
+
+  /** Work out where the plot lies. @param {Record<string, any>} moving ranges in mid-drag */
+  #measure(moving) {
+    const { margin, xaxis, yaxis, width: outerWidth, height: outerHeight } = this.plot.layout;
+    const [from, until] = [0, 1].map((end) => (moving[`xaxis.range[${end}]`] ?? xaxis.range[end]) * this.seconds);
+    const [bottom, top] = [0, 1].map((end) => (moving[`yaxis.range[${end}]`] ?? yaxis.range[end]) + 0.5);
+    const [width, all] = [outerWidth - margin.l - margin.r, outerHeight - margin.t - margin.b];
+    const height = all * (1 - yaxis.domain[0]);
+    this.area.style.cssText = `left: ${margin.l}px; top: ${margin.t}px; width: ${width}px; height: ${all}px; --rows: ${height}px`;
+    Object.assign(this.root.dataset, { from, until });
+    this.view = {
+      width, height, from, until,
+      x: (time) => ((time - from) / (until - from)) * width,
+      y: (row) => ((row - top) / (bottom - top)) * height,
+    };
+    this.stale = true;
+    this.lane.player.wake();
+  }
+
+  /** The figure holds an overview of each curve. Zoomed in, show every point instead. */
+  #refineCurves() {
+    const { series, figure, window, windows } = this.lane.replay;
+    /** @type {string[]} */
+    const names = figure.layout.meta.curves;
+    if (!names.length || (windows.length === 1 && series.time.length <= figure.data[0].x.length)) return;
+    const [from, until] = this.zoomed ?? [-Infinity, Infinity];
+    const [first, end] = [Math.max(0, countUpTo(series.time, from) - 1), countUpTo(series.time, until) + 1];
+    const loaded = windows.length === 1 || (from >= window.from && until <= window.until);
+    const detailed = loaded && end - first <= MOST_POINTS;
+    if (!detailed && !this.#detailed) return;
+    this.#detailed = detailed;
+    const times = Array.from(series.time.subarray(first, end), (time) => time / this.seconds);
+    const x = names.map((_, index) => (detailed ? times : figure.data[index].x));
+    const y = names.map((name, index) => (detailed ? series[name].slice(first, end) : figure.data[index].y));
+    Plotly.restyle(this.plot, { x, y }, [...names.keys()]);
+  }
+
+  /** Zoom about the cursor if it is in view. @param {number} factor */
+  zoom(factor) {
+    if (!this.view) return;
+    const { from, until } = this.view;
+    const { time, timed } = this.lane.player;
+    const pivot = timed && from <= time && time <= until ? time : (from + until) / 2;
+    this.#slideTo(pivot - (pivot - from) * factor, Math.max(1e-3, (until - from) * factor));
+  }
+
+  /** @param {number} share of the visible range */
+  pan(share) {
+    if (!this.view) return;
+    const { from, until } = this.view;
+    this.#slideTo(from + (until - from) * share, until - from);
+  }
+
+  /** @param {number} from @param {number} length */
+  #slideTo(from, length) {
+    const start = clamp(from, 0, this.#whole - length);
+    this.showRange([start, start + length]);
+  }
+
+  fit() {
+    const { replay, selected } = this.lane;
+    const from = replay.value("submit", selected) ?? replay.value("start", selected);
+    const length = Math.max(replay.value("end", selected) - from, this.#whole / 1e6);
+    if (length > 0) this.#slideTo(from - length * 0.1, length * 1.2);
+    else this.showRange(null);
+  }
+
+  #listenForClicks() {
+    this.plot.addEventListener("pointerdown", (/** @type {PointerEvent} */ down) => {
+      // Plotly covers the page during a press, so the release does not come to the plot.
+      addEventListener("pointerup", (up) => {
+        if (!down.button && Math.hypot(up.clientX - down.clientX, up.clientY - down.clientY) < 4) this.#click(up);
+      }, { once: true });
+    });
+  }
+
+  /** @param {PointerEvent} event */
+  #click({ clientX, clientY }) {
+    const { lane, view } = this;
+    const box = this.area.getBoundingClientRect();
+    const [across, down] = [clientX - box.left, clientY - box.top];
+    if (!view || across < 0 || across > view.width) return;
+    const time = view.from + (across / view.width) * (view.until - view.from);
+    const { timed, window, windows } = lane.replay;
+    const loaded = windows.length === 1 || (window.from <= time && time <= window.until);
+    const blocks = [...lane.state.plans, ...visibleIntervals(lane, view).map((index) => lane.replay.block(index))];
+    const hit = blocks.find(
+      ({ lo, hi, start, end }) =>
+        view.x(start) - 0.5 <= across && across <= view.x(end) + 0.5 && view.y(lo) <= down && down < view.y(hi),
+    );
+    if (hit && loaded && down < view.height) lane.select(hit.job);
+    else if (timed) lane.player.seek(time);
+    else lane.select(-1);
+  }
+
+  /** @param {boolean} stepped */
+  draw(stepped) {
+    const { lane, view } = this;
+    if (!view || lane.step < 0) return;
+    const { timed } = lane.replay;
+    if (this.stale || (stepped && !timed)) paintSchedule(blankCanvas(this.schedule, view.width, view.height), lane, view);
+    const hasOverlay = Boolean(lane.state.plans.length || lane.scene?.overlay);
+    if ((this.stale || stepped) && (hasOverlay || this.#hadOverlay)) {
+      const context = blankCanvas(this.overlay, view.width, view.height);
+      paintPlans(context, lane, view);
+      lane.scene?.overlay?.(context, view);
+      this.#hadOverlay = hasOverlay;
+    }
+    this.stale = false;
+
+    this.cursor.hidden = !timed;
+    const across = view.x(lane.player.time);
+    this.cursor.style.transform = `translateX(${Math.round(clamp(across, -2, view.width + 2))}px)`;
+    if (timed && lane.player.playing && this.zoomed && (across > view.width + 1 || across < -1)) {
+      const length = view.until - view.from;
+      this.#slideTo(lane.player.time - length * 0.05, length);
+    }
+  }
+}

@@ -1,0 +1,64 @@
+"""The application factory."""
+
+from importlib import import_module, resources
+
+import dash
+from dash import Dash, html
+
+from ..engine.core.scenario import Scenario
+from . import guards, pages, routes
+from .cache import RunCache
+from .components.navigation import navigation
+from .services import Services
+from .tasks import Tasks
+
+ASSETS = resources.files(__name__.partition(".")[0] + ".assets")
+
+INDEX = """<!DOCTYPE html>
+<html lang="en">
+<head>
+{%metas%}
+<title>{%title%}</title>
+<link rel="icon" href="/assets/logo.svg">
+<script type="importmap">{"imports": {"schedscope/": "/assets/player/"}}</script>
+<script src="/assets/early/theme.js"></script>
+{%css%}
+</head>
+<body>
+{%app_entry%}
+<footer><script src="/vendor/plotly.js"></script>{%config%}{%scripts%}{%renderer%}</footer>
+</body>
+</html>
+"""
+
+
+def create_app(opening: Scenario | None = None, host: str = "127.0.0.1") -> Dash:
+    """`opening` is what its lab's page shows when the address names no scenario."""
+    app = Dash(
+        __name__,
+        title="SchedScope",
+        update_title="",
+        index_string=INDEX,
+        assets_folder=str(ASSETS),
+        assets_path_ignore=["player", "early"],
+        use_pages=True,
+        pages_folder="",
+        include_pages_meta=False,
+        suppress_callback_exceptions=True,
+        add_log_handler=False,
+    )
+    Services(RunCache(app.server), Tasks(app.server), opening).attach(app.server)
+    guards.install(app.server, host)
+    app.server.register_blueprint(routes.blueprint)
+    for name in pages.MODULES:
+        import_module(f".{name}", pages.__name__).register(app)
+    dash.register_page("not_found_404", path="/not-found", layout=_not_found, name="")
+    app.layout = html.Div([navigation(), dash.page_container], className="app")
+    return app
+
+
+def _not_found(**_: object) -> html.Main:
+    return html.Main(
+        [html.H1("There is no such page"), html.A("Open the batch lab", href="/")],
+        className="empty",
+    )

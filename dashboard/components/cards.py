@@ -1,0 +1,67 @@
+"""Figures and tables as they stand on a page."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import dash_ag_grid as dag
+import pandas as pd
+from dash import dcc, html
+from dash.development.base_component import Component
+from plotly.graph_objects import Figure
+
+from ..figures.theme import CONFIG
+from .controls import data
+
+
+def figure_card(name: str, figure: Figure, id: str | dict[str, Any] | None = None) -> html.Figure:
+    """A figure with buttons that save it as `name`.svg or .png."""
+    graph: dict[str, Any] = {"id": id} if id else {}
+    height = {"height": f"{figure.layout.height or 340}px"}
+    buttons = [
+        html.Button(
+            kind.upper(),
+            className="quiet",
+            title=f"Save as {kind.upper()}",
+            **data(save=kind, name=name),
+        )
+        for kind in ("svg", "png")
+    ]
+    return html.Figure(
+        [
+            dcc.Graph(figure=figure, config=CONFIG, style=height, **graph),
+            html.Div(buttons, className="save"),
+        ],
+        className="card figure",
+    )
+
+
+def figure_grid(figures: Mapping[str, Figure]) -> html.Div:
+    return html.Div([figure_card(*named) for named in figures.items()], className="figures")
+
+
+def sentences(lines: Iterable[str]) -> html.Ul:
+    return html.Ul([html.Li(line) for line in lines], className="sentences")
+
+
+def plain_table(header: Sequence[Any], rows: Iterable[Sequence[Any]]) -> html.Table:
+    """A small table. The first column is words and the others are figures."""
+    return html.Table(
+        [
+            html.Thead(html.Tr([html.Th(cell) for cell in header])),
+            html.Tbody([html.Tr([html.Td(cell) for cell in row]) for row in rows]),
+        ],
+        className="table",
+    )
+
+
+def data_grid(table: pd.DataFrame, id: str, **options: Any) -> Component:
+    """A sortable table of many rows. Cells are shown as text, never as markup."""
+    settings: dict[str, Any] = {
+        "columnDefs": [{"field": name, "headerName": name} for name in table],
+        "defaultColDef": {"sortable": True, "filter": True, "minWidth": 96, "flex": 1},
+        "dashGridOptions": {"suppressFieldDotNotation": True, "rowHeight": 30, "headerHeight": 34},
+        "style": {"height": "420px"},
+    }
+    rows = table.astype(object).where(table.notna(), None).to_dict("records")
+    grid: Component = dag.AgGrid(id=id, rowData=rows, **(settings | options))
+    return grid

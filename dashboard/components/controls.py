@@ -1,0 +1,109 @@
+"""One control for one of a scenario's options."""
+
+from typing import Any, cast
+
+from dash import dcc, html
+from dash.development.base_component import Component
+
+from ...engine.core.scenario import Scenario, Value
+from ...engine.sharing import as_text
+
+TYPING_PAUSE = 0.8  # seconds
+
+
+def control_id(name: str) -> dict[str, str]:
+    return {"option": name}
+
+
+def to_control(scenario: Scenario, name: str) -> Any:
+    """An option's value as its control holds it."""
+    value, option = getattr(scenario, name), scenario.options()[name]
+    if scenario.value_type(name) is bool:
+        return ["on"] if value else []
+    if option.choices or option.slider:
+        return value
+    return "" if value is None else as_text(value)
+
+
+def from_control(value: Any) -> Value:
+    return bool(value) if isinstance(value, list) else cast(Value, value)
+
+
+def slider_range(scenario: Scenario, name: str) -> dict[str, Any]:
+    slider = scenario.options()[name].slider
+    assert slider
+    low, high, step = slider(scenario)
+    value = getattr(scenario, name)
+    low, high = (min(low, value), max(high, value)) if value is not None else (low, high)
+    count = round((high - low) / step)
+    ticks = [low + step * index for index in range(count + 1)] if count <= 12 else [low, high]
+    return {"min": low, "max": high, "step": step, "marks": {as_text(t): f"{t:g}" for t in ticks}}
+
+
+def field(scenario: Scenario, name: str, shown: bool = True) -> html.Div:
+    """The label, the control and the place for its error."""
+    option = scenario.options()[name]
+    wide = bool(option.slider or option.examples) or scenario.value_type(name) is bool
+    parts: list[Component] = [_control(scenario, name)]
+    if scenario.value_type(name) is not bool:
+        # Dash spells a dictionary id as compact JSON.
+        target = f'{{"option":"{name}"}}'
+        parts.insert(0, html.Label(option.label, htmlFor=target, title=option.help))
+    if option.examples:
+        chips = [
+            html.Button(example, className="chip", **data(option=name, value=example))
+            for example in option.examples
+        ]
+        parts.append(html.Div(chips, className="chips"))
+    return html.Div(
+        html.Div(
+            [*parts, html.Div(id=f"error-{name}", className="error", role="alert")],
+            id=f"control-{name}",
+            className="field wide" if wide else "field",
+            title=option.help,
+            role="group",
+            **attributes({"aria-label": option.label}),
+        ),
+        id={"field": name},
+        hidden=not (shown and is_shown(scenario, name)),
+    )
+
+
+def is_shown(scenario: Scenario, name: str) -> bool:
+    return name != "source" and not scenario.options()[name].hidden and scenario.applies(name)
+
+
+def attributes(values: dict[str, str]) -> dict[str, Any]:
+    """Attributes with dashes in their names, to pass with `**`."""
+    return dict(values)
+
+
+def data(**values: str) -> dict[str, Any]:
+    return attributes({f"data-{key}": value for key, value in values.items()})
+
+
+def _control(scenario: Scenario, name: str) -> Component:
+    option, value, id = scenario.options()[name], to_control(scenario, name), control_id(name)
+    default = type(scenario).model_fields[name].default
+    if scenario.value_type(name) is bool:
+        return dcc.Checklist(id=id, options={"on": option.label}, value=value)
+    if option.choices:
+        choices: Any = [
+            {"label": choice, "value": choice, "title": about}
+            for choice, about in option.allowed().items()
+        ]
+        return dcc.Dropdown(
+            id=id,
+            options=choices,
+            value=value,
+            placeholder=option.placeholder,
+            clearable=default is None,
+            searchable=False,
+            maxHeight=320,
+        )
+    if option.slider:
+        return dcc.Slider(id=id, value=value, **slider_range(scenario, name))
+    hint = option.placeholder if default is None or name == "source" else as_text(default)
+    return dcc.Input(
+        id=id, type="text", value=value, placeholder=hint, debounce=TYPING_PAUSE, autoComplete="off"
+    )

@@ -1,0 +1,158 @@
+"""The controls of a scenario, made from its declaration. A page has at most one form."""
+
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from typing import Any
+
+from dash import ALL, Dash, Input, Output, State, dcc, html, set_props
+from dash.development.base_component import Component
+from dash.exceptions import PreventUpdate
+
+from ...engine import sharing
+from ...engine.core import library
+from ...engine.core.errors import InputError
+from ...engine.core.scenario import Scenario
+from ...engine.core.sources import display_name
+from ...engine.labs import get_lab
+from ..services import Ticket, scenario_for, ticket_for
+from ..views import get_view
+from .controls import control_id, field, from_control, is_shown, slider_range, to_control
+
+# Give these to a callback, and their values to `read_form`.
+FORM: tuple[Input | State, ...] = (
+    Input({"option": ALL}, "value"),
+    State({"option": ALL}, "id"),
+    State("form-lab", "data"),
+)
+# Write a ticket here to fill the form with that scenario.
+OPEN = Output("form-open", "data", allow_duplicate=True)
+
+
+def read_form(values: Sequence[Any], ids: Sequence[dict[str, str]], lab: str) -> Scenario:
+    given = {id["option"]: from_control(value) for id, value in zip(ids, values, strict=True)}
+    try:
+        return sharing.from_page(lab, given)
+    except InputError as error:
+        # A control that the other choices make irrelevant should not stand in their way.
+        if error.option in given and error.option != "source":
+            with suppress(InputError):
+                without = sharing.from_page(lab, given | {error.option: None})
+                if not without.applies(error.option):
+                    return without
+        raise
+
+
+def form(scenario: Scenario, only: Collection[str] | None = None) -> html.Div:
+    """With `only`, the other options keep their values but have no visible control."""
+    options = scenario.options()
+    shown = [name for name in options if only is None or name in only]
+    groups: dict[tuple[bool, str], list[Component]] = {}
+    if "source" in shown:
+        groups[False, options["source"].group] = [_source_picker(scenario)]
+    for name in shown:
+        key = (options[name].advanced and only is None, options[name].group)
+        groups.setdefault(key, []).append(field(scenario, name))
+
+    def sections(advanced: bool) -> list[Component]:
+        return [
+            html.Section([html.H2(title), *fields], className="group")
+            for (is_advanced, title), fields in groups.items()
+            if is_advanced == advanced
+        ]
+
+    settings = scenario.settings()
+    more = html.Details(
+        [html.Summary("More settings"), *sections(True)],
+        open=any(options[name].advanced and not options[name].hidden for name in settings),
+        hidden=not sections(True),
+        className="more",
+    )
+    return html.Div(
+        [
+            *sections(False),
+            more,
+            html.Div([field(scenario, name) for name in options if name not in shown], hidden=True),
+            dcc.Store(id="form-lab", data=scenario.lab),
+            dcc.Store(id="form-open"),
+        ],
+        className="form",
+    )
+
+
+def _sources(scenario: Scenario) -> list[Any]:
+    choices = {entry.reference: entry.name for entry in library.entries(scenario.lab)}
+    choices |= {name: sample.title for name, sample in get_lab(scenario.lab).samples.items()}
+    choices.setdefault(scenario.source, display_name(scenario.source))
+    return [{"label": label, "value": value} for value, label in choices.items()]
+
+
+def _source_picker(scenario: Scenario) -> html.Div:
+    option = scenario.options()["source"]
+    return html.Div(
+        [
+            html.Label(option.label, htmlFor="source", title=option.help, className="unseen"),
+            dcc.Dropdown(
+                id="source",
+                options=_sources(scenario),
+                value=scenario.source,
+                clearable=False,
+                searchable=False,
+                maxHeight=360,
+            ),
+            *get_view(scenario.lab).under_source(scenario),
+        ],
+        className="field wide",
+    )
+
+
+def with_source(scenario: Scenario, source: str) -> Scenario:
+    """Another input, with the settings that come with it. The policy stays."""
+    options, kept = scenario.options(), get_view(scenario.lab).kept_groups
+    values = {name: v for name, v in scenario.settings().items() if options[name].group in kept}
+    sample = get_lab(scenario.lab).samples.get(source)
+    entry = library.find(source.rpartition("@")[2])
+    preset = sample.preset if sample else entry.preset if entry else {}
+    return sharing.from_page(scenario.lab, {**values, **preset, "source": source})
+
+
+def register(app: Dash) -> None:
+    values_as_state = (State({"option": ALL}, "value"), *FORM[1:])
+
+    @app.callback(OPEN, Input("source", "value"), *values_as_state, prevent_initial_call=True)
+    def choose_source(
+        source: str, values: list[Any], ids: list[dict[str, str]], lab: str
+    ) -> Ticket:
+        if source == values[ids.index(control_id("source"))]:
+            raise PreventUpdate
+        try:
+            current = read_form(values, ids, lab)
+        except InputError:
+            current = sharing.from_page(lab, {"source": source})
+        return ticket_for(with_source(current, source))
+
+    @app.callback(
+        Output({"option": ALL}, "value"),
+        Input("form-open", "data"),
+        State({"option": ALL}, "id"),
+        prevent_initial_call=True,
+    )
+    def fill(ticket: Ticket, ids: list[dict[str, str]]) -> list[Any]:
+        scenario = scenario_for(ticket)
+        set_props("source", {"options": _sources(scenario), "value": scenario.source})
+        _fit_sliders(scenario)
+        return [to_control(scenario, id["option"]) for id in ids]
+
+    @app.callback(Output({"field": ALL}, "hidden"), *FORM, prevent_initial_call=True)
+    def show_what_applies(values: list[Any], ids: list[dict[str, str]], lab: str) -> list[bool]:
+        try:
+            scenario = read_form(values, ids, lab)
+        except InputError:
+            raise PreventUpdate from None
+        _fit_sliders(scenario)
+        return [not is_shown(scenario, id["option"]) for id in ids]
+
+
+def _fit_sliders(scenario: Scenario) -> None:
+    for name, option in scenario.options().items():
+        if option.slider:
+            set_props(control_id(name), slider_range(scenario, name))

@@ -1,0 +1,62 @@
+"""The row of figures above the replay, and how each has moved."""
+
+from collections.abc import Mapping
+
+from dash import html
+
+from ...engine.core.lab import Metric
+from ...engine.core.run import Run
+from ...engine.core.units import show
+from ...engine.labs import get_lab
+from ...engine.studies.compare import change_in_words, verdict_on
+from .controls import data
+
+
+def headline(
+    run: Run, before: Mapping[str, float] | None = None, since: str = ""
+) -> list[html.Div]:
+    """`before` holds the figures to compare with, and `since` says whose they are."""
+    metrics = get_lab(run.scenario.lab).metrics
+    tiles = [
+        _tile(name, metric, run.metrics[name], (before or {}).get(name), since)
+        for name, metric in metrics.items()
+        if metric.headline and name in run.metrics
+    ]
+    passed = run.audit.passed
+    about = "An independent check of the finished schedule found no broken rule."
+    verdict = html.Div(
+        [html.Span("Audit", className="label"), html.Strong("✓ passed" if passed else "✗ failed")],
+        id="audit",
+        className="tile " + ("better" if passed else "worse"),
+        title=about if passed else " ".join(run.audit.violations),
+    )
+    return [*tiles, verdict]
+
+
+def _tile(name: str, metric: Metric, value: float, was: float | None, since: str) -> html.Div:
+    parts = [html.Span(metric.label, className="label"), html.Strong(show(value, metric.unit))]
+    if was is not None and (words := change_in_words(was, value, metric)):
+        parts.append(
+            html.Span(
+                words,
+                className=f"change {verdict_on(was, value, metric)}",
+                title=f"{show(was, metric.unit)} {since}",
+            )
+        )
+    return html.Div(
+        parts,
+        id=f"metric-{name}",
+        className="tile",
+        title=metric.help,
+        **data(value=repr(float(value))),
+    )
+
+
+def warnings_of(run: Run) -> list[html.P]:
+    """What must not be missed: a failed audit, and jobs that did not run."""
+    lines = [f"Audit: {violation}" for violation in run.audit.violations[:3]]
+    if rejected := run.metrics.get("rejected"):
+        lines.append(
+            f"This machine can never hold {show(rejected, 'job')}, so the figures leave them out."
+        )
+    return [html.P(line, className="warning") for line in lines]

@@ -1,0 +1,1 @@
+"""Plotly figures: pure functions of runs and results."""

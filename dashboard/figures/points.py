@@ -1,0 +1,67 @@
+"""What figures of many runs share: an axis in a metric's unit, and points that open their run."""
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from ...engine.core.scenario import Scenario
+from .theme import COLOURS, text, time_unit
+
+# A point's `customdata` is the address of its run, where there is a server to open it.
+Linker = Callable[[Scenario], str] | None
+SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down", "star", "cross")
+DASHES = ("solid", "dash", "dot")
+
+
+@dataclass(frozen=True)
+class Scale:
+    divisor: float
+    unit: str
+
+    @classmethod
+    def fitting(cls, unit: str, values: Iterable[float | None]) -> "Scale":
+        largest = max((abs(v) for v in values if v is not None and math.isfinite(v)), default=0)
+        if unit == "duration":
+            return cls(*time_unit(largest))
+        if unit == "percent":
+            return cls(0.01, "%")
+        return cls(1, "" if unit in ("count", "number") else unit)
+
+    def __call__(self, values: Iterable[float | None]) -> list[float | None]:
+        return [v / self.divisor if v is not None and math.isfinite(v) else None for v in values]
+
+    def title(self, label: str) -> str:
+        return text(f"{label} ({self.unit})" if self.unit else label)
+
+
+def series_style(index: int) -> dict[str, Any]:
+    """Symbols and dashes, so that colour never carries the meaning alone."""
+    colour = COLOURS[index % len(COLOURS)]
+    return {
+        "marker": {"color": colour, "symbol": SYMBOLS[index % len(SYMBOLS)], "size": 9},
+        "line": {"color": colour, "dash": DASHES[index // len(COLOURS) % len(DASHES)], "width": 2},
+    }
+
+
+def hovering(
+    lines: Iterable[Iterable[str]], scenarios: Iterable[Scenario | None], link: Linker
+) -> dict[str, Any]:
+    """A trace's hover labels, and the addresses that a click opens."""
+    labels = ["<br>".join(map(text, filter(None, each))) for each in lines]
+    links = [link(scenario) if scenario else "" for scenario in scenarios] if link else None
+    return {"hovertext": labels, "hoverinfo": "text", "customdata": links}
+
+
+def number_axis(positions: Iterable[float], logarithmic: bool | None = None) -> dict[str, Any]:
+    """Ticks at the values tried, if they are few. Values that multiply get a logarithmic axis."""
+    values = sorted(set(positions))
+    if logarithmic is None:
+        middle = values[len(values) // 2]
+        logarithmic = values[0] > 0 and values[-1] >= 16 * values[0] and values[-1] > 3 * middle
+    axis: dict[str, Any] = {"type": "log" if logarithmic else "linear"}
+    spots = [math.log(value) for value in values] if logarithmic else values
+    gaps = [b - a for a, b in zip(spots, spots[1:], strict=False)]
+    if min(gaps, default=0) >= (spots[-1] - spots[0]) / 14:
+        axis |= {"tickvals": values, "ticktext": [f"{value:,.6g}" for value in values]}
+    return axis

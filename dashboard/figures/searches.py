@@ -1,0 +1,83 @@
+"""The points that a goal search tried."""
+
+import plotly.graph_objects as go
+
+from ...engine.core.units import show
+from ...engine.studies.sweep.axes import spell
+from ...engine.studies.sweep.plan import as_number
+from ...engine.studies.sweep.search import Search, Trial
+from .points import Linker, Scale, hovering, number_axis
+from .theme import BAD, GOOD, MUTED, faded, new_figure, text
+
+KINDS = {
+    "meets the goal": (GOOD, "circle"),
+    "misses it": (BAD, "x"),
+    "does not count": (MUTED, "diamond-open"),
+}
+WIDE = 30  # values this many times the limit would flatten the rest on a linear axis
+
+
+def search_figures(search: Search, link: Linker = None) -> dict[str, go.Figure]:
+    return {goal.metric: _figure(search, n, link) for n, goal in enumerate(search.goals)}
+
+
+def _kind(trial: Trial) -> str:
+    return list(KINDS)[2 if trial.note else 0 if trial.met else 1]
+
+
+def _figure(search: Search, index: int, link: Linker) -> go.Figure:
+    goal, trials, plan = search.goals[index], list(search.trials.values()), search.sweep.plan
+    numeric = plan.is_numeric(search.option)
+    x = {t.value: (as_number(t.value) or 0.0) if numeric else n for n, t in enumerate(trials)}
+    values = [trial.worst[index] for trial in trials]
+    scale = Scale.fitting(goal.about.unit, [2 * goal.limit] if goal.limit else values)
+    worst = f", worst {plan.repeat_noun}" if search.windows > 1 else ""
+    figure = new_figure(
+        text(f"Points tried for {goal}"),
+        text(search.base.options()[search.option].label),
+        scale.title(goal.about.label + worst),
+        height=420,
+        hovermode="closest",
+    )
+    figure.add_scatter(
+        x=list(x.values()),
+        y=scale(values),
+        mode="lines",
+        line={"color": faded(MUTED, 0.5), "width": 1.5},
+        hoverinfo="skip",
+        showlegend=False,
+    )
+    for kind, (colour, symbol) in KINDS.items():
+        if chosen := [trial for trial in trials if _kind(trial) == kind]:
+            labels = [
+                (plan.label((t.value,)), show(t.worst[index], goal.about.unit), t.note[:120])
+                for t in chosen
+            ]
+            figure.add_scatter(
+                x=[x[trial.value] for trial in chosen],
+                y=scale(trial.worst[index] for trial in chosen),
+                mode="markers",
+                marker={"color": colour, "symbol": symbol, "size": 10},
+                name=kind,
+                cliponaxis=False,
+                **hovering(labels, (trial.scenario for trial in chosen), link),
+            )
+    figure.add_hline(goal.limit / scale.divisor, line={"color": GOOD, "dash": "dash", "width": 1.5})
+    if answer := search.answer:
+        figure.add_scatter(
+            x=[x[answer.value]],
+            y=scale([answer.worst[index]]),
+            mode="markers",
+            marker={"symbol": "circle-open", "size": 22, "color": GOOD, "line_width": 2},
+            name=text(plan.label((answer.value,))),
+            hoverinfo="skip",
+            cliponaxis=False,
+        )
+    ticks = {"tickvals": list(x.values()), "ticktext": [text(spell(value)) for value in x]}
+    figure.update_xaxes(number_axis(x.values()) if numeric and x else ticks)
+    if goal.limit > 0 and any(value > WIDE * goal.limit for value in values):
+        # Zeros cannot stand on a logarithmic axis, so the top is cut off instead.
+        top = WIDE / 3 * goal.limit / scale.divisor
+        figure.update_yaxes(range=[0, top]).update_traces(cliponaxis=True)
+        figure.layout.title.text += " (the highest are off the top)"
+    return figure.update_layout(yaxis_rangemode="tozero", showlegend=True)

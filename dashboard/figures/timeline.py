@@ -1,0 +1,112 @@
+"""The Gantt's axes with the curves beneath, on one time axis."""
+
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+from numpy.typing import NDArray
+
+from ...engine.core.run import Kind, Run
+from ...engine.core.units import UNITS, show
+from ...engine.labs import get_lab
+from .theme import COLOURS, TEMPLATE, faded, text, time_unit
+
+OVERVIEW_POINTS = 1500
+CURVE_HEIGHT = 0.078
+CURVE_GAP = 0.022
+# Fixed, so that the player knows where the plot lies without asking Plotly's private layout.
+MARGIN = {"l": 138, "r": 14, "t": 6, "b": 36, "autoexpand": False}
+
+
+def time_span(run: Run) -> tuple[float, float]:
+    ends = run.intervals.loc[run.intervals["kind"] != Kind.PLAN, "end"].to_numpy()
+    last = np.nanmax([0.0, ends.max(initial=0.0), *run.events["time"].iloc[-1:]])
+    return 0.0, float(last) or 1.0
+
+
+def overview(time: NDArray[Any], value: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
+    """A step curve in few enough points to draw: the mean over each slice of time."""
+    if len(time) <= OVERVIEW_POINTS:
+        return time, value
+    area = np.concatenate([[0], np.cumsum(value[:-1] * np.diff(time))])
+    edges = np.linspace(time[0], time[-1], OVERVIEW_POINTS)
+    means = np.diff(np.interp(edges, time, area)) / np.diff(edges)
+    return edges, np.append(means, value[-1])
+
+
+def timeline_figure(run: Run) -> go.Figure:
+    """x is in `layout.meta.seconds` seconds. On y, resource r spans r - 0.5 to r + 0.5."""
+    curves = {n: c for n, c in get_lab(run.scenario.lab).curves.items() if n in run.series}
+    begin, end = time_span(run)
+    seconds, unit = time_unit(end)
+    floor = len(curves) * (CURVE_HEIGHT + CURVE_GAP)
+    count, names = run.resources.count, run.resources.names
+    rows: dict[str, Any] = {"tickformat": ",d", "nticks": 6, "dtick": 1 if count <= 6 else None}
+    if 0 < len(names) <= 24:
+        rows = {"tickvals": list(range(count)), "ticktext": [text(name[:16]) for name in names]}
+
+    layout: dict[str, Any] = {
+        "template": TEMPLATE,
+        "margin": MARGIN,
+        "showlegend": False,
+        "hovermode": False,
+        "meta": {"seconds": seconds, "curves": list(curves)},
+        "xaxis": {
+            "title": {"text": f"Time ({unit})", "standoff": 2, "font": {"size": 11}},
+            "range": [begin / seconds, end / seconds],
+            "anchor": f"y{len(curves) + 1}" if curves else "y",
+            "automargin": False,
+            "showline": True,
+            "ticks": "outside",
+            "ticklen": 3,
+            "showgrid": False,
+        },
+        "yaxis": {
+            "domain": [floor, 1],
+            "range": [count - 0.5, -0.5],
+            "showgrid": False,
+            "automargin": False,
+            **rows,
+        },
+        "annotations": []
+        if "ticktext" in rows
+        else [_label(f"{run.resources.noun.capitalize()}s", (floor + 1) / 2)],
+    }
+    traces = []
+    for index, (name, curve) in enumerate(curves.items()):
+        top = floor - index * (CURVE_HEIGHT + CURVE_GAP) - CURVE_GAP
+        values = run.series[name].to_numpy(float)
+        highest = float(np.nanmax(values, initial=0)) or 1.0
+        layout[f"yaxis{index + 2}"] = {
+            "domain": [max(0, top - CURVE_HEIGHT), top],
+            "range": [0, highest * 1.05],
+            "fixedrange": True,
+            "automargin": False,
+            "tickvals": [highest],
+            "ticktext": [show(highest, curve.unit if curve.unit in UNITS else "count")],
+            "tickfont": {"size": 10},
+        }
+        layout["annotations"].append(_label(curve.label, top - CURVE_HEIGHT * 0.62))
+        x, y = overview(run.series["time"].to_numpy(), values)
+        colour = COLOURS[(0, 2, 1, 3, 4, 5)[index % 6]]
+        traces.append(
+            {
+                "type": "scatter",
+                "mode": "lines",
+                "name": curve.label,
+                "x": (x / seconds).tolist(),
+                "y": y.tolist(),
+                "yaxis": f"y{index + 2}",
+                "line": {"shape": "hv", "width": 1.2, "color": colour},
+                "fill": "tozeroy",
+                "fillcolor": faded(colour, 0.22),
+            }
+        )
+    # Plotly draws an axis only if a trace uses it.
+    traces.append({"type": "scatter", "x": [], "y": [], "name": ""})
+    return go.Figure(traces, layout)
+
+
+def _label(words: str, y: float) -> dict[str, Any]:
+    place = {"xref": "paper", "yref": "paper", "x": 0, "y": y, "xshift": 8 - MARGIN["l"]}
+    return {"text": words, "showarrow": False, "xanchor": "left", "yanchor": "middle", **place}

@@ -1,0 +1,123 @@
+"""The page of any lab: controls, headline figures, the replay, and tabs beneath."""
+
+from functools import partial
+from typing import Any
+
+import dash
+from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html
+
+from ...engine import sharing
+from ...engine.core.errors import InputError
+from ...engine.core.progress import Progress
+from ...engine.core.scenario import Scenario
+from ...engine.labs import all_labs
+from ..components import form, share, tabs
+from ..components.headline import headline, warnings_of
+from ..components.task import long_callback, task_slot
+from ..services import page_of, services, ticket_for
+from ..views import get_view
+
+# Parameters of the address that belong to the page and the player, not to the scenario.
+PAGE_PARAMETERS = ("step", "job", "tab")
+
+
+def scenario_in(lab: str, query: dict[str, Any]) -> tuple[Scenario, str]:
+    """The scenario that an address names, or else the opening one and what was wrong."""
+    settings = {key: value for key, value in query.items() if key not in PAGE_PARAMETERS}
+    opening = services().opening
+    fallback = opening if opening and opening.lab == lab else sharing.from_query(lab, {})
+    try:
+        return (sharing.from_query(lab, settings) if settings else fallback), ""
+    except InputError as error:
+        return fallback, f"This link cannot be opened, so the opening run is shown instead. {error}"
+
+
+def layout(lab: str, /, **query: Any) -> html.Div:
+    scenario, problem = scenario_in(lab, query)
+    actions = [
+        html.Button("Pin as baseline", id="pin", title="Keep this run, to compare others with it"),
+        html.A("Compare", id="compare", className="button", href="/compare", hidden=True),
+        html.Button(
+            "Branch from here",
+            id="branch",
+            title="Change the settings from the cursor on, and compare the two futures",
+            hidden=not get_view(lab).branchable,
+        ),
+    ]
+    first_screen = [
+        html.Div(
+            [html.Div(id="headline", className="headline"), html.Div(actions, className="actions")],
+            className="topline",
+        ),
+        html.P(problem, id="link-error", className="warning", role="alert", hidden=not problem),
+        html.Div(id="warnings"),
+        task_slot("run"),
+        html.Div(id="stage", className="stage"),
+        tabs.tab_strip(lab, query.get("tab")),
+    ]
+    return html.Div(
+        [
+            html.Aside([form.form(scenario), share.run_sharing()], className="sidebar"),
+            html.Main([html.Div(first_screen, className="screen"), tabs.tab_body()]),
+            dcc.Store(id="ticket"),
+            dcc.Store(id="shown-metrics"),
+            dcc.Store(id="baseline"),
+        ],
+        className="workbench",
+    )
+
+
+def _simulate(
+    progress: Progress,
+    values: list[Any],
+    ids: list[dict[str, str]],
+    lab: str,
+    baseline: dict[str, float] | None,
+    previous: dict[str, float] | None,
+) -> list[Any]:
+    run = services().cache.run(form.read_form(values, ids, lab), progress)
+    return [
+        ticket_for(run.scenario),
+        run.metrics,
+        headline(run, baseline or previous, "in the baseline" if baseline else "before"),
+        warnings_of(run),
+        tabs.tab_choices(run),
+        share.share_content(run),
+        share.api_address(run.scenario, "report.html"),
+    ]
+
+
+def register(app: Dash) -> None:
+    panels = {}
+    for order, lab in enumerate(all_labs()):
+        dash.register_page(
+            lab.name,
+            path=page_of(lab.name),
+            name=lab.title,
+            title=f"{lab.title} · SchedScope",
+            layout=partial(layout, lab.name),
+            order=order,
+        )
+        view = get_view(lab.name)
+        view.register(app)
+        panels |= {panel.register: None for panel in view.panels if panel.register}
+    for add_callbacks in (form.register, share.register, tabs.register, *panels):
+        add_callbacks(app)
+
+    outputs = [
+        Output("ticket", "data"),
+        Output("shown-metrics", "data"),
+        Output("headline", "children"),
+        Output("warnings", "children"),
+        Output("tabs", "options"),
+        Output("share-run", "children"),
+        Output("report-form", "action"),
+    ]
+    inputs = [*form.FORM, State("baseline", "data"), State("shown-metrics", "data")]
+    long_callback(app, "run", outputs, inputs, _simulate)
+    app.clientside_callback(
+        ClientsideFunction("schedscope", "showRun"),
+        Input("ticket", "data"),
+        State("shown-metrics", "data"),
+        prevent_initial_call=True,
+    )

@@ -1,0 +1,35 @@
+"""Where the waiting went."""
+
+from plotly.graph_objects import Figure
+
+from ...engine.batch.causes import CAUSES
+from ...engine.batch.lab import causes_of
+from ...engine.core.progress import Progress
+from ...engine.core.run import Run
+from ..figures.waits import causes_by_size, causes_overall, wait_distribution
+from ..views.base import Panel
+
+
+def _figures(run: Run, progress: Progress) -> dict[str, Figure]:
+    causes = causes_of(run, progress)
+    return {
+        "wait-causes": causes_overall(causes),
+        "wait-by-size": causes_by_size(run, causes),
+        "wait-distribution": wait_distribution(
+            {"This run": run.jobs["start"] - run.jobs["submit"]}
+        ),
+    }
+
+
+def _sentences(run: Run, progress: Progress) -> list[str]:
+    meanings = "; ".join(f"{cause}, {meaning}" for cause, meaning in CAUSES.items())
+    return [f"Each second of a job's wait has one cause, the first that applies: {meanings}."]
+
+
+WAITS = Panel(
+    "waits",
+    "Why jobs waited",
+    _figures,
+    _sentences,
+    applies=lambda run: run.metrics["max_wait"] > 0,
+)

@@ -1,0 +1,1 @@
+"""One-file reports that work offline."""

@@ -1,0 +1,48 @@
+"""The report of one run."""
+
+import pandas as pd
+
+from ...engine import sharing
+from ...engine.core.export import to_csv
+from ...engine.core.run import Run
+from ...engine.core.scenario import Scenario
+from ...engine.core.units import show
+from ...engine.labs import get_lab
+from ..views import figures_of
+from .page import Report, Table, render
+
+MOST_JOBS_LISTED = 60_000
+
+
+def how_to_repeat(scenario: Scenario) -> list[str]:
+    return [sharing.to_toml(scenario).strip(), sharing.to_command(scenario)]
+
+
+def run_report(run: Run, title: str | None = None, notes: str = "") -> str:
+    lab = get_lab(run.scenario.lab)
+    shown = {
+        metric: show(run.metrics[name], metric.unit)
+        for name, metric in lab.metrics.items()
+        if name in run.metrics
+    }
+    files = {"metrics.csv": to_csv(pd.DataFrame(run.metrics.items(), columns=["metric", "value"]))}
+    if len(run.jobs) <= MOST_JOBS_LISTED:
+        files["jobs.csv"] = to_csv(lab.job_table(run))
+    figures = figures_of(run)
+    del figures["timeline"]  # the replay shows it
+    return render(
+        Report(
+            title=title or sharing.title_of(run.scenario),
+            subtitle=f"A SchedScope report. {lab.summary}",
+            notes=notes,
+            warnings=[f"Audit: {violation}" for violation in run.audit.violations],
+            tiles={metric.label: value for metric, value in shown.items() if metric.headline}
+            | {"Audit": "✓ passed" if run.audit.passed else "✗ failed"},
+            findings=lab.findings(run),
+            replays={"": run},
+            figures=figures,
+            tables=[Table(("Metric", "Value"), [(m.label, v) for m, v in shown.items()], files)],
+            assumptions=[*run.input.notices, *lab.assumptions(run)],
+            scenarios=how_to_repeat(run.scenario),
+        )
+    )

@@ -1,0 +1,69 @@
+"""What the player and the download links ask of the server.
+
+Each route takes a lab, and a scenario as a link's query in the `scenario` parameter.
+"""
+
+from importlib import resources
+
+from flask import Blueprint, Response, jsonify, request, send_file
+
+from ..engine import sharing
+from ..engine.core.errors import InputError
+from ..engine.core.export import to_csv
+from ..engine.core.run import Run
+from ..engine.labs import get_lab
+from .replay import pack_replay, to_json
+from .report.runs import run_report
+from .services import run_for
+from .views import get_view
+
+blueprint = Blueprint("schedscope", __name__)
+
+
+def requested_run(lab: str) -> Run:
+    return run_for({"lab": lab, "query": request.args.get("scenario", "")})
+
+
+def download(content: str | bytes, name: str, mimetype: str) -> Response:
+    headers = {"Content-Disposition": f'attachment; filename="{name}"'}
+    return Response(content, mimetype=mimetype, headers=headers)
+
+
+@blueprint.get("/vendor/plotly.js")
+def plotly_library() -> Response:
+    return send_file(str(resources.files("plotly") / "package_data" / "plotly.min.js"))
+
+
+@blueprint.get("/api/<lab>/replay")
+def replay(lab: str) -> Response:
+    """The window that holds `step` or `time`; with neither, the opening one."""
+    run = requested_run(lab)
+    step, time = request.args.get("step", type=int), request.args.get("time", type=float)
+    if time is not None and run.clock == "time":
+        step = run.step_at(time)
+    return Response(to_json(pack_replay(run, step)), mimetype="application/json")
+
+
+@blueprint.get("/api/<lab>/why")
+def why(lab: str) -> Response:
+    run = requested_run(lab)
+    step, job = request.args.get("step", 0, type=int), request.args.get("job", type=int)
+    if not 0 <= step < len(run.events) or not 0 <= (job or 0) < max(1, len(run.jobs)):
+        raise InputError("This run has no such step or job. Reload the page.")
+    return jsonify(get_view(lab).why(run, step, job))
+
+
+@blueprint.get("/api/<lab>/jobs.csv")
+def jobs(lab: str) -> Response:
+    return download(to_csv(get_lab(lab).job_table(requested_run(lab))), "jobs.csv", "text/csv")
+
+
+@blueprint.get("/api/<lab>/scenario.toml")
+def scenario(lab: str) -> Response:
+    return download(sharing.to_toml(requested_run(lab).scenario), "scenario.toml", "text/plain")
+
+
+@blueprint.post("/api/<lab>/report.html")
+def report(lab: str) -> Response:
+    page = run_report(requested_run(lab), request.form.get("title"), request.form.get("notes", ""))
+    return download(page, "report.html", "text/html")

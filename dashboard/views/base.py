@@ -1,0 +1,101 @@
+"""The parts of a lab's page that only the lab can supply. Everything else is shared."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+from dash import Dash
+from dash.development.base_component import Component
+from numpy.typing import NDArray
+from plotly.graph_objects import Figure
+
+from ...engine.core.lab import Explanation
+from ...engine.core.progress import Progress
+from ...engine.core.run import Run
+from ...engine.core.scenario import Scenario
+from ...engine.labs import get_lab
+from ..figures.timeline import timeline_figure
+
+
+class Window(NamedTuple):
+    """The steps `first <= step < end`, and the rows of the jobs that appear in them."""
+
+    first: int
+    end: int
+    rows: NDArray[np.intp]
+
+
+class Detail(NamedTuple):
+    """A line about the selected job. The unit is one of `units.show`, or "text"."""
+
+    label: str
+    column: str
+    unit: str
+
+
+@dataclass(frozen=True)
+class Panel:
+    """A tab under the replay. Its figures also go into reports and `Run.figures()`."""
+
+    name: str
+    title: str
+    figures: Callable[[Run, Progress], dict[str, Figure]] | None = None  # each with a title
+    sentences: Callable[[Run, Progress], list[str]] | None = None  # shown above the figures
+    content: Callable[[Run, Progress], Component] | None = None  # on the page only, below them
+    applies: Callable[[Run], bool] = lambda run: True
+    register: Callable[[Dash], None] | None = None  # adds its callbacks and routes, once
+
+
+def pack_explanation(explanation: Explanation) -> dict[str, Any]:
+    return {
+        "cause": explanation.cause,
+        "text": explanation.text,
+        "ranges": explanation.resources,
+        "caption": explanation.caption,
+    }
+
+
+class LabView:
+    scene: ClassVar[str] = "machine"  # the main picture: assets/player/scenes/<scene>.js
+    panels: ClassVar[tuple[Panel, ...]] = ()
+    details: ClassVar[tuple[Detail, ...]] = ()
+    job_columns: ClassVar[tuple[str, ...]] = ()  # any others that the scene reads
+    kept_groups: ClassVar[tuple[str, ...]] = ("Policy",)  # these survive a change of input
+    branchable: ClassVar[tuple[str, ...]] = ()  # the options that can change during a run
+
+    def opening_step(self, run: Run) -> int:
+        """Where the cursor stands when the page opens: somewhere worth looking at."""
+        return len(run.events) - 1
+
+    def timeline(self, run: Run) -> Figure:
+        """The Gantt's axes and the curves. The player paints the intervals over them."""
+        return timeline_figure(run)
+
+    def extra(self, run: Run, window: Window) -> dict[str, Any]:
+        """Whatever else the scene needs. Use `packing.pack` for arrays."""
+        return {}
+
+    def why(self, run: Run, step: int, job: int | None) -> dict[str, Any]:
+        """What only the engine can say about a step: see `Why` in assets/player/replay.js."""
+        if job is None:
+            return {}
+        at = float(run.events["time"].iat[step]) if run.clock == "time" else None
+        return {"selected": pack_explanation(get_lab(run.scenario.lab).explain(run, job, at))}
+
+    def why_offline(self, run: Run) -> dict[str, Any]:
+        """The answers that a report carries: see `offlineSource` in assets/player/sources.js."""
+        lab = get_lab(run.scenario.lab)
+        rows = range(len(run.jobs) if len(run.jobs) <= 300 else 0)
+        return {"stories": [pack_explanation(lab.explain(run, row, None)) for row in rows]}
+
+    def under_source(self, scenario: Scenario) -> list[Component]:
+        """What stands under the choice of input, such as an upload button."""
+        return []
+
+    def exports(self, run: Run) -> dict[str, str]:
+        """More downloads: label -> the file's name under /api/<lab>/."""
+        return {}
+
+    def register(self, app: Dash) -> None:
+        """Add the lab's own callbacks and routes."""

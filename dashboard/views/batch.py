@@ -1,0 +1,56 @@
+"""The batch lab's part of the page."""
+
+from typing import Any
+
+import numpy as np
+
+from ...engine.batch.branches import CHANGEABLE
+from ...engine.core.run import Run
+from ..packing import pack_table
+from ..panels.findings import FINDINGS
+from ..panels.speedup import SPEEDUP
+from ..panels.waits import WAITS
+from . import batch_why
+from .base import Detail, LabView, Window
+
+
+class BatchView(LabView):
+    panels = (
+        FINDINGS,
+        WAITS,
+        SPEEDUP,
+    )
+    details = (
+        Detail("User", "user", "text"),
+        Detail("Name", "name", "text"),
+        Detail("Processors", "size", "count"),
+        Detail("Box", "shape", "text"),
+        Detail("Submitted", "submit", "clock"),
+        Detail("Starts", "start", "clock"),
+        Detail("Runtime", "runtime", "duration"),
+        Detail("Estimate", "estimate", "duration"),
+    )
+    job_columns = ("asked_size", "submit_step", "taken_step", "start_step", "end_step", "limit")
+    branchable = CHANGEABLE
+
+    def opening_step(self, run: Run) -> int:
+        """The first moment at which a job has to wait, or else the busiest."""
+        series = run.series
+        queued = np.flatnonzero(series["queue_length"].to_numpy() > 0)
+        instant = queued[0] if len(queued) else series["utilization"].to_numpy().argmax()
+        return run.step_at(series["time"].iat[instant])
+
+    def extra(self, run: Run, window: Window) -> dict[str, Any]:
+        extra = run.facts | {"queue": True}
+        if (links := run.tables.get("links")) is not None:
+            extra["links"] = pack_table(links[links["job"].isin(window.rows)])
+        return extra
+
+    def why(self, run: Run, step: int, job: int | None) -> dict[str, Any]:
+        return batch_why.answer(run, step, job)
+
+    def why_offline(self, run: Run) -> dict[str, Any]:
+        return batch_why.table(run)
+
+
+VIEW = BatchView()

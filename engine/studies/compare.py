@@ -1,0 +1,179 @@
+"""How runs differ: in their figures, in who gains and loses, and in their first decision."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+
+import numpy as np
+import pandas as pd
+
+from ..core.errors import InputError
+from ..core.lab import Metric
+from ..core.run import Kind, Run
+from ..core.sources import display_name
+from ..core.units import clock, duration, number, percent, plural, show
+from ..labs import get_lab
+from ..sharing import as_text
+
+MOST_RUNS = 6
+
+
+def check_comparable(labs: Sequence[str]) -> None:
+    if not 2 <= len(labs) <= MOST_RUNS:
+        raise InputError(f"A comparison takes 2 to {MOST_RUNS} runs, not {len(labs)}.")
+    if len(set(labs)) > 1:
+        raise InputError(f"Runs of different labs ({', '.join(set(labs))}) cannot be compared.")
+
+
+def labels(runs: Sequence[Run]) -> list[str]:
+    """A letter for each run, and its values for the options in which the runs differ."""
+    first = runs[0].scenario
+    varied = dict.fromkeys(name for run in runs for name in run.scenario.differences(first))
+
+    def words(run: Run, name: str) -> str:
+        value, option = getattr(run.scenario, name), first.options()[name]
+        if option.is_source:
+            return display_name(value or "")
+        shown = option.placeholder or "none" if value is None else as_text(value)
+        return f"{name.replace('_', ' ')} {shown}"
+
+    return [
+        f"{chr(ord('A') + index)}: {', '.join(words(run, name) for name in varied) or 'the same'}"
+        for index, run in enumerate(runs)
+    ]
+
+
+def verdict_on(was: float, now: float, metric: Metric) -> str:
+    """`better`, `worse`, or `neutral` where neither direction is good."""
+    if metric.better is None or was == now:
+        return "neutral"
+    return "better" if (now < was) == (metric.better == "lower") else "worse"
+
+
+def change_in_words(was: float, now: float, metric: Metric) -> str:
+    """As in `▼ 12%`. Empty if the figure did not move."""
+    if not abs(now - was) > 1e-9 * abs(was):
+        return ""
+    arrow = "▲" if now > was else "▼"
+    if metric.unit == "percent":
+        return f"{arrow} {number(round(abs(now - was) * 100, 2))} pt"
+    if not was or metric.unit == "count":
+        return f"{arrow} {show(abs(now - was), metric.unit)}"
+    ratio = now / was
+    return f"{arrow} {number(ratio)}×" if ratio >= 3 else f"{arrow} {percent(abs(ratio - 1))}"
+
+
+def metric_table(runs: Sequence[Run]) -> pd.DataFrame:
+    """A row a metric and a column a run."""
+    names = [n for n in get_lab(runs[0].scenario.lab).metrics if any(n in r.metrics for r in runs)]
+    columns = {label: run.metrics for label, run in zip(labels(runs), runs, strict=True)}
+    return pd.DataFrame(columns).reindex(names).rename_axis("metric")
+
+
+def delays(run: Run) -> pd.Series:
+    """Each job's wait, or where jobs have no submission, its start."""
+    return run.jobs["start"] - run.jobs.get("submit", 0.0)
+
+
+def size_classes(sizes: pd.Series) -> pd.Series:
+    """1, 2, 3–4, 5–8 and so on."""
+    powers = np.ceil(np.log2(sizes.clip(lower=1))).astype(int)
+    names = [f"{2 ** (p - 1) + 1}–{2**p}" if p > 1 else str(2**p) for p in range(64)]
+    return pd.Series(pd.Categorical.from_codes(powers, names, ordered=True), sizes.index)
+
+
+def job_changes(baseline: Run, other: Run) -> pd.DataFrame:
+    """The jobs that ran in both, with each wait. A negative `change` is a gain."""
+    jobs = baseline.jobs.assign(size=baseline.jobs.get("asked_size", baseline.jobs.get("size")))
+    known = [
+        name for name in ("job_id", "user", "size") if name in jobs and jobs[name].notna().any()
+    ]
+    both = (
+        jobs[known]
+        .assign(before=delays(baseline))
+        .merge(other.jobs[["job_id"]].assign(after=delays(other)), on="job_id")
+        .dropna(subset=["before", "after"])
+    )
+    return both.assign(change=both["after"] - both["before"]).reset_index(drop=True)
+
+
+def changes_by(changes: pd.DataFrame, column: str) -> pd.DataFrame:
+    """For each user or class of size: its jobs, mean change, and how many gain and lose."""
+    groups = size_classes(changes["size"]) if column == "size" else changes[column]
+    marked = changes.assign(gain=changes["change"] < 0, lose=changes["change"] > 0)
+    return marked.groupby(groups.rename(column), observed=True).agg(
+        jobs=("change", "size"),
+        change=("change", "mean"),
+        gain=("gain", "sum"),
+        lose=("lose", "sum"),
+    )
+
+
+@dataclass(frozen=True)
+class Divergence:
+    """The first decision in which two runs differ. A run that had already ended has no step."""
+
+    time: float | None
+    steps: tuple[int | None, int | None]
+    sentences: tuple[str, str]
+
+
+def _decisions(run: Run) -> list[tuple[int, tuple[object, ...]]]:
+    """Each step at which resources are given, with who gets which. Plans are not yet decisions."""
+    held = run.intervals[run.intervals["kind"] != Kind.PLAN].sort_values(["born", "job", "lo"])
+    ids, found = run.jobs["job_id"].to_numpy(), dict[int, list[object]]()
+    for born, job, lo, hi, start in zip(
+        *(held[name].tolist() for name in ("born", "job", "lo", "hi", "start")), strict=True
+    ):
+        found.setdefault(born, []).append((ids[job], lo, hi, start))
+    return [(step, tuple(given)) for step, given in found.items()]
+
+
+def first_difference(baseline: Run, other: Run) -> Divergence | None:
+    runs = (baseline, other)
+    for pair in zip_longest(*map(_decisions, runs), fillvalue=(None, ())):
+        if pair[0][1] == pair[1][1]:
+            continue
+        steps, time = [step for step, _ in pair], None
+        if baseline.clock == "time":
+            times = [
+                np.inf if s is None else run.events["time"].iat[s]
+                for run, s in zip(runs, steps, strict=True)
+            ]
+            time = float(min(times))
+            steps = [s if t == time else None for s, t in zip(steps, times, strict=True)]
+        said = [
+            "Nothing starts." if s is None else run.describe(s)
+            for run, s in zip(runs, steps, strict=True)
+        ]
+        return Divergence(time, (steps[0], steps[1]), (said[0], said[1]))
+    return None
+
+
+def findings(baseline: Run, other: Run, names: tuple[str, str] = ("A", "B")) -> list[str]:
+    """The comparison in plain sentences."""
+    found = []
+    for name, metric in get_lab(baseline.scenario.lab).metrics.items():
+        was, now = baseline.metrics.get(name, np.nan), other.metrics.get(name, np.nan)
+        if metric.headline and change_in_words(was, now, metric):
+            found.append(
+                f"{metric.label} {'rises' if now > was else 'falls'} from {show(was, metric.unit)} "
+                f"in {names[0]} to {show(now, metric.unit)} in {names[1]}."
+            )
+    changes = job_changes(baseline, other)
+    change = changes["change"]
+    if change.any():
+        found.append(
+            f"In {names[1]}, {plural((change < 0).sum(), 'job')} start sooner, "
+            f"{(change > 0).sum():,} later and {(change == 0).sum():,} as before."
+        )
+    if (change > 0).any():
+        worst = changes.loc[change.idxmax()]
+        found.append(f"Job {worst['job_id']} loses most: {duration(worst['change'])}.")
+    if divergence := first_difference(baseline, other):
+        when = "" if divergence.time is None else f" at {clock(divergence.time)}"
+        sides = " ".join(f"{n}: {s}" for n, s in zip(names, divergence.sentences, strict=True))
+        found.append(f"They first differ{when}. {sides}")
+    else:
+        found.append(f"{names[0]} and {names[1]} make the same decisions throughout.")
+    return found

@@ -1,0 +1,125 @@
+"""Running one scenario from Python."""
+
+import os
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from ..engine import sharing
+from ..engine.batch.scenario import BatchScenario
+from ..engine.core import run as engine
+from ..engine.core.errors import InputError
+from ..engine.core.home import write_file
+from ..engine.core.lab import Explanation
+from ..engine.core.units import show
+from ..engine.labs import execute, get_lab
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
+FilePath = str | os.PathLike[str]
+
+
+def simulate(source: FilePath, lab: str | None = None, **options: Any) -> "Run":
+    """Run a file, a sample, a fetched trace or a saved `.toml` scenario.
+
+    `lab` defaults to the saved scenario's, or else "batch". The options are the command line's,
+    with underscores: `simulate("gaia.swf.gz", machine="32x32", backfill_order="shortest")`.
+    Bad input raises `InputError`.
+    """
+    return Run(execute(sharing.open_scenario(os.fspath(source), lab, options)))
+
+
+class Run:
+    """A finished, audited run of any lab."""
+
+    def __init__(self, run: engine.Run) -> None:
+        self._run = run
+        self._lab = get_lab(run.scenario.lab)
+        self.lab = self._lab.name
+        self.scenario: dict[str, Any] = run.scenario.model_dump()
+        self.input: dict[str, Any] = run.input.summary()
+        self.metrics: dict[str, float] = dict(run.metrics)
+        self.audit = run.audit
+        self.simulate_seconds = run.simulate_seconds
+
+    @cached_property
+    def jobs(self) -> pd.DataFrame:
+        """A row a job, as `--jobs` writes it."""
+        return self._lab.job_table(self._run)
+
+    @cached_property
+    def events(self) -> pd.DataFrame:
+        """A row a step: its time, kind and job. `describe` gives the reason."""
+        run, events = self._run, self._run.events
+        kinds = dict(enumerate(reason.kind for reason in run.reasons))
+        columns = {
+            "time": events["time"],
+            "kind": events["reason"].map(kinds),
+            "job_id": events["job"].map(run.jobs["job_id"]),
+        }
+        return pd.DataFrame(columns).rename_axis("step")
+
+    @property
+    def series(self) -> pd.DataFrame:
+        """The curves. Each value holds until the next row."""
+        return self._run.series.copy()
+
+    def describe(self, step: int) -> str:
+        """What happened at a step, and why."""
+        if not -len(self._run.events) <= step < len(self._run.events):
+            raise InputError(f"This run's steps are 0 to {len(self._run.events) - 1}, not {step}.")
+        return self._run.describe(step)
+
+    def explain(self, job: str | int, at: float | None = None) -> Explanation:
+        """Why a job is where it is at a time, or with no time, the story of its wait.
+
+        The result is the sentence, and also has `.cause` and the `.resources` that show it.
+        """
+        return self._lab.explain(self._run, self._run.job_row(job), at)
+
+    def findings(self) -> list[str]:
+        """The result in plain sentences."""
+        return self._lab.findings(self._run)
+
+    def vary(self, **options: Any) -> "Run":
+        """Run the same scenario with some options changed."""
+        return Run(execute(self._run.scenario.replace(**options)))
+
+    def branch(self, at: float, **options: Any) -> "Run":
+        """Run the same until `at` seconds, and with other settings from then on."""
+        if not isinstance(self._run.scenario, BatchScenario):
+            raise InputError("Only a batch run can branch. Use vary() to change the whole run.")
+        return Run(execute(self._run.scenario.branched(at, **options)))
+
+    def save(self, path: FilePath) -> None:
+        """Write the scenario as TOML."""
+        write_file(Path(path), sharing.to_toml(self._run.scenario, Path(path).parent))
+
+    def figures(self) -> "dict[str, Figure]":
+        """The run's Plotly figures, by name."""
+        from ..dashboard.views import figures_of
+
+        return figures_of(self._run)
+
+    def report(self, path: FilePath, title: str | None = None, notes: str = "") -> None:
+        """Write one HTML file that works offline and still replays."""
+        from ..dashboard.report.runs import run_report
+
+        write_file(Path(path), run_report(self._run, title, notes))
+
+    def _repr_html_(self) -> str:
+        from ..dashboard.report.page import framed
+        from ..dashboard.report.runs import run_report
+
+        return framed(run_report(self._run))
+
+    def __repr__(self) -> str:
+        figures = ", ".join(
+            f"{metric.label.lower()} {show(self.metrics.get(name), metric.unit)}"
+            for name, metric in self._lab.metrics.items()
+            if metric.headline
+        )
+        return f"<Run {sharing.title_of(self._run.scenario)}: {figures}>"

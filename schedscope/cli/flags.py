@@ -1,0 +1,84 @@
+"""Flags made from a scenario's options, and those that several commands share."""
+
+import inspect
+from collections.abc import Callable, Iterable
+from typing import Annotated, Any
+
+import typer
+
+from ..engine.core.scenario import Scenario
+from ..engine.plugins import load_plugin
+from ..engine.sharing import as_text
+
+SourceArgument = Annotated[
+    str,
+    typer.Argument(
+        metavar="SOURCE",
+        help="A file, a sample's name, a fetched trace's name or a .toml scenario.",
+    ),
+]
+JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+
+
+def _load_plugins(places: list[str] | None) -> list[str] | None:
+    for place in places or ():
+        load_plugin(place)
+    return places
+
+
+PluginFlag = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--plugin",
+        metavar="FILE.py|MODULE",
+        callback=_load_plugins,
+        help="Load your own policy, order, placement or predictor. May be repeated.",
+    ),
+]
+
+
+def with_options(
+    command: Callable[..., None],
+    scenario_type: type[Scenario],
+    only: Iterable[str] | None = None,
+    hidden: bool = False,
+) -> Callable[..., None]:
+    """Give a command that takes `**options` one flag for each of a scenario's options.
+
+    Values arrive as text, and only if given: the scenario validates them and words the errors.
+    """
+    own = [p for p in inspect.signature(command).parameters.values() if p.kind != p.VAR_KEYWORD]
+    taken = {parameter.name for parameter in own} | {"source"}
+    names = [name for name in only or scenario_type.options() if name not in taken]
+
+    def run(**values: Any) -> None:
+        command(**{k: v for k, v in values.items() if k not in names or v is not None})
+
+    flags = [_flag(scenario_type, name, hidden) for name in names]
+    parameters = [p.replace(kind=p.KEYWORD_ONLY) for p in (*own, *flags)]
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    run.__doc__ = command.__doc__
+    return run
+
+
+def _flag(scenario_type: type[Scenario], name: str, hidden: bool) -> inspect.Parameter:
+    option, kind = scenario_type.options()[name], scenario_type.value_type(name)
+    default, flag = scenario_type.model_fields[name].default, name.replace("_", "-")
+    words = [option.help]
+    if option.choices:
+        words.append(f"One of: {', '.join(option.allowed())}.")
+    if shown := option.placeholder if default is None else as_text(default):
+        words.append(f"Default: {shown}.")
+    annotation: Any
+    if kind is bool:
+        annotation = Annotated[
+            bool | None, typer.Option(f"--{flag}/--no-{flag}", help=option.help, hidden=hidden)
+        ]
+    else:
+        metavar = "NAME" if option.choices else {int: "N", float: "X", str: "TEXT"}[kind]
+        declared = typer.Option(f"--{flag}", metavar=metavar, help=" ".join(words), hidden=hidden)
+        annotation = Annotated[str | None, declared]
+    return inspect.Parameter(
+        name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation
+    )

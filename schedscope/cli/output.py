@@ -1,0 +1,91 @@
+"""What commands print. Results go to standard output, progress and warnings to standard error."""
+
+import json
+import math
+import re
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+import rich.progress
+from rich.console import Console
+from rich.table import Table
+
+from ..engine.core.intake import Intake
+from ..engine.core.progress import Progress
+from ..engine.core.units import count, plural
+
+
+def printable(text: str) -> str:
+    """Text from a user's file must not steer the terminal."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "?", text)
+
+
+def say(text: str = "") -> None:
+    encoding = sys.stdout.encoding or "utf-8"
+    print(printable(text).encode(encoding, "replace").decode(encoding))
+
+
+def warn(text: str) -> None:
+    print(printable(text), file=sys.stderr)
+
+
+def print_json(value: Any) -> None:
+    print(json.dumps(_plain(value), indent=2, allow_nan=False))
+
+
+def _plain(value: Any) -> Any:
+    """JSON has no NaN, and knows nothing of NumPy."""
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    if isinstance(value, np.generic):
+        value = value.item()
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def print_table(rows: Iterable[Sequence[str]], header: Sequence[str] = ()) -> None:
+    """The first column is words and the others are figures."""
+    table = Table(*header, box=None, show_header=bool(header), pad_edge=False)
+    for row in rows:
+        table.add_row(*map(printable, row))
+    for column in table.columns[1:]:
+        column.justify = "right"
+    console = Console(markup=False, highlight=False, emoji=False, width=200)
+    with console.capture() as captured:
+        console.print(table)
+    encoding = sys.stdout.encoding or "utf-8"
+    sys.stdout.write(captured.get().encode(encoding, "replace").decode(encoding))
+
+
+def intake_lines(intake: Intake) -> Iterator[str]:
+    skipped = sum(intake.skipped.values())
+    yield f"{plural(intake.rows, 'row')}: {count(intake.jobs)} kept, {count(skipped)} skipped."
+    for verb, reasons in (("skipped", intake.skipped), ("adjusted", intake.adjusted)):
+        for reason, rows in reasons.items():
+            lines = intake.lines.get(reason, [])[:5]
+            more = ", ..." if rows > len(lines) else ""
+            where = f" (line {', '.join(map(str, lines))}{more})" if lines else ""
+            yield f"  {count(rows)} {verb}: {reason}{where}"
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """A bar that shows on a terminal only, and leaves nothing behind."""
+    console = Console(stderr=True)
+    if not console.is_terminal:
+        yield Progress()
+        return
+    columns = (
+        rich.progress.TextColumn("{task.description}", markup=False),
+        rich.progress.BarColumn(),
+        rich.progress.TaskProgressColumn(),
+    )
+    with rich.progress.Progress(*columns, console=console, transient=True) as bar:
+        task = bar.add_task("Starting", total=1)
+        yield Progress(
+            lambda done, text: bar.update(task, completed=done, description=printable(text))
+        )

@@ -1,0 +1,189 @@
+"""`schedscope sweep` and `schedscope search`."""
+
+import signal
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from ..engine.core.errors import InputError
+from ..engine.core.export import to_csv
+from ..engine.core.home import write_file
+from ..engine.core.progress import Progress
+from ..engine.core.units import plural
+from ..engine.labs import all_labs, get_lab
+from ..engine.sharing import open_scenario, title_of
+from ..engine.studies.sweep import findings as words
+from ..engine.studies.sweep.axes import parse_axis
+from ..engine.studies.sweep.goals import parse_goal
+from ..engine.studies.sweep.plan import plan_sweep
+from ..engine.studies.sweep.runner import Runner
+from ..engine.studies.sweep.search import Search
+from ..engine.studies.sweep.summary import choose_baseline, summary_table
+from ..engine.studies.sweep.sweep import Sweep
+from .flags import JsonFlag, PluginFlag, SourceArgument, with_options
+from .output import print_json, print_table, progress_bar, say, warn
+from .simulate import refuse_to_overwrite
+
+MOST_SHOWN = 60  # rows of the table, and a tenth as many causes of failure
+INTERRUPTED = 130
+
+
+def _flag(metavar: str, help: str) -> Any:
+    return typer.Option(metavar=metavar, help=help, show_default=False)
+
+
+_VALUES = "a list (policy=fcfs,easy) or a range (fso=0..10, load=1..2:0.25, machine=64..1024:x2)"
+Windows = Annotated[int, _flag("N", "Repeat over N time windows; in the other labs, N seeds.")]
+Workers = Annotated[int | None, _flag("N", "Local processes. Default: one a core.")]
+Scheduler = Annotated[str | None, _flag("ADDRESS", "Run on this Dask scheduler's workers.")]
+Fresh = Annotated[bool, typer.Option("--fresh", help="Run again what earlier sweeps finished.")]
+Out = Annotated[Path | None, _flag("RESULTS.csv", "Write a row for each run.")]
+Report = Annotated[Path | None, _flag("OUT.html", "Write a report that works offline.")]
+LabName = Annotated[str | None, _flag("NAME", "Another lab than batch. Its own flags then apply.")]
+
+
+def sweep(
+    source: SourceArgument,
+    vary: Annotated[list[str], _flag("OPTION=VALUES", f"Values are {_VALUES}. May be repeated.")],
+    windows: Windows = 1,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+    fresh: Fresh = False,
+    metric: Annotated[str | None, _flag("NAME", "The metric to compare.")] = None,
+    baseline: Annotated[
+        str | None, _flag("OPTION=VALUE", "What the others are paired with.")
+    ] = None,
+    out: Out = None,
+    summary: Annotated[Path | None, _flag("OUT.csv", "Write a row for each setting.")] = None,
+    report: Report = None,
+    as_json: JsonFlag = False,
+    lab: LabName = None,
+    plugin: PluginFlag = None,
+    **options: Any,
+) -> None:
+    """Run every combination of some options' values, and compare them."""
+    runner = Runner(workers, scheduler, fresh)
+    plan = plan_sweep(open_scenario(source, lab, options), list(map(parse_axis, vary)), windows)
+    view = plan.metric(metric), choose_baseline(plan, baseline)
+    result = Sweep(plan)
+    _check_outputs(source, result, out, summary, report)
+    _work(result.run, runner, lambda: result, out)
+    if summary:
+        write_file(summary, to_csv(summary_table(result, *view)))
+    if report:
+        from ..dashboard.report.sweeps import sweep_report
+
+        write_file(report, sweep_report(result, *view))
+    found = words.findings(result, *view)
+    if as_json:
+        lines = summary_table(result, *view).to_dict("records")
+        print_json(_as_object(result) | {"metric": view[0], "summary": lines, "findings": found})
+    else:
+        _print(result, *words.summary_rows(result, *view), found)
+    _conclude(result, words.cautions(result))
+
+
+def search(
+    source: SourceArgument,
+    vary: Annotated[list[str], _flag("OPTION=VALUES", f"The candidates: {_VALUES}.")],
+    goal: Annotated[list[str], _flag("'METRIC<=X'", "As in 'p95_wait<=2h'. May be repeated.")],
+    largest: Annotated[bool, typer.Option("--largest", help="Find the largest instead.")] = False,
+    exhaustive: Annotated[bool, typer.Option("--exhaustive", help="Try every value.")] = False,
+    windows: Windows = 1,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+    fresh: Fresh = False,
+    out: Out = None,
+    report: Report = None,
+    as_json: JsonFlag = False,
+    lab: LabName = None,
+    plugin: PluginFlag = None,
+    **options: Any,
+) -> None:
+    """Find the smallest value of an option that meets a goal."""
+    runner, base = Runner(workers, scheduler, fresh), open_scenario(source, lab, options)
+    goals = [parse_goal(text, get_lab(base.lab)) for text in goal]
+    result = Search(base, list(map(parse_axis, vary)), goals, windows, largest, exhaustive)
+    _check_outputs(source, result.sweep, out, report)
+    _work(result.run, runner, lambda: result.sweep, out)
+    if report:
+        from ..dashboard.report.sweeps import search_report
+
+        write_file(report, search_report(result))
+    if as_json:
+        answer = {"option": result.option, "value": result.value, "proven": not result.untried}
+        tried = {"tried": result.table().to_dict("records"), "findings": result.findings()}
+        print_json(answer | tried | _as_object(result.sweep))
+    else:
+        _print(result.sweep, *result.rows(), result.findings())
+    _conclude(result.sweep, words.inert_options(result.sweep))
+
+
+def for_every_lab(command: Callable[..., None]) -> Callable[..., None]:
+    """Every lab's flags are taken, and the help lists the first lab's."""
+    for index, lab in enumerate(all_labs()):
+        command = with_options(command, lab.scenario_type, hidden=index > 0)
+    return command
+
+
+def _check_outputs(source: str, result: Sweep, *outputs: Path | None) -> None:
+    """Before the work, which may take hours."""
+    for name in {source, *(scenario.source for scenario in result.plan.whole.values())}:
+        refuse_to_overwrite(name, *outputs)
+    for path in filter(None, outputs):
+        if path.is_dir() or not path.parent.is_dir():
+            fault = "it is a folder" if path.is_dir() else "its folder does not exist"
+            raise InputError(f"Cannot write {path}: {fault}. Choose another place.")
+
+
+def _work(
+    run: Callable[[Runner, Progress], None],
+    runner: Runner,
+    so_far: Callable[[], Sweep],
+    out: Path | None,
+) -> None:
+    if threading.current_thread() is threading.main_thread():
+        # A batch system ends a job with SIGTERM, which should leave no worker behind either.
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        with runner, progress_bar() as progress:
+            run(runner, progress)
+    except KeyboardInterrupt:
+        done, total = so_far().done, len(so_far().outcomes)
+        warn(f"Stopped after {done:,} of {total:,} runs. Repeat the command to resume.")
+        if out and so_far().metrics:
+            write_file(out, to_csv(so_far().table()))
+        raise typer.Exit(INTERRUPTED) from None
+    so_far().require_results()
+    if runner.reused:
+        warn(f"Reused {plural(runner.reused, 'finished run')}; --fresh runs them again.")
+    if out:
+        write_file(out, to_csv(so_far().table()))
+
+
+def _as_object(result: Sweep) -> dict[str, Any]:
+    base = result.plan.base
+    return {
+        "scenario": {"lab": base.lab, **base.model_dump()},
+        "runs": result.table().to_dict("records"),
+    }
+
+
+def _print(result: Sweep, header: list[str], rows: list[list[str]], found: list[str]) -> None:
+    say(f"{title_of(result.plan.base)}, {plural(len(result.outcomes), 'run')}\n")
+    print_table(rows[:MOST_SHOWN], header)
+    if len(rows) > MOST_SHOWN:
+        say(f"... and {len(rows) - MOST_SHOWN:,} more. --out writes them all.")
+    say("\n" + "\n".join(found))
+
+
+def _conclude(result: Sweep, cautions: list[str]) -> None:
+    for note in (*result.notes, *cautions):
+        warn(f"Note: {note}")
+    for line in words.failure_lines(result)[: MOST_SHOWN // 10]:
+        warn(line)
+    if result.failures:
+        raise typer.Exit(1)

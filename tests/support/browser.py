@@ -1,0 +1,95 @@
+"""A real server and a real Chromium."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from contextlib import contextmanager
+
+import pytest
+from playwright.sync_api import expect
+
+BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+PATIENCE = 60_000  # milliseconds; a busy machine must not fail a test
+
+expect.set_options(timeout=PATIENCE)
+
+
+def launch(playwright):
+    path = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, BROWSERS)), None)
+    if path is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("no Chromium or Chrome is on PATH")
+    return playwright.chromium.launch(executable_path=path, args=QUIET)
+
+
+@contextmanager
+def serving(home, *arguments, command=(sys.executable, "-m", "schedscope"), cwd=None, env=None):
+    """Run the dashboard as a user would, on a free port, and yield its address."""
+    process = subprocess.Popen(
+        [*command, *map(str, arguments), "--port", "0", "--no-browser"],
+        env=os.environ | {"SCHEDSCOPE_HOME": str(home)} | (env or {}),
+        cwd=cwd,
+        stdout=subprocess.PIPE,
+        text=True,
+    )
+    try:
+        found = re.search(r"http://[\d.]+:\d+", process.stdout.readline())
+        assert found, "the server did not start"
+        yield found[0]
+    finally:
+        process.kill()
+        process.communicate()
+
+
+@contextmanager
+def watched_page(browser, **options):
+    """A page in a new context. Any console error or request off the machine fails the test."""
+    context = browser.new_context(**{"viewport": {"width": 1440, "height": 900}, **options})
+    context.set_default_timeout(PATIENCE)
+    page, faults = context.new_page(), []
+    local = re.compile(r"http://127\.0\.0\.1:|data:|blob:|file:")
+    page.on("console", lambda note: note.type == "error" and faults.append(note.text))
+    page.on("pageerror", lambda error: faults.append(error.stack or str(error)))
+    context.on("request", lambda sent: local.match(sent.url) or faults.append(sent.url))
+    try:
+        yield page
+    finally:
+        context.close()
+    assert faults == []
+
+
+def open_replay(page, address):
+    page.goto(address)
+    page.wait_for_selector("#stage[data-shown]")
+
+
+@contextmanager
+def rerun(page):
+    """Wait for the run that the block causes to reach the player."""
+    before = page.get_attribute("#stage", "data-shown")
+    yield
+    expect(page.locator("#stage")).not_to_have_attribute("data-shown", before)
+
+
+def choose(page, option, value):
+    with rerun(page):
+        page.click("#source" if option == "source" else f"#control-{option} .dash-dropdown")
+        page.get_by_role("option", name=value, exact=True).click()
+
+
+def type_in(page, option, text):
+    with rerun(page):
+        page.fill(f"#control-{option} input", text)
+        page.keyboard.press("Enter")
+
+
+def metric(page, name):
+    return float(page.get_attribute(f"#metric-{name}", "data-value"))
+
+
+def cursor(page):
+    """The step and the time."""
+    clock = page.locator("#clock")
+    return int(clock.get_attribute("data-step")), float(clock.get_attribute("data-time"))
