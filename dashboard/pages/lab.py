@@ -1,5 +1,6 @@
 """The page of any lab: controls, headline figures, the replay, and tabs beneath."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -11,6 +12,7 @@ from ...engine.core.errors import InputError
 from ...engine.core.progress import Progress
 from ...engine.core.scenario import Scenario
 from ...engine.labs import all_labs
+from .. import uploads
 from ..components import form, share, tabs
 from ..components.headline import headline, warnings_of
 from ..components.task import long_callback, task_slot
@@ -88,7 +90,7 @@ def _simulate(
 
 
 def register(app: Dash) -> None:
-    panels = {}
+    panels: dict[Callable[[Dash], None], None] = {}
     for order, lab in enumerate(all_labs()):
         dash.register_page(
             lab.name,
@@ -101,7 +103,7 @@ def register(app: Dash) -> None:
         view = get_view(lab.name)
         view.register(app)
         panels |= {panel.register: None for panel in view.panels if panel.register}
-    for add_callbacks in (form.register, share.register, tabs.register, *panels):
+    for add_callbacks in (form.register, uploads.register, share.register, tabs.register, *panels):
         add_callbacks(app)
 
     outputs = [

@@ -15,6 +15,7 @@ from ...engine.core.progress import Progress
 from ...engine.core.run import Run
 from ...engine.core.scenario import Scenario
 from ...engine.labs import get_lab
+from ..components.upload import upload_tools
 from ..figures.timeline import timeline_figure
 
 
@@ -91,7 +92,7 @@ class LabView:
 
     def under_source(self, scenario: Scenario) -> list[Component]:
         """What stands under the choice of input, such as an upload button."""
-        return []
+        return upload_tools(scenario.lab)
 
     def exports(self, run: Run) -> dict[str, str]:
         """More downloads: label -> the file's name under /api/<lab>/."""

@@ -34,15 +34,18 @@ def load_trace(options: TraceOptions, progress: Progress | None = None) -> Trace
 
 def load_whole(options: TraceOptions, progress: Progress | None = None) -> Trace:
     """Every job in the source. The result is shared between callers, so never change it."""
-    source = locate(options.source, SAMPLES)
-    key = (source.digest, options.reading)
+    return read_source(locate(options.source, SAMPLES), options.reading, progress)
+
+
+def read_source(source: Source, reading: Reading, progress: Progress | None = None) -> Trace:
+    key = (source.digest, reading)
     with _lock:
         if key in _recent:
             _recent.move_to_end(key)
             return _recent[key]
     progress = progress or Progress()
     progress.report(0, f"Reading {source.name}")
-    trace = read_trace(content_of(source), options.reading, progress)
+    trace = read_trace(content_of(source), reading, progress)
     with _lock:
         _recent[key] = trace
         while len(_recent) > _KEPT_FILES or (
@@ -66,6 +69,15 @@ def default_processors(trace: Trace) -> tuple[int, str]:
     if whole.recorded_peak and whole.recorded_peak >= largest:
         return whole.recorded_peak, "the recorded peak use"
     return largest, "the size of the largest job"
+
+
+def options_of(run: Run) -> TraceOptions:
+    assert isinstance(run.scenario, TraceOptions), "only a batch run has a log"
+    return run.scenario
+
+
+def trace_of(run: Run, progress: Progress | None = None) -> Trace:
+    return load_trace(options_of(run), progress)
 
 
 def processors_of(run: Run) -> int:
