@@ -18,7 +18,7 @@ def headline(
     """`before` holds the figures to compare with, and `since` says whose they are."""
     metrics = get_lab(run.scenario.lab).metrics
     tiles = [
-        _tile(name, metric, run.metrics[name], (before or {}).get(name), since)
+        _tile(run, name, metric, (before or {}).get(name), since)
         for name, metric in metrics.items()
         if metric.headline and name in run.metrics
     ]
@@ -33,8 +33,9 @@ def headline(
     return [*tiles, verdict]
 
 
-def _tile(name: str, metric: Metric, value: float, was: float | None, since: str) -> html.Div:
-    parts = [html.Span(metric.label, className="label"), html.Strong(show(value, metric.unit))]
+def _tile(run: Run, name: str, metric: Metric, was: float | None, since: str) -> html.Div:
+    value, spelled = run.metrics[name], get_lab(run.scenario.lab).spell(run, name)
+    parts = [html.Span(metric.label, className="label"), html.Strong(spelled)]
     if was is not None and (words := change_in_words(was, value, metric)):
         parts.append(
             html.Span(

@@ -4,7 +4,6 @@ from dash import html
 
 from ...engine.core.progress import Progress
 from ...engine.core.run import Run
-from ...engine.core.units import show
 from ...engine.labs import get_lab
 from ..components.cards import plain_table, sentences
 from ..views.base import Panel
@@ -14,7 +13,7 @@ def _content(run: Run, progress: Progress) -> html.Div:
     lab = get_lab(run.scenario.lab)
     lab.prepare_findings(run, progress)
     metrics = [
-        (html.Span(metric.label, title=metric.help), show(run.metrics[name], metric.unit))
+        (html.Span(metric.label, title=metric.help), lab.spell(run, name))
         for name, metric in lab.metrics.items()
         if name in run.metrics
     ]

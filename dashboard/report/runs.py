@@ -6,7 +6,6 @@ from ...engine import sharing
 from ...engine.core.export import to_csv
 from ...engine.core.run import Run
 from ...engine.core.scenario import Scenario
-from ...engine.core.units import show
 from ...engine.labs import get_lab
 from ..views import figures_of
 from .page import Report, Table, render
@@ -21,9 +20,7 @@ def how_to_repeat(scenario: Scenario) -> list[str]:
 def run_report(run: Run, title: str | None = None, notes: str = "") -> str:
     lab = get_lab(run.scenario.lab)
     shown = {
-        metric: show(run.metrics[name], metric.unit)
-        for name, metric in lab.metrics.items()
-        if name in run.metrics
+        metric: lab.spell(run, name) for name, metric in lab.metrics.items() if name in run.metrics
     }
     files = {"metrics.csv": to_csv(pd.DataFrame(run.metrics.items(), columns=["metric", "value"]))}
     if len(run.jobs) <= MOST_JOBS_LISTED:

@@ -12,6 +12,7 @@ from .ranges import ranges_by_job
 from .run import Run
 from .scenario import Scenario
 from .sources import Sample, locate
+from .units import show
 
 S = TypeVar("S", bound=Scenario)
 
@@ -82,6 +83,10 @@ class Lab(ABC, Generic[S]):
     def check(self, scenario: S) -> None:
         """Raise InputError if the scenario's input cannot be read, without simulating."""
         locate(scenario.source, self.samples)
+
+    def spell(self, run: Run, name: str) -> str:
+        """A metric as people read it. A lab whose units depend on the input adds them here."""
+        return show(run.metrics[name], self.metrics[name].unit)
 
     def prepare_findings(self, run: Run, progress: Progress) -> None:
         """Do any slow work that `findings` and `job_table` need, where it can be watched."""

@@ -1,5 +1,6 @@
 """The command of each lab: `run`, `workflow`, `buffer` and so on."""
 
+import inspect
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
@@ -14,8 +15,12 @@ from ..engine.core.lab import Lab
 from ..engine.core.run import Run
 from ..engine.core.units import show
 from ..engine.labs import execute
+from ..engine.traces.export import run_evalys, run_swf
+from ..engine.traces.recorded import Comparison, compare_run
 from .flags import JsonFlag, PluginFlag, SourceArgument, with_options
 from .output import intake_lines, print_json, print_table, progress_bar, say, warn
+
+LOG_FLAGS = ("swf", "evalys", "recorded")  # these need a job log
 
 
 def _file(flag: str, metavar: str, help: str) -> Any:
@@ -35,11 +40,20 @@ def lab_command(lab: Lab[Any]) -> Callable[..., None]:
         save: Annotated[
             Path | None, _file("--save", "SCENARIO.toml", "Write the scenario, to run it again.")
         ] = None,
+        swf: Annotated[
+            Path | None, _file("--swf", "OUT.swf", "Write the jobs as SWF, with simulated waits.")
+        ] = None,
+        evalys: Annotated[
+            Path | None, _file("--evalys", "OUT.csv", "Write the jobs as Batsim does, for evalys.")
+        ] = None,
+        recorded: Annotated[
+            bool, typer.Option("--recorded", help="Compare with the start times in the log.")
+        ] = False,
         plugin: PluginFlag = None,
         **options: Any,
     ) -> None:
         scenario = sharing.open_scenario(source, lab.name, options)
-        refuse_to_overwrite(scenario.source, jobs, report, save)
+        refuse_to_overwrite(scenario.source, jobs, report, save, swf, evalys)
         with progress_bar() as progress:
             run = execute(scenario, progress)
             if jobs:
@@ -50,19 +64,32 @@ def lab_command(lab: Lab[Any]) -> Callable[..., None]:
 
                 progress.report(1, "Writing the report")
                 write_file(report, run_report(run))
+        for path, spell in ((swf, run_swf), (evalys, run_evalys)):
+            if path:
+                write_file(path, spell(run))
+        comparison = compare_run(run) if recorded else None
+        if recorded and not comparison:
+            warn("Note: the log has no start times, so there is no record to compare with.")
         if save:
             write_file(save, sharing.to_toml(run.scenario, save.parent))
         for notice in run.input.notices:
             warn(f"Note: {notice}")
         if as_json:
-            print_json(as_object(run))
+            record = {"recorded": comparison and comparison.summary()} if recorded else {}
+            print_json(as_object(run) | record)
         else:
             _summarise(lab, run)
+            if comparison:
+                _compare(comparison)
         for violation in run.audit.violations:
             warn(f"Audit: {violation}")
         if not run.audit.passed:
             raise typer.Exit(1)
 
+    if lab.name != "batch":
+        signature = inspect.signature(command)
+        shared = [p for name, p in signature.parameters.items() if name not in LOG_FLAGS]
+        command.__signature__ = signature.replace(parameters=shared)  # type: ignore[attr-defined]
     return with_options(command, lab.scenario_type)
 
 
@@ -88,10 +115,18 @@ def _summarise(lab: Lab[Any], run: Run) -> None:
         say(line)
     say()
     print_table(
-        (metric.label, show(run.metrics[name], metric.unit))
+        (metric.label, lab.spell(run, name))
         for name, metric in lab.metrics.items()
         if name in run.metrics
     )
     say()
     verdict = "passed" if run.audit.passed else "FAILED"
     say(f"Audit {verdict}. Simulated in {show(run.simulate_seconds, 'duration')}.")
+
+
+def _compare(comparison: Comparison) -> None:
+    say()
+    print_table(comparison.sides(), ("", "Recorded", "Simulated"))
+    say()
+    print_table(comparison.agreement())
+    say("\n".join(("", comparison.verdict, *comparison.caveats)))
