@@ -12,6 +12,8 @@ from .base import LabView
 # Lab -> the module that holds its `VIEW`.
 MODULES = {
     "batch": ".batch",
+    "workflow": ".workflow",
+    "buffer": ".buffer",
 }
 
 

@@ -15,7 +15,7 @@ from . import words
 from .audit import audit
 from .inflow import Inflow, generate
 from .measured import read_series
-from .metrics import CURVES, METRICS
+from .metrics import AMOUNTS, CURVES, METRICS
 from .samples import SAMPLES
 from .scenario import BufferScenario, generated
 from .simulate import simulate
@@ -49,6 +49,12 @@ class BufferLab(Lab[S]):
 
     def drain(self, scenario: S, inflow: Inflow, progress: Progress) -> Run:
         return simulate(scenario, inflow, progress)
+
+    def check(self, scenario: S) -> None:
+        load_inflow(scenario, Progress())
+
+    def spell(self, run: Run, name: str) -> str:
+        return words.amount(run, run.metrics[name]) if name in AMOUNTS else super().spell(run, name)
 
     def audit(self, run: Run) -> list[str]:
         return audit(run)

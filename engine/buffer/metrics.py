@@ -64,12 +64,13 @@ METRICS = {
     ),
 }
 
+AMOUNTS = ("capacity_needed", "capacity", "lost")
+
 CURVES = {
     "fill": Metric("Fill", "percent", "The share of the capacity in use.", headline=True),
     "risk": Metric("Risk", "percent", "The forecast chance of overflow.", headline=True),
     "inflow": Metric("Inflow", "number", "In the unit of the series.", headline=True),
     "lost": Metric("Lost so far", "number", "In the unit of the capacity."),
-    "held": Metric("Observations held", "count", "Those with data in the buffer."),
 }
 
 

@@ -118,14 +118,13 @@ def intervals(jobs: pd.DataFrame, log: pd.DataFrame, reasons: tuple[Reason, ...]
 
 def series(ledger: Ledger, forecasts: pd.DataFrame, inflow: Inflow) -> pd.DataFrame:
     levels = ledger.levels.drop_duplicates("time", keep="last")
-    times, pours, jobs = levels["time"].to_numpy(), ledger.pours, ledger.jobs
+    times, pours = levels["time"].to_numpy(), ledger.pours
 
     def latest(since: pd.Series, values: Any) -> Any:
         return np.append(0.0, values)[np.searchsorted(since, times, side="right")]
 
     observing = times < latest(pours["start"], pours["end"])
     rate = latest(pours["start"], inflow.observed[pours["step"]]) / inflow.scale
-    held = np.searchsorted(jobs["start"], times, "right")
     return pd.DataFrame(
         {
             "time": times,
@@ -133,6 +132,5 @@ def series(ledger: Ledger, forecasts: pd.DataFrame, inflow: Inflow) -> pd.DataFr
             "risk": latest(forecasts["time"], forecasts["risk"]) * (times <= pours["end"].iloc[-1]),
             "inflow": rate * observing,
             "lost": latest(pours["end"], pours["lost"].cumsum()),
-            "held": held - np.searchsorted(np.sort(jobs["end"]), times, "right"),
         }
     )

@@ -18,12 +18,12 @@ class Telescope(NamedTuple):
 TELESCOPES = {"ska-low": Telescope(0.389, 46.0), "ska-mid": Telescope(0.371, 39.0)}
 
 # Most months do not overflow, so the page opens on one that does, and then recovers.
-_EVENTFUL = {"seed": 55}
+_EVENTFUL = 55
 
 SAMPLES = {
-    "ska-low": Sample("SKA-Low: 0.389 TB/s into 46 PB", preset=_EVENTFUL),
-    "ska-mid": Sample("SKA-Mid: 0.371 TB/s into 39 PB", preset=_EVENTFUL),
-    "archive": Sample("Archive: six weeks of hourly ingest (synthetic)", "archive-ingest.csv"),
+    "ska-low": Sample("SKA-Low, 0.389 TB/s", None, {"seed": _EVENTFUL, "capacity": 46}),
+    "ska-mid": Sample("SKA-Mid, 0.371 TB/s", None, {"seed": _EVENTFUL, "capacity": 39}),
+    "archive": Sample("Archive ingest (synthetic file)", "archive-ingest.csv"),
 }
 
 

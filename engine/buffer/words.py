@@ -21,7 +21,7 @@ def flow(run: Run, per_step: float) -> str:
     return f"{number(per_step / run.facts['scale'])} {run.facts['flow_unit']}"
 
 
-def _options(run: Run) -> BufferScenario:
+def options_of(run: Run) -> BufferScenario:
     return cast(BufferScenario, run.scenario)
 
 
@@ -33,7 +33,7 @@ def outcome(run: Run) -> str:
         )
     what = "An island's share of the" if run.facts["tanks"] > 1 else "The buffer of"
     text = f"{what} {size} first filled after {duration(metrics['first_overflow'])}"
-    if _options(run).when_full == "block":
+    if options_of(run).when_full == "block":
         text += f", and observing ended {duration(metrics['delay'])} late."
     else:
         text += f", and {amount(run, metrics['lost'])} ({percent(metrics['lost_share'])}) was lost."
@@ -45,13 +45,13 @@ def outcome(run: Run) -> str:
 def sizing(run: Run) -> str:
     metrics, facts = run.metrics, run.facts
     low, high = facts["capacity_interval"]
-    span = ("" if generated(_options(run)) else "the next ") + duration(facts["period"])
+    span = ("" if generated(options_of(run)) else "the next ") + duration(facts["period"])
     risk = percent(metrics["overflow_risk"])
     if not metrics["overflow_risk"]:
         risk = f"less than 1 in {count(facts['samples'])}"
     return (
         f"To keep the risk of overflow in {span} under "
-        f"{percent(_options(run).risk)}, the buffer needs {amount(run, metrics['capacity_needed'])}"
+        f"{percent(options_of(run).risk)}, the buffer needs {amount(run, metrics['capacity_needed'])}"
         f" (sampling leaves {number(low)} to {number(high)}). With "
         f"{amount(run, facts['capacity'])} the risk is {risk}."
     )
@@ -96,11 +96,11 @@ def policies(run: Run) -> str:
     if len(table) < 2:
         return "This run is too long to try both policies at once. Change the policy to compare."
     plain, aware = table.loc["admit-all"], table.loc["forecast-aware"]
-    rule = f"above a risk of {percent(_options(run).threshold)}"
+    rule = f"above a risk of {percent(options_of(run).threshold)}"
     if not aware["deferred"]:
         return f"Deferring {rule} changes nothing: no observation has to wait."
     cost = f"ends {duration(aware['delay'])} late"
-    if _options(run).when_full == "block":
+    if options_of(run).when_full == "block":
         return (
             f"Deferring {rule} blocks the telescope for {duration(aware['full_time'])} and {cost}."
             f" Admitting everything blocks it for {duration(plain['full_time'])} and ends "
@@ -126,7 +126,7 @@ def findings(run: Run) -> list[str]:
 
 
 def assumptions(run: Run) -> list[str]:
-    options, facts = _options(run), run.facts
+    options, facts = options_of(run), run.facts
     mean, step = flow(run, facts["mean_inflow"]), duration(facts["step"])
     if generated(options):
         inflow = (
@@ -170,14 +170,14 @@ def explain(run: Run, job: int, at: float | None) -> Explanation:
             return Explanation("behind", text, telescope)
         text = (
             f"{name} is deferred: the risk of overflow is {percent(now['risk'].iloc[0])}, above "
-            f"the threshold of {percent(_options(run).threshold)}."
+            f"the threshold of {percent(options_of(run).threshold)}."
         )
         return Explanation("deferred", text, telescope)
     if at < row["observed"]:
         spells = run.tables["spells"]
         if not ((spells["start"] <= at) & (at < spells["end"])).any():
             return Explanation("observing", f"{name} is pouring into the buffer.", telescope)
-        if _options(run).when_full == "block":
+        if options_of(run).when_full == "block":
             text = f"{name} meets a full buffer, and goes only as fast as room is freed."
             return Explanation("blocked", text, telescope)
         return Explanation("losing", f"{name} meets a full buffer, and is losing data.", telescope)

@@ -36,6 +36,7 @@ MODULES: tuple[str, ...] = (
     ".hu",
     ".cui",
     ".memo_workflow",
+    ".memo_buffer",
 )
 
 

@@ -1,0 +1,169 @@
+// The fill so far, the forecast as a fan, and what really happened.
+
+import { clamp } from "schedscope/dom.js";
+import { count, duration, number, percent } from "schedscope/format.js";
+import { css, hatch } from "schedscope/palette.js";
+
+/** @typedef {import("schedscope/buffer/history.js").History} History */
+/** @typedef {import("schedscope/buffer/history.js").Forecast} Forecast */
+/** @typedef {import("schedscope/palette.js").Theme & {worse: number}} Theme */
+/** @typedef {{left: number, right: number, top: number, bottom: number}} Box */
+
+/** @type {[number, string][]} */
+const TIME_UNITS = [[86400, "days"], [3600, "h"], [60, "min"], [1, "s"]];
+
+/** @param {number} colour @param {number} opacity */
+export const faded = (colour, opacity) => css(colour) + Math.round(opacity * 255).toString(16).padStart(2, "0");
+
+/** Round values between two ends. @param {number} low @param {number} high @param {number} most */
+function ticks(low, high, most) {
+  const rough = (high - low) / Math.max(1, most);
+  const decade = 10 ** Math.floor(Math.log10(rough));
+  const gap = decade * ([1, 2, 5].find((factor) => factor * decade >= rough) ?? 10);
+  const first = Math.ceil(low / gap);
+  return Array.from({ length: Math.floor(high / gap) - first + 1 }, (_, index) => (first + index) * gap);
+}
+
+export class Chart {
+  /**
+   * @param {CanvasRenderingContext2D} context @param {History} history @param {Theme} theme
+   * @param {Box} box @param {[number, number]} span the times at the box's two sides
+   */
+  constructor(context, history, theme, box, [from, until]) {
+    this.context = context;
+    this.history = history;
+    this.theme = theme;
+    this.box = box;
+    this.from = from;
+    this.until = until;
+  }
+
+  /** @param {number} time */
+  x(time) {
+    return this.box.left + ((time - this.from) / (this.until - this.from)) * (this.box.right - this.box.left);
+  }
+
+  /** @param {number} fill */
+  y(fill) {
+    return this.box.bottom - fill * (this.box.bottom - this.box.top);
+  }
+
+  /** @param {number} x */
+  timeAt(x) {
+    return this.from + ((x - this.box.left) / (this.box.right - this.box.left)) * (this.until - this.from);
+  }
+
+  /** @param {number} now @param {Forecast | null} forecast @param {boolean} reveal also draw the future */
+  draw(now, forecast, reveal) {
+    const { context, history, theme, box } = this;
+    const known = reveal ? this.until : now;
+    this.#axes();
+    context.save();
+    context.clip(new Path2D(`M${box.left} 0H${box.right}V${box.bottom + 1}H${box.left}Z`));
+
+    context.fillStyle = hatch(context, theme.line);
+    this.#spans(history.deferrals, known, box.top, box.bottom - box.top);
+    const past = history.path(Math.max(0, this.from), now, box.right - box.left);
+    this.#area([...past, [now, 0], [past[0][0], 0]], faded(theme.accent, 0.16));
+    if (forecast) this.#fan(forecast);
+    const end = Math.min(this.until, history.last);
+    if (reveal && now < end) this.#line(history.path(now, end, box.right - box.left), theme.ink, 1.6, [2, 3]);
+    this.#line([[this.from, 1], [this.until, 1]], theme.worse, 1.2);
+    this.#line(past, theme.accent, 2.4);
+    context.fillStyle = css(theme.worse);
+    this.#spans(history.spells, known, box.top - 6, 6);
+    if (history.last < this.until) this.#line([[history.last, 0], [history.last, 1]], theme.muted, 1, [4, 4]);
+    this.#line([[now, 0], [now, 1]], theme.ink, 1);
+    context.restore();
+
+    this.#labels(now, forecast);
+  }
+
+  #axes() {
+    const { context, history, theme, box } = this;
+    for (const amount of ticks(0, history.capacity, (box.bottom - box.top) / 42)) {
+      const y = Math.round(this.y(amount / history.capacity));
+      context.fillStyle = css(theme.line);
+      context.fillRect(box.left, y, box.right - box.left, amount ? 0.6 : 1.2);
+      const large = history.capacity >= 1e6 && amount;
+      this.#text(large ? amount.toExponential().replace(/(\.\d\d)\d+/, "$1").replace("+", "") : number(amount), box.left - 7, y, "right");
+    }
+    this.#text(history.unit, box.left - 7, box.top - 15, "right");
+    const [seconds, unit] = TIME_UNITS.find(([size]) => this.until - this.from >= 3 * size) ?? [1, "s"];
+    const shown = ticks(this.from / seconds, this.until / seconds, (box.right - box.left) / 80);
+    for (const time of shown.filter((tick) => this.x(tick * seconds) < box.right - 50)) {
+      this.#text(time >= 1000 ? count(time) : String(+time.toPrecision(6)), this.x(time * seconds), box.bottom + 12, "center");
+    }
+    this.#text(unit, box.right, box.bottom + 12, "right");
+  }
+
+  /** @param {Forecast} forecast */
+  #fan({ times, band }) {
+    const edge = (/** @type {string} */ name) => times.map((time, index) => [time, band[name][index]]);
+    this.#area([...edge("high95"), ...edge("low95").reverse()], faded(this.theme.gap, 0.2));
+    this.#area([...edge("high50"), ...edge("low50").reverse()], faded(this.theme.gap, 0.36));
+    this.#line(edge("median"), this.theme.gap, 2);
+  }
+
+  /** @param {number} now @param {Forecast | null} forecast */
+  #labels(now, forecast) {
+    const { context, history, theme, box } = this;
+    const [x, y] = [this.x(now), this.y(history.fillAt(now))];
+    Object.assign(context, { fillStyle: css(theme.accent), strokeStyle: css(theme.surface), lineWidth: 2 });
+    context.beginPath();
+    context.arc(x, y, 5.5, 0, 2 * Math.PI);
+    context.fill();
+    context.stroke();
+
+    let taken = Infinity;
+    if (forecast && forecast.risk > 0) {
+      const [at, words] = [this.x(forecast.overflowAt), `${percent(forecast.risk)} risk, likely in ${duration(Math.max(0, forecast.overflowAt - now))}`];
+      context.fillStyle = css(theme.worse);
+      context.fill(new Path2D(`M${Math.min(at, box.right)} ${box.top - 1}l-5 -9h10Z`));
+      context.font = `600 12px ${theme.font}`;
+      const half = context.measureText(words).width / 2;
+      const middle = clamp(at, box.left + half, box.right - half);
+      this.#text(words, middle, box.top - 18, "center", theme.worse, 600);
+      taken = middle - half;
+    }
+    if (taken > box.left + 130) this.#text(`Capacity ${history.amount(1)}`, box.left + 2, box.top - 15, "left", theme.worse, 600);
+    const end = this.x(history.last);
+    if (end > box.left && end < box.right - 90) this.#text("Observing ends", end + 5, box.bottom - 10, "left");
+  }
+
+  /** @param {import("schedscope/buffer/history.js").Table} spans @param {number} known @param {number} top @param {number} height */
+  #spans(spans, known, top, height) {
+    for (const [start, end] of this.history.within(spans, this.from, known)) {
+      const left = Math.floor(this.x(start));
+      this.context.fillRect(left, top, Math.max(1.5, Math.ceil(this.x(Math.min(end, known))) - left), height);
+    }
+  }
+
+  /** @param {number[][]} points each a time and a fill */
+  #trace(points) {
+    this.context.beginPath();
+    for (const [time, fill] of points) this.context.lineTo(this.x(time), this.y(fill));
+  }
+
+  /** @param {number[][]} points @param {string} style */
+  #area(points, style) {
+    this.#trace(points);
+    this.context.fillStyle = style;
+    this.context.fill();
+  }
+
+  /** @param {number[][]} points @param {number} colour @param {number} lineWidth @param {number[]} dash */
+  #line(points, colour, lineWidth, dash = []) {
+    this.#trace(points);
+    Object.assign(this.context, { strokeStyle: css(colour), lineWidth, lineJoin: "round" });
+    this.context.setLineDash(dash);
+    this.context.stroke();
+  }
+
+  /** @param {string} words @param {number} x @param {number} y @param {CanvasTextAlign} textAlign */
+  #text(words, x, y, textAlign, colour = this.theme.muted, weight = 400) {
+    const font = `${weight} 12px ${this.theme.font}`;
+    Object.assign(this.context, { font, textAlign, textBaseline: "middle", fillStyle: css(colour) });
+    this.context.fillText(words, x, y);
+  }
+}

@@ -1,0 +1,128 @@
+// The buffer at the cursor: its fill and forecast, with the observations that it holds.
+
+import { Chart } from "schedscope/buffer/chart.js";
+import { History } from "schedscope/buffer/history.js";
+import { Reading } from "schedscope/buffer/reading.js";
+import { drawTanks, tanksWidth } from "schedscope/buffer/tanks.js";
+import { blankCanvas, clamp, element, select } from "schedscope/dom.js";
+import { clock, percent } from "schedscope/format.js";
+
+const HORIZONS_BEHIND = 2.5;
+const HORIZONS_AHEAD = 1.2;
+const VIEWS = { follow: "Follow the cursor", whole: "Whole run" };
+
+export default class BufferScene {
+  /** @type {History} */ history;
+  /** @type {Reading} */ reading;
+  /** @type {Chart | null} */ chart = null;
+  /** @type {import("schedscope/buffer/tanks.js").Layer[]} */ layers = [];
+  view = "follow";
+  #drawnAt = NaN;
+  #worse = 0;
+
+  /** @param {import("schedscope/lane.js").Lane} lane */
+  constructor(lane) {
+    this.lane = lane;
+    this.canvas = element("canvas", { role: "img" });
+    this.reveal = element("input", { type: "checkbox", checked: "", id: `${lane.picture.id}-reveal` });
+    this.reveal.addEventListener("change", () => this.#refresh());
+    const choose = (/** @type {string} */ view) => {
+      this.view = view;
+      this.#refresh();
+    };
+    const about = "Draw the real future over the forecast. Turn it off to guess first.";
+    lane.picture.append(this.canvas);
+    lane.tools.append(
+      element("label", { class: "reveal", title: about }, this.reveal, "What happened"),
+      select("View", VIEWS, choose, { id: `${lane.picture.id}-view` }),
+    );
+    this.canvas.addEventListener("click", (event) => this.#click(event));
+    this.canvas.addEventListener("pointermove", (event) => (this.canvas.title = this.#describe(event)));
+  }
+
+  load() {
+    const { lane } = this;
+    const history = (this.history = new History(lane.replay.extra));
+    this.reading = new Reading(lane, history);
+    lane.heading.textContent = history.tanks > 1 ? `Buffer on ${history.tanks} islands` : "Central buffer";
+    const keys = [
+      ["filled", "Fill so far"],
+      ["fan", "Forecast, 50% and 95%"],
+      ["actual", "What happened"],
+      ["spilled", history.spells.start.length ? (history.blocks ? "Blocked" : "Losing data") : ""],
+      ["reserved", history.deferrals.start.length ? "Deferred" : ""],
+    ].filter(([, words]) => words);
+    lane.caption.replaceChildren(...keys.map(([kind, words]) => element("span", { class: `key ${kind}` }, words)));
+  }
+
+  draw() {
+    this.#worse = parseInt(getComputedStyle(this.canvas).getPropertyValue("--worse").trim().slice(1), 16);
+    this.#paint();
+  }
+
+  tick() {
+    if (this.#drawnAt === this.lane.player.time || !this.lane.size.width) return;
+    this.#paint();
+    // The clock can move within a step, and then nobody else asks for new words.
+    if (!this.lane.player.playing) this.reading.update(this.reveal.checked);
+  }
+
+  /** @param {HTMLElement} host */
+  comment(host) {
+    if (host.firstChild !== this.reading.root) host.replaceChildren(this.reading.root);
+    this.reading.update(this.reveal.checked);
+    const { history, lane } = this;
+    const [fill, forecast] = [history.fillAt(lane.player.time), history.forecastAt(lane.player.time)];
+    const risk = forecast ? ` The risk of overflow is ${percent(forecast.risk)}.` : "";
+    this.canvas.setAttribute("aria-label", `The buffer is ${percent(fill)} full.${risk}`);
+  }
+
+  #refresh() {
+    this.#paint();
+    this.reading.update(this.reveal.checked);
+  }
+
+  #paint() {
+    const { lane, history } = this;
+    const { width, height } = lane.size;
+    const now = (this.#drawnAt = lane.player.time);
+    const context = blankCanvas(this.canvas, width, height);
+    const theme = { ...lane.player.theme, worse: this.#worse };
+    const rows = { top: 32, bottom: height - 26 };
+    const tanks = { ...rows, left: width - 14 - tanksWidth(history.tanks), right: width - 14 };
+    const forecast = history.forecastAt(now);
+    this.chart = new Chart(context, history, theme, { ...rows, left: 58, right: tanks.left - 18 }, this.#span(now, forecast?.time ?? now));
+    this.chart.draw(now, forecast, this.reveal.checked);
+    this.layers = drawTanks(context, lane, history, theme, tanks);
+  }
+
+  /** @param {number} now @param {number} origin of the fan, which must stay in sight @returns {[number, number]} */
+  #span(now, origin) {
+    const { horizon, last, step } = this.history;
+    if (this.view === "whole") return [0, Math.max(this.lane.player.end, last + horizon)];
+    const reach = Math.max(horizon, 12 * step);
+    const from = clamp(now - HORIZONS_BEHIND * reach, 0, origin);
+    return [from, Math.max(now + HORIZONS_AHEAD * reach, (HORIZONS_BEHIND + HORIZONS_AHEAD) * reach)];
+  }
+
+  /** @param {MouseEvent} event */
+  #under({ offsetX: x, offsetY: y }) {
+    const { chart } = this;
+    const layer = this.layers.find((at) => at.x <= x && x <= at.x + at.width && at.y <= y && y <= at.y + at.height);
+    return { row: layer?.row ?? -1, time: chart && chart.box.left <= x && x <= chart.box.right ? chart.timeAt(x) : null };
+  }
+
+  /** @param {MouseEvent} event */
+  #click(event) {
+    const { row, time } = this.#under(event);
+    if (time === null) this.lane.select(row);
+    else this.lane.player.seek(time);
+  }
+
+  /** @param {MouseEvent} event */
+  #describe(event) {
+    const { row, time } = this.#under(event);
+    if (time !== null) return `Go to ${clock(Math.min(time, this.lane.player.end))}`;
+    return row < 0 ? "" : `Observation ${this.lane.replay.idOf(row)}`;
+  }
+}

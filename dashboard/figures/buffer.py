@@ -1,0 +1,190 @@
+"""The buffer lab's figures: the inflow's memory, the backtest, capacity and the two policies."""
+
+import numpy as np
+import plotly.graph_objects as go
+
+from ...engine.buffer.words import amount, options_of
+from ...engine.core.run import Run
+from ...engine.core.units import duration, number, percent
+from ...engine.workflow.listing import TITLES
+from .theme import BAD, COLOURS, JOB_COLOURS, MUTED, faded, new_figure, time_unit
+from .timeline import overview
+
+BLUE, ORANGE, GREEN = COLOURS[:3]
+POLICY_NAMES = {"admit-all": "Admit everything", "forecast-aware": "Forecast-aware"}
+_POLICY_LINES = {"admit-all": {"color": BLUE}, "forecast-aware": {"color": ORANGE, "dash": "dash"}}
+_MOST_POINTS = 3000
+
+
+def inflow_figure(run: Run) -> go.Figure:
+    facts, values = run.facts, run.tables["inflow"]["amount"].to_numpy()
+    times = (np.arange(len(values)) - facts["history"]) * facts["step"]
+    seconds, unit = time_unit(times[-1] - times[0])
+    x, y = overview(times / seconds, values / facts["scale"])
+    figure = new_figure("The inflow", f"Observing time ({unit})", facts["flow_unit"])
+    for name, colour, part in (("History", MUTED, x <= 0), ("Inflow", BLUE, x >= 0)):
+        if part.sum() > 1:
+            line = {"color": colour, "width": 1}
+            figure.add_scatter(name=name, x=x[part], y=y[part], mode="lines", line=line)
+    drain = [facts["throughput"] / facts["scale"]] * 2
+    line = {"color": ORANGE, "width": 2}
+    return figure.add_scatter(name="Drain", x=[0, x[-1]], y=drain, mode="lines", line=line)
+
+
+def rescaled_range_figure(run: Run) -> go.Figure:
+    """Each estimate of H is a slope, drawn through the middle of the points."""
+    points = run.tables["rescaled_range"]
+    blocks, ratios = points["block"].to_numpy(), points["ratio"].to_numpy()
+    figure = new_figure("Rescaled range", "Block length (steps)", "Mean R/S")
+    centre, ends = np.exp(np.log([blocks, ratios]).mean(axis=1)), blocks[[0, -1]]
+    for name, hurst, line in (
+        ("R/S", run.metrics["hurst_rs"], {"color": BLUE}),
+        ("Whittle", run.metrics["hurst"], {"color": ORANGE, "dash": "dash"}),
+        ("No memory", 0.5, {"color": MUTED, "dash": "dot"}),
+    ):
+        heights = centre[1] * (ends / centre[0]) ** hurst
+        figure.add_scatter(
+            name=f"{name}: H = {hurst:.2f}", x=ends, y=heights, mode="lines", line=line
+        )
+    marker = {"color": BLUE, "size": 10}
+    figure.add_scatter(
+        name="R/S", x=blocks, y=ratios, mode="markers", marker=marker, showlegend=False
+    )
+    figure.update_xaxes(type="log", tickvals=blocks, tickformat=",d")
+    return figure.update_yaxes(type="log", tickvals=[2**power for power in range(18)])
+
+
+def backtest_figure(run: Run) -> go.Figure:
+    facts, trials = run.facts, run.tables["backtest"]
+    times = (trials["seen"] - facts["history"]) * facts["step"]
+    seconds, unit = time_unit(times.max())
+    figure = new_figure(
+        f"Inflow over the next {duration(facts['horizon'])}",
+        f"Forecast made at ({unit} of observing)",
+        facts["unit"],
+        hovermode="x unified",
+    )
+    x, model, margin = times / seconds, trials["model"], trials["model_margin"]
+    edge = {"x": x, "mode": "lines", "line_width": 0, "hoverinfo": "skip"}
+    figure.add_scatter(y=model - margin, showlegend=False, **edge)
+    figure.add_scatter(
+        y=model + margin, name="95% band", fill="tonexty", fillcolor=faded(ORANGE, 0.2), **edge
+    )
+    for name, column, line in (
+        ("Forecast", "model", {"color": ORANGE, "width": 1.5}),
+        ("Mean so far", "mean", {"color": MUTED, "dash": "dot"}),
+        ("What came", "actual", {"color": BLUE}),
+    ):
+        figure.add_scatter(name=name, x=x, y=trials[column], mode="lines", line=line)
+    return figure.update_layout(legend_traceorder="normal", yaxis_hoverformat=".4~g")
+
+
+def errors_figure(run: Run) -> go.Figure:
+    scores = run.tables["scores"]
+    figure = new_figure(
+        "Against naive forecasts",
+        f"Root mean square error ({run.facts['unit']})",
+        yaxis={"autorange": "reversed", "ticklabelstandoff": 6},
+        xaxis_range=[0, 1.15 * scores["error"].max()],
+        margin_t=48,
+    )
+    return figure.add_bar(
+        x=scores["error"],
+        y=scores["label"],
+        orientation="h",
+        marker_color=[ORANGE] + [MUTED] * (len(scores) - 1),
+        text=list(map(number, scores["error"])),
+        textposition="outside",
+        hoverinfo="skip",
+    )
+
+
+def sizing_figure(run: Run) -> go.Figure:
+    facts, metrics, target = run.facts, run.metrics, options_of(run).risk
+    curve, floor = run.tables["sizing"], 1 / facts["samples"]
+    curve = curve[curve["risk"] > 0]
+    figure = new_figure(
+        f"Risk of overflow in {duration(facts['period'])}, by capacity",
+        f"Capacity ({facts['unit']})",
+        "Risk",
+        height=380,
+        xaxis={"rangemode": "tozero", "hoverformat": ".4~g"},
+    )
+    line = {"color": BLUE, "width": 2.5}
+    figure.add_scatter(
+        name="Risk", x=curve["capacity"], y=curve["risk"], mode="lines", line=line, showlegend=False
+    )
+    needed, (low, high) = metrics["capacity_needed"], facts["capacity_interval"]
+    figure.add_scatter(
+        name=f"Needed for {percent(target)}: {amount(run, needed)}",
+        x=[needed],
+        y=[target],
+        mode="markers",
+        marker={"color": GREEN, "size": 13, "symbol": "diamond"},
+        error_x={"array": [high - needed], "arrayminus": [needed - low], "color": GREEN},
+    )
+    if metrics["overflow_risk"]:
+        figure.add_scatter(
+            name=f"This buffer, {amount(run, facts['capacity'])}: {percent(metrics['overflow_risk'])}",
+            x=[facts["capacity"]],
+            y=[metrics["overflow_risk"]],
+            mode="markers",
+            marker={"color": BAD if metrics["overflow_risk"] > target else BLUE, "size": 13},
+        )
+    figure.add_hline(y=target, line={"color": GREEN, "dash": "dot", "width": 1})
+    ticks = [0.0001, 0.001, 0.01, 0.1, 1]
+    reach = [np.log10(floor) - 0.1, 0.1]
+    figure.update_yaxes(type="log", range=reach, tickvals=ticks, tickformat=".2~%")
+    return figure.update_layout(showlegend=True)
+
+
+def policies_figure(run: Run) -> go.Figure:
+    own = options_of(run).policy
+    seconds, unit = time_unit(run.metrics["makespan"])
+    figure = new_figure("The same inflow under each policy", f"Time ({unit})", "Fill")
+    for policy in run.tables["policies"]["policy"]:
+        levels = run.tables["levels" if policy == own else "other_policy"]
+        group = np.arange(len(levels)) // -(-len(levels) // _MOST_POINTS)
+        peaks = levels.loc[levels["fill"].groupby(group).idxmax()]
+        figure.add_scatter(
+            name=POLICY_NAMES[policy],
+            x=peaks["time"] / seconds,
+            y=peaks["fill"],
+            mode="lines",
+            line=_POLICY_LINES[policy],
+        )
+    figure.add_hline(y=1, line={"color": BAD, "width": 1})
+    return figure.update_yaxes(tickformat=".0%", range=[0, 1.04])
+
+
+def plan_figure(run: Run) -> go.Figure:
+    """The first observation's workflow on its island."""
+    tasks, first = run.tables["tasks"].query("workflow == 0"), run.jobs.iloc[0]
+    took = first["end"] - first["processing"]
+    seconds, unit = time_unit(took)
+    scale, options = took / tasks["end"].max() / seconds, run.scenario.model_dump()
+    speeds = options["speeds"].split(",")
+    figure = new_figure(
+        f"Observation 1's workflow, planned by {TITLES[options['algorithm']]}",
+        f"Time on its island ({unit})",
+        barmode="overlay",
+        yaxis={
+            "range": [len(speeds) - 0.5, -0.5],
+            "tickvals": list(range(len(speeds))),
+            "ticktext": [f"P{n}, speed {speed.strip()} " for n, speed in enumerate(speeds, 1)],
+            "showgrid": False,
+        },
+    )
+    for index, (group, rows) in enumerate(tasks.groupby("group", sort=False)):
+        figure.add_bar(
+            name=group,
+            base=rows["start"] * scale,
+            x=(rows["end"] - rows["start"]) * scale,
+            y=rows["processor"],
+            orientation="h",
+            width=0.7,
+            marker_color=JOB_COLOURS[index % len(JOB_COLOURS)],
+            hovertext=rows["task"],
+            hoverinfo="text",
+        )
+    return figure.update_layout(showlegend=len(figure.data) <= len(JOB_COLOURS))

@@ -1,0 +1,62 @@
+"""The tabs under the buffer's replay."""
+
+from dash import html
+from plotly.graph_objects import Figure
+
+from ...engine.buffer import words
+from ...engine.buffer.metrics import AMOUNTS, METRICS
+from ...engine.core.progress import Progress
+from ...engine.core.run import Run
+from ...engine.core.units import show
+from ..components.cards import plain_table
+from ..figures import buffer as figures
+from ..views.base import Panel
+
+_COMPARED = ("lost", "delay", "deferred", "full_time", "peak_fill", "mean_fill", "mean_stay")
+
+
+def _memory(run: Run, progress: Progress) -> dict[str, Figure]:
+    drawn = {"inflow": figures.inflow_figure(run)}
+    if len(run.tables["rescaled_range"]) > 1:
+        drawn["rescaled-range"] = figures.rescaled_range_figure(run)
+    return drawn
+
+
+def _backtest(run: Run, progress: Progress) -> dict[str, Figure]:
+    if run.tables["backtest"].empty:
+        return {}
+    return {"backtest": figures.backtest_figure(run), "errors": figures.errors_figure(run)}
+
+
+def _policy_table(run: Run, progress: Progress) -> html.Div:
+    table = run.tables["policies"]
+
+    def spell(name: str, value: float) -> str:
+        return words.amount(run, value) if name in AMOUNTS else show(value, METRICS[name].unit)
+
+    rows = [(METRICS[name].label, *(spell(name, v) for v in table[name])) for name in _COMPARED]
+    header = ("", *(figures.POLICY_NAMES[policy] for policy in table["policy"]))
+    return html.Div(plain_table(header, rows), className="card")
+
+
+MEMORY = Panel("memory", "Memory (R/S)", _memory, lambda run, _: [words.memory(run)])
+BACKTEST = Panel("backtest", "Backtest", _backtest, lambda run, _: [words.backtest(run)])
+CAPACITY = Panel(
+    "capacity",
+    "Capacity for a risk",
+    lambda run, _: {"capacity": figures.sizing_figure(run)},
+    lambda run, _: [words.sizing(run)],
+)
+POLICIES = Panel(
+    "policies",
+    "Defer or admit",
+    lambda run, _: {"policies": figures.policies_figure(run)},
+    lambda run, _: [words.policies(run)],
+    _policy_table,
+)
+PLAN = Panel(
+    "plan",
+    "Workflow",
+    lambda run, _: {"workflow": figures.plan_figure(run)},
+    applies=lambda run: "tasks" in run.tables,
+)
