@@ -12,8 +12,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from .api.logs import Log as Log
+    from .api.logs import fetch as fetch
+    from .api.logs import inspect as inspect
     from .api.papers import Reproduction as Reproduction
     from .api.papers import reproduce as reproduce
+    from .api.comparisons import Comparison as Comparison
+    from .api.comparisons import compare as compare
     from .api.runs import Run as Run
     from .api.runs import simulate as simulate
     from .api.server import serve as serve
@@ -37,8 +42,11 @@ __version__ = "0.1.0"
 _HOMES = {
     "Box": ".engine.batch.placement.base",
     "Cluster": ".engine.batch.cluster",
+    "Comparison": ".api.comparisons",
+    "compare": ".api.comparisons",
     "InputError": ".engine.core.errors",
     "Job": ".engine.batch.job",
+    "Log": ".api.logs",
     "Openings": ".engine.batch.placement.base",
     "Order": ".engine.batch.orders",
     "Placement": ".engine.batch.placement.base",
@@ -48,6 +56,8 @@ _HOMES = {
     "Run": ".api.runs",
     "Search": ".api.sweeps",
     "Sweep": ".api.sweeps",
+    "fetch": ".api.logs",
+    "inspect": ".api.logs",
     "register": ".engine.plugins",
     "reproduce": ".api.papers",
     "search": ".api.sweeps",

@@ -3,11 +3,15 @@
 from typing import Any
 
 import numpy as np
+from dash.development.base_component import Component
 
 from ...engine.batch.branches import CHANGEABLE
 from ...engine.core.run import Run
+from ...engine.core.scenario import Scenario
 from ..packing import pack_table
 from ..panels.findings import FINDINGS
+from ..panels.input import INPUT, RECORDED, log_summary
+from ..panels.jobs import EXPORTS, JOBS
 from ..panels.speedup import SPEEDUP
 from ..panels.waits import WAITS
 from . import batch_why
@@ -19,6 +23,9 @@ class BatchView(LabView):
         FINDINGS,
         WAITS,
         SPEEDUP,
+        RECORDED,
+        INPUT,
+        JOBS,
     )
     details = (
         Detail("User", "user", "text"),
@@ -45,6 +52,12 @@ class BatchView(LabView):
         if (links := run.tables.get("links")) is not None:
             extra["links"] = pack_table(links[links["job"].isin(window.rows)])
         return extra
+
+    def under_source(self, scenario: Scenario) -> list[Component]:
+        return [*super().under_source(scenario), log_summary()]
+
+    def exports(self, run: Run) -> dict[str, str]:
+        return EXPORTS
 
     def why(self, run: Run, step: int, job: int | None) -> dict[str, Any]:
         return batch_why.answer(run, step, job)

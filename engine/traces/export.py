@@ -9,8 +9,7 @@ import pandas as pd
 from ..core.export import to_csv
 from ..core.ranges import ranges_by_job
 from ..core.run import Run
-from .load import load_trace, processors_of
-from .options import TraceOptions
+from .load import processors_of, trace_of
 from .trace import AS_READ, LABELS, Trace
 
 
@@ -19,9 +18,13 @@ def jobs_csv(trace: Trace) -> str:
     return to_csv(trace.jobs[AS_READ])
 
 
+def full_csv(trace: Trace) -> str:
+    """Every column, so that nothing is lost when it is read back."""
+    return to_csv(trace.jobs)
+
+
 def run_swf(run: Run) -> str:
-    assert isinstance(run.scenario, TraceOptions)
-    return to_swf(run.jobs, load_trace(run.scenario), processors_of(run))
+    return to_swf(run.jobs, trace_of(run), processors_of(run))
 
 
 def run_evalys(run: Run) -> str:

@@ -1,6 +1,6 @@
 """A look at a file's first rows, for when a person has to say how it should be read."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..core.progress import Progress
 from ..core.sources import locate
@@ -23,7 +23,12 @@ class Preview:
 
 def preview(options: TraceOptions) -> Preview | None:
     """None for SWF and GWF, where there is nothing to choose."""
-    found = detect(content_of(locate(options.source, SAMPLES)), options.reading, Progress())
+    content = content_of(locate(options.source, SAMPLES))
+    if content.kind == "text" and len(content.text) > 2**18:
+        head = content.text[: content.text.find("\n", 2**18) + 1 or None]
+        if head.count('"') % 2 == 0:  # else the cut may fall inside a cell
+            content = replace(content, text=head)
+    found = detect(content, options.reading, Progress())
     table = found.table
     if table is None:
         return None

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from ..core.intake import Intake
 from ..core.units import count, duration, percent, plural
 from .draft import Floats
+from .fields import FIELDS
 from .load import default_processors
 from .selection import span_of
 from .trace import Trace
@@ -25,7 +26,7 @@ def periods(span: float, most: int = 120) -> Floats:
 def mean_between(times: ArrayLike, levels: ArrayLike, edges: Floats) -> Floats:
     """The mean of a step curve in each period. The curve is 0 before and after `times`."""
     area = np.concatenate([[0], np.cumsum(np.diff(times) * np.asarray(levels)[:-1])])
-    return np.diff(np.interp(edges, np.asarray(times, float), area)) / np.diff(edges)
+    return np.asarray(np.diff(np.interp(edges, np.asarray(times), area)) / np.diff(edges), float)
 
 
 def arrivals(trace: Trace) -> pd.DataFrame:
@@ -85,3 +86,8 @@ def facts(trace: Trace) -> dict[str, str]:
     if len(waits):
         lines["Recorded wait"] = f"mean {duration(waits.mean())}, median {duration(waits.median())}"
     return {label: text for label, text in lines.items() if text}
+
+
+def columns_used(intake: Intake) -> dict[str, str]:
+    """Each field's label, with the file's column for it."""
+    return {FIELDS[name].label: intake.columns[name] for name in FIELDS if name in intake.columns}

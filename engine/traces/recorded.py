@@ -6,14 +6,24 @@ import numpy as np
 import pandas as pd
 
 from ..core.run import Run
-from ..core.units import count, duration, number, percent, plural
-from .load import default_processors, load_trace, processors_of
+from ..core.units import count, duration, number, percent, plural, show
+from .load import default_processors, options_of, processors_of, trace_of
 from .options import TraceOptions
 from .profile import mean_between, periods
 from .selection import FILTERS
 from .trace import Trace, usage
 
 SIDES = ("recorded", "simulated")
+_WORDS = {
+    "mean_wait": ("Mean wait", "duration"),
+    "median_wait": ("Median wait", "duration"),
+    "p95_wait": ("95th percentile of wait", "duration"),
+    "utilization": ("Utilisation", "percent"),
+    "wait_error": ("Mean error in one job's wait", "duration"),
+    "wait_distribution_error": ("Mean gap between the wait distributions", "duration"),
+    "wait_rank_correlation": ("Rank correlation of waits (1 is perfect)", "number"),
+    "utilization_error": ("Mean gap between the utilisation curves", "percent"),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,15 +48,25 @@ class Comparison:
             "a change from this simulation, not as a forecast of real waits."
         )
 
+    def sides(self) -> list[tuple[str, ...]]:
+        """Each figure in words: its label, as recorded and as simulated."""
+        return [
+            (_WORDS[name][0], *(show(values[side], _WORDS[name][1]) for side in SIDES))
+            for name, values in self.figures.items()
+        ]
+
+    def agreement(self) -> list[tuple[str, str]]:
+        return [
+            (_WORDS[name][0], show(value, _WORDS[name][1])) for name, value in self.errors.items()
+        ]
+
     def summary(self) -> dict[str, object]:
         return {"jobs": len(self.waits), **self.figures, **self.errors, "caveats": self.caveats}
 
 
 def compare_run(run: Run) -> Comparison | None:
     """For a batch run."""
-    options = run.scenario
-    assert isinstance(options, TraceOptions)
-    return compare_recorded(load_trace(options), run.jobs, processors_of(run), options)
+    return compare_recorded(trace_of(run), run.jobs, processors_of(run), options_of(run))
 
 
 def compare_recorded(

@@ -1,6 +1,7 @@
 """Which of a log's jobs are replayed."""
 
 import math
+import re
 from dataclasses import replace
 from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
@@ -19,7 +20,6 @@ from .pseudonyms import pseudonyms_of
 from .trace import Trace
 
 FILTERS = {"users": "user", "partitions": "partition", "queues": "queue"}
-SELECTION = ("since", "until", *FILTERS, "first")
 
 
 def chosen_jobs(whole: Trace, options: TraceOptions) -> pd.DataFrame:
@@ -51,6 +51,7 @@ def select(whole: Trace, options: TraceOptions) -> Trace:
         jobs = apply_edits(jobs, edits, whole.jobs)
         notices += (f"This scenario edits {plural(len(edits), 'job')}.",)
     if options.pseudonyms:
+        _require_no_real_names(whole, options)
         for column in ("user", "name"):
             names = pseudonyms_of(pd.concat([whole.jobs[column], jobs[column]]), column)
             jobs = jobs.assign(**{column: jobs[column].map(names).astype("str")})
@@ -68,6 +69,29 @@ def select(whole: Trace, options: TraceOptions) -> Trace:
         origin=None if whole.origin is None else whole.origin + origin,
         whole=whole,
     )
+
+
+def concealed_users(whole: Trace, users: str) -> str:
+    """The same choice of users, by their pseudonyms."""
+    names = pseudonyms_of(whole.jobs["user"], "user")
+    wanted, unwanted = filter_values(whole, "users", users)
+    return ",".join([*(names[user] for user in wanted), *(f"!{names[user]}" for user in unwanted)])
+
+
+def _require_no_real_names(whole: Trace, options: TraceOptions) -> None:
+    """Exports quote the scenario, so it may hold no name either."""
+    if options.users and not re.fullmatch(r"(!?user-\d+[, ]*)+", options.users):
+        raise InputError(
+            "Exports quote this option, so with pseudonyms it cannot hold real names. "
+            f"Write {concealed_users(whole, options.users)} instead.",
+            "users",
+        )
+    if any("user" in (change or {}) for change in parse_edits(options.edits).values()):
+        raise InputError(
+            "Exports quote the edits, and one names a user. Undo it, or save the edited jobs as "
+            "a log of their own.",
+            "pseudonyms",
+        )
 
 
 def bound(whole: Trace, options: TraceOptions, option: str) -> float:

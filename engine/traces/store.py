@@ -21,7 +21,9 @@ def take_in(path: Path, name: str) -> tuple[library.Entry, bool]:
     known = library.find(digest)
     preset = {k: v for k, v in (known.preset if known else {}).items() if k in Reading._fields}
     try:
-        read_source(Source(name, digest, path), TraceOptions.parse(preset | {"source": "-"}).reading)
+        read_source(
+            Source(name, digest, path), TraceOptions.parse(preset | {"source": "-"}).reading
+        )
     except InputError as error:
         if not is_question(error):
             raise

@@ -8,7 +8,7 @@ import typer
 from .. import __version__
 from ..engine.core.errors import InputError
 from ..engine.labs import all_labs
-from . import generate, reproduce, serve, sweep
+from . import generate, logs, reproduce, serve, sweep
 from .output import printable
 from .simulate import lab_command
 
@@ -38,6 +38,8 @@ def build() -> typer.Typer:
     app.command("serve")(serve.serve)
     for lab in all_labs():
         app.command(lab.command, help=lab.summary)(lab_command(lab))
+    app.command("inspect")(logs.inspect)
+    app.command("fetch")(logs.fetch)
     app.command("sweep")(sweep.for_every_lab(sweep.sweep))
     app.command("search")(sweep.for_every_lab(sweep.search))
     app.command("reproduce")(reproduce.reproduce)

@@ -46,6 +46,7 @@ def test_swf_queues_answer_to_their_titles_and_its_header_gives_dates(tmp_path):
     ("options", "cause"),
     [
         ({"users": "adda"}, "Did you mean 'ada'"),
+        ({"users": "ben,!ada", "pseudonyms": True}, "Write user-2,!user-1 instead"),
         ({"queues": "x"}, "names no queues"),
         ({"since": "9d"}, "covers 1 d 7 h, from 2025-03-19"),
         ({"since": "soon"}, "Cannot tell"),

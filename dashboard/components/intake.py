@@ -1,0 +1,65 @@
+"""The intake report: how a log was read, and what it holds."""
+
+from collections.abc import Mapping
+
+from dash import html
+from dash.development.base_component import Component
+
+from ...engine.core.intake import Intake
+from ...engine.core.units import count
+from ...engine.traces.options import FORMATS
+from ...engine.traces.profile import columns_used, facts
+from ...engine.traces.trace import Trace
+from .cards import plain_table, sentences
+
+LINES_SHOWN = 8
+
+
+def intake_report(intake: Intake, trace: Trace) -> html.Div:
+    figures = {
+        "Rows read": count(intake.rows),
+        "Kept as jobs": count(intake.jobs),
+        "Skipped": count(sum(intake.skipped.values())),
+        "Adjustments": count(sum(intake.adjusted.values())),
+        "Format": FORMATS[intake.format],
+    }
+    if len(trace.jobs) != intake.jobs:
+        figures["Selected"] = count(len(trace.jobs))
+    tiles = [
+        html.Div([html.Span(label, className="label"), html.Strong(value)], className="tile")
+        for label, value in figures.items()
+    ]
+    account: list[Component] = [html.Div(tiles, className="headline")]
+    if intake.skipped or intake.adjusted:
+        account.append(_reasons(intake))
+    if notes := [*intake.notices, *filter(None, [trace.credit])]:
+        account.append(sentences(notes))
+    return html.Div(
+        [
+            html.Div(account, className="card prose account"),
+            _pairs("Workload", facts(trace)),
+            _pairs("Columns used", columns_used(intake)),
+        ],
+        id="intake",
+        className="intake",
+    )
+
+
+def _reasons(intake: Intake) -> html.Table:
+    def lines(reason: str, rows: int) -> str:
+        shown = intake.lines.get(reason, [])[:LINES_SHOWN]
+        return ", ".join(map(str, shown)) + (", …" if shown and rows > len(shown) else "")
+
+    return plain_table(
+        ("Reason", "Rows", "Lines"),
+        (
+            (f"{verb}: {reason}", count(rows), lines(reason, rows))
+            for verb, reasons in (("Skipped", intake.skipped), ("Adjusted", intake.adjusted))
+            for reason, rows in reasons.items()
+        ),
+    )
+
+
+def _pairs(title: str, pairs: Mapping[str, str]) -> html.Div:
+    terms = [part for label, text in pairs.items() for part in (html.Dt(label), html.Dd(text))]
+    return html.Div([html.H2(title), html.Dl(terms)], className="card prose")

@@ -1,0 +1,107 @@
+"""What a job log holds, and how its record compares with a simulation."""
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from ...engine.core.units import duration, percent, plural
+from ...engine.studies.compare import size_classes
+from ...engine.traces.profile import arrivals
+from ...engine.traces.recorded import SIDES, Comparison
+from ...engine.traces.trace import Trace
+from .theme import COLOURS, MUTED, faded, new_figure, time_unit
+from .waits import wait_distribution
+
+_RUNTIMES = (10, 60, 600, 3600, 6 * 3600, 86400)
+_FULL = {"color": MUTED, "dash": "dot", "width": 1.5}
+
+
+def workload_figures(trace: Trace) -> dict[str, go.Figure]:
+    jobs, periods = trace.jobs, arrivals(trace)
+    limits = [duration(limit) for limit in _RUNTIMES]
+    lengths = pd.cut(
+        jobs["runtime"],
+        [-1, *_RUNTIMES, np.inf],
+        labels=[*(f"≤ {limit}" for limit in limits), f"> {limits[-1]}"],
+    )
+    figures = {
+        "sizes": _shares(jobs, size_classes(jobs["size"]), "Sizes", "Size"),
+        "runtimes": _shares(jobs, lengths, "Runtimes", "Runtime"),
+        "arrivals": _over_time(periods, "jobs", "Arrivals", "Jobs submitted"),
+        "offered-load": _over_time(periods, "load", "Offered load", "Work submitted / capacity"),
+    }
+    figures["offered-load"].add_hline(1, line=_FULL).update_yaxes(tickformat=",.0%")
+    if jobs["requested"].notna().any():
+        figures["request-accuracy"] = _accuracy(jobs)
+    return {name: figure.update_layout(height=290) for name, figure in figures.items()}
+
+
+def _shares(jobs: pd.DataFrame, classes: pd.Series, title: str, axis: str) -> go.Figure:
+    """Most jobs are small and most work is not, so both are shown."""
+    amounts = pd.DataFrame({"Jobs": 1, "Work (size × runtime)": jobs["size"] * jobs["runtime"]})
+    sums = amounts.groupby(classes, observed=False).sum()
+    used = np.flatnonzero(sums["Jobs"])
+    figure = new_figure(title, axis, "Share", xaxis_type="category", yaxis_tickformat=".0%")
+    for name, values in sums.iloc[used[0] : used[-1] + 1].items():
+        figure.add_bar(
+            name=name,
+            x=list(values.index),
+            y=(values / (values.sum() or 1)).tolist(),
+            marker_pattern={"shape": "" if name == "Jobs" else "/", "solidity": 0.75},
+            hovertemplate="%{x}: %{y:.1%}",
+        )
+    return figure
+
+
+def _over_time(periods: pd.DataFrame, column: str, title: str, axis: str) -> go.Figure:
+    seconds, unit = time_unit(periods["end"].iloc[-1])
+    step = periods["end"].iloc[0]
+    figure = new_figure(f"{title}, per {duration(step)}", f"Time ({unit})", axis, margin_t=48)
+    return figure.add_bar(
+        name="",
+        x=(periods["start"] + step / 2) / seconds,
+        y=periods[column],
+        width=step / seconds,
+        marker_line_width=0,
+    )
+
+
+def _accuracy(jobs: pd.DataFrame) -> go.Figure:
+    used = (jobs["runtime"] / jobs["requested"]).dropna()
+    counts = [*np.histogram(used, np.linspace(0, 1, 11))[0], int((used > 1).sum())]
+    figure = new_figure("Request accuracy", "Runtime, as a share of the request", "Jobs")
+    figure.add_bar(
+        x=[*(f"≤ {tenth * 10}%" for tenth in range(1, 11)), "ran past"],
+        y=np.array(counts) / len(used),
+        marker_color=[*[COLOURS[0]] * 10, COLOURS[1]],
+        hovertext=[f"{plural(n, 'job')} ({percent(n / len(used))})" for n in counts],
+        hoverinfo="text",
+    )
+    return figure.update_layout(margin_t=48, xaxis_type="category", yaxis_tickformat=".0%")
+
+
+def recorded_figures(comparison: Comparison) -> dict[str, go.Figure]:
+    curves = comparison.utilization
+    seconds, unit = time_unit(curves["time"].iloc[-1])
+    busy = new_figure("Utilisation", f"Time ({unit})", "Machine in use", hovermode="x")
+    for side, style in zip(
+        SIDES,
+        (
+            {"fill": "tozeroy", "fillcolor": faded(COLOURS[0], 0.18), "line_width": 1},
+            {"line_width": 1.6},
+        ),
+        strict=True,
+    ):
+        busy.add_scatter(
+            name=side.title(),
+            x=curves["time"] / seconds,
+            y=curves[side],
+            mode="lines",
+            line_shape="hv",
+            **style,
+        )
+    waits = wait_distribution({side.title(): comparison.waits[side] for side in SIDES})
+    return {
+        "recorded-waits": waits,
+        "recorded-utilization": busy.update_yaxes(tickformat=".0%", rangemode="tozero"),
+    }

@@ -1,0 +1,196 @@
+"""The library: add a file, see how it is read, rename it or delete it."""
+
+from contextlib import suppress
+from typing import Any
+
+import dash
+from dash import ALL, Dash, Input, Output, State, dcc, html, no_update
+from dash.development.base_component import Component
+
+from ...engine import sharing
+from ...engine.core import library
+from ...engine.core.errors import InputError
+from ...engine.core.progress import Progress
+from ...engine.core.sources import locate, require_shared
+from ...engine.labs import get_lab
+from ...engine.traces.load import load_trace
+from ...engine.traces.options import Reading, TraceOptions
+from ...engine.traces.profile import account
+from ...engine.traces.samples import SAMPLES
+from ...engine.traces.store import is_question
+from ..components import adding
+from ..components.cards import figure_grid
+from ..components.controls import data
+from ..components.intake import intake_report
+from ..components.reading import answers, reading_form
+from ..components.task import long_callback, task_slot
+from ..components.upload import library_link, upload_button
+from ..figures.workload import workload_figures
+from ..services import link_to
+
+
+def _entry(source: str) -> library.Entry | None:
+    return library.find(source.rpartition("@")[2])
+
+
+def _scenario(source: str, reading: dict[str, Any] | None = None) -> TraceOptions:
+    entry = _entry(source)
+    preset = entry.preset if entry else SAMPLES[source].preset if source in SAMPLES else {}
+    if reading is not None:
+        preset = {name: v for name, v in preset.items() if name not in Reading._fields} | reading
+    scenario = sharing.from_page("batch", {**preset, "source": source})
+    assert isinstance(scenario, TraceOptions)
+    return scenario
+
+
+def layout(source: Any = "", **_: Any) -> html.Div:
+    source = str(source)
+    try:
+        main = _log(source) if source else adding.ways_to_add()
+    except InputError as error:
+        main = [html.P(str(error), className="warning", role="alert"), *adding.ways_to_add()]
+    return html.Div(
+        [
+            html.Aside(_shelf(source), className="sidebar"),
+            html.Main(main, className="logs"),
+            dcc.Location(id="log-address", refresh=True),
+        ],
+        className="workbench",
+    )
+
+
+def _shelf(current: str) -> html.Div:
+    def link(name: str, source: str) -> html.A:
+        here = source.rpartition("@")[2] == current.rpartition("@")[2]
+        kind = "log current" if here else "log"
+        return html.A(name, href=library_link(source), title=name, className=kind)
+
+    own: list[Component] = [link(e.name, e.reference) for e in library.entries()]
+    return html.Div(
+        [
+            html.A("Add a log", href="/library", className="button"),
+            html.H2("Your files"),
+            html.Div(own or html.P("None yet.", className="hint"), id="library"),
+            html.H2("Samples (synthetic)"),
+            html.Div([link(sample.title, name) for name, sample in SAMPLES.items()]),
+        ],
+        className="shelf",
+    )
+
+
+def _log(source: str) -> list[Component]:
+    require_shared(source, SAMPLES)
+    locate(source, SAMPLES)
+    entry = _entry(source)
+    name, lab = (entry.name, entry.lab) if entry else (SAMPLES[source].title, "batch")
+    actions: list[Component] = [
+        upload_button("Upload another", lab, "library"),
+        html.Button("Rename", hidden=not entry, **data(open="rename-log")),
+        html.Button("Delete", hidden=not entry, **data(open="delete-log")),
+    ]
+    body: list[Component]
+    if lab == "batch":
+        actions.append(html.A("Replay", id="replay-log", className="button primary", hidden=True))
+        body = [
+            html.P(id="question", className="question", role="alert", hidden=True),
+            reading_form(_scenario(source)),
+            task_slot("log"),
+            html.Div(id="log-report", className="panel"),
+            dcc.Store(id="log-read", data=source),
+        ]
+    else:
+        address = link_to(sharing.from_page(lab, {"source": source}))
+        actions.append(html.A("Open", href=address, className="button primary"))
+        body = [html.P(f"An input for the {get_lab(lab).title} lab.")]
+    warning = f"Delete '{name}' from the library? Links to its runs will ask for the file."
+    return [
+        html.Div([html.H1(name), *actions], className="row"),
+        html.P(entry and entry.credit, className="hint", hidden=not (entry and entry.credit)),
+        *body,
+        dcc.Store(id="log-source", data=source),
+        _dialog("rename", html.Label(["Name", dcc.Input(id="log-name", value=name)])),
+        _dialog("delete", html.P(warning)),
+    ]
+
+
+def _dialog(action: str, body: Component) -> html.Dialog:
+    cancel = html.Button("Cancel", className="quiet", **data(close=f"{action}-log"))
+    return html.Dialog(
+        [
+            html.Header([html.H2(f"{action.title()} this file"), cancel]),
+            body,
+            html.Div(id=f"{action}-error", className="error", role="alert"),
+            html.Button(action.title(), id=f"confirm-{action}", className="primary"),
+        ],
+        id=f"{action}-log",
+    )
+
+
+def _read(progress: Progress, source: str, values: list[Any], ids: list[Any]) -> list[Any]:
+    reading = answers(values, ids)
+    try:
+        scenario = _scenario(source, reading)
+        trace = load_trace(scenario.replace(first=None), progress)
+    except InputError as error:
+        asking = is_question(error)
+        units = True if error.option == "units" else no_update
+        return [None, str(error), False, asking or no_update, error.option, "", True, units]
+    if entry := _entry(source):
+        # Answers that worked are how the log opens from now on.
+        preset = {name: value for name, value in scenario.settings().items() if name != "source"}
+        if preset != entry.preset:
+            library.add(entry.path, entry.name, entry.lab, preset=preset)
+    report = [intake_report(account(trace), trace), figure_grid(workload_figures(trace))]
+    return [report, "", True, no_update, "", link_to(scenario), False, no_update]
+
+
+def register(app: Dash) -> None:
+    dash.register_page(
+        "library",
+        path="/library",
+        name="Library",
+        title="Library · SchedScope",
+        layout=layout,
+        order=13,
+    )
+    adding.register(app)
+    outputs = [
+        Output("log-report", "children"),
+        Output("question", "children"),
+        Output("question", "hidden"),
+        Output("reading", "open"),
+        Output("reading", "data-ask"),
+        Output("replay-log", "href"),
+        Output("replay-log", "hidden"),
+        Output("other-columns", "open"),
+    ]
+    controls = [Input({"reading": ALL}, "value"), State({"reading": ALL}, "id")]
+    long_callback(app, "log", outputs, [Input("log-read", "data"), *controls], _read)
+    go_to = Output("log-address", "href", allow_duplicate=True)
+
+    @app.callback(
+        go_to,
+        Output("rename-error", "children"),
+        Input("confirm-rename", "n_clicks"),
+        Input("log-name", "n_submit"),
+        State("log-name", "value"),
+        State("log-source", "data"),
+        prevent_initial_call=True,
+    )
+    def rename(clicks: int, submits: int, name: str | None, source: str) -> tuple[Any, str]:
+        try:
+            entry = library.rename(source.rpartition("@")[2], name or "")
+        except InputError as error:
+            return no_update, str(error)
+        return library_link(entry.reference), ""
+
+    @app.callback(
+        go_to,
+        Input("confirm-delete", "n_clicks"),
+        State("log-source", "data"),
+        prevent_initial_call=True,
+    )
+    def delete(clicks: int, source: str) -> str:
+        with suppress(InputError):  # another tab has deleted it already
+            library.delete(source.rpartition("@")[2])
+        return "/library"

@@ -1,0 +1,85 @@
+"""The run's log: how it was read, and its record beside the simulation."""
+
+from dash import Dash, Input, Output, html
+from dash.exceptions import PreventUpdate
+from plotly.graph_objects import Figure
+
+from ...engine.core.progress import Progress
+from ...engine.core.run import Run
+from ...engine.core.units import count, plural
+from ...engine.traces.load import trace_of
+from ...engine.traces.recorded import Comparison, compare_run
+from ..components.cards import figure_grid, plain_table
+from ..components.intake import intake_report
+from ..components.upload import library_link
+from ..figures.workload import recorded_figures, workload_figures
+from ..services import Ticket, run_for
+from ..views.base import Panel
+
+
+def log_summary() -> html.A:
+    """A line for under the choice of input, so that skipped rows cannot go unseen."""
+    return html.A(id="log-summary", title="Open the intake report")
+
+
+def _report(run: Run, progress: Progress) -> html.Div:
+    trace = trace_of(run, progress)
+    parts = [intake_report(run.input, trace), figure_grid(workload_figures(trace))]
+    return html.Div(parts, className="panel")
+
+
+def _register(app: Dash) -> None:
+    @app.callback(
+        Output("log-summary", "children"),
+        Output("log-summary", "href"),
+        Input("ticket", "data"),
+        prevent_initial_call=True,
+    )
+    def summarise(ticket: Ticket | None) -> tuple[str, str]:
+        if not ticket:
+            raise PreventUpdate
+        run = run_for(ticket)
+        skipped = run.input.rows - run.input.jobs
+        words = f"{count(run.input.jobs)} kept, {plural(skipped, 'row')} skipped" if skipped else ""
+        return words, library_link(run.scenario.source)
+
+
+INPUT = Panel("input", "Input", content=_report, register=_register)
+
+
+def _comparison(run: Run) -> Comparison:
+    comparison = compare_run(run)
+    assert comparison, "the panel applies"
+    return comparison
+
+
+def _figures(run: Run, progress: Progress) -> dict[str, Figure]:
+    return recorded_figures(_comparison(run))
+
+
+def _sentences(run: Run, progress: Progress) -> list[str]:
+    comparison = _comparison(run)
+    return [comparison.verdict, *comparison.caveats]
+
+
+def _tables(run: Run, progress: Progress) -> html.Div:
+    comparison = _comparison(run)
+    tables = [
+        plain_table(
+            (plural(len(comparison.waits), "job"), "Recorded", "Simulated"), comparison.sides()
+        ),
+        plain_table(("Agreement", ""), comparison.agreement()),
+    ]
+    return html.Div([html.Div(table, className="card") for table in tables], className="figures")
+
+
+RECORDED = Panel(
+    "recorded",
+    "Recorded against simulated",
+    _figures,
+    _sentences,
+    _tables,
+    applies=lambda run: bool(
+        (run.jobs["recorded_start"].notna() & run.jobs["start"].notna()).any()
+    ),
+)
