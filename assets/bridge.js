@@ -31,6 +31,8 @@
       renew,
       isLatest: (/** @type {string} */ name, /** @type {number} */ asked) => latest.get(name) === asked,
       follow: handOver("tasks", "follow"),
+      showQuery: handOver("studies", "showQuery"),
+      openRow: handOver("studies", "openRow"),
       showRun: handOver("lab", "showRun"),
       showComparison: handOver("compare", "showComparison"),
     },

@@ -77,14 +77,14 @@ def share_content(run: Run) -> list[Component]:
         for label, file in files.items()
     ]
     return [
-        *_snippet("Command", "command", sharing.to_command(scenario)),
-        *_snippet("Python", "python", sharing.to_python(scenario)),
+        *snippet("Command", "command", sharing.to_command(scenario)),
+        *snippet("Python", "python", sharing.to_python(scenario)),
         html.H3("Files"),
         html.Div(links, className="row"),
     ]
 
 
-def _snippet(title: str, name: str, code: str) -> list[Component]:
+def snippet(title: str, name: str, code: str) -> list[Component]:
     copy = html.Button("Copy", className="quiet", **data(copy=f"share-{name}"))
     return [html.H3([title, copy]), html.Pre(code, id=f"share-{name}")]
 

@@ -74,7 +74,10 @@ def reproduce(
 
 
 def reproduce_all(
-    studies: Sequence[Study], trace: str | None = None, progress: Progress | None = None
+    studies: Sequence[Study],
+    trace: str | None = None,
+    progress: Progress | None = None,
+    run_of: Callable[[Scenario, Progress], Run] = execute,
 ) -> list[Reproduction]:
     """Studies share the runs that they have in common."""
     progress = progress or Progress()
@@ -82,7 +85,7 @@ def reproduce_all(
     scenarios = dict.fromkeys(scenario for draft in drafts for scenario in draft.readers)
     for done, scenario in enumerate(scenarios):
         # A run is read as soon as it ends, so that only one is in memory at a time.
-        run = execute(scenario, _part(progress, done, len(scenarios)))
+        run = run_of(scenario, _part(progress, done, len(scenarios)))
         for draft in drafts:
             draft.read(scenario, run)
     return [draft.finished() for draft in drafts]

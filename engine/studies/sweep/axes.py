@@ -20,6 +20,12 @@ _RANGE = re.compile(rf"({_NUMBER}) *\.\. *({_NUMBER})(?: *: *([xX×]?)({_NUMBER}
 class Axis:
     option: str
     values: tuple[str, ...]  # as typed; the scenario decides what they mean
+    ranges: str = ""  # the text that they were expanded from
+
+    def __str__(self) -> str:
+        separator = "|" if any("," in value for value in self.values) else ","
+        listed = separator.join(self.values) + "|" * (separator == "|" and len(self.values) == 1)
+        return f"{self.option}={self.ranges or listed}"
 
 
 def spell(value: Value) -> str:
@@ -53,7 +59,7 @@ def axis_of(option: str, values: Value | Iterable[Value | Iterable[Value]]) -> A
         spelled = [spell(values)]
     if not spelled:
         raise InputError(f"{option[:80]} has no values to try. List some, with commas.", "vary")
-    return Axis(option, tuple(spelled))
+    return Axis(option, tuple(spelled), values.strip() if isinstance(values, str) else "")
 
 
 def _spell_item(value: Value | Iterable[Value]) -> str:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from ...core.errors import InputError, unknown
 from ...core.lab import Lab, Metric
 from ...core.units import show
+from ...sharing import as_text
 from ...tables import parse_duration, parse_number
 
 RELATIONS = {
@@ -34,6 +35,14 @@ class Goal:
         label, words = self.about.label, RELATIONS[self.relation][1]
         return f"{label[0].lower()}{label[1:]} {words} {show(self.limit, self.about.unit)}"
 
+    @property
+    def text(self) -> str:
+        """What `parse_goal` reads."""
+        amount = (
+            f"{self.limit * 100:.12g}%" if self.about.unit == "percent" else as_text(self.limit)
+        )
+        return f"{self.metric}{self.relation}{amount}"
+
     def worst(self, values: NDArray[np.float64]) -> float:
         """Of a setting's windows. NaN if any has no value."""
         return float(values.max() if "<" in self.relation else values.min())
@@ -42,17 +51,22 @@ class Goal:
         return bool(RELATIONS[self.relation][0](value, self.limit))
 
 
-def parse_goal(text: str, lab: Lab[Any]) -> Goal:
+def split_goal(text: str) -> tuple[str, str, str]:
+    """The metric, the relation and the limit, as typed."""
     match = re.fullmatch(
         r"\s*([\w-]+)\s*(<=|>=|<|>)(.*)", text.replace("≤", "<=").replace("≥", ">=")
     )
     if not match:
         raise InputError(
             f"'{text[:80]}' is not a goal. Write a metric, <= or >=, and a limit, as in "
-            f"'{next(iter(lab.metrics))}<=10'. In a shell, keep the quotes.",
+            f"'makespan<=2h'. In a shell, keep the quotes.",
             "goal",
         )
-    metric, relation, amount = match[1].replace("-", "_"), match[2], match[3].strip()
+    return match[1].replace("-", "_"), match[2], match[3].strip()
+
+
+def parse_goal(text: str, lab: Lab[Any]) -> Goal:
+    metric, relation, amount = split_goal(text)
     if metric not in lab.metrics:
         raise unknown("metric", metric, lab.metrics, "goal")
     about = lab.metrics[metric]

@@ -27,6 +27,7 @@ class Cell:
 @dataclass(frozen=True)
 class Plan:
     base: Scenario
+    axes: tuple[Axis, ...]
     values: dict[str, tuple[Value, ...]]  # each varied option's values, as the scenario holds them
     windows: int
     cells: tuple[Cell, ...]  # a setting's windows follow each other
@@ -105,7 +106,7 @@ def plan_sweep(base: Scenario, axes: Sequence[Axis], windows: int = 1) -> Plan:
             repeats = lab.repeats(scenario, windows)
             cells += [Cell(setting, n + 1, repeat) for n, repeat in enumerate(repeats)]
     values = {name: tuple(meaning.values()) for name, meaning in zip(names, meanings, strict=True)}
-    return Plan(base, values, windows, tuple(cells), whole)
+    return Plan(base, tuple(axes), values, windows, tuple(cells), whole)
 
 
 def check_runs(runs: int) -> None:

@@ -54,12 +54,13 @@ class Search:
             raise InputError("A search varies one option. Fix the others, or sweep them.", "vary")
         whole = plan_sweep(base, axes)
         (axis,) = axes
+        self.axis = axis
         values = list(whole.values[axis.option])
         if whole.is_numeric(axis.option):
             values.sort(key=lambda value: as_number(value) or 0.0)
         self.base, self.option, self.goals, self.windows = base, axis.option, tuple(goals), windows
         self.values = values[::-1] if largest else values
-        self.largest, self.exhaustive = largest, exhaustive or len(values) <= ALL_UP_TO
+        self.largest, self.exhaustive = largest, exhaustive
         self.trials: dict[int, Trial] = {}
         self.complete = False
         self.sweep = self._sweep_of(self._next_round())  # every run so far
@@ -97,14 +98,18 @@ class Search:
             known = dict(zip(self.sweep.plan.cells, self.sweep.outcomes, strict=True))
             sweep.outcomes = [known.get(cell) for cell in sweep.plan.cells]
             self.sweep = sweep
-            sweep.run(runner, watcher)
+            try:
+                sweep.run(runner, watcher)
+            finally:  # a search that is cancelled still shows the values that it finished
+                done = np.reshape([bool(each) for each in sweep.outcomes], (-1, self.windows))
+                judged = zip(positions, self._judge(sweep), done.all(axis=1), strict=True)
+                self.trials = {place: trial for place, trial, is_done in judged if is_done}
             sweep.require_results()
-            self.trials = dict(zip(positions, self._judge(sweep), strict=True))
         self.complete = True
 
     def _next_round(self) -> list[int]:
         count, best = len(self.values), self.best
-        if self.exhaustive:
+        if self.exhaustive or count <= ALL_UP_TO:
             wanted = list(range(count))
         elif best is None:
             wanted = _spread(0, count - 1, FIRST_ROUND)
@@ -172,6 +177,9 @@ class Search:
         word, beyond = ("largest", "smaller") if self.largest else ("smallest", "larger")
         tried = f"{len(self.trials):,} of {plural(len(self.values), 'value')} were tried"
         best = self.best
+        if not self.complete:
+            so_far = "" if best is None else f" The {word} so far is {spell(self.values[best])}."
+            return [f"The search for {goal} was stopped early: {tried}.{so_far}"]
         if best is None:
             return [f"No {self.option} that was tried gives {goal}.", *self._nearest(), f"{tried}."]
         found = [
@@ -193,6 +201,12 @@ class Search:
                 f"{tried}. One of the {self.untried:,} skipped before the answer might also meet "
                 "the goal; an exhaustive search settles that."
             )
+        return found
+
+    def assumptions(self) -> list[str]:
+        found = ["The answer holds for this input. Leave a margin for work that differs from it."]
+        if self.windows > 1 and self.sweep.plan.repeat_noun == "window":
+            found.append("Each window starts with an empty machine, which understates waits.")
         return found
 
     def _figures(self, trial: Trial) -> str:

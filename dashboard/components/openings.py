@@ -1,0 +1,33 @@
+"""Figures and tables in which a click opens a run. assets/player/dash/studies.js is the other half."""
+
+from collections.abc import Mapping, Sequence
+
+from dash import html
+from plotly.graph_objects import Figure
+
+from ...engine.core.scenario import Scenario
+from ..services import link_to
+from .cards import figure_card, plain_table
+
+_TONES = {"better": "better", "met": "better", "worse": "worse", "missed": "worse"}
+
+
+def opening_figures(figures: Mapping[str, Figure]) -> html.Div:
+    """Each point's `customdata` is the address that it opens."""
+    cards = [figure_card(name, figure, f"figure-{name}") for name, figure in figures.items()]
+    return html.Div(cards, className="figures opens")
+
+
+def linked_table(
+    header: Sequence[str], rows: Sequence[Sequence[str]], scenarios: Sequence[Scenario | None]
+) -> html.Table:
+    return plain_table(
+        [*header, ""],
+        (
+            [
+                *(html.B(cell, className=_TONES[cell]) if cell in _TONES else cell for cell in row),
+                html.A("Open", href=link_to(scenario)) if scenario else "",
+            ]
+            for row, scenario in zip(rows, scenarios, strict=True)
+        ),
+    )

@@ -1,0 +1,216 @@
+"""The Sweep page: many runs of one scenario, or the search for a goal."""
+
+from typing import Any
+
+import dash
+from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, no_update
+from dash.development.base_component import Component
+from dash.exceptions import PreventUpdate
+from flask import Response, request
+
+from ...engine.core.errors import InputError
+from ...engine.core.export import to_csv
+from ...engine.core.progress import Progress
+from ...engine.core.units import count, plural
+from ...engine.labs import all_labs, get_lab
+from ...engine.studies.sweep.axes import spell
+from ...engine.studies.sweep.repeat import search_command, sweep_command
+from ...engine.studies.sweep.search import Search
+from ...engine.studies.sweep.summary import summary_table
+from ...engine.studies.sweep.sweep import Sweep
+from ..components import form, share
+from ..components.task import long_callback, task_slot
+from ..report.sweeps import search_report, sweep_report
+from ..routes import download
+from ..sweeps import controls
+from ..sweeps.controls import QUESTION, choice, labelled, metric_choices, read_question
+from ..sweeps.question import Question
+from ..sweeps.results import search_results, sweep_results
+from ..sweeps.suggestions import opening_search, opening_sweep
+
+MOST_BASELINES = 100  # values of one option that are offered
+
+
+def _question_in(query: dict[str, Any]) -> tuple[Question, str]:
+    """The question in an address, or else the opening one and what was wrong."""
+    try:
+        question = Question.from_link(query)
+    except InputError as error:
+        problem = f"This link cannot be opened, so the opening sweep is shown instead. {error}"
+        return _question_in({})[0], problem
+    if question.vary:
+        return question, ""
+    if question.goal:
+        return Question(question.base, opening_search(question.base).vary, goal=question.goal), ""
+    is_sample = question.base == Question.from_link({"lab": question.base.lab}).base
+    return opening_sweep(question.base, is_sample), ""
+
+
+def layout(**query: Any) -> html.Div:
+    question, problem = _question_in(query)
+    lab = get_lab(question.base.lab)
+    labs = [
+        html.A(each.title, href=f"/sweep?lab={each.name}", className="chosen" * (each is lab))
+        for each in all_labs()
+    ]
+    metric = question.metric if question.metric in lab.metrics else next(iter(lab.metrics))
+    baseline = question.baseline or None
+    view = [
+        labelled("Show", choice("metric", metric_choices(lab.name), metric)),
+        labelled(
+            "Against",
+            choice("against", [baseline] if baseline else [], baseline, clearable=True),
+            "Each setting is paired with the one that differs from it only in this.",
+        ),
+    ]
+    toolbar = [
+        html.Div(view, id="view", className="row", hidden=bool(question.goal)),
+        html.Span(id="tally", className="hint"),
+        html.Button("Resume", id="resume", className="primary", hidden=True),
+        html.Div(id="files", className="row"),
+    ]
+    sharing = share.share_dialog(html.Div(id="share-sweep"), share.report_form())
+    return html.Div(
+        [
+            html.Aside(
+                [html.Div(labs, className="labs"), form.form(question.base), sharing],
+                className="sidebar",
+            ),
+            html.Main(
+                [
+                    html.P(problem, id="link-error", className="warning", hidden=not problem),
+                    controls.question_card(question),
+                    html.Div(toolbar, className="toolbar"),
+                    task_slot("sweep"),
+                    html.Div(id="results", className="results"),
+                ],
+                className="page study",
+            ),
+            dcc.Store(id="sweep-query"),
+            dcc.Store(id="sweep-paused"),
+        ],
+        className="workbench",
+    )
+
+
+def _address(question: Question, file: str) -> str:
+    return f"/api/sweep/{file}?{question.query}"
+
+
+def _answer(progress: Progress, *values: Any) -> list[Any]:
+    resumes, *asked, paused = values
+    question = read_question(asked)
+    # After Cancel, looking at another metric must not start the runs again.
+    state = [question.work.query, resumes]
+    result = question.answer(progress, resume=state != paused)
+    baselines: Any = no_update
+    default: Any = no_update
+    if isinstance(result, Search):
+        sweep, shown, command = result.sweep, search_results(result), search_command(result)
+    else:
+        sweep, command = result, sweep_command(result.plan)
+        metric, baseline = question.view(sweep)
+        shown, default = sweep_results(sweep, metric, baseline), _spelled(*baseline)
+        pairs = sweep.plan.values.items()
+        baselines = [_spelled(name, v) for name, each in pairs for v in each[:MOST_BASELINES]]
+    files: list[Component] = [
+        html.A(label, href=_address(question, file), id=id, className="button", download="")
+        for id, label, file in (
+            ("runs-csv", "Runs (CSV)", "runs.csv"),
+            ("summary-csv", "Summary (CSV)", "summary.csv"),
+        )
+    ]
+    return [
+        shown,
+        _tally(sweep),
+        result.complete,
+        None if result.complete else state,
+        isinstance(result, Search),
+        baselines,
+        default,
+        files,
+        share.snippet("Command", "command", command),
+        _address(question, "report.html"),
+    ]
+
+
+def _spelled(option: str, value: Any) -> str:
+    return f"{option}={spell(value)}"
+
+
+def _tally(sweep: Sweep) -> str:
+    total, failed = plural(len(sweep.outcomes), "run"), len(sweep.failures)
+    done = total if sweep.complete else f"{count(sweep.done)} of {total}"
+    return f"{done}; {count(failed)} failed" if failed else f"{done}, all audited"
+
+
+def _requested() -> tuple[Question, Sweep | Search]:
+    question = Question.from_link(request.args.to_dict(flat=False))
+    return question, question.answer(Progress(), resume=False)
+
+
+def _runs_file() -> Response:
+    _, result = _requested()
+    sweep = result.sweep if isinstance(result, Search) else result
+    return download(to_csv(sweep.table()), "runs.csv", "text/csv")
+
+
+def _summary_file() -> Response:
+    question, result = _requested()
+    if isinstance(result, Search):
+        return download(to_csv(result.table()), "summary.csv", "text/csv")
+    return download(
+        to_csv(summary_table(result, *question.view(result))), "summary.csv", "text/csv"
+    )
+
+
+def _report_file() -> Response:
+    question, result = _requested()
+    title, notes = request.form.get("title"), request.form.get("notes", "")
+    if isinstance(result, Search):
+        return download(search_report(result, title, notes), "search.html", "text/html")
+    page = sweep_report(result, *question.view(result), title, notes)
+    return download(page, "sweep.html", "text/html")
+
+
+def register(app: Dash) -> None:
+    dash.register_page(
+        "sweep", path="/sweep", name="Sweep", title="Sweep · SchedScope", layout=layout, order=11
+    )
+    app.server.add_url_rule("/api/sweep/runs.csv", view_func=_runs_file)
+    app.server.add_url_rule("/api/sweep/summary.csv", view_func=_summary_file)
+    app.server.add_url_rule("/api/sweep/report.html", view_func=_report_file, methods=["POST"])
+    controls.register(app)
+
+    @app.callback(Output("sweep-query", "data"), *QUESTION)
+    def name_in_address(*values: Any) -> str:
+        """At once, so that a reload during a long sweep resumes it."""
+        try:
+            question = read_question(values)
+            question.axes()
+        except InputError:
+            raise PreventUpdate from None
+        return question.query
+
+    outputs = [
+        Output("results", "children"),
+        Output("tally", "children"),
+        Output("resume", "hidden"),
+        Output("sweep-paused", "data"),
+        Output("view", "hidden"),
+        Output("against", "options"),
+        Output("against", "placeholder"),
+        Output("files", "children"),
+        Output("share-sweep", "children"),
+        Output("report-form", "action", allow_duplicate=True),
+    ]
+    inputs = [Input("resume", "n_clicks"), *QUESTION, State("sweep-paused", "data")]
+    long_callback(app, "sweep", outputs, inputs, _answer)
+    app.clientside_callback(
+        ClientsideFunction("schedscope", "showQuery"), Input("sweep-query", "data")
+    )
+    app.clientside_callback(
+        ClientsideFunction("schedscope", "openRow"),
+        Input("runs", "cellClicked"),
+        prevent_initial_call=True,
+    )

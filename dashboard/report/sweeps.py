@@ -1,0 +1,73 @@
+"""The report of a sweep, and of a goal search."""
+
+from ...engine import sharing
+from ...engine.core.export import to_csv
+from ...engine.core.units import count, plural
+from ...engine.studies.sweep import findings as words
+from ...engine.studies.sweep.axes import spell
+from ...engine.studies.sweep.repeat import search_command, sweep_command
+from ...engine.studies.sweep.search import Search
+from ...engine.studies.sweep.summary import Baseline, summary_table
+from ...engine.studies.sweep.sweep import Sweep
+from ..figures.searches import search_figures
+from ..figures.sweeps import sweep_figures
+from .page import Report, Table, render
+
+MOST_ROWS = 500  # the files beneath the table hold the rest
+
+
+def _tiles(sweep: Sweep) -> dict[str, str]:
+    plan, failed = sweep.plan, len(sweep.failures)
+    passed = sweep.done - failed
+    return {
+        "Settings": count(len(plan.settings)),
+        f"{plan.repeat_noun.capitalize()}s": count(plan.windows),
+        "Runs that passed the audit": f"{count(passed)} of {count(len(plan.cells))}",
+    }
+
+
+def sweep_report(
+    sweep: Sweep, metric: str, baseline: Baseline, title: str | None = None, notes: str = ""
+) -> str:
+    plan = sweep.plan
+    header, rows = words.summary_rows(sweep, metric, baseline)
+    files = {
+        "runs.csv": to_csv(sweep.table()),
+        "summary.csv": to_csv(summary_table(sweep, metric, baseline)),
+    }
+    cut = [f"The table shows {MOST_ROWS} of {plural(len(rows), 'setting')}; the files hold all."]
+    return render(
+        Report(
+            title=title or f"{sharing.title_of(plan.base)}, by {' and '.join(plan.values)}",
+            subtitle=f"A SchedScope sweep. {plan.lab.metrics[metric].label}: "
+            f"{plan.lab.metrics[metric].help}",
+            notes=notes,
+            warnings=[*words.cautions(sweep), *words.failure_lines(sweep)],
+            tiles=_tiles(sweep),
+            findings=words.findings(sweep, metric, baseline),
+            figures=sweep_figures(sweep, metric, baseline),
+            tables=[Table(header, rows[:MOST_ROWS], files)],
+            assumptions=[*words.assumptions(sweep), *sweep.notes, *cut * (len(rows) > MOST_ROWS)],
+            scenarios=[sharing.to_toml(plan.base).strip(), sweep_command(plan)],
+        )
+    )
+
+
+def search_report(search: Search, title: str | None = None, notes: str = "") -> str:
+    sweep = search.sweep
+    files = {"runs.csv": to_csv(sweep.table()), "tried.csv": to_csv(search.table())}
+    answer = spell(search.answer.value) if search.answer else "none found"
+    return render(
+        Report(
+            title=title or f"{sharing.title_of(search.base)}, the search for a {search.option}",
+            subtitle="A SchedScope goal search.",
+            notes=notes,
+            warnings=[*words.inert_options(sweep), *words.failure_lines(sweep)],
+            tiles={search.base.options()[search.option].label: answer} | _tiles(sweep),
+            findings=search.findings(),
+            figures=search_figures(search),
+            tables=[Table(*search.rows(), files)],
+            assumptions=[*search.assumptions(), *sweep.notes],
+            scenarios=[sharing.to_toml(search.base).strip(), search_command(search)],
+        )
+    )

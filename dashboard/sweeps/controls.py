@@ -1,0 +1,158 @@
+"""The card on which a question is put: what to vary, how often, and any goal."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from dash import ALL, MATCH, Dash, Input, Output, State, dcc, html
+from dash.development.base_component import Component
+from dash.exceptions import PreventUpdate
+
+from ...engine.core.errors import InputError
+from ...engine.core.scenario import Scenario
+from ...engine.labs import get_lab
+from ...engine.studies.sweep.axes import parse_axis
+from ...engine.studies.sweep.goals import RELATIONS, split_goal
+from ..components import form
+from ..components.controls import TYPING_PAUSE
+from .question import MOST_AXES, Question, read_windows
+from .suggestions import opening_search, opening_sweep, suggest
+
+SEARCH_ROW = MOST_AXES  # the rows before it are the sweep's
+VALUES_HELP = "A list (fcfs,easy) or a range: 0..10, 0.5..2:0.25 with a step, 64..1024:x2 doubling."
+_OWN = ("mode", "windows", "direction", "goal-metric", "goal-relation", "goal-limit", "exhaustive")
+
+# Give these to a callback, and their values to `read_question`.
+QUESTION: tuple[Input | State, ...] = (
+    form.FORM[0],
+    Input({"vary": ALL}, "value"),
+    Input({"values": ALL}, "value"),
+    *(Input(name, "value") for name in (*_OWN, "metric", "against")),
+    *form.FORM[1:],
+)
+
+
+def read_question(values: Sequence[Any]) -> Question:
+    base = form.read_form(values[0], *values[-2:])
+    options, texts, mode, windows, direction, *goal, exhaustive, metric, baseline = values[1:-2]
+    rows = [
+        f"{option}={text or ''}" if option else ""
+        for option, text in zip(options, texts, strict=True)
+    ]
+    if mode == "goal":
+        wanted = "".join(part or "" for part in goal)
+        largest = direction == "largest"
+        return Question(base, (rows[-1],), read_windows(windows), wanted, largest, bool(exhaustive))
+    vary = tuple(filter(None, rows[:SEARCH_ROW]))
+    return Question(base, vary, read_windows(windows), metric=metric or "", baseline=baseline or "")
+
+
+def choice(id: Any, options: Any, value: str | None, **more: Any) -> dcc.Dropdown:
+    settings: dict[str, Any] = {"clearable": False, "searchable": False, "maxHeight": 380} | more
+    return dcc.Dropdown(id=id, options=options, value=value, **settings)
+
+
+def metric_choices(lab: str) -> list[dict[str, str]]:
+    metrics = get_lab(lab).metrics.items()
+    return [{"label": m.label, "value": name, "title": m.help} for name, m in metrics]
+
+
+def labelled(label: str, control: Component, help: str = "") -> html.Label:
+    return html.Label([html.Span(label), control], title=help, className="labelled")
+
+
+def _text(id: Any, value: str, hint: str = "") -> dcc.Input:
+    return dcc.Input(
+        id=id, type="text", value=value, placeholder=hint, debounce=TYPING_PAUSE, autoComplete="off"
+    )
+
+
+def _axis(base: Scenario, row: int, text: str, label: str) -> html.Div:
+    name, values = str(parse_axis(text)).split("=", 1) if text else (None, "")
+    options = [
+        {"label": option.label, "value": key, "title": option.help}
+        for key, option in sorted(base.options().items(), key=lambda item: item[1].advanced)
+        if not option.hidden or key == name
+    ]
+    optional = 0 < row < SEARCH_ROW
+    picker = choice(
+        {"vary": row},
+        options,
+        name,
+        searchable=True,
+        clearable=optional,
+        placeholder="nothing else",
+    )
+    return html.Div(
+        [labelled(label, picker), labelled("Values", _text({"values": row}, values), VALUES_HELP)],
+        id=f"axis-{row}",
+        className="axis",
+    )
+
+
+def _goal(search: Question) -> list[Component]:
+    metric, relation, limit = split_goal(search.goal)
+    ends = {"smallest": "the smallest", "largest": "the largest"}
+    return [
+        labelled("Find", choice("direction", ends, "largest" if search.largest else "smallest")),
+        _axis(search.base, SEARCH_ROW, search.vary[0], "Option"),
+        labelled("That keeps", choice("goal-metric", metric_choices(search.base.lab), metric)),
+        labelled(
+            "Bound", choice("goal-relation", {k: v[1] for k, v in RELATIONS.items()}, relation)
+        ),
+        labelled("Limit", _text("goal-limit", limit), "As in 2h, 80% or 10."),
+        dcc.Checklist({"on": "Try every value"}, ["on"] * search.exhaustive, id="exhaustive"),
+    ]
+
+
+def question_card(question: Question) -> html.Section:
+    base, is_search = question.base, bool(question.goal)
+    sweep = opening_sweep(base, False) if is_search else question
+    texts = [*sweep.vary, *[""] * MOST_AXES][:MOST_AXES]
+    axes = [_axis(base, row, text, "And" if row else "Vary") for row, text in enumerate(texts)]
+    modes = {"sweep": "Sweep the options", "goal": "Meet a goal"}
+    noun = "time windows" if base.lab == "batch" else "seeds"
+    repeats = html.Label(
+        ["Repeat over", _text("windows", str(question.windows), "1"), noun],
+        title="Two or more give paired confidence intervals. Ten or more give good ones.",
+        className="repeats",
+    )
+    mode = dcc.RadioItems(modes, "goal" if is_search else "sweep", id="mode", className="tabs")
+    errors = [
+        html.Div(id=f"error-{name}", className="error", role="alert")
+        for name in ("vary", "goal", "windows")
+    ]
+    search = question if is_search else opening_search(base)
+    return html.Section(
+        [
+            html.Header([mode, repeats]),
+            html.Div(axes, id="sweep-controls", className="axes", hidden=is_search),
+            html.Div(_goal(search), id="goal-controls", className="goal", hidden=not is_search),
+            *errors,
+        ],
+        className="card question",
+    )
+
+
+def register(app: Dash) -> None:
+    @app.callback(
+        Output("sweep-controls", "hidden"),
+        Output("goal-controls", "hidden"),
+        Input("mode", "value"),
+        prevent_initial_call=True,
+    )
+    def show_mode(mode: str) -> tuple[bool, bool]:
+        return mode == "goal", mode != "goal"
+
+    @app.callback(
+        Output({"values": MATCH}, "value"),
+        Input({"vary": MATCH}, "value"),
+        State({"option": ALL}, "value"),
+        *form.FORM[1:],
+        prevent_initial_call=True,
+    )
+    def offer_values(name: str | None, values: list[Any], ids: list[Any], lab: str) -> str:
+        try:
+            base = form.read_form(values, ids, lab)
+        except InputError:
+            raise PreventUpdate from None
+        return suggest(base, name) if name in base.options() and name else ""

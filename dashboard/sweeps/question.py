@@ -1,0 +1,138 @@
+"""What the Sweep page asks, as its address holds it, and the answers last given."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+from urllib.parse import parse_qsl, urlencode
+
+from ...engine import sharing
+from ...engine.core.errors import Cancelled, InputError, unknown
+from ...engine.core.progress import Progress
+from ...engine.core.scenario import Scenario
+from ...engine.core.sources import require_shared
+from ...engine.labs import get_lab
+from ...engine.studies.sweep.axes import MOST_RUNS, Axis, parse_axis
+from ...engine.studies.sweep.goals import parse_goal
+from ...engine.studies.sweep.plan import plan_sweep
+from ...engine.studies.sweep.runner import Runner
+from ...engine.studies.sweep.search import Search
+from ...engine.studies.sweep.summary import Baseline, choose_baseline
+from ...engine.studies.sweep.sweep import Sweep
+
+MOST_AXES = 3
+ANSWERS_KEPT = 8
+_PARAMETERS = ("lab", "scenario", "vary", "windows", "goal", "largest", "exhaustive")
+_VIEW = ("metric", "baseline")
+
+# They hold the reasons for failed runs, which the store on disk does not.
+_answers: OrderedDict["Question", Sweep | Search] = OrderedDict()
+_lock = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Question:
+    """With a `goal` it is a search, and else a sweep, shown by `metric` against `baseline`."""
+
+    base: Scenario
+    vary: tuple[str, ...] = ()
+    windows: int = 1
+    goal: str = ""
+    largest: bool = False
+    exhaustive: bool = False
+    metric: str = ""
+    baseline: str = ""
+
+    @classmethod
+    def from_link(cls, query: Mapping[str, Any]) -> "Question":
+        """A parameter that is given more than once comes as a list."""
+        given = {name: v if isinstance(v, list) else [v] for name, v in query.items()}
+        for name, values in given.items():
+            if name not in (*_PARAMETERS, *_VIEW):
+                raise unknown("parameter", name, (*_PARAMETERS, *_VIEW))
+            if len(values) > (MOST_AXES if name == "vary" else 1):
+                raise InputError(f"This link is damaged: it gives '{name}' too often.")
+        one = {name: str(values[0]) for name, values in given.items()}
+        scenario = dict(parse_qsl(one.get("scenario", "")))
+        question = cls(
+            sharing.from_query(one.get("lab", "batch"), scenario),
+            tuple(given.get("vary", ())),
+            read_windows(one.get("windows")),
+            one.get("goal", ""),
+            one.get("largest") == "true",
+            one.get("exhaustive") == "true",
+            *(one.get(name, "") for name in _VIEW),
+        )
+        question.axes()
+        if question.goal:
+            parse_goal(question.goal, get_lab(question.base.lab))
+        return question
+
+    @property
+    def query(self) -> str:
+        pairs = [("lab", self.base.lab), ("scenario", sharing.to_query(self.base))]
+        pairs += [("vary", text) for text in self.vary]
+        pairs += [("windows", str(self.windows))]
+        for name in ("goal", "largest", "exhaustive", *_VIEW):
+            if value := getattr(self, name):
+                pairs.append((name, sharing.as_text(value)))
+        return urlencode(pairs, safe="@:,")
+
+    @property
+    def work(self) -> "Question":
+        """Without what only changes how the answer is shown."""
+        return replace(self, metric="", baseline="")
+
+    def axes(self) -> list[Axis]:
+        """Like any input that a page names, a varied one may not be a path."""
+        axes, options = [parse_axis(text) for text in self.vary], self.base.options()
+        for axis in axes:
+            if axis.option not in options:
+                raise unknown(f"{self.base.lab} option", axis.option, options, "vary")
+            for value in axis.values if options[axis.option].is_source else ():
+                require_shared(value, get_lab(self.base.lab).samples, "vary")
+        return axes
+
+    def view(self, sweep: Sweep) -> tuple[str, Baseline]:
+        """A baseline that the sweep no longer has gives way to the default."""
+        baseline = choose_baseline(sweep.plan)
+        with suppress(InputError):
+            baseline = choose_baseline(sweep.plan, self.baseline)
+        return sweep.plan.metric(self.metric), baseline
+
+    def answer(self, progress: Progress, resume: bool = True) -> Sweep | Search:
+        """When cancelled, the answer so far. Without `resume`, such an answer is left as it is."""
+        with _lock:
+            known = _answers.get(self.work)
+        if known and (known.complete or not resume):
+            return known
+        progress.report(0, "Planning the runs")
+        result = self._unanswered()
+        with suppress(Cancelled), Runner() as runner:
+            result.run(runner, progress)
+        if isinstance(result, Sweep):
+            result.recall()  # a cancel may come before the stored runs are all read
+            result.require_results()
+        with _lock:
+            _answers[self.work] = result
+            while len(_answers) > ANSWERS_KEPT:
+                _answers.popitem(last=False)
+        return result
+
+    def _unanswered(self) -> Sweep | Search:
+        if not self.goal:
+            return Sweep(plan_sweep(self.base, self.axes(), self.windows))
+        goals = [parse_goal(self.goal, get_lab(self.base.lab))]
+        return Search(self.base, self.axes(), goals, self.windows, self.largest, self.exhaustive)
+
+
+def read_windows(value: object) -> int:
+    text = str(value or 1).strip()
+    if not (text.isascii() and text.isdigit() and len(text) < 9 and 1 <= int(text) <= MOST_RUNS):
+        raise InputError(
+            f"Repeats cannot be '{text[:40]}'. Give a whole number from 1 to {MOST_RUNS:,}.",
+            "windows",
+        )
+    return int(text)

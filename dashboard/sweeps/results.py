@@ -1,0 +1,100 @@
+"""An answer as it stands on the page."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from dash import html
+from dash.development.base_component import Component
+
+from ...engine.core.scenario import Scenario
+from ...engine.core.units import plural
+from ...engine.studies.sweep import findings as words
+from ...engine.studies.sweep.search import Search
+from ...engine.studies.sweep.summary import Baseline
+from ...engine.studies.sweep.sweep import Sweep
+from ..components.cards import data_grid, sentences
+from ..components.openings import linked_table, opening_figures
+from ..figures.searches import search_figures
+from ..figures.sweeps import sweep_figures
+from ..services import link_to
+
+MOST_ROWS = 200
+MOST_WARNINGS = 6
+
+
+def sweep_results(sweep: Sweep, metric: str, baseline: Baseline) -> list[Component]:
+    plan = sweep.plan
+    header, rows = words.summary_rows(sweep, metric, baseline)
+    return _results(
+        sweep,
+        words.cautions(sweep),
+        words.findings(sweep, metric, baseline),
+        sweep_figures(sweep, metric, baseline, link_to),
+        _table(header, rows, [plan.whole.get(setting) for setting in plan.settings]),
+        words.assumptions(sweep),
+    )
+
+
+def search_results(search: Search) -> list[Component]:
+    return _results(
+        search.sweep,
+        words.inert_options(search.sweep),
+        search.findings(),
+        search_figures(search, link_to),
+        _table(*search.rows(), [trial.scenario for trial in search.trials.values()]),
+        search.assumptions(),
+    )
+
+
+def _table(
+    header: list[str], rows: list[list[str]], scenarios: Sequence[Scenario | None]
+) -> list[Component]:
+    table: list[Component] = [linked_table(header, rows[:MOST_ROWS], scenarios[:MOST_ROWS])]
+    if len(rows) > MOST_ROWS:
+        cut = f"The first {MOST_ROWS} of {len(rows):,}. The table of runs below has them all."
+        table.append(html.P(cut, className="hint"))
+    return table
+
+
+def _results(
+    sweep: Sweep,
+    cautions: list[str],
+    findings: list[str],
+    figures: Mapping[str, Any],
+    table: list[Component],
+    assumptions: list[str],
+) -> list[Component]:
+    warnings = [*cautions, *words.failure_lines(sweep)][:MOST_WARNINGS]
+    small_print = [html.H2("Assumptions"), sentences([*assumptions, *sweep.notes])]
+    return [
+        *(html.P(line, className="warning") for line in warnings),
+        html.Section(
+            sentences(findings), id="findings", className="card prose", hidden=not findings
+        ),
+        opening_figures(figures),
+        html.Section(table, id="summary", className="card tables"),
+        html.H2(f"{plural(len(sweep.outcomes), 'run')}, with times in seconds. A click opens one."),
+        _runs(sweep),
+        html.Section(small_print, className="card prose"),
+    ]
+
+
+def _runs(sweep: Sweep) -> Component:
+    table = sweep.table()
+    columns = [
+        {"field": name, "headerName": name, "minWidth": 52 + 8 * len(name)}
+        | ({"minWidth": 320, "tooltipField": name} if name == "error" else {})
+        for name in table
+    ]
+    # A row's id is its number, to keep it unique, and then the address of its run.
+    links = [
+        f"{row} {link_to(cell.scenario) if cell.scenario else ''}"
+        for row, cell in enumerate(sweep.plan.cells)
+    ]
+    return data_grid(
+        table.round(dict.fromkeys(sweep.metrics, 4)).assign(_link=links),
+        "runs",
+        columnDefs=columns,
+        getRowId="params.data._link",
+        style={"height": f"{min(420, 54 + 30 * len(table))}px"},
+    )
