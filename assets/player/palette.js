@@ -52,7 +52,7 @@ export function readTheme() {
 
 /** The ways that a run's jobs can be coloured. @param {Replay} replay */
 export function colourModes({ jobs }) {
-  return ["job", jobs.user && "user", jobs.size && "size", jobs.submit && "wait"].filter(Boolean);
+  return [jobs.group && "kind", "job", jobs.user && "user", jobs.size && "size", jobs.submit && "wait"].filter(Boolean);
 }
 
 /**
@@ -62,8 +62,8 @@ export function colourModes({ jobs }) {
  */
 export function colourJobs(replay, mode) {
   const { jobs, rows, userRank } = replay;
-  if (mode === "job" || mode === "user") {
-    const ranks = mode === "user" && userRank ? userRank : rows;
+  if (mode !== "size" && mode !== "wait") {
+    const ranks = (mode === "kind" ? kindRanks(jobs.group) : mode === "user" && userRank) || rows;
     return { colours: ranks.map((rank) => JOB_COLOURS[Math.abs(rank) % JOB_COLOURS.length]) };
   }
   // The scales are fixed by the machine and the clock, so that two runs can be compared by eye.
@@ -78,6 +78,12 @@ export function colourJobs(replay, mode) {
   return { colours, scale: { low: words(low), high: `${words(high)}+`, gradient } };
 }
 
+/** Each job's kind as a number, or null if they are all alike. @param {string[]} kinds */
+function kindRanks(kinds) {
+  const ranks = new Map([...new Set(kinds)].map((kind, rank) => [kind, rank]));
+  return ranks.size > 1 ? Int32Array.from(kinds, (kind) => ranks.get(kind) ?? 0) : null;
+}
+
 /** @type {Map<string, HTMLCanvasElement>} */
 const tiles = new Map();
 
@@ -87,7 +93,10 @@ export function hatch(context, colour) {
   if (!tile) {
     tile = Object.assign(document.createElement("canvas"), { width: 8, height: 8 });
     const pen = /** @type {CanvasRenderingContext2D} */ (tile.getContext("2d"));
-    Object.assign(pen, { strokeStyle: css(colour), lineWidth: 1.2 });
+    // Each line has a dark twin, so that it shows on a pale job in the dark theme too.
+    Object.assign(pen, { strokeStyle: LABEL_INK, lineWidth: 1 });
+    pen.stroke(new Path2D("M-1 10L10 -1M-1 2L2 -1"));
+    pen.strokeStyle = css(colour);
     pen.stroke(new Path2D("M-1 9L9 -1M-1 1L1 -1M7 9L9 7"));
     tiles.set(css(colour), tile);
   }

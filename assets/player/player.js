@@ -95,6 +95,7 @@ export class Player {
     const lane = new Lane(this, source, replay, index ? `-${index + 1}` : "");
     const modes = colourModes(replay).map((mode) => [mode, `Colour by ${mode}`]);
     if (!index && modes.length > 1) {
+      this.colourBy = modes[0][0];
       const choose = (/** @type {string} */ mode) => {
         this.colourBy = mode;
         this.#restyle();

@@ -46,7 +46,7 @@ def _hold_up(run: Run, task: int) -> tuple[str, str]:
 
 def _choice(run: Run, task: int) -> list[str]:
     steps = np.flatnonzero(run.events["job"] == task).tolist()
-    return [f"At step {step + 1:,}: {run.describe(step)}" for step in steps]
+    return [f"It was placed at step {step + 1:,}. {run.describe(step)}" for step in steps]
 
 
 def _role(run: Run, task: int) -> list[str]:

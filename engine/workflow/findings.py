@@ -43,15 +43,20 @@ def findings(run: Run, scenario: WorkflowScenario) -> list[str]:
     ]
     if "convergence" in run.tables:
         found.append(_search(run, scenario))
-    if executions := len(run.tables["executions"]):
-        late = (run.tables["executions"]["makespan"] > metrics["makespan"]).mean()
-        found.append(
-            f"With {percent(scenario.noise)} noise in task times, {percent(late)} of "
-            f"{plural(executions, 'execution')} end later than planned. The mean is "
-            f"{duration(metrics['executed_mean'])}, and 95% end within "
-            f"{duration(metrics['executed_p95'])}."
-        )
+    if scenario.noise:
+        found.append(noise_finding(run, scenario))
     return found
+
+
+def noise_finding(run: Run, scenario: WorkflowScenario) -> str:
+    makespans, metrics = run.tables["executions"]["makespan"], run.metrics
+    late = (makespans > metrics["makespan"]).mean()
+    return (
+        f"With {percent(scenario.noise)} noise in task times, {percent(late)} of "
+        f"{plural(len(makespans), 'execution')} end later than planned. The mean is "
+        f"{duration(metrics['executed_mean'])}, and 95% end within "
+        f"{duration(metrics['executed_p95'])}."
+    )
 
 
 def _chain(run: Run) -> str:
@@ -99,7 +104,7 @@ def assumptions(run: Run, scenario: WorkflowScenario) -> list[str]:
             f"To save memory the replay leaves out {plural(dropped, 'draft')}; at those steps it "
             "shows the draft before."
         )
-    return [*found, *run.input.notices]
+    return found
 
 
 def _network(run: Run) -> str:

@@ -10,6 +10,7 @@ from .audit import audit
 from .explain import explain
 from .findings import assumptions, findings
 from .metrics import CURVES, METRICS
+from .prepare import load
 from .samples import SAMPLES
 from .scenario import WorkflowScenario
 from .simulate import simulate
@@ -23,6 +24,9 @@ class WorkflowLab(Lab[WorkflowScenario]):
     metrics = METRICS
     curves = CURVES
     scenario_type = WorkflowScenario
+
+    def check(self, scenario: WorkflowScenario) -> None:
+        load(scenario)
 
     def simulate(self, scenario: WorkflowScenario, progress: Progress) -> Run:
         return simulate(scenario, progress)

@@ -39,9 +39,8 @@ METRICS = {
     ),
 }
 CURVES = {
-    "busy": Metric("Busy processors", "count", "Processors that are running a task."),
-    "moving": Metric("Transfers under way", "count", "Edges whose data is in transit."),
-    "done": Metric("Tasks done", "percent", "The share of tasks that have ended."),
+    "busy": Metric("Busy processors", "count", "Processors running a task, in the final plan."),
+    "moving": Metric("Transfers", "count", "Edges whose data is in transit, in the final plan."),
 }
 
 
@@ -78,6 +77,5 @@ def curves(problem: Problem, plan: Plan) -> pd.DataFrame:
             "time": time,
             "busy": passed(plan.start) - passed(plan.end),
             "moving": passed(sent) - passed(received),
-            "done": passed(plan.end) / len(plan.end),
         }
     )

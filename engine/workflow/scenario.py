@@ -48,7 +48,7 @@ class WorkflowScenario(Scenario):
             "Tasks in a layer, branches in a fork, or frequency bands in the imaging pipeline.",
             "Workload",
             applies=lambda s: s.source in GENERATORS and s.source != "independent",
-            placeholder="to suit the size",
+            placeholder="automatic",
             advanced=True,
         ),
     ] = None
@@ -95,7 +95,7 @@ class WorkflowScenario(Scenario):
             "How many plans the search evaluates after the list schedulers.",
             "Planner",
             applies=lambda s: s.algorithm == "best",
-            placeholder="to suit the size",
+            placeholder="automatic",
         ),
     ] = None
 
@@ -116,7 +116,7 @@ class WorkflowScenario(Scenario):
             "Processors",
             "Repeat or cut the list of speeds to this many.",
             "Processors",
-            placeholder="one for each speed",
+            placeholder="as listed",
         ),
     ] = None
     transfers: Annotated[
@@ -149,7 +149,7 @@ class WorkflowScenario(Scenario):
             "Bytes a second between processors of different islands.",
             "Network",
             applies=lambda s: s.transfers and s.islands > 1 and not s.links,
-            placeholder="a tenth of the bandwidth",
+            placeholder="10× slower",
         ),
     ] = None
     links: Annotated[

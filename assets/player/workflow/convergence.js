@@ -1,0 +1,82 @@
+// A search's makespans against its steps. Dragging across it scrubs the replay.
+
+import { blankCanvas, element } from "schedscope/dom.js";
+import { duration } from "schedscope/format.js";
+import { css } from "schedscope/palette.js";
+import { BOUND } from "schedscope/workflow/marks.js";
+
+const HEIGHT = 210;
+const [SIDE, TOP, BOTTOM] = [5, 16, 8];
+
+export class Convergence {
+  /** @param {import("schedscope/lane.js").Lane} lane */
+  constructor(lane) {
+    this.lane = lane;
+    this.canvas = element("canvas", { class: "convergence", role: "img", style: `height: ${HEIGHT}px` });
+    this.keys = element("p", { class: "hint keys" });
+    this.canvas.addEventListener("pointerdown", (event) => {
+      this.canvas.setPointerCapture(event.pointerId);
+      this.#scrub(event);
+    });
+    this.canvas.addEventListener("pointermove", (event) => event.buttons && this.#scrub(event));
+  }
+
+  /** @param {PointerEvent} event */
+  #scrub({ offsetX }) {
+    const share = (offsetX - SIDE) / (this.canvas.clientWidth - 2 * SIDE);
+    this.lane.player.seek(share * (this.lane.replay.steps - 1));
+  }
+
+  /** @param {HTMLElement} host */
+  show(host) {
+    const genetic = this.lane.replay.extra.algorithm === "genetic";
+    this.lane.commentary.title.textContent = genetic ? "Makespan by generation" : "Makespan as the search goes";
+    const keys = Object.entries({ leader: "Leader", other: genetic ? "Average" : "Tried", bound: "Lower bound" });
+    this.keys.replaceChildren(...keys.map(([kind, words]) => element("span", {}, element("i", { class: kind }), words)));
+    if (this.canvas.parentNode !== host) host.replaceChildren(this.canvas, this.keys);
+    this.draw();
+  }
+
+  draw() {
+    const width = this.canvas.clientWidth;
+    if (!width) return;
+    const { replay, step, player } = this.lane;
+    const { theme } = player;
+    const { b: best, c: other } = replay.events;
+    const low = replay.extra.bound;
+    let high = low;
+    best.forEach((value, at) => (high = Math.max(high, value, other[at])));
+    const x = (/** @type {number} */ at) => SIDE + ((width - 2 * SIDE) * at) / Math.max(1, replay.steps - 1);
+    const y = (/** @type {number} */ value) => HEIGHT - BOTTOM - ((HEIGHT - TOP - BOTTOM) * (value - low)) / (high - low || 1);
+
+    const context = blankCanvas(this.canvas, width, HEIGHT);
+    /** @param {ArrayLike<number>} values @param {number} colour @param {number} lineWidth */
+    const curve = (values, colour, lineWidth) => {
+      Object.assign(context, { strokeStyle: css(colour), lineWidth, lineJoin: "round" });
+      // The whole curve is faint, and the part up to the cursor is drawn over it.
+      for (const [last, alpha] of [[values.length - 1, 0.25], [step, 1]]) {
+        context.globalAlpha = alpha;
+        context.beginPath();
+        for (let at = 0; at <= last; at++) context.lineTo(x(at), y(values[at]));
+        context.stroke();
+      }
+    };
+    curve(other, theme.muted, 1);
+    curve(best, theme.accent, 2.5);
+    Object.assign(context, { strokeStyle: BOUND, lineWidth: 1.5, fillStyle: css(theme.accent) });
+    context.setLineDash([7, 4]);
+    context.stroke(new Path2D(`M0 ${y(low)}h${width}`));
+    context.setLineDash([]);
+    context.fillRect(x(step) - 0.5, TOP, 1, HEIGHT - TOP - BOTTOM);
+    context.beginPath();
+    context.arc(x(step), y(best[step]), 4.5, 0, 2 * Math.PI);
+    context.fill();
+
+    Object.assign(context, { font: `11px ${theme.font}`, fillStyle: css(theme.muted), textAlign: "left" });
+    context.fillText(duration(high), 0, 10);
+    context.fillText(duration(low), 0, y(low) - 5);
+    Object.assign(context, { font: `650 12px ${theme.font}`, fillStyle: css(theme.accent), textAlign: "right" });
+    context.fillText(duration(best[step]), width, 10);
+    this.canvas.setAttribute("aria-label", `The leading plan takes ${duration(best[step])} at this step.`);
+  }
+}

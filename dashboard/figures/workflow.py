@@ -1,0 +1,141 @@
+"""The workflow lab's figures."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import plotly.graph_objects as go
+
+from ...engine.core.run import Run
+from ...engine.core.units import duration, number, percent
+from .graph_layout import by_group, by_task, is_readable
+from .theme import COLOURS, JOB_COLOURS, MUTED, faded, new_figure, text, time_unit
+from .timeline import MARGIN, timeline_figure
+
+CRITICAL = COLOURS[1]
+BOUND = COLOURS[2]
+
+
+def processor_labels(run: Run) -> list[str]:
+    """Each name with its speed and island, where those differ."""
+    speeds, islands = run.facts["speeds"], run.facts["islands"]
+    return [
+        text(name[:12])
+        + (f" ×{number(speed) if speed < 1e4 else f'{speed:.3g}'}" if len(set(speeds)) > 1 else "")
+        + (f", island {island + 1}" if islands[-1] else "")
+        for name, speed, island in zip(run.resources.names, speeds, islands, strict=True)
+    ]
+
+
+def workflow_timeline(run: Run) -> go.Figure:
+    figure = timeline_figure(run)
+    if figure.layout.yaxis.ticktext:
+        figure.layout.yaxis.ticktext = processor_labels(run)
+        figure.layout.yaxis.tickfont.size = min(12, 190 // run.resources.count)
+    at = run.metrics["lower_bound"] / figure.layout.meta["seconds"]
+    line = {"color": BOUND, "width": 1.5, "dash": "dash"}
+    figure.add_shape(type="line", x0=at, x1=at, y0=0, y1=1, yref="paper", line=line)
+    # The bound's label takes the row under the ticks, so the axis' title moves to the margin.
+    below = {"y": 0, "yref": "paper", "yanchor": "top", "showarrow": False}
+    title = figure.layout.xaxis.title.text
+    figure.add_annotation(
+        text=title, x=0, xref="paper", xanchor="left", xshift=8 - MARGIN["l"], yshift=-4, **below
+    )
+    label = f"<b>Lower bound</b> {duration(run.metrics['lower_bound'])} ▴"
+    figure.add_annotation(text=label, x=at, xanchor="right", xshift=4, yshift=-18, **below)
+    return figure.update_layout(xaxis_title_text="")
+
+
+def graph_figure(run: Run) -> go.Figure:
+    separate = is_readable(run)
+    node_of, nodes, links = by_task(run) if separate else by_group(run)
+    x, y = nodes["column"].to_numpy(), (nodes["row"] - (nodes["rows"] - 1) / 2).to_numpy()
+    figure = new_figure("Tasks and their critical path" if separate else "Groups of tasks")
+    for critical, name in (False, "Dependency"), (True, "Critical path"):
+        ends = links.loc[links["critical"] == critical, ["source", "target"]].to_numpy()
+        across, down = (np.insert(at[ends].astype(float), 2, np.nan, 1).ravel() for at in (x, y))
+        line = {"color": CRITICAL, "width": 3} if critical else {"color": faded(MUTED, 0.5)}
+        figure.add_scatter(x=across, y=down, mode="lines", name=name, line={"width": 1} | line)
+    kinds = run.jobs["group"].factorize()[0][np.unique(node_of, return_index=True)[1]]
+    figure.add_scatter(
+        x=x,
+        y=y,
+        mode="markers+text",
+        text=[
+            text(label[:20]) + (f" ×{tasks:,}" if tasks > 1 else "")
+            for label, tasks in zip(nodes["label"], nodes["tasks"], strict=True)
+        ],
+        textposition="top center",
+        textfont_size=10,
+        marker={
+            "size": 13 + 4 * np.log(nodes["tasks"]),
+            "color": [JOB_COLOURS[kind % len(JOB_COLOURS)] for kind in kinds],
+            "opacity": 1,
+        },
+        showlegend=False,
+    )
+    hidden = {"visible": False}
+    height = max(340, 120 + 32 * int(nodes["rows"].max()))
+    figure.update_yaxes(range=[y.max() + 0.5, y.min() - 0.8])
+    return figure.update_layout(xaxis=hidden, yaxis=hidden, hovermode=False, height=height)
+
+
+def utilisation_figure(run: Run) -> go.Figure:
+    jobs, count = run.jobs, run.resources.count
+    busy = np.bincount(jobs["processor"], jobs["end"] - jobs["start"], count)
+    shares = busy / (run.metrics["makespan"] or 1)
+    figure = new_figure("How busy each processor is", "Processor", "Share of the makespan")
+    labels = [percent(share) for share in shares] if count <= 16 else None
+    figure.add_bar(x=processor_labels(run), y=shares, text=labels, name="")
+    return figure.update_yaxes(range=[0, 1], tickformat=".0%").update_xaxes(type="category")
+
+
+def rivals_figure(run: Run, makespans: Mapping[str, float], own: str) -> go.Figure:
+    seconds, unit = time_unit(max(makespans.values()))
+    figure = new_figure("This workflow under each algorithm", f"Makespan ({unit})")
+    figure.add_bar(
+        x=[makespan / seconds for makespan in makespans.values()],
+        y=list(makespans),
+        text=[duration(makespan) for makespan in makespans.values()],
+        marker_color=[COLOURS[0] if name == own else faded(MUTED, 0.45) for name in makespans],
+        orientation="h",
+        insidetextanchor="start",
+        name="",
+    )
+    _mark(figure, run.metrics["lower_bound"] / seconds, "Lower bound", BOUND)
+    return figure.update_yaxes(autorange="reversed")
+
+
+def convergence_figure(run: Run, genetic: bool) -> go.Figure:
+    stages = run.tables["convergence"]
+    if not genetic:
+        stages = stages.drop_duplicates("tried", keep="last")
+    seconds, unit = time_unit(stages["best"].max())
+    x_title = "Generation" if genetic else "Plans tried"
+    figure = new_figure("How the search converged", x_title, f"Makespan ({unit})")
+    x, best = stages["tried"], stages["best"] / seconds
+    figure.add_scatter(x=x, y=best, name="Leading plan", mode="lines", line_shape="hv")
+    if genetic:
+        mean = stages["other"] / seconds
+        figure.add_scatter(x=x, y=mean, name="Average plan", line={"color": MUTED, "width": 1})
+    bound = [run.metrics["lower_bound"] / seconds] * 2
+    line = {"color": BOUND, "dash": "dash"}
+    return figure.add_scatter(x=[0, x.max()], y=bound, name="Lower bound", mode="lines", line=line)
+
+
+def spread_figure(run: Run) -> go.Figure:
+    makespans = run.tables["executions"]["makespan"]
+    seconds, unit = time_unit(makespans.max())
+    figure = new_figure("Makespans with noisy task times", f"Makespan ({unit})", "Executions")
+    counts, edges = np.histogram(makespans / seconds, min(40, 5 + len(makespans) // 10))
+    figure.add_bar(x=(edges[:-1] + edges[1:]) / 2, y=counts, name="", opacity=0.75)
+    planned, late = run.metrics["makespan"], run.metrics["executed_p95"]
+    _mark(figure, planned / seconds, f"Planned: {duration(planned)}", BOUND, "right")
+    _mark(figure, late / seconds, f"95%: {duration(late)}", CRITICAL, "left")
+    return figure.update_layout(bargap=0.06)
+
+
+def _mark(figure: go.Figure, x: float, words: str, colour: str, anchor: str = "center") -> None:
+    figure.add_vline(x, line={"color": colour, "dash": "dash", "width": 2})
+    figure.add_annotation(
+        x=x, y=1, yref="paper", text=words, showarrow=False, xanchor=anchor, yanchor="bottom"
+    )
