@@ -13,7 +13,7 @@ from .theme import CAUSE_COLOURS, new_figure, text, time_unit
 
 DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
 PATTERNS = dict(zip(CAUSE_COLOURS, ("x", "", "/", ".", "-"), strict=True))
-_TICKS = (1, 10, 60, 600, 3600, 6 * 3600, 86400, 7 * 86400, 30 * 86400)
+TICKS = (1, 10, 60, 600, 3600, 6 * 3600, 86400, 7 * 86400, 30 * 86400)
 
 
 def causes_overall(causes: pd.DataFrame) -> go.Figure:
@@ -75,6 +75,6 @@ def wait_distribution(waits: Mapping[str, pd.Series], what: str = "Wait") -> go.
                 line={"dash": DASHES[index % len(DASHES)], "shape": "vh"},
                 hovertemplate="%{y:.0%} within %{x:,.0f} s",
             )
-    figure.update_xaxes(type="log", tickvals=_TICKS, ticktext=[duration(tick) for tick in _TICKS])
+    figure.update_xaxes(type="log", tickvals=TICKS, ticktext=[duration(tick) for tick in TICKS])
     figure.update_layout(showlegend=len(waits) > 1, margin_t=72 if len(waits) > 1 else 48)
     return figure.update_yaxes(tickformat=".0%", range=[0, 1.02])

@@ -12,6 +12,7 @@ from ..packing import pack_table
 from ..panels.findings import FINDINGS
 from ..panels.input import INPUT, RECORDED, log_summary
 from ..panels.jobs import EXPORTS, JOBS
+from ..panels.prediction import PREDICTION
 from ..panels.speedup import SPEEDUP
 from ..panels.waits import WAITS
 from . import batch_why
@@ -22,6 +23,7 @@ class BatchView(LabView):
     panels = (
         FINDINGS,
         WAITS,
+        PREDICTION,
         SPEEDUP,
         RECORDED,
         INPUT,
