@@ -1,4 +1,4 @@
-"""Figures and tables in which a click opens a run. assets/player/dash/studies.js is the other half."""
+"""Figures and tables in which a click opens a run, with assets/player/dash/studies.js."""
 
 from collections.abc import Mapping, Sequence
 

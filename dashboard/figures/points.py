@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 from ...engine.core.scenario import Scenario
@@ -61,7 +62,7 @@ def number_axis(positions: Iterable[float], logarithmic: bool | None = None) -> 
         logarithmic = values[0] > 0 and values[-1] >= 16 * values[0] and values[-1] > 3 * middle
     axis: dict[str, Any] = {"type": "log" if logarithmic else "linear"}
     spots = [math.log(value) for value in values] if logarithmic else values
-    gaps = [b - a for a, b in zip(spots, spots[1:], strict=False)]
+    gaps = [b - a for a, b in pairwise(spots)]
     if min(gaps, default=0) >= (spots[-1] - spots[0]) / 14:
         axis |= {"tickvals": values, "ticktext": [f"{value:,.6g}" for value in values]}
     return axis

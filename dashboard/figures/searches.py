@@ -62,6 +62,14 @@ def _figure(search: Search, index: int, link: Linker) -> go.Figure:
                 cliponaxis=False,
                 **hovering(labels, (trial.scenario for trial in chosen), link),
             )
+    # An unseen point keeps the goal's line clear of the top.
+    figure.add_scatter(
+        x=list(x.values())[:1],
+        y=scale([goal.limit * 1.1]),
+        opacity=0,
+        hoverinfo="skip",
+        showlegend=False,
+    )
     figure.add_hline(goal.limit / scale.divisor, line={"color": GOOD, "dash": "dash", "width": 1.5})
     if answer := search.answer:
         figure.add_scatter(

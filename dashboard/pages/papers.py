@@ -103,11 +103,11 @@ def layout(**query: Any) -> html.Div:
         html.Div([html.Span(id="input-note"), fetching], className="provenance"),
         task_slot("fetch-paper"),
         task_slot("paper"),
-        html.Div(id="reproduction", className="results"),
+        html.Div(id="reproduction", className="answer"),
     ]
     return html.Div(
         [
-            html.Aside(_contents(study, trace), className="sidebar"),
+            html.Aside(_contents(study, trace), id="studies", className="sidebar"),
             html.Main(main, className="page study"),
             dcc.Store(id="study", data=study.name),
             dcc.Store(id="paper-query"),
@@ -160,7 +160,7 @@ def _show(progress: Progress, trace: str, name: str) -> list[Any]:
         html.Section([html.H2("Notes"), sentences(notes), points], className="card prose"),
         html.Div([_points(result, each) for each in result.figures], className="figures"),
     ]
-    return [shown, chosen.note, chosen.original or not study.logs, query]
+    return [shown, chosen.note, chosen.original or not study.logs, query, _contents(study, trace)]
 
 
 def _fetch(progress: Progress, clicks: int, name: str) -> list[Any]:
@@ -191,6 +191,7 @@ def register(app: Dash) -> None:
         Output("input-note", "children"),
         Output("fetch-log", "hidden"),
         Output("paper-query", "data"),
+        Output("studies", "children"),
     ]
     long_callback(app, "paper", outputs, [Input("trace", "value"), State("study", "data")], _show)
     long_callback(

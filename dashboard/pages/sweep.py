@@ -24,7 +24,7 @@ from ..report.sweeps import search_report, sweep_report
 from ..routes import download
 from ..sweeps import controls
 from ..sweeps.controls import QUESTION, choice, labelled, metric_choices, read_question
-from ..sweeps.question import Question
+from ..sweeps.question import Question, is_settled
 from ..sweeps.results import search_results, sweep_results
 from ..sweeps.suggestions import opening_search, opening_sweep
 
@@ -82,7 +82,7 @@ def layout(**query: Any) -> html.Div:
                     controls.question_card(question),
                     html.Div(toolbar, className="toolbar"),
                     task_slot("sweep"),
-                    html.Div(id="results", className="results"),
+                    html.Div(id="results", className="answer"),
                 ],
                 className="page study",
             ),
@@ -123,8 +123,9 @@ def _answer(progress: Progress, *values: Any) -> list[Any]:
     return [
         shown,
         _tally(sweep),
-        result.complete,
-        None if result.complete else state,
+        is_settled(result),
+        "Retry the failed runs" if result.complete else "Resume",
+        None if is_settled(result) else state,
         isinstance(result, Search),
         baselines,
         default,
@@ -141,7 +142,7 @@ def _spelled(option: str, value: Any) -> str:
 def _tally(sweep: Sweep) -> str:
     total, failed = plural(len(sweep.outcomes), "run"), len(sweep.failures)
     done = total if sweep.complete else f"{count(sweep.done)} of {total}"
-    return f"{done}; {count(failed)} failed" if failed else f"{done}, all audited"
+    return f"{done}; {count(failed)} failed" if failed else f"{done}; each passed the audit"
 
 
 def _requested() -> tuple[Question, Sweep | Search]:
@@ -196,6 +197,7 @@ def register(app: Dash) -> None:
         Output("results", "children"),
         Output("tally", "children"),
         Output("resume", "hidden"),
+        Output("resume", "children"),
         Output("sweep-paused", "data"),
         Output("view", "hidden"),
         Output("against", "options"),

@@ -129,7 +129,7 @@ def question_card(question: Question) -> html.Section:
             html.Div(_goal(search), id="goal-controls", className="goal", hidden=not is_search),
             *errors,
         ],
-        className="card question",
+        className="card asking",
     )
 
 

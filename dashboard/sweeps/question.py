@@ -106,7 +106,7 @@ class Question:
         """When cancelled, the answer so far. Without `resume`, such an answer is left as it is."""
         with _lock:
             known = _answers.get(self.work)
-        if known and (known.complete or not resume):
+        if known and (is_settled(known) or not resume):
             return known
         progress.report(0, "Planning the runs")
         result = self._unanswered()
@@ -116,7 +116,10 @@ class Question:
             result.recall()  # a cancel may come before the stored runs are all read
             result.require_results()
         with _lock:
-            _answers[self.work] = result
+            # A request that was superseded may end after the one that took its place.
+            rival = _answers.get(self.work)
+            if result.complete or not (rival and rival.complete):
+                _answers[self.work] = result
             while len(_answers) > ANSWERS_KEPT:
                 _answers.popitem(last=False)
         return result
@@ -126,6 +129,12 @@ class Question:
             return Sweep(plan_sweep(self.base, self.axes(), self.windows))
         goals = [parse_goal(self.goal, get_lab(self.base.lab))]
         return Search(self.base, self.axes(), goals, self.windows, self.largest, self.exhaustive)
+
+
+def is_settled(result: Sweep | Search) -> bool:
+    """Whether running it again could add nothing."""
+    sweep = result.sweep if isinstance(result, Search) else result
+    return result.complete and not any(cell.scenario for cell, _ in sweep.failures)
 
 
 def read_windows(value: object) -> int:

@@ -11,7 +11,7 @@ from .question import Question
 
 # What each lab opens with, as (varied, repeats, candidates, goal). Any other lab varies its seed.
 OPENINGS = {
-    "batch": (("policy=fcfs,easy", "load=0.6..1.4:0.2"), 4, "fso", "p95_wait<=4h"),
+    "batch": (("policy=fcfs,easy", "load=0.6..1.4:0.2"), 8, "fso", "p95_wait<=2h"),
     "workflow": (
         ("algorithm=heft,caeft,round-robin", "processors=2..16:x2"),
         6,
@@ -63,7 +63,8 @@ def _candidates(base: Scenario, name: str) -> str:
         return "false,true"
     if option.slider:
         low, high, step = option.slider(base)
-        return f"{low:g}..{high:g}:{step * math.ceil((high - low) / step / 12 or 1):g}"
+        step *= math.ceil((high - low) / step / 12) or 1
+        return f"{low:g}..{high:g}" + f":{step:g}" * (step != 1)
     if name == "machine" and len(getattr(base, "sides", ())) < 2:
         return _around(int(value), True) if value else "16..4096:x2"
     if option.examples:

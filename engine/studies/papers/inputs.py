@@ -33,7 +33,7 @@ def choose_input(study: Study, given: str | None = None) -> Input:
         source,
         False,
         f"Run on {what}, not on the paper's log: compare patterns, not values. "
-        f"`schedscope fetch {study.logs[0]}` gets the real one.",
+        f"To get the real one: schedscope fetch {study.logs[0]}",
     )
 
 

@@ -7,7 +7,6 @@ import numpy as np
 
 from ...core.lab import Metric
 from ...core.units import percent, plural, show
-from .axes import spell
 from .plan import Cell
 from .summary import BASELINE, NOISE, ONCE, SAME, Baseline, Line, choose_baseline, summarise
 from .sweep import Sweep
@@ -71,10 +70,10 @@ def findings(sweep: Sweep, metric: str, baseline: Baseline | None = None) -> lis
         return found + [_difference(sweep, line, about, baseline) for line in rivals]
     if plan.windows > 1:
         counts = Counter(line.verdict for line in rivals).most_common()
+        tallies = ", ".join(f"{count:,} {verdict}" for verdict, count in counts)
         found.append(
-            f"Of {len(rivals):,} paired comparisons with {baseline[0]}={spell(baseline[1])}: "
-            + ", ".join(f"{count:,} {verdict}" for verdict, count in counts)
-            + "."
+            f"The {len(rivals):,} paired comparisons with {baseline[0]}={plan.show(*baseline)}: "
+            f"{tallies if len(counts) > 1 else f'all {counts[0][0]}'}."
         )
     largest = max(rivals, key=lambda line: abs(line.difference.mean))
     return [*found, "The largest difference: " + _difference(sweep, largest, about, baseline)]

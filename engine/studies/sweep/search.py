@@ -102,7 +102,7 @@ class Search:
                 sweep.run(runner, watcher)
             finally:  # a search that is cancelled still shows the values that it finished
                 done = np.reshape([bool(each) for each in sweep.outcomes], (-1, self.windows))
-                judged = zip(positions, self._judge(sweep), done.all(axis=1), strict=True)
+                judged = zip(positions, self._judge(sweep), map(all, done), strict=True)
                 self.trials = {place: trial for place, trial, is_done in judged if is_done}
             sweep.require_results()
         self.complete = True
@@ -187,7 +187,7 @@ class Search:
             f"{'found' if self.untried else 'value'} that gives {goal}: "
             f"{self._figures(self.trials[best])}."
         ]
-        if best == 0 and len(self.values) > 1:
+        if best == 0 and len(self.values) > 1 and as_number(self.values[0]) not in (0, None):
             found.append("It is at the end of the range, so widen the range to find the limit.")
         relapses = [spell(t.value) for p, t in self.trials.items() if p > best and not t.met]
         if relapses:

@@ -1,4 +1,3 @@
-import os
 import subprocess
 import sys
 import threading
@@ -96,7 +95,7 @@ def test_a_changed_input_or_a_damaged_entry_is_run_again(tmp_path, home):
 def test_the_store_is_bounded(tmp_path, home, monkeypatch):
     monkeypatch.setattr(outcomes, "MOST_KEPT", 3)
     finished(planned(busy_log(tmp_path), "seed=1..5"))
-    assert len(os.listdir(home / "sweeps")) == 3
+    assert len(list(home.glob("sweeps/*"))) == 3
 
 
 def test_by_default_workers_take_over_once_a_sweep_proves_long(tmp_path, marker, monkeypatch):
