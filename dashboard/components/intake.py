@@ -21,7 +21,6 @@ def intake_report(intake: Intake, trace: Trace) -> html.Div:
         "Kept as jobs": count(intake.jobs),
         "Skipped": count(sum(intake.skipped.values())),
         "Adjustments": count(sum(intake.adjusted.values())),
-        "Format": FORMATS[intake.format],
     }
     if len(trace.jobs) != intake.jobs:
         figures["Selected"] = count(len(trace.jobs))
@@ -34,11 +33,14 @@ def intake_report(intake: Intake, trace: Trace) -> html.Div:
         account.append(_reasons(intake))
     if notes := [*intake.notices, *filter(None, [trace.credit])]:
         account.append(sentences(notes))
+    columns = [
+        html.Span([f"{label} ", html.Code(name)]) for label, name in columns_used(intake).items()
+    ]
     return html.Div(
         [
             html.Div(account, className="card prose account"),
-            _pairs("Workload", facts(trace)),
-            _pairs("Columns used", columns_used(intake)),
+            _pairs("Workload", {"Format": FORMATS[intake.format], **facts(trace)}),
+            html.Div([html.H2("Columns used"), *columns], className="card columns-used"),
         ],
         id="intake",
         className="intake",

@@ -52,7 +52,7 @@ def reading_form(options: TraceOptions) -> html.Details:
         *(_option(options, name) for name in general),
         _field("timezone", "Time zone", zone),
     ]
-    parts: list[Component] = [html.Summary("How it is read")]
+    parts: list[Component] = [html.Summary("Preview, and choose how it is read")]
     if rows:
         order = [*_MAIN, *(name for name in FIELDS if name not in _MAIN)]
         columns = [_column(options, rows, name) for name in order]
@@ -86,7 +86,7 @@ def _column(options: TraceOptions, rows: Preview, name: str) -> html.Div:
     chosen = assignments(options.columns, FIELDS, "columns").get(name)
     choices = {column: column for column in rows.header}
     found = rows.columns.get(name)
-    hint = f"found: {found}" if found else "from nodes or CPUs" if name == "size" else "none"
+    hint = found or ("nodes or CPUs" if name == "size" else "none")
     needed = name in missing_fields(rows.columns)
     field = _choice(
         f"columns:{name}",

@@ -33,7 +33,7 @@ def workload_figures(trace: Trace) -> dict[str, go.Figure]:
     figures["offered-load"].add_hline(1, line=_FULL).update_yaxes(tickformat=",.0%")
     if jobs["requested"].notna().any():
         figures["request-accuracy"] = _accuracy(jobs)
-    return {name: figure.update_layout(height=290) for name, figure in figures.items()}
+    return {name: figure.update_layout(height=290, margin_t=64) for name, figure in figures.items()}
 
 
 def _shares(jobs: pd.DataFrame, classes: pd.Series, title: str, axis: str) -> go.Figure:
@@ -56,7 +56,7 @@ def _shares(jobs: pd.DataFrame, classes: pd.Series, title: str, axis: str) -> go
 def _over_time(periods: pd.DataFrame, column: str, title: str, axis: str) -> go.Figure:
     seconds, unit = time_unit(periods["end"].iloc[-1])
     step = periods["end"].iloc[0]
-    figure = new_figure(f"{title}, per {duration(step)}", f"Time ({unit})", axis, margin_t=48)
+    figure = new_figure(f"{title}, per {duration(step)}", f"Time ({unit})", axis)
     return figure.add_bar(
         name="",
         x=(periods["start"] + step / 2) / seconds,
@@ -77,28 +77,22 @@ def _accuracy(jobs: pd.DataFrame) -> go.Figure:
         hovertext=[f"{plural(n, 'job')} ({percent(n / len(used))})" for n in counts],
         hoverinfo="text",
     )
-    return figure.update_layout(margin_t=48, xaxis_type="category", yaxis_tickformat=".0%")
+    return figure.update_layout(xaxis_type="category", yaxis_tickformat=".0%")
 
 
 def recorded_figures(comparison: Comparison) -> dict[str, go.Figure]:
     curves = comparison.utilization
     seconds, unit = time_unit(curves["time"].iloc[-1])
     busy = new_figure("Utilisation", f"Time ({unit})", "Machine in use", hovermode="x")
-    for side, style in zip(
-        SIDES,
-        (
-            {"fill": "tozeroy", "fillcolor": faded(COLOURS[0], 0.18), "line_width": 1},
-            {"line_width": 1.6},
-        ),
-        strict=True,
-    ):
+    for side in SIDES:
         busy.add_scatter(
             name=side.title(),
             x=curves["time"] / seconds,
             y=curves[side],
             mode="lines",
-            line_shape="hv",
-            **style,
+            line={"shape": "hv", "width": 1 if side == "recorded" else 1.6},
+            fill="tozeroy" if side == "recorded" else None,
+            fillcolor=faded(COLOURS[0], 0.2),
         )
     waits = wait_distribution({side.title(): comparison.waits[side] for side in SIDES})
     return {

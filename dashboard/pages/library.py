@@ -13,10 +13,11 @@ from ...engine.core.errors import InputError
 from ...engine.core.progress import Progress
 from ...engine.core.sources import locate, require_shared
 from ...engine.labs import get_lab
-from ...engine.traces.load import load_trace
+from ...engine.traces.load import load_trace, load_whole
 from ...engine.traces.options import Reading, TraceOptions
 from ...engine.traces.profile import account
 from ...engine.traces.samples import SAMPLES
+from ...engine.traces.selection import span_of
 from ...engine.traces.store import is_question
 from ..components import adding
 from ..components.cards import figure_grid
@@ -92,7 +93,7 @@ def _log(source: str) -> list[Component]:
     if lab == "batch":
         actions.append(html.A("Replay", id="replay-log", className="button primary", hidden=True))
         body = [
-            html.P(id="question", className="question", role="alert", hidden=True),
+            html.P(id="question", className="log-question", role="alert", hidden=True),
             reading_form(_scenario(source)),
             task_slot("log"),
             html.Div(id="log-report", className="panel"),
@@ -102,10 +103,11 @@ def _log(source: str) -> list[Component]:
         address = link_to(sharing.from_page(lab, {"source": source}))
         actions.append(html.A("Open", href=address, className="button primary"))
         body = [html.P(f"An input for the {get_lab(lab).title} lab.")]
+    credit = entry.credit if entry else ""
     warning = f"Delete '{name}' from the library? Links to its runs will ask for the file."
     return [
         html.Div([html.H1(name), *actions], className="row"),
-        html.P(entry and entry.credit, className="hint", hidden=not (entry and entry.credit)),
+        html.P(credit, className="hint", hidden=not credit),
         *body,
         dcc.Store(id="log-source", data=source),
         _dialog("rename", html.Label(["Name", dcc.Input(id="log-name", value=name)])),
@@ -126,6 +128,16 @@ def _dialog(action: str, body: Component) -> html.Dialog:
     )
 
 
+def _spans(source: str, reading: dict[str, Any], progress: Progress) -> str:
+    """What each date order would make of the log."""
+    spans = []
+    for order in TraceOptions.options()["date_order"].allowed():
+        with suppress(InputError):
+            trace = load_whole(_scenario(source, reading | {"date_order": order}), progress)
+            spans.append(f"Read {order}, it covers {span_of(trace)}.")
+    return " ".join(spans)
+
+
 def _read(progress: Progress, source: str, values: list[Any], ids: list[Any]) -> list[Any]:
     reading = answers(values, ids)
     try:
@@ -134,7 +146,12 @@ def _read(progress: Progress, source: str, values: list[Any], ids: list[Any]) ->
     except InputError as error:
         asking = is_question(error)
         units = True if error.option == "units" else no_update
-        return [None, str(error), False, asking or no_update, error.option, "", True, units]
+        question = (
+            f"{error} {_spans(source, reading, progress)}"
+            if error.option == "date_order"
+            else str(error)
+        )
+        return [None, question, False, asking or no_update, error.option, "", True, units]
     if entry := _entry(source):
         # Answers that worked are how the log opens from now on.
         preset = {name: value for name, value in scenario.settings().items() if name != "source"}
@@ -164,7 +181,10 @@ def register(app: Dash) -> None:
         Output("replay-log", "hidden"),
         Output("other-columns", "open"),
     ]
-    controls = [Input({"reading": ALL}, "value"), State({"reading": ALL}, "id")]
+    controls: list[Input | State] = [
+        Input({"reading": ALL}, "value"),
+        State({"reading": ALL}, "id"),
+    ]
     long_callback(app, "log", outputs, [Input("log-read", "data"), *controls], _read)
     go_to = Output("log-address", "href", allow_duplicate=True)
 

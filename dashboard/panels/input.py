@@ -6,9 +6,10 @@ from plotly.graph_objects import Figure
 
 from ...engine.core.progress import Progress
 from ...engine.core.run import Run
-from ...engine.core.units import count, plural
+from ...engine.core.units import plural
 from ...engine.traces.load import trace_of
 from ...engine.traces.recorded import Comparison, compare_run
+from ...engine.traces.samples import SAMPLES
 from ..components.cards import figure_grid, plain_table
 from ..components.intake import intake_report
 from ..components.upload import library_link
@@ -40,8 +41,9 @@ def _register(app: Dash) -> None:
             raise PreventUpdate
         run = run_for(ticket)
         skipped = run.input.rows - run.input.jobs
-        words = f"{count(run.input.jobs)} kept, {plural(skipped, 'row')} skipped" if skipped else ""
-        return words, library_link(run.scenario.source)
+        words = f"{plural(run.input.jobs, 'job')} kept, {plural(skipped, 'row')} skipped"
+        source = run.scenario.source
+        return "" if source in SAMPLES else words, library_link(source)
 
 
 INPUT = Panel("input", "Input", content=_report, register=_register)

@@ -127,14 +127,17 @@ def _content(run: Run, progress: Progress) -> html.Div:
     )
 
 
-def _register(app: Dash) -> None:
-    @app.server.get("/api/batch/jobs.swf")
-    def swf() -> Response:
-        return download(export.run_swf(requested_run("batch")), "jobs.swf", "text/plain")
+def _swf() -> Response:
+    return download(export.run_swf(requested_run("batch")), "jobs.swf", "text/plain")
 
-    @app.server.get("/api/batch/evalys.csv")
-    def evalys() -> Response:
-        return download(export.run_evalys(requested_run("batch")), "evalys.csv", "text/csv")
+
+def _evalys() -> Response:
+    return download(export.run_evalys(requested_run("batch")), "evalys.csv", "text/csv")
+
+
+def _register(app: Dash) -> None:
+    app.server.get("/api/batch/jobs.swf")(_swf)
+    app.server.get("/api/batch/evalys.csv")(_evalys)
 
     @app.callback(
         OPEN,

@@ -136,6 +136,14 @@ class Draft:
                 f"The file states {count(self.processors)} processors, too few for "
                 f"{plural(over, 'job')}."
             )
+        submit, few = jobs["submit"], len(jobs) // 50
+        if few >= 4 and submit[few] > max(86400, submit.iloc[-1] / 4):
+            days = int(submit[few] // 86400)
+            notices.append(
+                f"Under 2% of the jobs were submitted in the first {plural(days, 'day')}, as when "
+                "an export includes older jobs that were still around. That lowers utilisation; "
+                f"set Since to {days}d to leave them out."
+            )
         return Intake(
             rows=len(jobs) + sum(map(len, self.skipped.values())),
             jobs=len(jobs),

@@ -14,7 +14,7 @@ from .load import default_processors
 from .selection import span_of
 from .trace import Trace
 
-_STEPS = (1, 10, 60, 600, 3600, 6 * 3600, 86400, 7 * 86400, 28 * 86400)
+_STEPS = (1, 10, 60, 300, 900, 3600, 2 * 3600, 6 * 3600, 86400, 7 * 86400, 28 * 86400)
 
 
 def periods(span: float, most: int = 120) -> Floats:

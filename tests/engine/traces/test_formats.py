@@ -227,6 +227,13 @@ def test_refusals_name_their_cause(tmp_path, text, cause):
         read(tmp_path, text)
 
 
+def test_stragglers_before_an_export_begins_are_pointed_out(tmp_path):
+    rows = "".join(f"{9 * 86400 + job * 300},5,1\n" for job in range(300))
+    for stragglers, noticed in {"": False, "0,5,1\n": True}.items():
+        notices = read(tmp_path, "submit,runtime,size\n" + stragglers + rows).intake.notices
+        assert any("Since to 9d" in notice for notice in notices) == noticed
+
+
 def test_the_limit_on_jobs(tmp_path, monkeypatch):
     monkeypatch.setattr(draft, "MAX_JOBS", 4)
     with pytest.raises(InputError, match="limit of 4 jobs"):
