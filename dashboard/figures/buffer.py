@@ -123,13 +123,13 @@ def sizing_figure(run: Run) -> go.Figure:
         marker={"color": GREEN, "size": 13, "symbol": "diamond"},
         error_x={"array": [high - needed], "arrayminus": [needed - low], "color": GREEN},
     )
-    if metrics["overflow_risk"]:
+    if risk := metrics["overflow_risk"]:
         figure.add_scatter(
-            name=f"This buffer, {amount(run, facts['capacity'])}: {percent(metrics['overflow_risk'])}",
+            name=f"This buffer, {amount(run, facts['capacity'])}: {percent(risk)}",
             x=[facts["capacity"]],
-            y=[metrics["overflow_risk"]],
+            y=[risk],
             mode="markers",
-            marker={"color": BAD if metrics["overflow_risk"] > target else BLUE, "size": 13},
+            marker={"color": BAD if risk > target else BLUE, "size": 13},
         )
     figure.add_hline(y=target, line={"color": GREEN, "dash": "dot", "width": 1})
     ticks = [0.0001, 0.001, 0.01, 0.1, 1]
@@ -184,6 +184,7 @@ def plan_figure(run: Run) -> go.Figure:
             orientation="h",
             width=0.7,
             marker_color=JOB_COLOURS[index % len(JOB_COLOURS)],
+            marker_line={"color": "white", "width": 1 if len(tasks) <= 200 else 0},
             hovertext=rows["task"],
             hoverinfo="text",
         )

@@ -10,6 +10,7 @@ from ...engine.core.run import Run
 from ...engine.core.units import show
 from ..components.cards import plain_table
 from ..figures import buffer as figures
+from ..figures.fan import fan_figure, telling_forecast
 from ..views.base import Panel
 
 _COMPARED = ("lost", "delay", "deferred", "full_time", "peak_fill", "mean_fill", "mean_stay")
@@ -23,9 +24,10 @@ def _memory(run: Run, progress: Progress) -> dict[str, Figure]:
 
 
 def _backtest(run: Run, progress: Progress) -> dict[str, Figure]:
+    drawn = {"forecast": fan_figure(run, telling_forecast(run))}
     if run.tables["backtest"].empty:
-        return {}
-    return {"backtest": figures.backtest_figure(run), "errors": figures.errors_figure(run)}
+        return drawn
+    return drawn | {"backtest": figures.backtest_figure(run), "errors": figures.errors_figure(run)}
 
 
 def _policy_table(run: Run, progress: Progress) -> html.Div:

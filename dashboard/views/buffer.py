@@ -5,9 +5,11 @@ from typing import Any
 import numpy as np
 from plotly.graph_objects import Figure
 
+from ...engine.buffer.metrics import CURVES
 from ...engine.buffer.outlook import QUANTILES
 from ...engine.buffer.words import options_of
 from ...engine.core.run import Run
+from ..figures.fan import telling_forecast
 from ..packing import pack_table
 from ..panels.buffer import BACKTEST, CAPACITY, MEMORY, PLAN, POLICIES
 from ..panels.findings import FINDINGS
@@ -33,12 +35,8 @@ class BufferView(LabView):
     kept_groups = ("Forecast",)
 
     def opening_step(self, run: Run) -> int:
-        """The first forecast that finds overflow as likely as not; else the riskiest or fullest."""
-        forecasts = run.tables["forecasts"]
-        telling = (
-            forecasts["risk"].clip(upper=0.5) if forecasts["risk"].any() else forecasts["fill"]
-        )
-        return run.step_at(forecasts["time"][telling.idxmax()])
+        kinds = np.array([reason.kind for reason in run.reasons])[run.events["reason"]]
+        return int(np.flatnonzero(kinds == "forecast")[telling_forecast(run)])
 
     def timeline(self, run: Run) -> Figure:
         """A few rows need little height, so the curves get the rest."""
@@ -47,6 +45,17 @@ class BufferView(LabView):
         stretch = floor / figure.layout.yaxis.domain[0]
         figure.for_each_yaxis(lambda axis: axis.update(domain=_stretched(axis.domain, stretch)))
         figure.for_each_annotation(lambda label: label.update(y=label.y * stretch))
+        # Fill and risk keep their whole scale, so that two runs can be compared by eye.
+        whole = {"range": [0, 1.05], "tickvals": [1], "ticktext": ["100%"]}
+        for index, name in enumerate(figure.layout.meta["curves"]):
+            if CURVES[name].unit == "percent":
+                figure.layout[f"yaxis{index + 2}"].update(whole)
+        units = {"inflow": run.facts["flow_unit"], "lost": run.facts["unit"]}
+        for name, unit in units.items():
+            label = CURVES[name].label
+            figure.update_annotations(
+                {"text": f"{label}<br>({unit})", "align": "left"}, {"text": label}
+            )
         return figure
 
     def extra(self, run: Run, window: Window) -> dict[str, Any]:

@@ -54,6 +54,8 @@ class BufferLab(Lab[S]):
         load_inflow(scenario, Progress())
 
     def spell(self, run: Run, name: str) -> str:
+        if name == "lost_share":
+            return words.share(run.metrics[name])
         return words.amount(run, run.metrics[name]) if name in AMOUNTS else super().spell(run, name)
 
     def audit(self, run: Run) -> list[str]:

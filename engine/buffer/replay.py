@@ -51,7 +51,7 @@ def events(
     risky, calm = forecasts[forecasts["risk"] > 0], forecasts[forecasts["risk"] == 0]
     text = "The buffer is {a:percent} full. No sampled future overflows in the next {b:duration}."
     add("forecast", text, calm["time"], a=calm["fill"], b=horizon)
-    text = "The risk of overflow in the next {b:duration} is {a:percent}, likely in {c:duration}."
+    text = "The risk of overflow in the next {b:duration} is {a:percent}; if so, in {c:duration}."
     add(
         "forecast",
         text,

@@ -57,7 +57,7 @@ class BufferScenario(Scenario):
             "Unit",
             "What the series counts. It also sets the units of capacity and drain.",
             choices=unit_choices(),
-            placeholder="from the header",
+            placeholder="detected",
         ),
     ] = None
     gaps: Annotated[

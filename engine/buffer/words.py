@@ -17,6 +17,11 @@ def amount(run: Run, value: float) -> str:
     return f"{number(value)} {run.facts['unit']}"
 
 
+def share(value: float) -> str:
+    """A small loss is not the same as none."""
+    return "under 0.1%" if 0 < value < 0.001 else percent(value)
+
+
 def flow(run: Run, per_step: float) -> str:
     return f"{number(per_step / run.facts['scale'])} {run.facts['flow_unit']}"
 
@@ -36,14 +41,14 @@ def outcome(run: Run) -> str:
     if options_of(run).when_full == "block":
         text += f", and observing ended {duration(metrics['delay'])} late."
     else:
-        text += f", and {amount(run, metrics['lost'])} ({percent(metrics['lost_share'])}) was lost."
+        text += f", and {amount(run, metrics['lost'])} ({share(metrics['lost_share'])}) was lost."
     if metrics["warning"] > 0:
         return f"{text} The forecast gave {duration(metrics['warning'])} of warning."
     return text + (" The forecast gave no warning." if metrics["warning"] == 0 else "")
 
 
 def sizing(run: Run) -> str:
-    metrics, facts = run.metrics, run.facts
+    metrics, facts, target = run.metrics, run.facts, percent(options_of(run).risk)
     low, high = facts["capacity_interval"]
     span = ("" if generated(options_of(run)) else "the next ") + duration(facts["period"])
     risk = percent(metrics["overflow_risk"])
@@ -51,8 +56,8 @@ def sizing(run: Run) -> str:
         risk = f"less than 1 in {count(facts['samples'])}"
     return (
         f"To keep the risk of overflow in {span} under "
-        f"{percent(options_of(run).risk)}, the buffer needs {amount(run, metrics['capacity_needed'])}"
-        f" (sampling leaves {number(low)} to {number(high)}). With "
+        f"{target}, the buffer needs {amount(run, metrics['capacity_needed'])}"
+        f" ({number(low)} to {number(high)}, allowing for sampling error). With "
         f"{amount(run, facts['capacity'])} the risk is {risk}."
     )
 

@@ -67,6 +67,11 @@ class Run:
         """The curves. Each value holds until the next row."""
         return self._run.series.copy()
 
+    @property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """The lab's own tables, by name."""
+        return {name: table.copy() for name, table in self._run.tables.items()}
+
     def describe(self, step: int) -> str:
         """What happened at a step, and why."""
         if not -len(self._run.events) <= step < len(self._run.events):

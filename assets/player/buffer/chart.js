@@ -2,7 +2,7 @@
 
 import { clamp } from "schedscope/dom.js";
 import { count, duration, number, percent } from "schedscope/format.js";
-import { css, hatch } from "schedscope/palette.js";
+import { css, hatch, mix } from "schedscope/palette.js";
 
 /** @typedef {import("schedscope/buffer/history.js").History} History */
 /** @typedef {import("schedscope/buffer/history.js").Forecast} Forecast */
@@ -61,7 +61,7 @@ export class Chart {
     context.save();
     context.clip(new Path2D(`M${box.left} 0H${box.right}V${box.bottom + 1}H${box.left}Z`));
 
-    context.fillStyle = hatch(context, theme.line);
+    context.fillStyle = hatch(context, mix(theme.muted, theme.surface, 0.45));
     this.#spans(history.deferrals, known, box.top, box.bottom - box.top);
     const past = history.path(Math.max(0, this.from), now, box.right - box.left);
     this.#area([...past, [now, 0], [past[0][0], 0]], faded(theme.accent, 0.16));
@@ -117,7 +117,7 @@ export class Chart {
 
     let taken = Infinity;
     if (forecast && forecast.risk > 0) {
-      const [at, words] = [this.x(forecast.overflowAt), `${percent(forecast.risk)} risk, likely in ${duration(Math.max(0, forecast.overflowAt - now))}`];
+      const [at, words] = [this.x(forecast.overflowAt), `${percent(forecast.risk)} risk; if so, in ${duration(Math.max(0, forecast.overflowAt - now))}`];
       context.fillStyle = css(theme.worse);
       context.fill(new Path2D(`M${Math.min(at, box.right)} ${box.top - 1}l-5 -9h10Z`));
       context.font = `600 12px ${theme.font}`;

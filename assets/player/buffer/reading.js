@@ -46,7 +46,7 @@ export class Reading {
       this.meter.style.width = `${100 * risk}%`;
       this.gauge.classList.toggle("high", risk > history.threshold);
       facts.push(
-        ["Likely overflow", risk ? clock(overflowAt).replace(/:\d\d$/, (seconds) => (history.step < 60 ? seconds : "")) : "none in sight"],
+        ["Likely time", risk ? clock(overflowAt).replace(/:\d\d$/, (seconds) => (history.step < 60 ? seconds : "")) : "no overflow in sight"],
         [`In ${duration(history.horizon)}, 95% band`, `${number(low * history.capacity)} to ${history.amount(high)}`],
         ["H so far", hurst.toFixed(2)],
       );
@@ -71,7 +71,7 @@ export class Reading {
     if (until > history.last) return `${words}.`;
     const fill = history.fillAt(until);
     const side = fill < low - ROUNDING ? "below" : fill > high + ROUNDING ? "above" : "inside";
-    const deferred = history.within(history.deferrals, time, until).length ? " The policy deferred observations meanwhile." : "";
+    const deferred = history.within(history.deferrals, time, until).length ? " The policy deferred meanwhile." : "";
     return `${words}, and after ${duration(history.horizon)} it held ${history.amount(fill)}, ${side} the band.${deferred}`;
   }
 }
