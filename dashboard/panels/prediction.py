@@ -18,7 +18,7 @@ from ..figures import prediction
 from ..services import link_to, services
 from ..views.base import Panel
 
-HEIGHT = 280  # pixels; two rows and the table fit on one screen
+HEIGHT = 280  # pixels; two rows and the top of the table fit on one screen
 FEW_JOBS = 1000  # up to this, every predictor is run for comparison
 COMPARED = (
     *("prediction_accuracy", "underestimated", "backfilled"),
@@ -57,7 +57,7 @@ def _sentences(run: Run, progress: Progress) -> list[str]:
     metrics, phases = run.metrics, _phases(run)
     names = ", then ".join(dict.fromkeys(settings.predictor for settings in phases))
     found = [
-        f"With the predictor {names}, estimates were {percent(metrics['prediction_accuracy'])} "
+        f"With the {names} predictor, estimates were {percent(metrics['prediction_accuracy'])} "
         f"accurate, {percent(metrics['underestimated'])} of jobs were underestimated, and "
         f"{count(metrics['backfilled'])} of {plural(metrics['jobs'], 'job')} backfilled."
     ]
