@@ -1,6 +1,6 @@
 """Best-fit against first-fit. Usage: python benchmarks/placement.py [FOLDER OF LOGS]
 
-Prints the tables of docs/placement.md, in about ten minutes. A window is a block of 1,000 jobs.
+Prints the tables of docs/placement.md, in several minutes. A window is a block of 1,000 jobs.
 Best-fit's constants were chosen on odd-numbered blocks, so only even-numbered ones are used here.
 """
 
