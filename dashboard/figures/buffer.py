@@ -5,7 +5,7 @@ import plotly.graph_objects as go
 
 from ...engine.buffer.words import amount, options_of
 from ...engine.core.run import Run
-from ...engine.core.units import duration, number, percent
+from ...engine.core.units import duration, percent, show
 from ...engine.workflow.listing import TITLES
 from .theme import BAD, COLOURS, JOB_COLOURS, MUTED, faded, new_figure, time_unit
 from .timeline import overview
@@ -79,23 +79,40 @@ def backtest_figure(run: Run) -> go.Figure:
     return figure.update_layout(legend_traceorder="normal", yaxis_hoverformat=".4~g")
 
 
-def errors_figure(run: Run) -> go.Figure:
-    scores = run.tables["scores"]
+def _ranking(title: str, x: str, labels: list[str], values: list[float], unit: str) -> go.Figure:
+    """Bars of which the first is this lab's forecast."""
     figure = new_figure(
-        "Against naive forecasts",
-        f"Root mean square error ({run.facts['unit']})",
+        title,
+        x,
         yaxis={"autorange": "reversed", "ticklabelstandoff": 6},
-        xaxis_range=[0, 1.15 * scores["error"].max()],
+        xaxis_range=[0, 1.15 * max(values)],
         margin_t=48,
+        height=240,
     )
     return figure.add_bar(
-        x=scores["error"],
-        y=scores["label"],
+        x=values,
+        y=labels,
         orientation="h",
-        marker_color=[ORANGE] + [MUTED] * (len(scores) - 1),
-        text=list(map(number, scores["error"])),
+        marker_color=[ORANGE] + [MUTED] * (len(values) - 1),
+        text=[show(value, unit) for value in values],
         textposition="outside",
         hoverinfo="skip",
+    )
+
+
+def errors_figure(run: Run) -> go.Figure:
+    labels, errors = (run.tables["scores"][name].tolist() for name in ("label", "error"))
+    axis = f"Root mean square error ({run.facts['unit']})"
+    return _ranking("Against naive forecasts", axis, labels, errors, "number")
+
+
+def coverage_figure(run: Run) -> go.Figure:
+    scores = run.tables["scores"]
+    labels, held = [scores["label"][0], "Independent steps"], scores["coverage"][:2].tolist()
+    figure = _ranking("Outcomes inside the 95% band", "Share of forecasts", labels, held, "percent")
+    figure.add_vline(x=0.95, line={"color": GREEN, "dash": "dot"}, layer="below")
+    return figure.update_xaxes(
+        range=[0, 1.15], tickformat=".0%", tickvals=[0, 0.25, 0.5, 0.75, 0.95]
     )
 
 

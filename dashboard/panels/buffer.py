@@ -27,7 +27,11 @@ def _backtest(run: Run, progress: Progress) -> dict[str, Figure]:
     drawn = {"forecast": fan_figure(run, telling_forecast(run))}
     if run.tables["backtest"].empty:
         return drawn
-    return drawn | {"backtest": figures.backtest_figure(run), "errors": figures.errors_figure(run)}
+    return drawn | {
+        "backtest": figures.backtest_figure(run),
+        "errors": figures.errors_figure(run),
+        "coverage": figures.coverage_figure(run),
+    }
 
 
 def _policy_table(run: Run, progress: Progress) -> html.Div:
