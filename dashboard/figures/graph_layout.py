@@ -37,7 +37,7 @@ def by_group(run: Run) -> Layout:
     column = (height - 1) // span
     if span > 1 and label.nunique() > GROUP_ROWS:
         ends = height.groupby(column).transform
-        label = "heights " + ends("min").astype(str) + "–" + ends("max").astype(str)
+        label = "h " + ends("min").astype(str) + "–" + ends("max").astype(str)
     sizes = label.groupby([column, label]).size()
     crowded = sizes.groupby(level=0).transform("size") > GROUP_ROWS
     minor = crowded & (sizes.groupby(level=0).rank("first", ascending=False) >= GROUP_ROWS)

@@ -13,6 +13,7 @@ from .timeline import MARGIN, timeline_figure
 
 CRITICAL = COLOURS[1]
 BOUND = COLOURS[2]
+MOST_LABELS = 16
 
 
 def processor_labels(run: Run) -> list[str]:
@@ -28,9 +29,11 @@ def processor_labels(run: Run) -> list[str]:
 
 def workflow_timeline(run: Run) -> go.Figure:
     figure = timeline_figure(run)
-    if figure.layout.yaxis.ticktext:
-        figure.layout.yaxis.ticktext = processor_labels(run)
-        figure.layout.yaxis.tickfont.size = min(12, 190 // run.resources.count)
+    rows = range(0, run.resources.count, -(-run.resources.count // MOST_LABELS))
+    labels = processor_labels(run)
+    figure.layout.yaxis.update(tickvals=list(rows), ticktext=[labels[row] for row in rows])
+    noun = f"{run.resources.noun.capitalize()}s"  # the labels stand in its place
+    figure.layout.annotations = [note for note in figure.layout.annotations if note.text != noun]
     at = run.metrics["lower_bound"] / figure.layout.meta["seconds"]
     line = {"color": BOUND, "width": 1.5, "dash": "dash"}
     figure.add_shape(type="line", x0=at, x1=at, y0=0, y1=1, yref="paper", line=line)

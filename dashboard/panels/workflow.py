@@ -10,7 +10,7 @@ from ...engine.core.units import count, duration
 from ...engine.workflow.findings import noise_finding
 from ...engine.workflow.lab import LAB
 from ...engine.workflow.listing import LIST_SCHEDULERS
-from ...engine.workflow.prepare import load, pose
+from ...engine.workflow.prepare import recorded_problem
 from ..components.cards import data_grid
 from ..figures import workflow as figures
 from ..views.base import Panel
@@ -19,8 +19,7 @@ MOST_ROWS = 10_000
 
 
 def _planner_figures(run: Run, progress: Progress) -> dict[str, Figure]:
-    scenario = LAB.scenario_of(run)
-    problem, own = pose(load(scenario)[0], scenario), scenario.algorithm
+    problem, own = recorded_problem(run), LAB.scenario_of(run).algorithm
     makespans = {own: run.metrics["makespan"]}
     for done, (name, schedule) in enumerate(LIST_SCHEDULERS.items()):
         if name != own:

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..core.errors import InputError
 from ..core.intake import Intake
+from ..core.run import Run
 from ..core.sources import Source, locate
 from .dag import Dag, Floats
 from .generators import generate, skew
@@ -58,6 +59,16 @@ def pose(dag: Dag, scenario: WorkflowScenario) -> Problem:
     between = scenario.island_bandwidth if scenario.transfers else None
     bandwidth = _bandwidth(dag, scenario, count)
     return Problem(dag, Platform.of(speeds, bandwidth, scenario.islands, between))
+
+
+def recorded_problem(run: Run) -> Problem:
+    """The problem that a run solved, from the run alone: its file may since have changed."""
+    count, jobs, tables = run.resources.count, run.jobs, run.tables
+    times = tables["times"]["time"].to_numpy().reshape(-1, count)
+    parent, child, data = (tables["edges"][name].to_numpy() for name in ("parent", "child", "data"))
+    dag = Dag(tuple(jobs["job_id"]), tuple(jobs["group"]), times, parent, child, data)
+    links = tables["links"]["bandwidth"].to_numpy().reshape(count, count)
+    return Problem(dag, Platform.of([1.0] * count, links))
 
 
 def _speeds(dag: Dag, scenario: WorkflowScenario) -> list[float]:

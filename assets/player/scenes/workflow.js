@@ -78,6 +78,7 @@ export default class WorkflowScene {
       ready: listed && "Ready",
       offered: listed && "Offer not taken",
       transfer: allTransfers ? "Transfer" : "Transfer (zoom the Gantt for all)",
+      note: this.graph.grouped && (this.graph.layout.nodes.label.some((label) => /^h \d/.test(label)) ? "h: heights" : "A square is a task"),
     }).filter(([, words]) => words);
     if (String(keys) === this.#caption) return;
     this.#caption = String(keys);

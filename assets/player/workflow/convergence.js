@@ -21,6 +21,10 @@ export class Convergence {
     this.canvas.addEventListener("pointermove", (event) => event.buttons && this.#scrub(event));
   }
 
+  get #genetic() {
+    return this.lane.replay.extra.algorithm === "genetic";
+  }
+
   /** @param {PointerEvent} event */
   #scrub({ offsetX }) {
     const share = (offsetX - SIDE) / (this.canvas.clientWidth - 2 * SIDE);
@@ -29,9 +33,9 @@ export class Convergence {
 
   /** @param {HTMLElement} host */
   show(host) {
-    const genetic = this.lane.replay.extra.algorithm === "genetic";
-    this.lane.commentary.title.textContent = genetic ? "Makespan by generation" : "Makespan as the search goes";
-    const keys = Object.entries({ leader: "Leader", other: genetic ? "Average" : "Tried", bound: "Lower bound" });
+    const genetic = this.#genetic;
+    this.lane.commentary.title.textContent = genetic ? "Makespan by generation" : "Makespan at each improvement";
+    const keys = Object.entries({ leader: "Leader", ...(genetic && { average: "Average" }), bound: "Lower bound" });
     this.keys.replaceChildren(...keys.map(([kind, words]) => element("span", {}, element("i", { class: kind }), words)));
     if (this.canvas.parentNode !== host) host.replaceChildren(this.canvas, this.keys);
     this.draw();
@@ -42,10 +46,11 @@ export class Convergence {
     if (!width) return;
     const { replay, step, player } = this.lane;
     const { theme } = player;
-    const { b: best, c: other } = replay.events;
+    const best = replay.events.b;
+    const average = this.#genetic ? replay.events.c : best;
     const low = replay.extra.bound;
     let high = low;
-    best.forEach((value, at) => (high = Math.max(high, value, other[at])));
+    best.forEach((value, at) => (high = Math.max(high, value, average[at])));
     const x = (/** @type {number} */ at) => SIDE + ((width - 2 * SIDE) * at) / Math.max(1, replay.steps - 1);
     const y = (/** @type {number} */ value) => HEIGHT - BOTTOM - ((HEIGHT - TOP - BOTTOM) * (value - low)) / (high - low || 1);
 
@@ -61,7 +66,7 @@ export class Convergence {
         context.stroke();
       }
     };
-    curve(other, theme.muted, 1);
+    if (this.#genetic) curve(average, theme.muted, 1);
     curve(best, theme.accent, 2.5);
     Object.assign(context, { strokeStyle: BOUND, lineWidth: 1.5, fillStyle: css(theme.accent) });
     context.setLineDash([7, 4]);

@@ -12,9 +12,7 @@ const TITLE = 34; // pixels above a group, for its name and size
 const SMALLEST_CELL = 2.5;
 
 export class Graph {
-  /** @type {Box[]} */ boxes = [];
-  /** The side of a task's cell in a group, in pixels. */
-  cell = 0;
+  /** @type {(Box & {cell: number})[]} `cell` is the side of one task in a group */ boxes = [];
   #size = "";
   #pitch = { across: 0, down: 0 };
 
@@ -40,28 +38,26 @@ export class Graph {
     this.#pitch = { across, down };
     const wide = Math.min(across * (columns > 1 ? 0.78 : 1), this.grouped ? 420 : 104);
     const tall = this.grouped ? Math.max(8, Math.min(down - TITLE - 6, 260)) : clamp(down * 0.78, 1.5, 28);
-    // Every group has cells of one size, so that its area shows its number of tasks.
-    const cell = Math.min(20, wide, tall, Math.sqrt((wide * tall * 0.8) / largest));
+    // Groups share a size of cell, so that area shows the number of tasks; small ones get more.
+    const shared = Math.min(20, wide, tall, Math.sqrt((wide * tall * 0.8) / largest));
     this.boxes = Array.from(column, (at, node) => {
       const centre = { x: PAD + (at + 0.5) * across, y: height / 2 + (row[node] - (rows[node] - 1) / 2) * down };
-      if (!this.grouped) return { ...centre, width: tall < 12 ? Math.min(wide, 14) : wide, height: tall };
+      if (!this.grouped) return { ...centre, width: tall < 12 ? Math.min(wide, 14) : wide, height: tall, cell: Infinity };
+      const cell = Math.max(shared, Math.min(18, wide, tall) / Math.ceil(Math.sqrt(tasks[node])));
       const square = Math.max(Math.ceil(Math.sqrt(tasks[node])), Math.ceil(tasks[node] / Math.floor(tall / cell)));
       const each = Math.max(1, Math.min(square, Math.floor(wide / cell)));
-      const sides = { width: each * cell, height: Math.ceil(tasks[node] / each) * cell };
-      const least = cell < SMALLEST_CELL || tasks[node] === 1 ? 12 : 0;
-      return { x: centre.x, y: centre.y + TITLE / 2 - 4, width: Math.max(least, sides.width), height: Math.max(least, sides.height) };
+      return { x: centre.x, y: centre.y + TITLE / 2 - 4, width: each * cell, height: Math.ceil(tasks[node] / each) * cell, cell };
     });
-    this.cell = cell;
   }
 
   /** The place of one of a node's tasks. @param {number} node @param {number} index @returns {Box} */
   #cellOf(node, index) {
     const box = this.boxes[node];
-    if (this.members[node].length === 1) return box;
-    const each = Math.round(box.width / this.cell);
-    const x = box.x - box.width / 2 + ((index % each) + 0.5) * this.cell;
-    const y = box.y - box.height / 2 + (Math.floor(index / each) + 0.5) * this.cell;
-    const side = this.cell - (this.cell > 9 ? 2 : this.cell > 4 ? 1 : 0);
+    if (!this.grouped) return box;
+    const each = Math.round(box.width / box.cell);
+    const x = box.x - box.width / 2 + ((index % each) + 0.5) * box.cell;
+    const y = box.y - box.height / 2 + (Math.floor(index / each) + 0.5) * box.cell;
+    const side = box.cell - (box.cell > 9 ? 2 : box.cell > 4 ? 1 : 0);
     return { x, y, width: side, height: side };
   }
 
@@ -80,13 +76,13 @@ export class Graph {
     Object.assign(context, { textAlign: "center", textBaseline: "middle" });
     this.members.forEach((tasks, node) => {
       if (this.grouped) this.#drawTitle(context, node);
-      if (tasks.length > 1 && this.cell < SMALLEST_CELL) return this.#drawFilled(context, node);
+      if (this.boxes[node].cell < SMALLEST_CELL) return this.#drawFilled(context, node);
       tasks.forEach((task, index) => this.#drawTask(context, task, this.#cellOf(node, index)));
     });
     const { focus } = this.draft;
     if (focus < 0) return;
     const node = this.layout.nodeOf[focus];
-    const tiny = this.grouped && this.cell < SMALLEST_CELL;
+    const tiny = this.boxes[node].cell < SMALLEST_CELL;
     outline(context, tiny ? this.boxes[node] : this.#cellOf(node, this.members[node].indexOf(focus)), 3);
     Object.assign(context, { strokeStyle: css(lane.player.theme.accent), lineWidth: 2.5 });
     context.stroke();

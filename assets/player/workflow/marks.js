@@ -5,7 +5,8 @@ import { css } from "schedscope/palette.js";
 /** @typedef {import("schedscope/workflow/draft.js").Draft} Draft */
 /** @typedef {import("schedscope/gantt.js").View} View */
 
-const MOST_ARROWS = 120;
+const [FEW_ARROWS, MOST_ARROWS] = [20, 80];
+const ARROW = "#646d7e"; // shows on tasks and on the background of either theme
 export const BOUND = "#009988";
 
 /**
@@ -54,17 +55,15 @@ function paintTransfers(context, draft, { x, y, from: first, until }) {
     arrows.push([x(from.end), y(from.lo + 0.5 + inset), x(arrives), y(to.lo + 0.5 - inset)]);
   }
   const complete = others.length <= MOST_ARROWS;
-  // An edging of the background keeps an arrow visible over tasks and between them.
-  const edging = css(theme.surface);
-  context.globalAlpha = 0.6;
-  if (complete) paintArrows(context, others, css(theme.ink), edging, 1);
-  context.globalAlpha = 1;
-  paintArrows(context, own, css(theme.accent), edging, own.length > 20 ? 1 : 2);
+  if (complete) paintArrows(context, others, ARROW, 1);
+  // An edging of the background lifts these from the tasks, whose colours may match them.
+  if (own.length <= FEW_ARROWS) paintArrows(context, own, css(theme.surface), 3.2);
+  paintArrows(context, own, css(theme.accent), own.length <= FEW_ARROWS ? 2 : 1);
   return complete;
 }
 
-/** @param {CanvasRenderingContext2D} context @param {number[][]} arrows @param {string} colour @param {string} edging @param {number} lineWidth */
-function paintArrows(context, arrows, colour, edging, lineWidth) {
+/** @param {CanvasRenderingContext2D} context @param {number[][]} arrows @param {string} colour @param {number} lineWidth */
+function paintArrows(context, arrows, colour, lineWidth) {
   const [shafts, heads] = [new Path2D(), new Path2D()];
   const length = 4 + 2 * lineWidth;
   for (const [fromX, fromY, toX, toY] of arrows) {
@@ -74,9 +73,6 @@ function paintArrows(context, arrows, colour, edging, lineWidth) {
     heads.moveTo(toX, toY);
     for (const side of [-0.45, 0.45]) heads.lineTo(toX - length * Math.cos(angle + side), toY - length * Math.sin(angle + side));
   }
-  Object.assign(context, { strokeStyle: edging, lineWidth: lineWidth + 1.5 });
-  context.stroke(shafts);
-  context.stroke(heads);
   Object.assign(context, { strokeStyle: colour, fillStyle: colour, lineWidth });
   context.stroke(shafts);
   context.fill(heads);

@@ -78,7 +78,8 @@ def _caeft_figures(source: str) -> list[Figure]:
 
 
 def _caeft_wins(results: Results) -> Judgement:
-    cases, savings = {}, []
+    cases: dict[str, bool] = {}
+    savings = []
     for kind in SPEEDS:
         caeft, dealt = results.curve(kind, CAEFT), results.curve(kind, ROUND_ROBIN)
         cases |= {f"{x:,} tasks, {kind} processors": below(caeft[x], dealt[x]) for x in caeft}
@@ -101,7 +102,8 @@ def _sandwich_figures(source: str) -> list[Figure]:
 
 
 def _sandwich_wins(results: Results) -> Judgement:
-    cases, details = {}, []
+    cases: dict[str, bool] = {}
+    details = []
     for shape, figure in SHAPES.items():
         wins = {}
         for count in PROCESSORS:
