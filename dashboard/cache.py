@@ -51,7 +51,7 @@ class RunCache:
         self._lock = threading.Lock()
 
     def run(self, scenario: Scenario, progress: Progress | None = None) -> Run:
-        """The run of a scenario, simulated now if it is not stored. It is shared: never change it."""
+        """The run of a scenario, simulated now unless stored. It is shared: never change it."""
         key = run_key(scenario)
         with self._lock:
             run = self._recent.get(key)

@@ -9,7 +9,7 @@ import sys
 import threading
 import webbrowser
 
-import waitress
+from waitress.server import create_server
 
 from ..engine import sharing
 from ..engine.core.errors import InputError
@@ -30,12 +30,13 @@ def run_server(opening: Scenario | None, host: str, port: int, browser: bool) ->
         mimetypes.add_type("text/javascript", ".js")
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
         app = create_app(opening, host)
-        server = waitress.create_server(app.server, sockets=[listener], threads=12, ident="")
+        server = create_server(app.server, sockets=[listener], threads=12, ident="")
 
         name = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(
             host, f"[{host}]" if ":" in host else host
         )
-        url = f"http://{name}:{listener.getsockname()[1]}{page_of(opening.lab if opening else 'batch')}"
+        path = page_of(opening.lab if opening else "batch")
+        url = f"http://{name}:{listener.getsockname()[1]}{path}"
         if not is_loopback(host):
             print(
                 f"Warning: there is no sign-in. Anyone who can reach {host} can run simulations, "

@@ -28,7 +28,7 @@ export function button(label, title, action, attributes = {}) {
 
 /**
  * @param {string} label
- * @param {Record<string, string> | [string, string][]} choices value and its words
+ * @param {Record<string, string> | string[][]} choices value and its words
  * @param {(value: string) => void} choose
  * @param {Record<string, string>} [attributes]
  */

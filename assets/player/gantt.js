@@ -24,7 +24,9 @@ export function visibleIntervals({ replay, step }, { from, until }) {
 /** @param {View} view @param {Block} block @returns {[number, number, number, number]} */
 function rectangle({ x, y, width }, { lo, hi, start, end }) {
   const left = Math.max(-2, x(start));
-  return [left, y(lo), Math.min(width + 2, x(end)) - left, y(hi) - y(lo)];
+  // Whole pixels: where many rows share one, it shows one of them and not a muddy blend.
+  const [top, bottom] = [lo, hi].map((row) => Math.round(y(row) * devicePixelRatio) / devicePixelRatio);
+  return [left, top, Math.min(width + 2, x(end)) - left, bottom - top];
 }
 
 /** @param {CanvasRenderingContext2D} context @param {string} text @param {number[]} box */
@@ -44,7 +46,7 @@ export function paintSchedule(context, lane, view) {
     const block = replay.block(index);
     const box = rectangle(view, block);
     const [left, top, width, height] = box;
-    if (block.job === selected) chosen.rect(left, top, Math.max(width, 1), height);
+    if (block.job === selected) chosen.rect(left, top, Math.max(width, 1), Math.max(height, 0.5));
     if (width * height < 0.02) continue;
     const colour = replay.intervals.kind[index] === SETUP ? theme.optical : lane.colour(block.job);
     if (colour !== current) context.fillStyle = css((current = colour));
@@ -88,7 +90,7 @@ export function paintPlans(context, lane, view) {
   const labelled = new Set();
   for (const block of lane.state.plans) {
     const box = rectangle(view, block);
-    if (box[2] <= 0) continue;
+    if (box[2] <= 0 || !box[3]) continue;
     context.fillStyle = css(mix(lane.colour(block.job), theme.surface, 0.35));
     context.fillRect(...box);
     context.fillStyle = lines;

@@ -182,7 +182,7 @@ export class Timeline {
     const blocks = [...lane.state.plans, ...visibleIntervals(lane, view).map((index) => lane.replay.block(index))];
     const hit = blocks.find(
       ({ lo, hi, start, end }) =>
-        view.x(start) - 0.5 <= across && across <= view.x(end) + 0.5 && view.y(lo) <= down && down < view.y(hi),
+        view.x(start) - 0.5 <= across && across <= view.x(end) + 0.5 && Math.round(view.y(lo)) <= down && down < Math.round(view.y(hi)),
     );
     if (hit && loaded && down < view.height) lane.select(hit.job);
     else if (timed) lane.player.seek(time);

@@ -9,11 +9,12 @@ from numpy.typing import NDArray
 from ...engine.core.run import Kind, Run
 from ...engine.core.units import UNITS, show
 from ...engine.labs import get_lab
-from .theme import COLOURS, TEMPLATE, faded, text, time_unit
+from .theme import TEMPLATE, faded, text, time_unit
 
 OVERVIEW_POINTS = 1500
 CURVE_HEIGHT = 0.078
 CURVE_GAP = 0.022
+CURVE_COLOURS = ("#2f8fd8", "#12a995", "#ee7733", "#ee3d8b", "#9480c9")  # clear in both themes
 # Fixed, so that the player knows where the plot lies without asking Plotly's private layout.
 MARGIN = {"l": 138, "r": 14, "t": 6, "b": 36, "autoexpand": False}
 
@@ -36,7 +37,11 @@ def overview(time: NDArray[Any], value: NDArray[Any]) -> tuple[NDArray[Any], NDA
 
 def timeline_figure(run: Run) -> go.Figure:
     """x is in `layout.meta.seconds` seconds. On y, resource r spans r - 0.5 to r + 0.5."""
-    curves = {n: c for n, c in get_lab(run.scenario.lab).curves.items() if n in run.series}
+    curves = {
+        name: curve
+        for name, curve in get_lab(run.scenario.lab).curves.items()
+        if name in run.series and run.series[name].any()
+    }
     begin, end = time_span(run)
     seconds, unit = time_unit(end)
     floor = len(curves) * (CURVE_HEIGHT + CURVE_GAP)
@@ -72,7 +77,7 @@ def timeline_figure(run: Run) -> go.Figure:
         if "ticktext" in rows
         else [_label(f"{run.resources.noun.capitalize()}s", (floor + 1) / 2)],
     }
-    traces = []
+    traces, every = [], list(get_lab(run.scenario.lab).curves)
     for index, (name, curve) in enumerate(curves.items()):
         top = floor - index * (CURVE_HEIGHT + CURVE_GAP) - CURVE_GAP
         values = run.series[name].to_numpy(float)
@@ -88,7 +93,7 @@ def timeline_figure(run: Run) -> go.Figure:
         }
         layout["annotations"].append(_label(curve.label, top - CURVE_HEIGHT * 0.62))
         x, y = overview(run.series["time"].to_numpy(), values)
-        colour = COLOURS[(0, 2, 1, 3, 4, 5)[index % 6]]
+        colour = CURVE_COLOURS[every.index(name) % len(CURVE_COLOURS)]
         traces.append(
             {
                 "type": "scatter",
@@ -99,7 +104,7 @@ def timeline_figure(run: Run) -> go.Figure:
                 "yaxis": f"y{index + 2}",
                 "line": {"shape": "hv", "width": 1.2, "color": colour},
                 "fill": "tozeroy",
-                "fillcolor": faded(colour, 0.22),
+                "fillcolor": faded(colour, 0.3),
             }
         )
     # Plotly draws an axis only if a trace uses it.

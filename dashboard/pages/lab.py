@@ -11,7 +11,8 @@ from ...engine import sharing
 from ...engine.core.errors import InputError
 from ...engine.core.progress import Progress
 from ...engine.core.scenario import Scenario
-from ...engine.labs import all_labs
+from ...engine.core.sources import locate
+from ...engine.labs import all_labs, get_lab
 from .. import uploads
 from ..components import form, share, tabs
 from ..components.headline import headline, warnings_of
@@ -29,7 +30,9 @@ def scenario_in(lab: str, query: dict[str, Any]) -> tuple[Scenario, str]:
     opening = services().opening
     fallback = opening if opening and opening.lab == lab else sharing.from_query(lab, {})
     try:
-        return (sharing.from_query(lab, settings) if settings else fallback), ""
+        scenario = sharing.from_query(lab, settings) if settings else fallback
+        locate(scenario.source, get_lab(lab).samples)
+        return scenario, ""
     except InputError as error:
         return fallback, f"This link cannot be opened, so the opening run is shown instead. {error}"
 
@@ -86,6 +89,8 @@ def _simulate(
         tabs.tab_choices(run),
         share.share_content(run),
         share.api_address(run.scenario, "report.html"),
+        # The form learns where a search stopped, or the next change would start it all again.
+        ticket_for(run.scenario) if progress.stopping else dash.no_update,
     ]
 
 
@@ -114,6 +119,7 @@ def register(app: Dash) -> None:
         Output("tabs", "options"),
         Output("share-run", "children"),
         Output("report-form", "action"),
+        form.OPEN,
     ]
     inputs = [*form.FORM, State("baseline", "data"), State("shown-metrics", "data")]
     long_callback(app, "run", outputs, inputs, _simulate)

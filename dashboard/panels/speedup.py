@@ -70,9 +70,8 @@ def _figures(run: Run, progress: Progress) -> dict[str, go.Figure]:
 
 def _sentences(run: Run, progress: Progress) -> list[str]:
     change = np.sign(run.jobs["size"] - run.jobs["asked_size"])
-    found = [
-        f"{plural((change > 0).sum(), 'job')} expanded and {plural((change < 0).sum(), 'job')} shrank."
-    ]
+    expanded, shrank = (plural((change == sign).sum(), "job") for sign in (1, -1))
+    found = [f"{expanded} expanded and {shrank} shrank."]
     if any(settings.predictor == "requested" for settings in _adaptive(run)):
         found.append(PEEKS)
     return found

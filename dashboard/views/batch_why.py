@@ -58,7 +58,8 @@ def table(run: Run) -> dict[str, Any]:
     history = History(run)
     queued = np.flatnonzero(run.series["queue_length"].to_numpy() > 0)
     known: dict[tuple[Any, ...], int] = {}
-    explanations, queues = [], {}
+    explanations: list[dict[str, Any]] = []
+    queues = {}
     for instant in queued[:OFFLINE_INSTANTS].tolist():
         moment, rows = Moment(history, float(history.times[instant])), []
         for job, why in _queue(moment, moment.step):
@@ -69,8 +70,9 @@ def table(run: Run) -> dict[str, Any]:
         queues[moment.step] = rows
     notice = ""
     if len(queued) > OFFLINE_INSTANTS:
+        until = clock(history.times[queued[OFFLINE_INSTANTS]])
         notice = (
-            f"The queue is explained step by step until {clock(history.times[queued[OFFLINE_INSTANTS]])}. "
+            f"The queue is explained step by step until {until}. "
             "Open the scenario in SchedScope for the rest."
         )
     return {

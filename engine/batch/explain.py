@@ -106,9 +106,9 @@ class Moment:
             size, box = self._largest_box
             text = f"{needs} {free}, but the largest free box holds {count(size)}"
             if size >= nodes:
-                text = f"{needs} {free}, but no free box has a shape that it can take"
+                text += " and is the wrong shape for it"
             return Explanation(
-                cause, f"{text}{self._optical_limit(nodes)}.{promised}", box, "Largest free box"
+                cause, f"{text}.{self._optical_limit(nodes)}{promised}", box, "Largest free box"
             )
         if cause == "order":
             held_back = f"may not overtake job {self._ids[self._head]}"
@@ -127,8 +127,9 @@ class Moment:
             return ""
         if most := machine.most_stand_ins(nodes):
             terminals = plural(machine.optics.terminals, "terminal")
-            return f", and none was found that {plural(most, 'stand-in')} with {terminals} can mend"
-        return ", and it is over the size limit for optical links"
+            limits = f"{plural(most, 'stand-in')} at most, {terminals} a node"
+            return f" Optical links found no way round that ({limits})."
+        return " It is over the size limit for optical links."
 
     def _blocked_by_reservation(self, row: int, needs: str, promised: str) -> Explanation:
         others = [job for job in self._promises if job != row]

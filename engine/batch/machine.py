@@ -127,10 +127,13 @@ class GridMachine(Machine):
             return self._mended[size, room]
         if spot := self._fit_wired(job, room, at, running):
             return spot
+        shapes = shapes_for(size, self.grid, self.guest_dims)
+        if not shapes and self.fully_optical:
+            shapes = shapes_for(size, self.grid)
         if most := self.most_stand_ins(size):
             spot = place_optically(
                 self.survey(room),
-                shapes_for(size, self.grid, self.guest_dims) or shapes_for(size, self.grid),
+                shapes,
                 size,
                 self.optics.terminals,
                 most,

@@ -326,6 +326,10 @@ class BatchScenario(TraceOptions):
                 phases.append((time, changed))
         return phases
 
+    def in_force(self, at: float) -> Self:
+        """The settings that apply at a time."""
+        return next(settings for since, settings in reversed(self.phases()) if since <= at)
+
     def branched(self, at: float, **changes: Any) -> Self:
         """This scenario with other settings from `at` on. Any later branches are dropped."""
         earlier = [branch for branch in parse_branches(self.branch) if branch[0] <= at]

@@ -143,7 +143,8 @@ class Simulation:
         cluster, now = self.cluster, self.cluster.now
         if order.ages or cluster.arrivals:
             cluster.queue.sort(key=lambda job: (order.key(job, now), job.index))
-        cluster.taken = taken = []
+        taken: list[Job] = []
+        cluster.taken = taken
         self.policy.schedule(cluster)
         for job in taken:
             order.started(job, now)

@@ -1,13 +1,13 @@
 """How runs differ: in their figures, in who gains and loses, and in their first decision."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 
 import numpy as np
 import pandas as pd
 
-from ..core.errors import InputError
+from ..core.errors import InputError, unknown
 from ..core.lab import Metric
 from ..core.run import Kind, Run
 from ..core.sources import display_name
@@ -70,6 +70,17 @@ def metric_table(runs: Sequence[Run]) -> pd.DataFrame:
     return pd.DataFrame(columns).reindex(names).rename_axis("metric")
 
 
+def metric_rows(runs: Sequence[Run]) -> Iterator[tuple[Metric, list[tuple[float, str, str]]]]:
+    """For each metric, each run's value, its change from the baseline's and the verdict on that."""
+    metrics = get_lab(runs[0].scenario.lab).metrics
+    for name, row in metric_table(runs).iterrows():
+        metric, was = metrics[name], row.iloc[0]
+        yield (
+            metric,
+            [(v, change_in_words(was, v, metric), verdict_on(was, v, metric)) for v in row],
+        )
+
+
 def delays(run: Run) -> pd.Series:
     """Each job's wait, or where jobs have no submission, its start."""
     return run.jobs["start"] - run.jobs.get("submit", 0.0)
@@ -99,6 +110,8 @@ def job_changes(baseline: Run, other: Run) -> pd.DataFrame:
 
 def changes_by(changes: pd.DataFrame, column: str) -> pd.DataFrame:
     """For each user or class of size: its jobs, mean change, and how many gain and lose."""
+    if column not in ("user", "size") or column not in changes:
+        raise unknown("grouping", column, [name for name in ("user", "size") if name in changes])
     groups = size_classes(changes["size"]) if column == "size" else changes[column]
     marked = changes.assign(gain=changes["change"] < 0, lose=changes["change"] > 0)
     return marked.groupby(groups.rename(column), observed=True).agg(
@@ -111,10 +124,10 @@ def changes_by(changes: pd.DataFrame, column: str) -> pd.DataFrame:
 
 @dataclass(frozen=True)
 class Divergence:
-    """The first decision in which two runs differ. A run that had already ended has no step."""
+    """The first decision in which two runs differ."""
 
-    time: float | None
-    steps: tuple[int | None, int | None]
+    time: float | None  # a planner's steps have none
+    steps: tuple[int, int]  # where each run stands then
     sentences: tuple[str, str]
 
 
@@ -146,7 +159,11 @@ def first_difference(baseline: Run, other: Run) -> Divergence | None:
             "Nothing starts." if s is None else run.describe(s)
             for run, s in zip(runs, steps, strict=True)
         ]
-        return Divergence(time, (steps[0], steps[1]), (said[0], said[1]))
+        stands = [
+            s if s is not None else len(run.events) - 1 if time is None else run.step_at(time)
+            for run, s in zip(runs, steps, strict=True)
+        ]
+        return Divergence(time, (stands[0], stands[1]), (said[0], said[1]))
     return None
 
 

@@ -3,7 +3,7 @@
 from ..core.sources import Sample
 
 SAMPLES = {
-    "tour": Sample("Tour: a day on a small torus", "tour.swf", {"machine": "16x8", "fso": 3}),
+    "tour": Sample("Tour: a day on a small torus", "tour.swf", {"machine": "8x16", "fso": 3}),
     "teaching": Sample("Teaching: 12 jobs", "teaching.swf", {"machine": "4x4"}),
     "three-jobs": Sample(
         "Three jobs on a 5×5 mesh", "three-jobs.swf", {"machine": "5x5", "topology": "mesh"}

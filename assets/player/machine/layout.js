@@ -51,6 +51,7 @@ export function layOut(sides, width, height) {
 
   /** @type {Panel[]} */
   const panels = Array.from({ length: number }, (_, index) => {
+    /** @type {string[]} */
     const place = sides.map((side) => (side > 1 ? "∗" : "0"));
     let [first, rest] = [0, index];
     for (const axis of others) {

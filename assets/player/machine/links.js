@@ -82,7 +82,8 @@ export class Links {
  * @returns {[Path2D[], Path2D]}
  */
 function paths(ends, drawing, progress, dotted) {
-  const [arcs, dots] = [[], new Path2D()];
+  const arcs = [];
+  const dots = new Path2D();
   const radius = Math.max(1.5, Math.min(4.5, drawing.cell / 5));
   const [cos, sin] = [Math.cos(1 - progress), Math.sin(1 - progress)];
   for (let index = 0; index < ends.length; index += 2) {

@@ -156,7 +156,7 @@ export class Plane {
     const { width, height, panels, columns, rows, across, down, cell, total, folded } = this.layout;
     const [floor, wires] = [this.#floor, this.#wires].map((canvas) => blankCanvas(canvas, width, height));
     floor.font = `10.5px ${theme.font}`;
-    wires.fillStyle = "rgba(120, 128, 145, 0.3)";
+    wires.fillStyle = `rgba(120, 128, 145, ${cell < 16 ? 0.16 : 0.28})`;
     const stub = this.topology === "torus" ? cell / 2 + Math.min(7, cell / 2) : 0;
     const wired = this.topology !== "flat" && cell >= 9;
     for (const { left, top, first, title } of panels) {

@@ -1,0 +1,36 @@
+// The Compare page: two runs in the player, and its place in the address.
+
+import { Address, numberInAddress } from "schedscope/dash/address.js";
+import { Player } from "schedscope/player.js";
+import { serverSource } from "schedscope/sources.js";
+
+/** @typedef {{query: string, lanes: {lab: string, query: string, label: string}[], difference: number[] | null}} Compared */
+
+/** @type {Player | null} */
+let player = null;
+/** @type {Compared} */
+let shown;
+
+const address = new Address(() => ({
+  [player?.timed ? "time" : "step"]: player?.position ?? null,
+  job: player?.selection ?? null,
+}));
+
+/** @param {Compared} compared */
+export async function showComparison(compared) {
+  shown = compared;
+  const [time, step] = player ? [] : [numberInAddress("time"), numberInAddress("step")];
+  if (!player) {
+    player = new Player(/** @type {HTMLElement} */ (document.getElementById("stage")));
+    player.selection = new URLSearchParams(location.search).get("job");
+    document.getElementById("first-difference")?.addEventListener("click", () => {
+      if (shown.difference) player?.goToSteps(shown.difference);
+    });
+  }
+  const place = time !== undefined ? { time } : step !== undefined ? { step: Math.floor(step) } : undefined;
+  player.onRest = null;
+  await player.show(compared.lanes.map((lane) => serverSource(lane, lane.label)), place);
+  if (shown !== compared || !player.lanes.length) return;
+  address.open(compared.query);
+  player.onRest = () => address.update();
+}

@@ -1,0 +1,84 @@
+"""What the Compare page's address says."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Self
+from urllib.parse import urlencode
+
+from ..engine import sharing
+from ..engine.batch.branches import CHANGEABLE
+from ..engine.batch.scenario import BatchScenario
+from ..engine.core.errors import InputError
+from ..engine.core.scenario import Scenario
+from ..engine.studies.compare import check_comparable
+from .services import scenario_for
+
+
+@dataclass(frozen=True)
+class Comparing:
+    """The first scenario is the baseline. `other` replays beside it, and is what the form edits."""
+
+    scenarios: tuple[Scenario, ...]
+    other: int = 1
+    branch: float | None = None  # if set, edits apply to the baseline from this time on
+
+    @classmethod
+    def parse(cls, query: Mapping[str, Any]) -> Self:
+        def one(name: str, default: str) -> str:
+            value = query.get(name, default)
+            return str(value[0] if isinstance(value, list) else value)
+
+        lab, runs = one("lab", "batch"), query.get("run", [])
+        runs = runs if isinstance(runs, list) else [runs]
+        check_comparable([lab] * len(runs))
+        scenarios = tuple(scenario_for({"lab": lab, "query": run}) for run in runs)
+        try:
+            other = int(one("other", "1"))
+            branch = float(one("branch", "")) if "branch" in query else None
+        except ValueError:
+            other, branch = 0, None
+        branchable = isinstance(scenarios[0], BatchScenario)
+        if not 0 < other < len(runs) or not (
+            branch is None or (branchable and 0 <= branch < math.inf)
+        ):
+            raise InputError("This link is damaged: its 'other' or 'branch' is not valid.")
+        return cls(scenarios, other, branch)
+
+    @property
+    def query(self) -> str:
+        pairs = [("lab", self.scenarios[0].lab)]
+        pairs += [("run", sharing.to_query(scenario)) for scenario in self.scenarios]
+        pairs += [("other", str(self.other))] * (self.other != 1)
+        pairs += [("branch", sharing.as_text(self.branch))] * (self.branch is not None)
+        return urlencode(pairs)
+
+    @property
+    def editing(self) -> Scenario:
+        """What the form shows."""
+        scenario = self.scenarios[self.other]
+        if self.branch is not None and isinstance(scenario, BatchScenario):
+            return scenario.in_force(self.branch)
+        return scenario
+
+    def edited(self, form: Scenario) -> Self:
+        baseline = self.scenarios[0]
+        if self.branch is not None and isinstance(baseline, BatchScenario):
+            changes = form.differences(baseline.in_force(self.branch))
+            changes = {name: value for name, value in changes.items() if name in CHANGEABLE}
+            form = baseline.branched(self.branch, **changes) if changes else baseline
+        before, after = self.scenarios[: self.other], self.scenarios[self.other + 1 :]
+        return replace(self, scenarios=(*before, form, *after))
+
+    def with_copy(self) -> Self:
+        scenarios = (*self.scenarios, self.scenarios[self.other])
+        return replace(self, scenarios=scenarios, other=len(self.scenarios))
+
+    def without(self, index: int) -> Self:
+        scenarios = self.scenarios[:index] + self.scenarios[index + 1 :]
+        return replace(self, scenarios=scenarios, other=max(1, self.other - (index <= self.other)))
+
+    def based_on(self, index: int) -> Self:
+        scenarios = list(self.scenarios)
+        scenarios[0], scenarios[index] = scenarios[index], scenarios[0]
+        return replace(self, scenarios=tuple(scenarios), other=index, branch=None)

@@ -1,0 +1,109 @@
+"""Several runs in one figure."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from ...engine.core.lab import Metric
+from ...engine.core.run import Run
+from ...engine.core.units import duration, plural
+from ...engine.labs import get_lab
+from ...engine.studies import compare
+from .theme import BAD, GOOD, new_figure, text, time_unit
+from .timeline import overview, time_span
+from .waits import DASHES, wait_distribution
+
+MOST_JOBS = 4000
+MOST_USERS = 16
+_TICKS = {"percent": ".0%", "bytes": "~s"}
+
+
+def letter(index: int) -> str:
+    return chr(ord("A") + index)
+
+
+def comparison_figures(runs: Sequence[Run], other: int = 1) -> dict[str, go.Figure]:
+    """Every run's curves and waits, then who gains and loses in run `other`."""
+    what = "Wait" if "submit" in runs[0].jobs else "Start time"
+    figures = {
+        name: overlaid_curve(runs, name, curve)
+        for name, curve in get_lab(runs[0].scenario.lab).curves.items()
+        if any(name in run.series and run.series[name].any() for run in runs)
+    }
+    delays = {letter(index): compare.delays(run) for index, run in enumerate(runs)}
+    figures["distribution"] = wait_distribution(delays, what)
+    changes = compare.job_changes(runs[0], runs[other])
+    if changes["change"].any():
+        axis = f"{what} in {letter(other)} − in A"
+        figures["by-job"] = change_by_job(changes, axis)
+        for column in ("user", "size"):
+            if column in changes and changes[column].nunique() > 1:
+                figures[f"by-{column}"] = change_by_group(changes, column, axis)
+    return figures
+
+
+def overlaid_curve(runs: Sequence[Run], name: str, curve: Metric) -> go.Figure:
+    seconds, unit = time_unit(max(time_span(run)[1] for run in runs))
+    figure = new_figure(curve.label, f"Time ({unit})", showlegend=True, hovermode="x unified")
+    for index, run in enumerate(runs):
+        times = run.series["time"].to_numpy()
+        values = run.series[name].to_numpy(float) if name in run.series else np.zeros(len(times))
+        x, y = overview(times, values)
+        line = {"shape": "hv", "width": 1.5, "dash": DASHES[index]}
+        figure.add_scatter(name=letter(index), x=x / seconds, y=y, mode="lines", line=line)
+    suffix = "B" if curve.unit == "bytes" else ""
+    return figure.update_yaxes(
+        rangemode="tozero", tickformat=_TICKS.get(curve.unit), ticksuffix=suffix
+    )
+
+
+def change_by_job(changes: pd.DataFrame, axis: str) -> go.Figure:
+    ranked = changes.sort_values("change", ignore_index=True)
+    ranked = ranked.iloc[np.unique(np.linspace(0, len(ranked) - 1, MOST_JOBS).astype(int))]
+    seconds, unit = time_unit(ranked["change"].abs().max())
+    figure = new_figure(
+        "Who gains and loses, by job",
+        "Jobs, from greatest gain to greatest loss",
+        f"{axis} ({unit})",
+    )
+    for name, colour, symbol, rows in (
+        ("Gains", GOOD, "triangle-down", ranked[ranked["change"] < 0]),
+        ("Loses", BAD, "triangle-up", ranked[ranked["change"] > 0]),
+    ):
+        figure.add_scatter(
+            name=name,
+            x=rows.index + 1,
+            y=rows["change"] / seconds,
+            mode="markers",
+            marker={"color": colour, "symbol": symbol, "size": 6},
+            hovertext=[
+                f"Job {text(job)}: {duration(before)} → {duration(after)}"
+                for job, before, after in rows[["job_id", "before", "after"]].to_numpy()
+            ],
+            hoverinfo="text",
+        )
+    return figure.update_layout(showlegend=True).update_xaxes(range=[0, len(changes) + 1])
+
+
+def change_by_group(changes: pd.DataFrame, column: str, axis: str) -> go.Figure:
+    groups, title = compare.changes_by(changes, column), f"Who gains and loses, by {column}"
+    if column == "user":
+        if len(groups) > MOST_USERS:
+            title += f" (the {MOST_USERS} most affected)"
+        effect = (groups["change"] * groups["jobs"]).abs()
+        groups = groups.loc[effect.nlargest(MOST_USERS).index].sort_values("change")
+    seconds, unit = time_unit(groups["change"].abs().max())
+    figure = new_figure(title, column.capitalize(), f"{axis}, mean ({unit})", margin_t=48)
+    figure.add_bar(
+        y=groups["change"] / seconds,
+        marker_color=[GOOD if change < 0 else BAD for change in groups["change"]],
+        hovertext=[
+            f"{text(row.Index)}: {plural(row.jobs, 'job')}, of which {row.gain} gain and {row.lose} lose"
+            for row in groups.itertuples()
+        ],
+        hoverinfo="text",
+    )
+    names = [text(str(name)[:14]) for name in groups.index]
+    return figure.update_xaxes(tickvals=list(range(len(groups))), ticktext=names, showgrid=False)

@@ -1,0 +1,190 @@
+"""Two runs on one clock, and up to six in the table and the figures."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+from urllib.parse import parse_qs
+
+import dash
+from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html
+from flask import Response, abort, request
+
+from ...engine import sharing
+from ...engine.core.errors import InputError
+from ...engine.core.progress import Progress
+from ...engine.core.run import Run
+from ...engine.core.units import clock, show
+from ...engine.studies import compare
+from ..comparing import Comparing
+from ..components import form, share
+from ..components.cards import figure_grid, plain_table, sentences
+from ..components.headline import headline, warnings_of
+from ..components.task import long_callback, task_slot
+from ..figures.comparison import comparison_figures, letter
+from ..report.comparisons import comparison_files, comparison_report
+from ..routes import download
+from ..services import link_to, services, ticket_for
+from ..views import get_view
+
+
+def _example() -> Comparing:
+    tour = sharing.from_query("batch", {})
+    return Comparing((tour.replace(policy="fcfs"), tour))
+
+
+def layout(**query: Any) -> html.Div:
+    try:
+        comparing, problem = Comparing.parse(query) if query else _example(), ""
+    except InputError as error:
+        comparing = _example()
+        problem = f"This link cannot be opened, so an example is shown instead. {error}"
+    editing, name = comparing.editing, letter(comparing.other)
+    only, about = None, f"These controls change {name}. A is the baseline."
+    if comparing.branch is not None:
+        only = get_view(editing.lab).branchable
+        about = f"{name} follows A until {clock(comparing.branch)}. These controls change it from then on."
+
+    jump = html.Button(
+        "First difference",
+        id="first-difference",
+        title="Go to the first decision in which the runs differ",
+    )
+    first_screen = [
+        html.Div(
+            [html.Div(id="headline", className="headline"), html.Div(jump, className="actions")],
+            className="topline",
+        ),
+        html.P(problem, id="link-error", className="warning", role="alert", hidden=not problem),
+        html.Div(id="warnings"),
+        task_slot("compare"),
+        html.Div(id="stage", className="stage"),
+        html.P("Below: the table, the curves, and who gains and loses.", className="hint below"),
+    ]
+    sidebar = [
+        html.P(about, id="editing", className="sidebar-note"),
+        form.form(editing, only),
+        share.share_dialog(
+            html.H3("Tables"), html.Div(id="compare-files", className="row"), share.report_form()
+        ),
+    ]
+    return html.Div(
+        [
+            html.Aside(sidebar, className="sidebar"),
+            html.Main(
+                [
+                    html.Div(first_screen, className="screen"),
+                    html.Div(id="comparison", className="panel results"),
+                ]
+            ),
+            dcc.Store(id="comparing", data=comparing.query),
+            dcc.Store(id="compared"),
+        ],
+        className="workbench",
+    )
+
+
+def _runs(comparing: Comparing, progress: Progress) -> list[Run]:
+    return [services().cache.run(scenario, progress) for scenario in comparing.scenarios]
+
+
+def _compare(
+    progress: Progress, values: list[Any], ids: list[dict[str, str]], lab: str, query: str
+) -> list[Any]:
+    comparing = Comparing.parse(parse_qs(query)).edited(form.read_form(values, ids, lab))
+    runs, other = _runs(comparing, progress), comparing.other
+    comparing = replace(comparing, scenarios=tuple(run.scenario for run in runs))
+    pair, labels = (runs[0], runs[other]), compare.labels(runs)
+    progress.report(1, "Comparing")
+    divergence = compare.first_difference(*pair)
+    findings = compare.findings(*pair, ("A", letter(other)))
+    results = [
+        html.Div([html.H2("Findings"), sentences(findings)], id="findings", className="card prose"),
+        html.Div(_table(comparing, runs), id="compare-table", className="card scrolls"),
+        figure_grid(comparison_figures(runs, other)),
+    ]
+    for_player = {
+        "query": comparing.query,
+        "lanes": [{**ticket_for(runs[i].scenario), "label": labels[i]} for i in (0, other)],
+        "difference": divergence and divergence.steps,
+    }
+    files = [
+        html.A(name, href=f"/api/compare/{name}?{comparing.query}", className="button", download="")
+        for name in ("metrics.csv", "job-changes.csv")
+    ]
+    return [
+        for_player,
+        headline(runs[other], runs[0].metrics, "in A"),
+        [line for run in pair for line in warnings_of(run)],
+        divergence is None,
+        results,
+        files,
+        f"/api/compare/report.html?{comparing.query}",
+    ]
+
+
+def _table(comparing: Comparing, runs: Sequence[Run]) -> html.Table:
+    def link(words: str, to: Comparing) -> html.A:
+        return html.A(words, href=f"/compare?{to.query}")
+
+    def heading(index: int, label: str) -> list[Any]:
+        links = [html.A("Open", href=link_to(runs[index].scenario))]
+        if index and index != comparing.other:
+            links.append(link("Replay", replace(comparing, other=index)))
+        if index:
+            links.append(link("Make baseline", comparing.based_on(index)))
+        if index and len(runs) > 2:
+            links.append(link("Remove", comparing.without(index)))
+        return [html.Div(label, className="run-name"), html.Div(links, className="links")]
+
+    corner = link("Add a run", comparing.with_copy()) if len(runs) < compare.MOST_RUNS else ""
+    rows: list[list[Any]] = [
+        [
+            html.Span(metric.label, title=metric.help),
+            *(
+                [html.Span(change, className=f"change {verdict}"), show(value, metric.unit)]
+                for value, change, verdict in cells
+            ),
+        ]
+        for metric, cells in compare.metric_rows(runs)
+    ]
+    rows.append(["Audit", *("passed" if run.audit.passed else "FAILED" for run in runs)])
+    return plain_table(
+        [corner, *(heading(*each) for each in enumerate(compare.labels(runs)))], rows
+    )
+
+
+def _file(name: str) -> Response:
+    comparing = Comparing.parse(request.args.to_dict(flat=False))
+    runs = _runs(comparing, Progress())
+    if name == "report.html":
+        title, notes = request.form.get("title"), request.form.get("notes", "")
+        return download(comparison_report(runs, title, notes, comparing.other), name, "text/html")
+    files = comparison_files(runs, comparing.other)
+    return download(files[name], name, "text/csv") if name in files else abort(404)
+
+
+def register(app: Dash) -> None:
+    dash.register_page(
+        "compare",
+        path="/compare",
+        name="Compare",
+        title="Compare · SchedScope",
+        layout=layout,
+        order=10,
+    )
+    app.server.add_url_rule("/api/compare/<name>", "compare", _file, methods=["GET", "POST"])
+    outputs = [
+        Output("compared", "data"),
+        Output("headline", "children", allow_duplicate=True),
+        Output("warnings", "children", allow_duplicate=True),
+        Output("first-difference", "disabled"),
+        Output("comparison", "children"),
+        Output("compare-files", "children"),
+        Output("report-form", "action", allow_duplicate=True),
+    ]
+    long_callback(app, "compare", outputs, [*form.FORM, State("comparing", "data")], _compare)
+    app.clientside_callback(
+        ClientsideFunction("schedscope", "showComparison"),
+        Input("compared", "data"),
+        prevent_initial_call=True,
+    )

@@ -1,0 +1,59 @@
+"""The report of a comparison."""
+
+from collections.abc import Sequence
+
+from ...engine.core.export import to_csv
+from ...engine.core.run import Run
+from ...engine.core.units import show
+from ...engine.labs import get_lab
+from ...engine.studies import compare
+from ..figures.comparison import comparison_figures, letter
+from .page import Report, Table, render
+from .runs import how_to_repeat
+
+
+def comparison_files(runs: Sequence[Run], other: int = 1) -> dict[str, str]:
+    return {
+        "metrics.csv": to_csv(compare.metric_table(runs).reset_index()),
+        "job-changes.csv": to_csv(compare.job_changes(runs[0], runs[other])),
+    }
+
+
+def comparison_report(
+    runs: Sequence[Run], title: str | None = None, notes: str = "", other: int = 1
+) -> str:
+    """The baseline replays beside run `other`."""
+    lab, labels = get_lab(runs[0].scenario.lab), compare.labels(runs)
+    rows = [
+        [
+            metric.label,
+            *(f"{show(value, metric.unit)} {change}".strip() for value, change, _ in cells),
+        ]
+        for metric, cells in compare.metric_rows(runs)
+    ]
+    rows.append(["Audit", *("passed" if run.audit.passed else "FAILED" for run in runs)])
+    divergence = compare.first_difference(runs[0], runs[other])
+    return render(
+        Report(
+            title=title or f"{lab.title}: a comparison of {len(runs)} runs",
+            subtitle=" · ".join(labels),
+            notes=notes,
+            findings=[
+                line
+                for index, run in enumerate(runs[1:], 1)
+                for line in compare.findings(runs[0], run, ("A", letter(index)))
+            ],
+            replays={labels[index]: runs[index] for index in (0, other)},
+            place={"time": divergence.time} if divergence and divergence.time is not None else None,
+            figures=comparison_figures(runs, other),
+            tables=[Table(["Metric", *labels], rows, comparison_files(runs, other))],
+            assumptions=[
+                line for run in runs for line in (*run.input.notices, *lab.assumptions(run))
+            ],
+            scenarios=[
+                f"# {letter(index)}\n{code}"
+                for index, run in enumerate(runs)
+                for code in how_to_repeat(run.scenario)
+            ],
+        )
+    )

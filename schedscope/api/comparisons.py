@@ -1,0 +1,56 @@
+"""Comparing runs from Python."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from ..engine.core.home import write_file
+from ..engine.studies import compare as study
+from .runs import FilePath, Run
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
+
+def compare(baseline: Run, *others: Run) -> "Comparison":
+    """Compare up to five runs of one lab with a baseline."""
+    return Comparison(baseline, *others)
+
+
+class Comparison:
+    """`metrics` covers every run. The rest compares the second run with the baseline."""
+
+    def __init__(self, *runs: Run) -> None:
+        study.check_comparable([run.lab for run in runs])
+        self._runs = [run._run for run in runs]
+        self.metrics: pd.DataFrame = study.metric_table(self._runs)
+        self.jobs: pd.DataFrame = study.job_changes(*self._runs[:2])
+        self.first_difference = study.first_difference(*self._runs[:2])
+
+    def by(self, column: str) -> pd.DataFrame:
+        """Who gains and loses, by "user" or by "size"."""
+        return study.changes_by(self.jobs, column)
+
+    def findings(self) -> list[str]:
+        return study.findings(self._runs[0], self._runs[1])
+
+    def figures(self) -> "dict[str, Figure]":
+        from ..dashboard.figures.comparison import comparison_figures
+
+        return comparison_figures(self._runs)
+
+    def report(self, path: FilePath, title: str | None = None, notes: str = "") -> None:
+        """Write one HTML file that works offline and replays both runs on one clock."""
+        from ..dashboard.report.comparisons import comparison_report
+
+        write_file(Path(path), comparison_report(self._runs, title, notes))
+
+    def _repr_html_(self) -> str:
+        from ..dashboard.report.comparisons import comparison_report
+        from ..dashboard.report.page import framed
+
+        return framed(comparison_report(self._runs))
+
+    def __repr__(self) -> str:
+        return str(self.metrics.to_string())
