@@ -1,11 +1,17 @@
 import pytest
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
+
+from schedscope.engine.batch.orders import ORDERS
+from schedscope.engine.batch.placement import PLACEMENTS
+from schedscope.engine.batch.policies import POLICIES
+from schedscope.engine.batch.predictors import PREDICTORS
 
 settings.register_profile(
     "seeded",
     derandomize=True,
     deadline=None,
     database=None,
+    phases=[Phase.explicit, Phase.generate],  # shrinking a simulation takes minutes
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
@@ -17,3 +23,10 @@ def home(tmp_path, monkeypatch):
     folder = tmp_path / "home"
     monkeypatch.setenv("SCHEDSCOPE_HOME", str(folder))
     return folder
+
+
+@pytest.fixture(autouse=True)
+def no_plugins_left_over():
+    yield
+    for registry in (POLICIES, ORDERS, PLACEMENTS, PREDICTORS):
+        registry.plugged.clear()

@@ -12,7 +12,9 @@ from playwright.sync_api import expect
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
-PATIENCE = 60_000  # milliseconds; a busy machine must not fail a test
+PATIENCE = int(
+    os.environ.get("PATIENCE", 60_000)
+)  # milliseconds; a busy machine must not fail a test
 
 expect.set_options(timeout=PATIENCE)
 

@@ -1,0 +1,75 @@
+import doctest
+import shlex
+
+import pytest
+
+import schedscope as ss
+from schedscope.engine import sharing
+
+
+def test_the_example_in_the_package_s_docstring():
+    assert doctest.testmod(ss) == (0, 3)
+
+
+def test_every_public_name_resolves():
+    assert all(getattr(ss, name) for name in ss.__all__)
+    with pytest.raises(AttributeError):
+        _ = ss.absent
+
+
+def test_a_run_explains_itself():
+    run = ss.simulate("three-jobs", machine="5x5", topology="mesh", policy="fcfs")
+    why = run.explain(job="3", at=300)
+    assert why == "Needs 12 nodes. 12 are free, but the largest free box holds 10."
+    assert why.cause == "fragmentation"
+    assert run.events.loc[1].tolist() == [0, "start", "1"]
+    assert run.describe(0).startswith("Job 1 arrives")
+    assert "100% fragmentation" in " ".join(run.findings())
+    with pytest.raises(ss.InputError, match="no job '99'"):
+        run.explain(99)
+
+
+def test_an_unknown_option_is_named():
+    with pytest.raises(ss.InputError, match="Did you mean 'policy'"):
+        ss.simulate("teaching", polcy="easy")
+
+
+def test_the_python_and_the_command_that_the_page_shows_repeat_the_run():
+    scenario = sharing.open_scenario("teaching", None, {"machine": "4x4", "branch": "60:fso=2"})
+    names = {}
+    exec(sharing.to_python(scenario), names)
+    assert names["run"].scenario == scenario.model_dump()
+    assert shlex.split(sharing.to_command(scenario)) == [
+        *("schedscope", "run", "teaching", "--machine", "4x4", "--branch", "60:fso=2")
+    ]
+
+
+def test_a_notebook_shows_a_run_and_gets_its_figures():
+    run = ss.simulate("teaching", machine="4x4", policy="adaptive")
+    assert run._repr_html_().startswith('<iframe srcdoc="&lt;!DOCTYPE html')
+    figures = run.figures()
+    assert {"timeline", "wait-causes", "speed-up"} <= figures.keys()
+    assert sorted(figures["timeline"].data[-1].hovertext, key=int) == list(run.jobs["job_id"])
+
+
+def test_a_large_timeline_is_a_picture():
+    assert (
+        ss.simulate("gaia-like").figures()["timeline"].layout.images[0].source.startswith("data:")
+    )
+
+
+def test_comparing_a_branch_with_its_parent():
+    wired = ss.simulate("three-jobs", machine="5x5", topology="mesh", policy="fcfs")
+    comparison = ss.compare(wired, wired.branch(at=200, fso=2))
+    assert comparison.jobs["change"].tolist() == [0, 0, 205 - wired.jobs["start"][2]]
+    assert comparison.by("size").loc["9–16", ["jobs", "gain", "lose"]].tolist() == [2, 1, 0]
+    assert comparison.first_difference.time == 200
+    assert comparison.first_difference.sentences[0] == "Nothing starts."
+    assert comparison.metrics.loc["fso_jobs"].tolist() == [0, 1]
+
+
+def test_equal_runs_have_no_first_difference_and_seven_are_too_many():
+    run = ss.simulate("teaching")
+    assert ss.compare(run, run.vary(seed=3)).first_difference is None
+    with pytest.raises(ss.InputError, match="2 to 6"):
+        ss.compare(*[run] * 7)

@@ -1,0 +1,106 @@
+import threading
+
+import pytest
+
+from schedscope.dashboard import cache, replay
+from schedscope.dashboard.app import create_app
+from schedscope.dashboard.services import run_for, services
+from schedscope.engine.batch.scenario import BatchScenario
+from schedscope.engine.core.errors import Cancelled
+from schedscope.engine.labs import execute
+from support import ROOT
+
+TEACHING = {"lab": "batch", "query": "source=teaching&machine=4x4&fso=2"}
+
+
+@pytest.fixture
+def server():
+    return create_app().server
+
+
+def ask(server, route="replay", query=TEACHING["query"], headers=None, **more):
+    parameters = {"scenario": query, **more}
+    return server.test_client().get(f"/api/batch/{route}", query_string=parameters, headers=headers)
+
+
+@pytest.mark.parametrize(
+    ("headers", "status"),
+    [
+        ({"Host": "127.0.0.1:8050"}, 200),
+        ({"Host": "localhost:9"}, 200),
+        ({"Host": "other.example"}, 403),
+        ({"Origin": "http://other.example"}, 403),
+        ({"Sec-Fetch-Site": "cross-site"}, 403),
+    ],
+)
+def test_only_our_own_pages_are_answered(server, headers, status):
+    assert ask(server, headers=headers).status_code == status
+
+
+def test_a_request_cannot_name_a_path(server):
+    answer = ask(server, query=f"source={ROOT / 'sample_traces' / 'teaching.swf'}")
+    assert (answer.status_code, answer.mimetype) == (400, "text/plain")
+    assert str(ROOT) not in answer.text
+
+
+def test_a_step_or_a_job_that_does_not_exist(server):
+    assert (
+        ask(server, "why", step=10**6).status_code == ask(server, "why", job=12).status_code == 400
+    )
+
+
+def fresh_run(calls, monkeypatch):
+    """The run as a newly started server finds it."""
+    monkeypatch.setattr(cache, "execute", lambda *given: calls.append(1) or execute(*given))
+    with create_app().server.app_context():
+        return run_for(TEACHING)
+
+
+def test_a_run_is_cached_across_restarts_and_a_damaged_entry_is_a_miss(home, monkeypatch):
+    calls = []
+    first, second = fresh_run(calls, monkeypatch), fresh_run(calls, monkeypatch)
+    assert len(calls) == 1
+    assert second.jobs.equals(first.jobs)
+    assert (second.metrics, second.audit, second.input) == (first.metrics, first.audit, first.input)
+
+    (entry,) = (home / "cache").iterdir()
+    whole = entry.read_bytes()
+    for damaged in (whole[:100], whole[:-900] + b"\xff" * 8 + whole[-892:], b""):
+        entry.write_bytes(damaged)
+        assert fresh_run(calls, monkeypatch).metrics == first.metrics
+    assert len(calls) == 4
+
+
+def test_the_cache_is_bounded(server, home, monkeypatch):
+    monkeypatch.setattr(cache, "BYTES_ON_DISK", 40_000)
+    for seed in range(8):
+        ask(server, query=f"source=teaching&seed={seed}")
+    sizes = [path.stat().st_size for path in (home / "cache").iterdir()]
+    assert 0 < sum(sizes) <= 40_000
+    assert len(sizes) < 8
+
+
+def test_a_newer_request_cancels_the_older_and_a_late_one_changes_nothing(server):
+    def endless(progress):
+        while True:
+            progress.report(0, "Working")
+            threading.Event().wait(0.001)
+
+    with server.app_context():
+        tasks = services().tasks
+    older, elsewhere = tasks.ensure("tab", 1, endless), tasks.ensure("other tab", 1, endless)
+    newer = tasks.ensure("tab", 2, lambda progress: "result")
+    assert older.done.wait(30)
+    assert isinstance(older.error, Cancelled)
+    assert tasks.ensure("tab", 1, endless) is newer
+    assert not elsewhere.done.is_set()
+    elsewhere.progress.cancelled = True
+
+
+def test_the_windows_of_a_long_run_hold_every_step_once(monkeypatch):
+    monkeypatch.setattr(replay, "WINDOW_WEIGHT", 100)
+    run = execute(BatchScenario(source="tour", machine="8x16"))
+    windows = replay.pack_replay(run)["windows"]
+    assert len(windows) > 3
+    assert [step for w in windows for step in range(w["first"], w["end"])] == list(run.events.index)
+    assert replay.pack_replay(run, windows[2]["first"])["window"] == 2

@@ -1,0 +1,120 @@
+"""Random machines and workloads."""
+
+import itertools
+import random
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from schedscope.engine.batch.explain import Moment
+from schedscope.engine.batch.history import History
+from schedscope.engine.batch.lab import causes_of
+from schedscope.engine.batch.orders import ORDERS
+from schedscope.engine.batch.placement import PLACEMENTS
+from schedscope.engine.batch.policies import POLICIES
+from schedscope.engine.batch.predictors import PREDICTORS
+from support.batch import machines, nodes_in, random_jobs, run_jobs
+
+SEEDS = st.integers(0, 10**6).map(random.Random)
+
+
+@st.composite
+def strategies(draw):
+    chosen = {
+        name: draw(st.sampled_from(list(registry.choices())))
+        for name, registry in (
+            ("policy", POLICIES),
+            ("order", ORDERS),
+            ("placement", PLACEMENTS),
+            ("predictor", PREDICTORS),
+        )
+    }
+    chosen["backfill_order"] = draw(st.sampled_from(["queue", "shortest"]))
+    return chosen | ({"order": "fifo"} if chosen["policy"] == "conservative" else {})
+
+
+@settings(max_examples=150)
+@given(machines(), strategies(), st.sampled_from([1, 1, 4]), SEEDS)
+def test_any_run_passes_the_audit_and_its_causes_sum_to_its_waits(machine, how, cabinet, rng):
+    run = run_jobs(random_jobs(rng, nodes_in(machine) * cabinet), **machine, **how, cabinet=cabinet)
+    assert run.audit.violations == ()
+    causes = causes_of(run)
+    assert (causes >= 0).all(axis=None)
+    waits = (run.jobs["start"] - run.jobs["submit"]).fillna(0)
+    assert causes.sum(axis=1).to_numpy() == pytest.approx(waits.to_numpy(), abs=1e-6)
+
+
+@pytest.mark.parametrize("policy", POLICIES.choices())
+@pytest.mark.parametrize("placement", PLACEMENTS.choices())
+def test_every_combination_passes_the_audit(policy, placement):
+    rng = random.Random(policy + placement)
+    for predictor, cabinet, fso in itertools.product(PREDICTORS.choices(), (1, 4), (0, 2, 6)):
+        options = {"policy": policy, "placement": placement, "predictor": predictor, "fso": fso}
+        run = run_jobs(
+            random_jobs(rng, 36 * cabinet, 40), machine="3x3x4", cabinet=cabinet, **options
+        )
+        assert run.audit.violations == (), options
+
+
+@settings(max_examples=60)
+@given(machines(flat=False), st.sampled_from(["fcfs", "easy", "conservative"]), SEEDS)
+def test_full_optics_with_no_delay_fit_whatever_a_flat_machine_fits(machine, policy, rng):
+    jobs = random_jobs(rng, nodes_in(machine))
+    optical = run_jobs(jobs, **machine | {"fso": 12, "fso_delay": 0}, policy=policy)
+    assert optical.metrics["fragmentation_loss"] == 0
+    if policy == "fcfs":
+        flat = run_jobs(jobs, machine=nodes_in(machine), policy=policy)
+        pd.testing.assert_series_equal(optical.jobs["start"], flat.jobs["start"])
+
+
+@settings(max_examples=80)
+@given(machines(), st.sampled_from(["easy", "conservative", "adaptive"]), SEEDS)
+def test_in_fifo_order_nobody_starts_later_than_first_promised(machine, policy, rng):
+    run = run_jobs(random_jobs(rng, nodes_in(machine)), **machine, policy=policy)
+    first = run.tables["promises"].groupby("job")["start"].first()
+    assert (run.jobs["start"][first.index] <= first).all()
+
+
+@settings(max_examples=25)
+@given(machines(), strategies(), SEEDS)
+def test_the_cause_at_each_moment_adds_up_to_the_split(machine, how, rng):
+    run = run_jobs(random_jobs(rng, nodes_in(machine), 14), **machine, **how)
+    history, expected = History(run), causes_of(run)
+    totals = {cause: np.zeros(len(run.jobs)) for cause in expected}
+    for now, then in itertools.pairwise(history.times):
+        moment = Moment(history, now)
+        for job in np.flatnonzero((run.jobs["submit"] <= now) & (now < run.jobs["start"])):
+            totals[moment.explain(job).cause][job] += then - now
+    pd.testing.assert_frame_equal(pd.DataFrame(totals), expected)
+
+
+def past(run, time):
+    return run.events[run.events["time"] < time], run.intervals.query("start < @time and kind != 2")
+
+
+@settings(max_examples=60)
+@given(machines(), strategies(), strategies(), st.integers(0, 12), st.integers(0, 200), SEEDS)
+def test_a_branch_equals_its_parent_until_it_branches(machine, how, then, fso, time, rng):
+    jobs = random_jobs(rng, nodes_in(machine))
+    parent = run_jobs(jobs, **machine, **how)
+    branch = run_jobs(jobs, **parent.scenario.branched(time, **then, fso=fso).settings())
+    assert branch.audit.violations == ()
+    for ours, theirs in zip(past(branch, time), past(parent, time), strict=True):
+        columns = [name for name in ours if name not in ("born", "died")]
+        assert sorted(ours[columns].to_numpy().tolist()) == sorted(
+            theirs[columns].to_numpy().tolist()
+        )
+
+
+@settings(max_examples=30)
+@given(machines(), strategies(), st.floats(0, 200), SEEDS)
+def test_a_branch_that_changes_nothing_equals_its_parent(machine, how, time, rng):
+    jobs = random_jobs(rng, nodes_in(machine))
+    parent = run_jobs(jobs, **machine, **how)
+    branch = run_jobs(jobs, **parent.scenario.branched(time, **how).settings())
+    assert branch.scenario.branch
+    pd.testing.assert_frame_equal(branch.events, parent.events)
+    pd.testing.assert_frame_equal(branch.intervals, parent.intervals)

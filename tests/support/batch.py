@@ -1,0 +1,80 @@
+"""Batch runs of jobs given in a test, without a file."""
+
+import math
+from typing import NamedTuple
+
+import pandas as pd
+from hypothesis import strategies as st
+
+from schedscope.engine.batch.audit import audit
+from schedscope.engine.batch.preparation import prepare
+from schedscope.engine.batch.record import record
+from schedscope.engine.batch.scenario import BatchScenario
+from schedscope.engine.batch.simulation import Simulation
+from schedscope.engine.core.intake import Intake
+from schedscope.engine.core.progress import Progress
+from schedscope.engine.core.run import Verdict
+from schedscope.engine.traces.trace import Trace
+
+
+class J(NamedTuple):
+    """A job. Its id is its position, from 1. With no request, the estimate is the runtime."""
+
+    submit: float
+    runtime: float
+    size: int
+    requested: float = math.nan
+    user: str = "u"
+
+
+def run_jobs(jobs, **options):
+    table = pd.DataFrame(jobs).astype(dict.fromkeys(["submit", "runtime", "requested"], float))
+    ids = [str(number + 1) for number in range(len(jobs))]
+    table = table.assign(job_id=ids, name="", partition="", queue="", recorded_start=math.nan)
+    scenario = BatchScenario.parse({"source": "typed", **options})
+    workload = prepare(scenario, Trace(table, Intake(len(jobs), len(jobs))))
+    simulation = Simulation(scenario, workload, Progress())
+    simulation.run()
+    run = record(scenario, workload, simulation)
+    run.audit = Verdict(tuple(audit(run, scenario)))
+    return run
+
+
+def starts(jobs, **options):
+    run = run_jobs(jobs, **options)
+    assert run.audit.violations == ()
+    return run.jobs["start"].tolist()
+
+
+@st.composite
+def machines(draw, flat=True):
+    sides = draw(st.lists(st.integers(1, 6), min_size=1, max_size=6))
+    while math.prod(sides) > 96:
+        sides[sides.index(max(sides))] -= 1
+    return {
+        "machine": "x".join(map(str, sides)),
+        "topology": draw(st.sampled_from(["torus", "mesh", "flat"][: 3 if flat else 2])),
+        "fso": draw(st.integers(0, 2 * len(sides))),
+        "fso_delay": draw(st.sampled_from([0, 5, 2.5, 40])),
+        "fso_max_share": draw(st.sampled_from([0.2, 0, 0.5, 1])),
+        "fso_max_size": draw(st.sampled_from([1, 0.25])),
+        "guest_dims": draw(st.sampled_from([None, None, 1, 2, 3])),
+    }
+
+
+def nodes_in(options):
+    return math.prod(map(int, options["machine"].split("x")))
+
+
+def random_jobs(rng, processors, count=30):
+    """Crowded, with ties, jobs of no length, missing and overrun requests, and a few too large."""
+    jobs, submit = [], 0
+    for _ in range(count):
+        runtime = rng.choice([0, 3, 10, 10, 25, 60, rng.uniform(0, 90)])
+        request = rng.choice([runtime + 1, runtime * 3 + 1, 100, math.nan, runtime / 2 + 1])
+        size = rng.randint(1, max(1, processors // rng.choice([1, 2, 3, 6]))) + (
+            rng.random() < 0.05
+        )
+        jobs.append(J(submit, runtime, size, request, rng.choice("abc")))
+        submit += rng.choice([0, 0, 1, 2, 5, 10])
+    return jobs
