@@ -117,7 +117,8 @@ export class Chart {
 
     let taken = Infinity;
     if (forecast && forecast.risk > 0) {
-      const [at, words] = [this.x(forecast.overflowAt), `${percent(forecast.risk)} risk; if so, in ${duration(Math.max(0, forecast.overflowAt - now))}`];
+      const [at, ahead] = [this.x(forecast.overflowAt), forecast.overflowAt - now];
+      const words = `${percent(forecast.risk)} risk${ahead > 0 ? `; if so, in ${duration(ahead)}` : ""}`;
       context.fillStyle = css(theme.worse);
       context.fill(new Path2D(`M${Math.min(at, box.right)} ${box.top - 1}l-5 -9h10Z`));
       context.font = `600 12px ${theme.font}`;

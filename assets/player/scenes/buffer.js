@@ -12,8 +12,6 @@ const HORIZONS_AHEAD = 1.2;
 const VIEWS = { follow: "Follow the cursor", whole: "Whole run" };
 
 export default class BufferScene {
-  /** @type {History} */ history;
-  /** @type {Reading} */ reading;
   /** @type {Chart | null} */ chart = null;
   /** @type {import("schedscope/buffer/tanks.js").Layer[]} */ layers = [];
   view = "follow";
@@ -23,6 +21,8 @@ export default class BufferScene {
   /** @param {import("schedscope/lane.js").Lane} lane */
   constructor(lane) {
     this.lane = lane;
+    this.history = new History(lane.replay.extra);
+    this.reading = new Reading(lane, this.history);
     this.canvas = element("canvas", { role: "img" });
     this.reveal = element("input", { type: "checkbox", checked: "", id: `${lane.picture.id}-reveal` });
     this.reveal.addEventListener("change", () => this.#refresh());
