@@ -1,13 +1,26 @@
 """A paper's figure: ours in solid colour, and the published values hollow."""
 
+import math
+
 import plotly.graph_objects as go
 
 from ...engine.core.units import show
 from ...engine.studies.papers.reproduction import Reproduction, measure_of
 from ...engine.studies.papers.study import Figure, Point
 from ...engine.studies.papers.verdicts import spell_position
-from .points import Linker, Scale, hovering, number_axis, series_style
-from .theme import MUTED, faded, new_figure, text
+from .points import Linker, Scale, hovering, number_axis, points_figure, series_style
+from .theme import MUTED, faded, text
+
+ALIKE = 5  # figures of one measure share an axis, unless one is this many times as high
+
+
+def _shared_top(result: Reproduction, figure: Figure) -> float:
+    def top(each: Figure) -> float:
+        values = (v for p in each.points for v in (p.published, result.ours(each, p)))
+        return max((value for value in values if value and math.isfinite(value)), default=0)
+
+    own, others = top(figure), (top(f) for f in result.figures if f.measure == figure.measure)
+    return max([own, *(other for other in others if other <= ALIKE * own)])
 
 
 def paper_figure(result: Reproduction, figure: Figure, link: Linker = None) -> go.Figure:
@@ -15,15 +28,14 @@ def paper_figure(result: Reproduction, figure: Figure, link: Linker = None) -> g
     series: dict[str, list[Point]] = {}
     for point in figure.points:
         series.setdefault(point.series, []).append(point)
-    values = [v for point in figure.points for v in (point.published, result.ours(figure, point))]
-    scale = Scale.fitting(measure.unit, values)
-    drawn = new_figure(
-        text(figure.title),
+    top = _shared_top(result, figure)
+    scale = Scale.fitting(measure.unit, [top])
+    drawn = points_figure(
+        figure.title,
         text(figure.x_label),
         scale.title(measure.label),
-        height=360,
-        hovermode="closest",
-        yaxis_rangemode="tozero",
+        height=370,
+        yaxis={"rangemode": "tozero", "autorangeoptions": {"include": scale([1.05 * top])}},
         bargap=0.3,
     )
     bars = figure.kind == "bars"
@@ -49,7 +61,9 @@ def paper_figure(result: Reproduction, figure: Figure, link: Linker = None) -> g
         if bars:
             drawn.add_bar(y=scale(ours), name=label, marker_color=colour, offsetgroup=name, **trace)
         else:
-            drawn.add_scatter(y=scale(ours), name=label, mode="lines+markers", **style, **trace)
+            drawn.add_scatter(
+                y=scale(ours), name=label, mode="lines+markers", cliponaxis=False, **style, **trace
+            )
         published = scale(point.published for point in points)
         if all(value is None for value in published):
             continue

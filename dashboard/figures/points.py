@@ -3,16 +3,31 @@
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Any
 
+import plotly.graph_objects as go
+
 from ...engine.core.scenario import Scenario
-from .theme import COLOURS, text, time_unit
+from .theme import COLOURS, new_figure, text, time_unit
 
 # A point's `customdata` is the address of its run, where there is a server to open it.
 Linker = Callable[[Scenario], str] | None
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down", "star", "cross")
+MOST_TICKS = 14
 DASHES = ("solid", "dash", "dot")
+
+# Beneath the plot, a legend can wrap without running into the title.
+ROOMY: dict[str, Any] = {
+    "title": {"xref": "container", "x": 0.025, "y": 1, "yanchor": "top", "pad": {"t": 14}},
+    "legend": {"xref": "container", "yref": "container", "x": 0.02, "y": 0, "yanchor": "bottom"},
+    "margin": {"t": 52},
+    "hovermode": "closest",
+}
+
+
+def points_figure(title: str, x: str, y: str = "", **layout: Any) -> go.Figure:
+    """The axes' titles are as `Scale.title` or `text` gives them."""
+    return new_figure(text(title), x, y).update_layout(ROOMY, **layout)
 
 
 @dataclass(frozen=True)
@@ -61,8 +76,12 @@ def number_axis(positions: Iterable[float], logarithmic: bool | None = None) -> 
         middle = values[len(values) // 2]
         logarithmic = values[0] > 0 and values[-1] >= 16 * values[0] and values[-1] > 3 * middle
     axis: dict[str, Any] = {"type": "log" if logarithmic else "linear"}
-    spots = [math.log(value) for value in values] if logarithmic else values
-    gaps = [b - a for a, b in pairwise(spots)]
-    if min(gaps, default=0) >= (spots[-1] - spots[0]) / 14:
-        axis |= {"tickvals": values, "ticktext": [f"{value:,.6g}" for value in values]}
+    spot = math.log if logarithmic else float
+    room = (spot(values[-1]) - spot(values[0])) / MOST_TICKS
+    ticks = values[:1]
+    for value in values[1:]:
+        if spot(value) - spot(ticks[-1]) >= room:
+            ticks.append(value)
+    if logarithmic or ticks == values:
+        axis |= {"tickvals": ticks, "ticktext": [f"{value:,.9g}" for value in ticks]}
     return axis

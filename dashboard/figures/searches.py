@@ -1,20 +1,22 @@
 """The points that a goal search tried."""
 
+import math
+
 import plotly.graph_objects as go
 
 from ...engine.core.units import show
 from ...engine.studies.sweep.axes import spell
 from ...engine.studies.sweep.plan import as_number
 from ...engine.studies.sweep.search import Search, Trial
-from .points import Linker, Scale, hovering, number_axis
-from .theme import BAD, GOOD, MUTED, faded, new_figure, text
+from .points import Linker, Scale, hovering, number_axis, points_figure
+from .theme import BAD, GOOD, MUTED, faded, text
 
 KINDS = {
     "meets the goal": (GOOD, "circle"),
     "misses it": (BAD, "x"),
     "does not count": (MUTED, "diamond-open"),
 }
-WIDE = 30  # values this many times the limit would flatten the rest on a linear axis
+WIDE = 8  # values this many times the limit would flatten the rest on a linear axis
 
 
 def search_figures(search: Search, link: Linker = None) -> dict[str, go.Figure]:
@@ -30,18 +32,20 @@ def _figure(search: Search, index: int, link: Linker) -> go.Figure:
     numeric = plan.is_numeric(search.option)
     x = {t.value: (as_number(t.value) or 0.0) if numeric else n for n, t in enumerate(trials)}
     values = [trial.worst[index] for trial in trials]
+    # Zeros cannot stand on a logarithmic axis, so the highest values are pinned to the top instead.
+    wide = goal.limit > 0 and any(value > WIDE * goal.limit for value in values)
+    top = WIDE / 2 * goal.limit if wide else math.inf
     scale = Scale.fitting(goal.about.unit, [2 * goal.limit] if goal.limit else values)
     worst = f", worst {plan.repeat_noun}" if search.windows > 1 else ""
-    figure = new_figure(
-        text(f"Points tried for {goal}"),
+    figure = points_figure(
+        f"Points tried for {goal}" + " (▲ is off the scale)" * wide,
         text(search.base.options()[search.option].label),
         scale.title(goal.about.label + worst),
         height=420,
-        hovermode="closest",
     )
     figure.add_scatter(
         x=list(x.values()),
-        y=scale(values),
+        y=scale(min(value, top) for value in values),
         mode="lines",
         line={"color": faded(MUTED, 0.5), "width": 1.5},
         hoverinfo="skip",
@@ -55,9 +59,13 @@ def _figure(search: Search, index: int, link: Linker) -> go.Figure:
             ]
             figure.add_scatter(
                 x=[x[trial.value] for trial in chosen],
-                y=scale(trial.worst[index] for trial in chosen),
+                y=scale(min(trial.worst[index], top) for trial in chosen),
                 mode="markers",
-                marker={"color": colour, "symbol": symbol, "size": 10},
+                marker={
+                    "color": colour,
+                    "symbol": ["triangle-up" if t.worst[index] > top else symbol for t in chosen],
+                    "size": 10,
+                },
                 name=kind,
                 cliponaxis=False,
                 **hovering(labels, (trial.scenario for trial in chosen), link),
@@ -74,7 +82,7 @@ def _figure(search: Search, index: int, link: Linker) -> go.Figure:
     if answer := search.answer:
         figure.add_scatter(
             x=[x[answer.value]],
-            y=scale([answer.worst[index]]),
+            y=scale([min(answer.worst[index], top)]),
             mode="markers",
             marker={"symbol": "circle-open", "size": 22, "color": GOOD, "line_width": 2},
             name=text(plan.label((answer.value,))),
@@ -83,9 +91,4 @@ def _figure(search: Search, index: int, link: Linker) -> go.Figure:
         )
     ticks = {"tickvals": list(x.values()), "ticktext": [text(spell(value)) for value in x]}
     figure.update_xaxes(number_axis(x.values()) if numeric and x else ticks)
-    if goal.limit > 0 and any(value > WIDE * goal.limit for value in values):
-        # Zeros cannot stand on a logarithmic axis, so the top is cut off instead.
-        top = WIDE / 3 * goal.limit / scale.divisor
-        figure.update_yaxes(range=[0, top]).update_traces(cliponaxis=True)
-        figure.layout.title.text += " (the highest are off the top)"
     return figure.update_layout(yaxis_rangemode="tozero", showlegend=True)

@@ -10,13 +10,13 @@ from ...engine.studies.sweep.findings import signed
 from ...engine.studies.sweep.plan import Plan, Setting, as_number
 from ...engine.studies.sweep.summary import BASELINE, Baseline, Line, summarise
 from ...engine.studies.sweep.sweep import Sweep
-from .points import Linker, Scale, hovering, number_axis, series_style
-from .theme import BAD, COLOURS, GOOD, MUTED, faded, new_figure, text
+from .points import Linker, Scale, hovering, number_axis, points_figure, series_style
+from .theme import BAD, COLOURS, GOOD, MUTED, faded, text
 
 MOST_SERIES = 12
 MOST_DIFFERENCES = 24
 MOST_LABELLED = 12  # columns of a heatmap whose cells still hold their figures
-HEIGHT = 380
+HEIGHT = 390
 VERDICTS = {
     "better": (GOOD, "circle"),
     "worse": (BAD, "square"),
@@ -83,7 +83,7 @@ class _Chart:
         cells = plan.cells[row * plan.windows : (row + 1) * plan.windows]
         labels = [
             (
-                f"{plan.label(line.setting)}, {plan.repeat_noun} {cell.window} of {plan.windows}",
+                f"{plan.label(line.setting)}, {plan.repeat_name(cell.window)}",
                 f"{self.about.label}: {show(value, self.about.unit)}",
                 "Click to open this run" * bool(self.link),
             )
@@ -99,9 +99,7 @@ class _Chart:
             title += f", mean of {plural(plan.windows, plan.repeat_noun)}"
         if len(shown) < len(self.series):
             title += f" (the first {len(shown)} of {len(self.series):,} series)"
-        figure = new_figure(
-            text(title), self.axis_title, scale.title(self.about.label), height=HEIGHT
-        )
+        figure = points_figure(title, self.axis_title, scale.title(self.about.label), height=HEIGHT)
         numeric = plan.is_numeric(self.option)
         x = [as_number(value) or 0.0 for value in plan.values[self.option]]
         for index, (others, lines) in enumerate(shown):
@@ -111,7 +109,9 @@ class _Chart:
             trace = {"name": self._name(others), **self._means(lines)}
             y = scale(line.value.mean for line in lines)
             if numeric:
-                figure.add_scatter(x=sorted(x), y=y, mode="lines+markers", **style, **trace)
+                figure.add_scatter(
+                    x=sorted(x), y=y, mode="lines+markers", cliponaxis=False, **style, **trace
+                )
             else:
                 figure.add_bar(
                     y=y,
@@ -126,7 +126,6 @@ class _Chart:
             xaxis=number_axis(x) if numeric else ticks,
             yaxis_rangemode="tozero",
             showlegend=len(self.series) > 1,
-            hovermode="closest",
             bargap=0.35,
         )
 
@@ -141,11 +140,10 @@ class _Chart:
         title = f"Against {self.baseline[0]}={self.plan.show(*self.baseline)}, {noun} by {noun}"
         if len(shown) < len(rivals):
             title += f" (the largest {len(shown)} of {len(rivals):,})"
-        figure = new_figure(
-            text(title),
-            scale.title(f"Difference in {self.about.label.lower()}, with its 95% interval"),
-            height=max(HEIGHT, 130 + 24 * len(shown)),
-            hovermode="closest",
+        figure = points_figure(
+            title,
+            scale.title("Difference, with its 95% interval"),
+            height=max(HEIGHT, 150 + 24 * len(shown)),
         )
         for y, line in enumerate(shown):
             gaps = self.values[self.rows[line.setting]] - self.values[self.rows[line.against]]
@@ -195,7 +193,7 @@ class _Chart:
             points = [self._means(row) for row in self.series.values()]
             hover, links = ([each[key] for each in points] for key in ("hovertext", "customdata"))
         else:
-            names = [f"{plan.repeat_noun} {n + 1}" for n in range(plan.windows)]
+            names = [plan.repeat_name(n + 1) for n in range(plan.windows)]
             z, points = self.values.T, [self._windows(line) for line in self.lines]
             hover, links = (
                 np.array([each[key] for each in points], object).T.tolist()
@@ -203,11 +201,10 @@ class _Chart:
             )
         scale = Scale.fitting(self.about.unit, z.flat)
         labelled = len(ticks) <= MOST_LABELLED and len(names) <= 2 * MOST_LABELLED
-        figure = new_figure(
-            text(self.about.label),
+        figure = points_figure(
+            self.about.label,
             self.axis_title,
             height=max(280, min(720, 130 + 26 * len(names))),
-            margin_t=48,
         )
         figure.add_heatmap(
             z=[scale(row) for row in z],

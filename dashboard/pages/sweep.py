@@ -26,7 +26,7 @@ from ..sweeps import controls
 from ..sweeps.controls import QUESTION, choice, labelled, metric_choices, read_question
 from ..sweeps.question import Question, is_settled
 from ..sweeps.results import search_results, sweep_results
-from ..sweeps.suggestions import opening_search, opening_sweep
+from ..sweeps.suggestions import opening_question, opening_search, opening_sweep
 
 MOST_BASELINES = 100  # values of one option that are offered
 
@@ -42,8 +42,9 @@ def _question_in(query: dict[str, Any]) -> tuple[Question, str]:
         return question, ""
     if question.goal:
         return Question(question.base, opening_search(question.base).vary, goal=question.goal), ""
-    is_sample = question.base == Question.from_link({"lab": question.base.lab}).base
-    return opening_sweep(question.base, is_sample), ""
+    if "scenario" in query:
+        return opening_sweep(question.base), ""
+    return opening_question(question.base.lab), ""
 
 
 def layout(**query: Any) -> html.Div:
@@ -69,7 +70,9 @@ def layout(**query: Any) -> html.Div:
         html.Button("Resume", id="resume", className="primary", hidden=True),
         html.Div(id="files", className="row"),
     ]
-    sharing = share.share_dialog(html.Div(id="share-sweep"), share.report_form())
+    sharing = share.share_dialog(
+        html.Div(id="share-sweep"), share.report_form(_address(question, "report.html"))
+    )
     return html.Div(
         [
             html.Aside(

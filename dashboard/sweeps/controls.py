@@ -24,8 +24,8 @@ _OWN = ("mode", "windows", "direction", "goal-metric", "goal-relation", "goal-li
 # Give these to a callback, and their values to `read_question`.
 QUESTION: tuple[Input | State, ...] = (
     form.FORM[0],
-    Input({"vary": ALL}, "value"),
-    Input({"values": ALL}, "value"),
+    Input({"axis": ALL, "part": "vary"}, "value"),
+    Input({"axis": ALL, "part": "values"}, "value"),
     *(Input(name, "value") for name in (*_OWN, "metric", "against")),
     *form.FORM[1:],
 )
@@ -75,7 +75,7 @@ def _axis(base: Scenario, row: int, text: str, label: str) -> html.Div:
     ]
     optional = 0 < row < SEARCH_ROW
     picker = choice(
-        {"vary": row},
+        {"axis": row, "part": "vary"},
         options,
         name,
         searchable=True,
@@ -83,7 +83,10 @@ def _axis(base: Scenario, row: int, text: str, label: str) -> html.Div:
         placeholder="nothing else",
     )
     return html.Div(
-        [labelled(label, picker), labelled("Values", _text({"values": row}, values), VALUES_HELP)],
+        [
+            labelled(label, picker),
+            labelled("Values", _text({"axis": row, "part": "values"}, values), VALUES_HELP),
+        ],
         id=f"axis-{row}",
         className="axis",
     )
@@ -106,7 +109,7 @@ def _goal(search: Question) -> list[Component]:
 
 def question_card(question: Question) -> html.Section:
     base, is_search = question.base, bool(question.goal)
-    sweep = opening_sweep(base, False) if is_search else question
+    sweep = opening_sweep(base) if is_search else question
     texts = [*sweep.vary, *[""] * MOST_AXES][:MOST_AXES]
     axes = [_axis(base, row, text, "And" if row else "Vary") for row, text in enumerate(texts)]
     modes = {"sweep": "Sweep the options", "goal": "Meet a goal"}
@@ -144,8 +147,8 @@ def register(app: Dash) -> None:
         return mode == "goal", mode != "goal"
 
     @app.callback(
-        Output({"values": MATCH}, "value"),
-        Input({"vary": MATCH}, "value"),
+        Output({"axis": MATCH, "part": "values"}, "value"),
+        Input({"axis": MATCH, "part": "vary"}, "value"),
         State({"option": ALL}, "value"),
         *form.FORM[1:],
         prevent_initial_call=True,

@@ -1,39 +1,60 @@
 """Values to start from, so that the page never opens on an empty form."""
 
 import math
+from typing import NamedTuple
 
 from ...engine.core import library
 from ...engine.core.errors import InputError
 from ...engine.core.scenario import Scenario
 from ...engine.labs import get_lab
-from ...engine.sharing import as_text
+from ...engine.sharing import as_text, from_query
 from .question import Question
 
-# What each lab opens with, as (varied, repeats, candidates, goal). Any other lab varies its seed.
+
+class Opening(NamedTuple):
+    vary: tuple[str, ...] = ("seed=0..4",)
+    windows: int = 1
+    candidates: str = "seed=0..15"
+    goal: str = "makespan<=1h"
+    scenario: dict[str, str] | None = None  # in place of the lab's first sample
+
+
 OPENINGS = {
-    "batch": (("policy=fcfs,easy", "load=0.6..1.4:0.2"), 8, "fso", "p95_wait<=2h"),
-    "workflow": (
+    # The tour is too short to cut into windows.
+    "batch": Opening(
+        ("policy=fcfs,easy", "load=1..2:0.25"),
+        6,
+        "machine=32..4096:32",
+        "p95_wait<=2h",
+        {"source": "gaia-like"},
+    ),
+    "workflow": Opening(
         ("algorithm=heft,caeft,round-robin", "processors=2..16:x2"),
         6,
         "processors=1..16",
         "speedup>=3",
     ),
-    "buffer": (("drain_ratio=0.98..1.1:0.04",), 3, "drain_ratio=1..1.3:0.02", "lost_share<=0%"),
+    "buffer": Opening(
+        ("drain_ratio=0.96..1.08:0.04",), 6, "drain_ratio=1..1.3:0.02", "lost_share<=0%"
+    ),
 }
 
 
-def opening_sweep(base: Scenario, is_sample: bool) -> Question:
-    """A user's own scenario may be large or unrepeatable, so it starts with less."""
-    vary, windows, _, _ = OPENINGS.get(base.lab, (("seed=0..4",), 1, "", ""))
-    return Question(base, vary, windows) if is_sample else Question(base, vary[:1])
+def opening_question(lab: str) -> Question:
+    opening = OPENINGS.get(lab, Opening())
+    return Question(from_query(lab, opening.scenario or {}), opening.vary, opening.windows)
+
+
+def opening_sweep(base: Scenario) -> Question:
+    """A user's own scenario may be large or unrepeatable, so it starts with little."""
+    return Question(base, OPENINGS.get(base.lab, Opening()).vary[:1])
 
 
 def opening_search(base: Scenario) -> Question:
-    first_metric = next(iter(get_lab(base.lab).metrics))
-    _, _, vary, goal = OPENINGS.get(base.lab, ((), 1, "seed", f"{first_metric}<=1000"))
-    if vary == "fso" and not base.applies("fso"):
-        vary = "machine"
-    return Question(base, (vary if "=" in vary else f"{vary}={suggest(base, vary)}",), goal=goal)
+    opening = OPENINGS.get(base.lab, Opening())
+    on_grid = "fso" in base.options() and base.applies("fso")
+    candidates = f"fso={suggest(base, 'fso')}" if on_grid else opening.candidates
+    return Question(base, (candidates,), goal=opening.goal)
 
 
 def suggest(base: Scenario, name: str) -> str:

@@ -1,12 +1,17 @@
+import html
 import json
+import re
+import shlex
 import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pandas as pd
 import pytest
 
+import schedscope as ss
 from schedscope.cli import main
 from support.sweeps import busy_log
 
@@ -96,3 +101,14 @@ def test_a_terminated_command_writes_its_rows_so_far(tmp_path, home):
     assert process.returncode == 130
     assert "Repeat the command to resume" in error and "Traceback" not in error
     assert 2 <= pd.read_csv(out)["mean_wait"].count() < 3000
+
+
+def test_the_command_in_a_report_repeats_its_sweep(command, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    vary = {"speeds": [[1, 2], [1, 2, 3]], "algorithm": "heft,caeft"}
+    result = ss.sweep("imaging", vary, lab="workflow", tasks=20, windows=2, workers=1)
+    result.report("sweep.html")
+    line = re.search("<pre>schedscope (sweep .*?)</pre>", Path("sweep.html").read_text("utf-8"))
+    assert command(*shlex.split(html.unescape(line[1])), "--fresh", "--workers=1")[0] == 0
+    repeated = pd.read_csv("results.csv")["makespan"]
+    assert repeated.tolist() == pytest.approx(result.table["makespan"].tolist())

@@ -6,7 +6,7 @@ from collections import Counter
 import numpy as np
 
 from ...core.lab import Metric
-from ...core.units import percent, plural, show
+from ...core.units import number, percent, plural, show
 from .plan import Cell
 from .summary import BASELINE, NOISE, ONCE, SAME, Baseline, Line, choose_baseline, summarise
 from .sweep import Sweep
@@ -15,10 +15,20 @@ MOST_SENTENCES = 4
 REJECTED = "rejected"  # the metric of any lab that can turn jobs away
 
 
+def amount(difference: float, unit: str) -> str:
+    """Two percentages differ by points."""
+    size = abs(difference)
+    return f"{number(100 * size)} points" if unit == "percent" else show(size, unit)
+
+
 def signed(value: float, unit: str) -> str:
     if not math.isfinite(value):
         return "–"
-    return ("−" if value < 0 else "+" if value > 0 else "") + show(abs(value), unit)
+    return ("−" if value < 0 else "+" if value > 0 else "") + amount(value, unit)
+
+
+def _change(share: float) -> str:
+    return ("−" if share < 0 else "+" * (share > 0)) + show(abs(share), "percent")
 
 
 def summary_rows(
@@ -32,7 +42,7 @@ def summary_rows(
         row = {
             about.label: show(value.mean, about.unit),
             f"Against {baseline[0]}={plan.show(*baseline)}": signed(gap.mean, about.unit) * rival,
-            "Change": signed(line.change, "percent") * rival,
+            "Change": _change(line.change) * rival,
         }
         if plan.windows > 1:
             span = f"{signed(gap.low, about.unit)} to {signed(gap.high, about.unit)}"
@@ -102,7 +112,7 @@ def _difference(sweep: Sweep, line: Line, about: Metric, baseline: Baseline) -> 
         return f"{ours} gives the same as {theirs}."
     share = f" ({percent(abs(line.change))})" if math.isfinite(line.change) else ""
     text = (
-        f"{ours} is {show(abs(gap.mean), about.unit)}{share} "
+        f"{ours} is {amount(gap.mean, about.unit)}{share} "
         f"{'below' if gap.mean < 0 else 'above'} {theirs}"
     )
     if line.verdict == ONCE:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
 from typing import Any
 
@@ -41,11 +42,17 @@ class Plan:
     def settings(self) -> list[Setting]:
         return [cell.setting for cell in self.cells[:: self.windows]]
 
-    @property
+    @cached_property
     def repeat_noun(self) -> str:
         """What the lab's repeats are."""
         seeds = {cell.scenario.seed for cell in self.cells if cell.scenario}
         return "seed" if seeds - {scenario.seed for scenario in self.whole.values()} else "window"
+
+    def repeat_name(self, window: int) -> str:
+        if self.repeat_noun == "seed" and "seed" not in self.values:
+            cells = self.cells[window - 1 :: self.windows]
+            return next(f"seed {cell.scenario.seed}" for cell in cells if cell.scenario)
+        return f"{self.repeat_noun.replace('seed', 'repeat')} {window}"
 
     def metric(self, name: str | None = None) -> str:
         """A metric's name, checked. By default, the lab's first."""

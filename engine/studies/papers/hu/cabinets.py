@@ -122,6 +122,7 @@ _NOTES = (
     "of 16, and 8×8, 2×2×4×4 and 2×2×2×2×4 for cabinets of 32.",
     "Minor, half and all are 1, 2 and 4 terminals in 2-D; 2, 4 and 8 in 4-D; 2, 5 and 10 in 5-D. "
     "Hosts and guests are not compared at 'All', where any free cabinets serve.",
+    "The synthetic sample leaves 2,048 processors nearly idle, so this study needs a real log.",
     PLOTTED,
 )
 _LINK_CLAIMS = (

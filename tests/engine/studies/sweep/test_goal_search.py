@@ -1,7 +1,8 @@
 import pytest
 
 from schedscope.engine.batch.scenario import BatchScenario
-from schedscope.engine.core.errors import InputError
+from schedscope.engine.core.errors import Cancelled, InputError
+from schedscope.engine.core.progress import Progress
 from schedscope.engine.labs import execute, get_lab
 from schedscope.engine.studies.sweep import local
 from schedscope.engine.studies.sweep.axes import parse_axis
@@ -102,3 +103,15 @@ def test_an_unreachable_goal_names_the_nearest_miss(tmp_path):
     search = searched(busy_log(tmp_path), "machine=12,13,24", "mean_wait<=0")
     assert search.answer is None
     assert "The nearest is machine=24" in search.findings()[1]
+
+
+def test_a_cancelled_search_keeps_the_values_it_finished_and_claims_no_answer(tmp_path):
+    def listen(fraction, text):
+        progress.cancelled = fraction > 0.4
+
+    progress, goals = Progress(listen), [parse_goal("mean_wait<=1d", LAB)]
+    search = Search(busy_log(tmp_path), [parse_axis("machine=12..21")], goals)
+    with pytest.raises(Cancelled), Runner(workers=1) as runner:
+        search.run(runner, progress)
+    assert list(search.trials) == [0, 1, 2, 3, 4]
+    assert "stopped early" in search.findings()[0]
