@@ -4,6 +4,7 @@ Links and files leave out options that are at their defaults, so a change of def
 change of name, needs a new FORMAT_VERSION and a migration here.
 """
 
+import os
 import shlex
 import tomllib
 from collections.abc import Mapping
@@ -13,6 +14,7 @@ from urllib.parse import urlencode
 
 import tomli_w
 
+from .core import library
 from .core.errors import InputError
 from .core.scenario import Scenario, Value
 from .core.sources import display_name, require_shared, shared
@@ -122,11 +124,18 @@ def from_toml(content: bytes, folder: Path | None = None) -> Scenario:
     return scenario.replace(**beside)
 
 
+def _answers(source: str, lab: str) -> Mapping[str, Value]:
+    """A file named by its name in the library is read as the library's page was told to."""
+    if source in get_lab(lab).samples or os.path.exists(source):  # noqa: PTH110  # never raises
+        return {}
+    return next((entry.preset for entry in library.entries(lab) if entry.name == source), {})
+
+
 def open_scenario(source: str | Path, lab: str | None, options: Mapping[str, Any]) -> Scenario:
     """The scenario that a user means by SOURCE, which may be a saved one, and some options."""
     path = Path(source)
     if path.suffix.lower() != ".toml":
-        values = {**options, "source": str(source)}
+        values = {**_answers(str(source), lab or "batch"), **options, "source": str(source)}
         scenario: Scenario = get_lab(lab or "batch").scenario_type.parse(values)
         return scenario
     try:

@@ -12,7 +12,7 @@ from ...engine.traces.profile import columns_used, facts
 from ...engine.traces.trace import Trace
 from .cards import plain_table, sentences
 
-LINES_SHOWN = 8
+LINES_SHOWN = 5
 
 
 def intake_report(intake: Intake, trace: Trace) -> html.Div:

@@ -71,13 +71,16 @@ def _accuracy(jobs: pd.DataFrame) -> go.Figure:
     counts = [*np.histogram(used, np.linspace(0, 1, 11))[0], int((used > 1).sum())]
     figure = new_figure("Request accuracy", "Runtime, as a share of the request", "Jobs")
     figure.add_bar(
-        x=[*(f"≤ {tenth * 10}%" for tenth in range(1, 11)), "ran past"],
+        x=np.arange(0.05, 1.1, 0.1),
         y=np.array(counts) / len(used),
         marker_color=[*[COLOURS[0]] * 10, COLOURS[1]],
         hovertext=[f"{plural(n, 'job')} ({percent(n / len(used))})" for n in counts],
         hoverinfo="text",
     )
-    return figure.update_layout(xaxis_type="category", yaxis_tickformat=".0%")
+    figure.update_xaxes(
+        tickvals=[0, 0.25, 0.5, 0.75, 1.05], ticktext=["0", "25%", "50%", "75%", "ran past"]
+    )
+    return figure.update_layout(yaxis_tickformat=".0%", bargap=0.08)
 
 
 def recorded_figures(comparison: Comparison) -> dict[str, go.Figure]:

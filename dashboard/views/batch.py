@@ -11,6 +11,7 @@ from ...engine.core.scenario import Scenario
 from ..packing import pack_table
 from ..panels.findings import FINDINGS
 from ..panels.input import INPUT, RECORDED, log_summary
+from ..panels.job_actions import action_store
 from ..panels.jobs import EXPORTS, JOBS
 from ..panels.prediction import PREDICTION
 from ..panels.speedup import SPEEDUP
@@ -56,7 +57,7 @@ class BatchView(LabView):
         return extra
 
     def under_source(self, scenario: Scenario) -> list[Component]:
-        return [*super().under_source(scenario), log_summary()]
+        return [*super().under_source(scenario), log_summary(), action_store()]
 
     def exports(self, run: Run) -> dict[str, str]:
         return EXPORTS

@@ -69,7 +69,7 @@ def facts(trace: Trace) -> dict[str, str]:
     users = jobs["user"][jobs["user"] != ""].nunique()
     lines = {
         "Span": span_of(trace),
-        "Machine": f"{count(processors)}, {source}",
+        "Default machine": f"{count(processors)}, {source}",
         "Users": count(users) if users else "",
         "Size": f"median {count(jobs['size'].median())}, largest {count(jobs['size'].max())}",
         "Runtime": (

@@ -92,4 +92,4 @@ def fetch(
 def _pairs(pairs: Iterable[tuple[str, str]]) -> None:
     say()
     for label, text in pairs:
-        say(f"{label:16}{text}")
+        say(f"{label:17}{text}")

@@ -5,6 +5,8 @@ from typing import Annotated
 import typer
 
 from ..api import server
+from ..engine.core.errors import InputError
+from ..engine.traces.store import is_question
 from .flags import PluginFlag
 
 
@@ -20,4 +22,12 @@ def serve(
     plugin: PluginFlag = None,
 ) -> None:
     """Open the dashboard."""
-    server.serve(source, host=host, port=port, browser=browser, lab=lab)
+    try:
+        server.serve(source, host=host, port=port, browser=browser, lab=lab)
+    except InputError as error:
+        if not is_question(error):
+            raise
+        # This command has no reading options to answer with.
+        raise InputError(
+            f"{error}\nTo choose, start SchedScope with no file and drop this one on the page."
+        ) from None

@@ -5,6 +5,7 @@ import pytest
 
 import schedscope as ss
 from schedscope.cli import main
+from schedscope.engine.core import library
 from support import logs
 from support.mirror import mirror
 
@@ -38,6 +39,9 @@ def test_a_question_names_the_flag_that_answers_it(cli, tmp_path):
     code, _, error = cli("inspect dates")
     assert code == 2 and "--date-order" in error
     assert "from 2025-01-02 to 2025-02-02" in cli("inspect dates --date-order month-first")[1]
+    assert "drop this one on the page" in cli("serve dates --port 0 --no-browser")[2]
+    library.add(tmp_path / "dates", "mine", "batch", preset={"date_order": "day-first"})
+    assert "from 2025-02-01" in cli("inspect mine")[1]
 
 
 @pytest.mark.parametrize("line", ["inspect log --swf log", "run log --evalys log"])

@@ -25,7 +25,10 @@ def read_times(table: Table, draft: Draft, reading: Reading, implied: dict[str, 
             if name in ("submit", "start", "end"):
                 column = columns[name] = _with_date(table, column)
                 order, zone = reading.date_order, reading.timezone
-                values = table.moments(column, order, zone, units.get(name), strict=False)
+                # Beside submit times that count from 0, 45000 is no spreadsheet date.
+                relative = (draft["submit"] < 3e8).any() and not (draft["submit"] >= 3e8).any()
+                unit = units.get(name) or unit_in(column) or (1.0 if relative else None)
+                values = table.moments(column, order, zone, unit, strict=False)
             else:
                 values = table.durations(column, units.get(name), strict=False)
             unread[name] = unreadable(table, draft, column, values)

@@ -163,6 +163,7 @@ def test_unknown_columns_are_asked_for_then_taken_by_name_or_position(tmp_path):
         "submit,Walltime (requested),Walltime (used),Nodes (requested),Nodes (used)\n0,60,5,9,2",
         "submit,Runtime (requested),runtime,cpu_hours,NumCPUs\n0,60,5,9,2",
         "Submit date,Submit time,Runtime,Node(s),TimelimitRaw\n2025-01-02,10:00,5,2,1",
+        "submit,start,end,size,requested\n0,45000,45005,2,60",
     ],
 )
 def test_columns_with_similar_names_are_told_apart(tmp_path, text):

@@ -1,0 +1,101 @@
+"""What the job table's cells and buttons do."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from dash import ALL, Dash, Input, Output, State, ctx, dcc, no_update, set_props
+from dash.exceptions import PreventUpdate
+
+from ...engine.core.errors import InputError
+from ...engine.traces import editing
+from ...engine.traces.load import load_trace, processors_of
+from ...engine.traces.options import TraceOptions
+from ..components.form import FORM, OPEN, read_form
+from ..services import Ticket, run_for, ticket_for
+from .job_rows import job_rows
+
+BUTTONS = ("add", "drop", "undo", "save", "new", "conceal")
+
+# Dash calls this again whenever the table is redrawn, so only what is newer than the last action
+# counts. It also drops an answer when a newer request is on its way, so each request repeats all
+# that was typed since the run on screen arrived, and a fast typist loses nothing.
+_NEXT_ACTION = """(cells, ...clicks) => {
+  const [last, shown] = clicks.splice(-2);
+  const times = [cells?.at(-1)?.timestamp, ...clicks].map((time) => time ?? 0);
+  const at = Math.max(...times);
+  if (at <= (last?.at ?? 0)) return dash_clientside.no_update;
+  if (at !== times[0]) return { at, button: times.indexOf(at) - 1 };
+  const typed = cells.map((cell) => [cell.data.job_id, cell.colId, cell.value ?? null]);
+  return { at, shown, cells: [...(last?.shown === shown ? last.cells : []), ...typed] };
+}"""
+
+
+def action_store() -> dcc.Store:
+    """It stands outside the table's panel, so that a redraw does not repeat an action."""
+    return dcc.Store(id="job-action")
+
+
+def _typed(options: TraceOptions, cells: list[Any]) -> TraceOptions:
+    for cell in cells[:-1]:
+        with suppress(InputError):  # it was refused when it was the last
+            options = editing.with_cells(options, [cell])
+    return editing.with_cells(options, cells[-1:])
+
+
+def register_actions(app: Dash) -> None:
+    app.clientside_callback(
+        _NEXT_ACTION,
+        Output("job-action", "data"),
+        Input("job-grid", "cellValueChanged"),
+        [Input(f"job-{name}", "n_clicks_timestamp") for name in BUTTONS],
+        State("job-action", "data"),
+        State("ticket", "modified_timestamp"),
+        prevent_initial_call=True,
+    )
+
+    @app.callback(
+        Output("job-grid", "rowData"), Input("job-search", "value"), State("ticket", "data")
+    )
+    def search(wanted: str | None, ticket: Ticket) -> list[dict[str, Any]]:
+        if not wanted and not ctx.triggered_id:
+            raise PreventUpdate
+        return job_rows(run_for(ticket), wanted or "")
+
+    @app.callback(
+        OPEN,
+        Input("job-action", "data"),
+        State("job-grid", "selectedRows", allow_optional=True),
+        State("job-search", "value", allow_optional=True),
+        State("ticket", "data"),
+        State({"option": ALL}, "value"),
+        *FORM[1:],
+        prevent_initial_call=True,
+    )
+    def act(
+        action: dict[str, Any], selected: Any, wanted: str | None, ticket: Ticket, *form: Any
+    ) -> Any:
+        name = BUTTONS[action["button"]] if "button" in action else "type"
+        run, ticked = run_for(ticket), [row["job_id"] for row in selected or ()]
+        actions: dict[str, Callable[[TraceOptions], TraceOptions]] = {
+            "type": lambda now: _typed(now, action["cells"]),
+            "add": editing.with_new_job,
+            "drop": lambda now: editing.without(now, ticked),
+            "undo": lambda now: now.replace(edits=None),
+            "save": lambda now: editing.saved(now, processors_of(run)),
+            "new": lambda now: editing.fresh(now, processors_of(run)),
+            "conceal": lambda now: editing.with_pseudonyms(now, not now.pseudonyms),
+        }
+        try:
+            options = read_form(*form)
+            assert isinstance(options, TraceOptions)
+            changed = actions[name](options)
+            load_trace(changed)
+        except InputError as error:
+            set_props("job-grid", {"rowData": job_rows(run, wanted or "")})
+            set_props("job-error", {"children": str(error)})
+            return no_update
+        if ctx.triggered_id == "add":
+            set_props("job-grid", {"scrollTo": {"rowIndex": len(job_rows(run, "")) - 1}})
+        set_props("job-error", {"children": ""})
+        return ticket_for(changed)
