@@ -18,7 +18,7 @@ from .core import library
 from .core.errors import InputError
 from .core.scenario import Scenario, Value
 from .core.sources import display_name, require_shared, shared
-from .labs import get_lab
+from .labs import MODULES, get_lab
 
 FORMAT_VERSION = 1
 MOST_BYTES = 1_000_000
@@ -131,12 +131,23 @@ def _answers(source: str, lab: str) -> Mapping[str, Value]:
     return next((entry.preset for entry in library.entries(lab) if entry.name == source), {})
 
 
+def _lab_of(source: str) -> str:
+    """A sample or a library entry belongs to one lab. Any other file is taken for a job log."""
+    if os.path.exists(source):  # noqa: PTH110
+        return "batch"
+    for lab in MODULES:
+        if source in get_lab(lab).samples:
+            return lab
+    return next((e.lab for e in library.entries() if source in (e.name, e.reference)), "batch")
+
+
 def open_scenario(source: str | Path, lab: str | None, options: Mapping[str, Any]) -> Scenario:
     """The scenario that a user means by SOURCE, which may be a saved one, and some options."""
     path = Path(source)
     if path.suffix.lower() != ".toml":
-        values = {**_answers(str(source), lab or "batch"), **options, "source": str(source)}
-        scenario: Scenario = get_lab(lab or "batch").scenario_type.parse(values)
+        lab = lab or _lab_of(str(source))
+        values = {**_answers(str(source), lab), **options, "source": str(source)}
+        scenario: Scenario = get_lab(lab).scenario_type.parse(values)
         return scenario
     try:
         with path.open("rb") as file:

@@ -100,7 +100,7 @@ def change_by_group(changes: pd.DataFrame, column: str, axis: str) -> go.Figure:
         y=groups["change"] / seconds,
         marker_color=[GOOD if change < 0 else BAD for change in groups["change"]],
         hovertext=[
-            f"{text(row.Index)}: {plural(row.jobs, 'job')}, of which {row.gain} gain and {row.lose} lose"
+            f"{text(row.Index)}: {plural(row.jobs, 'job')}, {row.gain} gain, {row.lose} lose"
             for row in groups.itertuples()
         ],
         hoverinfo="text",

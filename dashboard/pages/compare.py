@@ -13,7 +13,7 @@ from ...engine import sharing
 from ...engine.core.errors import InputError
 from ...engine.core.progress import Progress
 from ...engine.core.run import Run
-from ...engine.core.units import clock, show
+from ...engine.core.units import clock
 from ...engine.studies import compare
 from ..comparing import Comparing
 from ..components import form, share
@@ -42,7 +42,7 @@ def layout(**query: Any) -> html.Div:
     only, about = None, f"These controls change {name}. A is the baseline."
     if comparing.branch is not None:
         only = get_view(editing.lab).branchable
-        about = f"{name} follows A until {clock(comparing.branch)}. These controls change it from then on."
+        about = f"{name} follows A until {clock(comparing.branch)}, then these controls."
 
     jump = html.Button(
         "First difference",
@@ -141,7 +141,7 @@ def _table(comparing: Comparing, runs: Sequence[Run]) -> html.Table:
         [
             html.Span(metric.label, title=metric.help),
             *(
-                [html.Span(change, className=f"change {verdict}"), show(value, metric.unit)]
+                [html.Span(change, className=f"change {verdict}"), value]
                 for value, change, verdict in cells
             ),
         ]

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from ...engine.core.export import to_csv
 from ...engine.core.run import Run
-from ...engine.core.units import show
 from ...engine.labs import get_lab
 from ...engine.studies import compare
 from ..figures.comparison import comparison_figures, letter
@@ -27,7 +26,7 @@ def comparison_report(
     rows = [
         [
             metric.label,
-            *(f"{show(value, metric.unit)} {change}".strip() for value, change, _ in cells),
+            *(f"{value} {change}".strip() for value, change, _ in cells),
         ]
         for metric, cells in compare.metric_rows(runs)
     ]

@@ -70,15 +70,20 @@ def metric_table(runs: Sequence[Run]) -> pd.DataFrame:
     return pd.DataFrame(columns).reindex(names).rename_axis("metric")
 
 
-def metric_rows(runs: Sequence[Run]) -> Iterator[tuple[Metric, list[tuple[float, str, str]]]]:
+def metric_rows(runs: Sequence[Run]) -> Iterator[tuple[Metric, list[tuple[str, str, str]]]]:
     """For each metric, each run's value, its change from the baseline's and the verdict on that."""
-    metrics = get_lab(runs[0].scenario.lab).metrics
+    lab = get_lab(runs[0].scenario.lab)
     for name, row in metric_table(runs).iterrows():
-        metric, was = metrics[name], row.iloc[0]
-        yield (
-            metric,
-            [(v, change_in_words(was, v, metric), verdict_on(was, v, metric)) for v in row],
-        )
+        metric, was = lab.metrics[name], row.iloc[0]
+        cells = [
+            (
+                lab.spell(run, name) if name in run.metrics else "–",
+                change_in_words(was, now, metric),
+                verdict_on(was, now, metric),
+            )
+            for run, now in zip(runs, row, strict=True)
+        ]
+        yield metric, cells
 
 
 def delays(run: Run) -> pd.Series:
@@ -169,13 +174,14 @@ def first_difference(baseline: Run, other: Run) -> Divergence | None:
 
 def findings(baseline: Run, other: Run, names: tuple[str, str] = ("A", "B")) -> list[str]:
     """The comparison in plain sentences."""
-    found = []
-    for name, metric in get_lab(baseline.scenario.lab).metrics.items():
+    lab, found = get_lab(baseline.scenario.lab), []
+    for name, metric in lab.metrics.items():
         was, now = baseline.metrics.get(name, np.nan), other.metrics.get(name, np.nan)
         if metric.headline and change_in_words(was, now, metric):
             found.append(
-                f"{metric.label} {'rises' if now > was else 'falls'} from {show(was, metric.unit)} "
-                f"in {names[0]} to {show(now, metric.unit)} in {names[1]}."
+                f"{metric.label} {'rises' if now > was else 'falls'} from "
+                f"{lab.spell(baseline, name)} in {names[0]} to {lab.spell(other, name)} "
+                f"in {names[1]}."
             )
     changes = job_changes(baseline, other)
     change = changes["change"]

@@ -13,7 +13,6 @@ from ..engine.core import run as engine
 from ..engine.core.errors import InputError
 from ..engine.core.home import write_file
 from ..engine.core.lab import Explanation
-from ..engine.core.units import show
 from ..engine.labs import execute, get_lab
 
 if TYPE_CHECKING:
@@ -25,8 +24,8 @@ FilePath = str | os.PathLike[str]
 def simulate(source: FilePath, lab: str | None = None, **options: Any) -> "Run":
     """Run a file, a sample, a fetched trace or a saved `.toml` scenario.
 
-    `lab` defaults to the saved scenario's, or else "batch". The options are the command line's,
-    with underscores: `simulate("gaia.swf.gz", machine="32x32", backfill_order="shortest")`.
+    `lab` defaults to the source's own, and for a file to "batch". The options are the command
+    line's, with underscores: `simulate("gaia.swf.gz", machine="32x32", fso_delay=1)`.
     Bad input raises `InputError`.
     """
     return Run(execute(sharing.open_scenario(os.fspath(source), lab, options)))
@@ -123,8 +122,8 @@ class Run:
 
     def __repr__(self) -> str:
         figures = ", ".join(
-            f"{metric.label.lower()} {show(self.metrics.get(name), metric.unit)}"
+            f"{metric.label.lower()} {self._lab.spell(self._run, name)}"
             for name, metric in self._lab.metrics.items()
-            if metric.headline
+            if metric.headline and name in self.metrics
         )
         return f"<Run {sharing.title_of(self._run.scenario)}: {figures}>"

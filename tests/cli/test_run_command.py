@@ -145,7 +145,8 @@ def test_the_samples_are_what_their_commands_make(cli, tmp_path):
 def test_a_run_imports_nothing_of_the_web_or_of_machine_learning(tmp_path):
     (tmp_path / "dashboard.py").write_text("raise SystemExit('shadowed')")
     code = (
-        "import sys, schedscope; assert 'pandas' not in sys.modules; schedscope.simulate('teaching');"
+        "import sys, schedscope; assert 'pandas' not in sys.modules;"
+        "schedscope.simulate('teaching');"
         "print(sorted({'dash', 'flask', 'plotly', 'sklearn'} & set(sys.modules)))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True) == "[]\n"

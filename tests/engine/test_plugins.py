@@ -104,7 +104,8 @@ def test_changing_a_plug_in_changes_the_cache_key(tmp_path):
 
 def test_an_installed_entry_point_is_found_and_a_broken_one_is_only_reported(tmp_path):
     (tmp_path / "theirs.py").write_text(
-        "import schedscope as ss\nclass Big(ss.Order):\n    def key(self, job, now): return -job.size\n"
+        "import schedscope as ss\nclass Big(ss.Order):\n"
+        "    def key(self, job, now): return -job.size\n"
     )
     (info := tmp_path / "theirs-1.0.dist-info").mkdir()
     (info / "METADATA").write_text("Metadata-Version: 2.1\nName: theirs\nVersion: 1.0\n")

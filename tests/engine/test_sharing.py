@@ -90,3 +90,7 @@ def test_a_link_follows_a_file_s_content_and_says_what_is_missing():
     library.delete(entry.digest)
     with pytest.raises(InputError, match=rf"needs the file 'teaching\.swf'.*{entry.digest}"):
         execute(from_link(link))
+
+
+def test_a_sample_names_its_lab():
+    assert sharing.open_scenario("ska-low", None, {}).lab == "buffer"
