@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from ...engine.core.run import Run
 
 MOST_SEPARATE = 3000  # tasks that can be drawn one by one
-READABLE = (16, 20)  # the columns and rows at which their labels still fit
-GROUP_COLUMNS, GROUP_ROWS = 12, 5
+READABLE = (24, 20)  # the columns and rows in which they can still be told apart
+GROUP_COLUMNS, GROUP_ROWS = 14, 5
 
 
 class Layout(NamedTuple):
@@ -31,11 +31,11 @@ def by_task(run: Run) -> Layout:
 
 
 def by_group(run: Run) -> Layout:
-    """Tasks of one kind and height are one node. A deep workflow has several heights a column."""
+    """Tasks of one kind and height are one node. In a deep workflow, a few heights are."""
     height, label = run.jobs["height"], run.jobs["group"]
     span = -(-height.max() // GROUP_COLUMNS)
     column = (height - 1) // span
-    if span > 1 and label.nunique() > GROUP_ROWS:
+    if span > 1:  # kinds within such a column feed each other, so they cannot be drawn apart
         ends = height.groupby(column).transform
         label = "h " + ends("min").astype(str) + "–" + ends("max").astype(str)
     sizes = label.groupby([column, label]).size()

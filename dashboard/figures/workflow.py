@@ -14,6 +14,7 @@ from .timeline import MARGIN, timeline_figure
 CRITICAL = COLOURS[1]
 BOUND = COLOURS[2]
 MOST_LABELS = 16
+LINE_LETTERS = 70  # across the graph; longer names are left to the legend and the hover
 
 
 def processor_labels(run: Run) -> list[str]:
@@ -53,33 +54,43 @@ def graph_figure(run: Run) -> go.Figure:
     node_of, nodes, links = by_task(run) if separate else by_group(run)
     x, y = nodes["column"].to_numpy(), (nodes["row"] - (nodes["rows"] - 1) / 2).to_numpy()
     figure = new_figure("Tasks and their critical path" if separate else "Groups of tasks")
-    for critical, name in (False, "Dependency"), (True, "Critical path"):
+    for critical in False, True:
         ends = links.loc[links["critical"] == critical, ["source", "target"]].to_numpy()
         across, down = (np.insert(at[ends].astype(float), 2, np.nan, 1).ravel() for at in (x, y))
-        line = {"color": CRITICAL, "width": 3} if critical else {"color": faded(MUTED, 0.5)}
-        figure.add_scatter(x=across, y=down, mode="lines", name=name, line={"width": 1} | line)
-    kinds = run.jobs["group"].factorize()[0][np.unique(node_of, return_index=True)[1]]
-    figure.add_scatter(
-        x=x,
-        y=y,
-        mode="markers+text",
-        text=[
-            text(label[:20]) + (f" ×{tasks:,}" if tasks > 1 else "")
-            for label, tasks in zip(nodes["label"], nodes["tasks"], strict=True)
-        ],
-        textposition="top center",
-        textfont_size=10,
-        marker={
-            "size": 13 + 4 * np.log(nodes["tasks"]),
-            "color": [JOB_COLOURS[kind % len(JOB_COLOURS)] for kind in kinds],
-            "opacity": 1,
-        },
-        showlegend=False,
+        line = {"color": CRITICAL if critical else faded(MUTED, 0.5), "width": 1 + 2 * critical}
+        figure.add_scatter(
+            x=across, y=down, mode="lines", line=line, name="Critical path", showlegend=critical
+        )
+    figure.update_traces(hoverinfo="skip")
+
+    counts = nodes["tasks"].map(lambda tasks: f" ×{tasks:,}" if tasks > 1 else "")
+    names = nodes["label"].map(text) + counts
+    fits = nodes["label"].str.len().max() * (x.max() + 1) <= LINE_LETTERS
+    kind_of, kinds = run.jobs["group"].factorize()
+    kind_of = kind_of[np.unique(node_of, return_index=True)[1]]
+    for kind in np.unique(kind_of):
+        own = kind_of == kind
+        colour = JOB_COLOURS[kind % len(JOB_COLOURS)]
+        figure.add_scatter(
+            x=x[own],
+            y=y[own],
+            mode="markers+text",
+            name=text(kinds[kind][:24]),
+            text=(names if fits else counts)[own].tolist(),
+            hovertext=names[own].tolist(),
+            hoverinfo="text",
+            textposition="top center",
+            textfont_size=10,
+            marker={"size": 13 + 4 * np.log(nodes["tasks"][own]), "color": colour, "opacity": 1},
+            showlegend=1 < len(kinds) <= len(JOB_COLOURS),
+        )
+    figure.update_xaxes(visible=False, range=[-0.5, x.max() + 0.5])
+    figure.update_yaxes(visible=False, range=[y.max() + 0.5, y.min() - 0.8])
+    return figure.update_layout(
+        height=max(340, 120 + 24 * int(nodes["rows"].max())),
+        margin={"l": 24, "t": 52},
+        legend={"y": 0, "yanchor": "top", "itemsizing": "constant"},
     )
-    hidden = {"visible": False}
-    height = max(340, 120 + 32 * int(nodes["rows"].max()))
-    figure.update_yaxes(range=[y.max() + 0.5, y.min() - 0.8])
-    return figure.update_layout(xaxis=hidden, yaxis=hidden, hovermode=False, height=height)
 
 
 def utilisation_figure(run: Run) -> go.Figure:

@@ -120,6 +120,6 @@ def _network(run: Run) -> str:
     else:
         pace = f"takes the file's transfer time divided by {' to '.join(map(number, ends))}"
     return (
-        f"Data {pace} between processors, and no time within one. Transfers overlap with "
+        f"Between processors, data {pace}; within one it is there at once. Transfers overlap with "
         "computing and do not slow each other."
     )

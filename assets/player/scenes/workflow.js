@@ -77,8 +77,8 @@ export default class WorkflowScene {
       focus: this.lane.selected >= 0 ? "Selected" : listed && "This step",
       ready: listed && "Ready",
       offered: listed && "Offer not taken",
-      transfer: allTransfers ? "Transfer" : "Transfer (zoom the Gantt for all)",
-      note: this.graph.grouped && (this.graph.layout.nodes.label.some((label) => /^h \d/.test(label)) ? "h: heights" : "A square is a task"),
+      transfer: allTransfers ? "Transfer" : "Transfer (zoom for all)",
+      note: this.graph.grouped && this.graph.layout.nodes.label.some((label) => label.startsWith("h 1–")) && "h: heights",
     }).filter(([, words]) => words);
     if (String(keys) === this.#caption) return;
     this.#caption = String(keys);
