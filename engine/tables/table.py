@@ -163,6 +163,8 @@ class Table:
         if unit is None and serial:
             seconds = known * 86400
             if (abs(seconds - seconds.round()) > 0.05).any() or (known.round(4) == known).all():
+                if (values == 0).any():
+                    return values  # a clock that starts at 0
                 cell = self.columns[column][np.argmax(values > 0)]
                 raise InputError(
                     f"{self._quote(column, cell)} could be seconds, or a spreadsheet's count of "

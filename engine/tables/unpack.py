@@ -101,7 +101,7 @@ def _bounded(chunks: Callable[[], Iterator[bytes]], path: Path, name: str) -> by
 def _unzip(path: Path, name: str) -> tuple[bytes, list[str]]:
     with zipfile.ZipFile(path) as archive:
         _check_size(sum(item.file_size for item in archive.infolist()), path.stat().st_size, name)
-        names = sorted(item.filename for item in archive.infolist() if not item.is_dir())
+        names = sorted(item for item in archive.namelist() if item and not item.endswith("/"))
         if "xl/workbook.xml" in names:
             return path.read_bytes(), []
         if "content.xml" in names or "[Content_Types].xml" in names:

@@ -68,6 +68,7 @@ def test_a_zip_joins_parts_of_one_log_but_not_different_files(content):
         (b"\xef\xbb\xbf \r\n", "empty"),
         (gzip.compress(b""), "empty"),
         (zipped({}), "empty"),
+        (zipped({"x": "a"}).replace(b"x", b"\0"), "empty"),
         ("\n<!doctype HTML><p>404", "HTML page"),
         ("version https://git-lfs.github.com/spec/v1\noid", "Git LFS pointer"),
         (b"\xd0\xcf\x11\xe0\xa1\xb1", "Excel"),

@@ -96,6 +96,10 @@ def test_what_has_two_readings_is_never_guessed(cells, read, option):
     assert refusal.value.option == option
 
 
+def test_times_that_start_at_zero_are_no_spreadsheet_dates():
+    assert column("x", "0", "45000").moments("x").tolist() == [0, 45000]
+
+
 def test_other_columns_settle_the_decimal_mark_and_the_date_order():
     found = table("a;b;c;d\n1.234;0,5;03/04/2025;03/20/2025\n5;1;04/04/2025;\n")
     assert found.numbers("a").tolist() == [1234, 5]
