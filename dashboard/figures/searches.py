@@ -15,6 +15,7 @@ KINDS = {
     "meets the goal": (GOOD, "circle"),
     "misses it": (BAD, "x"),
     "does not count": (MUTED, "diamond-open"),
+    "off the scale": (BAD, "triangle-up"),
 }
 WIDE = 8  # values this many times the limit would flatten the rest on a linear axis
 
@@ -23,8 +24,8 @@ def search_figures(search: Search, link: Linker = None) -> dict[str, go.Figure]:
     return {goal.metric: _figure(search, n, link) for n, goal in enumerate(search.goals)}
 
 
-def _kind(trial: Trial) -> str:
-    return list(KINDS)[2 if trial.note else 0 if trial.met else 1]
+def _kind(trial: Trial, pinned: bool) -> str:
+    return list(KINDS)[2 if trial.note else 0 if trial.met else 3 if pinned else 1]
 
 
 def _figure(search: Search, index: int, link: Linker) -> go.Figure:
@@ -33,26 +34,26 @@ def _figure(search: Search, index: int, link: Linker) -> go.Figure:
     x = {t.value: (as_number(t.value) or 0.0) if numeric else n for n, t in enumerate(trials)}
     values = [trial.worst[index] for trial in trials]
     # Zeros cannot stand on a logarithmic axis, so the highest values are pinned to the top instead.
-    wide = goal.limit > 0 and any(value > WIDE * goal.limit for value in values)
+    wide = "<" in goal.relation and any(value > WIDE * goal.limit > 0 for value in values)
     top = WIDE / 2 * goal.limit if wide else math.inf
     scale = Scale.fitting(goal.about.unit, [2 * goal.limit] if goal.limit else values)
     worst = f", worst {plan.repeat_noun}" if search.windows > 1 else ""
     figure = points_figure(
-        f"Points tried for {goal}" + " (▲ is off the scale)" * wide,
+        f"Points tried for {goal}",
         text(search.base.options()[search.option].label),
         scale.title(goal.about.label + worst),
         height=420,
     )
     figure.add_scatter(
         x=list(x.values()),
-        y=scale(min(value, top) for value in values),
+        y=scale(value if value <= top else None for value in values),
         mode="lines",
         line={"color": faded(MUTED, 0.5), "width": 1.5},
         hoverinfo="skip",
         showlegend=False,
     )
     for kind, (colour, symbol) in KINDS.items():
-        if chosen := [trial for trial in trials if _kind(trial) == kind]:
+        if chosen := [t for t in trials if _kind(t, t.worst[index] > top) == kind]:
             labels = [
                 (plan.label((t.value,)), show(t.worst[index], goal.about.unit), t.note[:120])
                 for t in chosen
@@ -63,7 +64,7 @@ def _figure(search: Search, index: int, link: Linker) -> go.Figure:
                 mode="markers",
                 marker={
                     "color": colour,
-                    "symbol": ["triangle-up" if t.worst[index] > top else symbol for t in chosen],
+                    "symbol": symbol,
                     "size": 10,
                 },
                 name=kind,

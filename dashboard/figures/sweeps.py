@@ -210,7 +210,6 @@ class _Chart:
             z=[scale(row) for row in z],
             text=[[text(show(v, self.about.unit)) for v in row] for row in z] if labelled else None,
             texttemplate="%{text}" if labelled else None,
-            textfont_size=12,
             colorscale="YlGnBu",
             colorbar={"title_text": text(scale.unit), "thickness": 12, "outlinewidth": 0},
             xgap=2 * labelled,

@@ -59,7 +59,7 @@ def search_report(search: Search, title: str | None = None, notes: str = "") -> 
     answer = spell(search.answer.value) if search.answer else "none found"
     return render(
         Report(
-            title=title or f"{sharing.title_of(search.base)}, the search for a {search.option}",
+            title=title or f"{sharing.title_of(search.base)}, a goal search over {search.option}",
             subtitle="A SchedScope goal search.",
             notes=notes,
             warnings=[*words.inert_options(sweep), *words.failure_lines(sweep)],
