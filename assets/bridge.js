@@ -27,9 +27,11 @@
     ...window.dash_clientside,
     schedscope: {
       // The last value is the id of the task's own store.
-      request: (/** @type {any[]} */ ...values) => renew(values.pop().replace(/-request$/, ""), { values }),
+      request: (/** @type {any[]} */ ...values) =>
+        renew(values.pop().replace(/-request$/, ""), { values }),
       renew,
-      isLatest: (/** @type {string} */ name, /** @type {number} */ asked) => latest.get(name) === asked,
+      isLatest: (/** @type {string} */ name, /** @type {number} */ asked) =>
+        latest.get(name) === asked,
       follow: handOver("tasks", "follow"),
       showQuery: handOver("studies", "showQuery"),
       openRow: handOver("studies", "openRow"),

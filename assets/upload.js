@@ -7,10 +7,16 @@
   /** Show a notice in place of any earlier one. @param {string} text @param {boolean} failed */
   function show(text, failed) {
     document.getElementById("upload-status")?.remove();
-    const box = Object.assign(document.createElement("div"), { id: "upload-status", role: failed ? "alert" : "status" });
+    const box = Object.assign(document.createElement("div"), {
+      id: "upload-status",
+      role: failed ? "alert" : "status",
+    });
     const words = Object.assign(document.createElement("span"), { textContent: text });
     const bar = Object.assign(document.createElement("progress"), { hidden: failed });
-    const close = Object.assign(document.createElement("button"), { textContent: failed ? "Close" : "Cancel", className: "quiet" });
+    const close = Object.assign(document.createElement("button"), {
+      textContent: failed ? "Close" : "Cancel",
+      className: "quiet",
+    });
     close.addEventListener("click", () => {
       sending?.abort();
       box.remove();
@@ -25,25 +31,41 @@
     const { lab, then, most = "0" } = trigger()?.dataset ?? {};
     if (!files?.length) return;
     sending?.abort();
-    if (files.length > 1) return void show("Drop one file at a time. Put the periods of one log in a zip.", true);
+    if (files.length > 1)
+      return void show("Drop one file at a time. Put the periods of one log in a zip.", true);
     const [file] = files;
     if (file.size > Number(most)) {
-      return void show(`'${file.name}' is larger than the limit of ${Number(most) / 1e6} MB. Compress it with gzip or zip.`, true);
+      return void show(
+        `'${file.name}' is larger than the limit of ${Number(most) / 1e6} MB. Compress it with gzip or zip.`,
+        true,
+      );
     }
     const { words, bar } = show(`Uploading ${file.name}`, false);
     const request = (sending = new XMLHttpRequest());
-    request.upload.addEventListener("progress", ({ loaded, total }) => (bar.value = total ? loaded / total : 0));
+    request.upload.addEventListener(
+      "progress",
+      ({ loaded, total }) => (bar.value = total ? loaded / total : 0),
+    );
     request.upload.addEventListener("load", () => {
       words.textContent = `Reading ${file.name}`;
       bar.removeAttribute("value");
     });
-    request.addEventListener("error", () => show(`Cannot send '${file.name}'. Check that it is a file, not a folder, and that SchedScope is running.`, true));
+    request.addEventListener("error", () =>
+      show(
+        `Cannot send '${file.name}'. Check that it is a file, not a folder, and that SchedScope is running.`,
+        true,
+      ),
+    );
     request.addEventListener("load", () => {
-      const answer = request.response ?? { error: `The upload failed (${request.status}). See the server's log.` };
+      const answer = request.response ?? {
+        error: `The upload failed (${request.status}). See the server's log.`,
+      };
       if (answer.error) return void show(answer.error, true);
       if (then === "library" || !answer.clear) return location.assign(answer.library);
       document.getElementById("upload-status")?.remove();
-      window.dash_clientside.set_props("uploaded", { data: { source: answer.source, at: Date.now() } });
+      window.dash_clientside.set_props("uploaded", {
+        data: { source: answer.source, at: Date.now() },
+      });
     });
     request.open("POST", `/api/${lab}/upload?${new URLSearchParams({ name: file.name })}`);
     request.responseType = "json";
@@ -58,14 +80,20 @@
   });
 
   /** An open dialog may have a drop target of its own. @param {DragEvent} event */
-  const isOurs = (event) => trigger() && event.dataTransfer?.types.includes("Files") && !document.querySelector("dialog[open]");
+  const isOurs = (event) =>
+    trigger() &&
+    event.dataTransfer?.types.includes("Files") &&
+    !document.querySelector("dialog[open]");
 
   addEventListener("dragover", (event) => {
     if (!isOurs(event)) return;
     event.preventDefault();
     document.body.classList.add("dropping");
   });
-  addEventListener("dragleave", ({ relatedTarget }) => relatedTarget || document.body.classList.remove("dropping"));
+  addEventListener(
+    "dragleave",
+    ({ relatedTarget }) => relatedTarget || document.body.classList.remove("dropping"),
+  );
   addEventListener("drop", (event) => {
     document.body.classList.remove("dropping");
     if (!isOurs(event)) return;

@@ -14,12 +14,12 @@ from support.browser import launch, open_replay, serving, watched_page
 
 TARGET = 0.8
 CASES = {
-    "1,024 nodes, 5-D, full optics": "source=gaia-like&first=1000&load=1.5&machine=2x2x2x8x16&fso=10",
-    "1,024 nodes, 32x32, 2 terminals": "source=gaia-like&first=1000&load=1.5&machine=32x32&fso=2",
+    "1,024 nodes, 5-D, full optics": "source=gaia-like&first=900&load=2&machine=2x2x2x8x16&fso=10",
+    "1,024 nodes, 32x32, 2 terminals": "source=gaia-like&first=900&load=2&machine=32x32&fso=2",
     "13,824 nodes, 3-D": "source=cube&machine=24x24x24",
     "13,824 nodes, 3-D, full optics": "source=cube&machine=24x24x24&fso=6",
 }
-# Frames are counted over three seconds, with the steps shown, so that a stalled player cannot pass.
+# Counts frames for three seconds, and the steps shown, so that a stalled player cannot pass.
 MEASURE = """() => new Promise((done) => {
   const [began, first] = [performance.now(), Number(clock.dataset.step)];
   let frames = 0;

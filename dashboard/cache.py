@@ -70,6 +70,14 @@ class RunCache:
                 self._recent.popitem(last=False)
         return run
 
+    def clear(self) -> None:
+        with self._lock:
+            self._recent.clear()
+        try:
+            self._stored.clear()
+        except Exception as error:
+            log.warning("The cache could not be cleared: %s", error)
+
     def _read(self, key: str, scenario: Scenario) -> Run | None:
         try:
             checksum, content = self._stored.get(key)

@@ -12,13 +12,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from .api.comparisons import Comparison as Comparison
+    from .api.comparisons import compare as compare
     from .api.logs import Log as Log
     from .api.logs import fetch as fetch
     from .api.logs import inspect as inspect
     from .api.papers import Reproduction as Reproduction
     from .api.papers import reproduce as reproduce
-    from .api.comparisons import Comparison as Comparison
-    from .api.comparisons import compare as compare
     from .api.runs import Run as Run
     from .api.runs import simulate as simulate
     from .api.server import serve as serve

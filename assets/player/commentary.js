@@ -28,7 +28,12 @@ export class Commentary {
     this.root = element(
       "aside",
       { class: "card commentary" },
-      element("section", { class: "step" }, element("p", {}, this.kind, " ", this.sentence), this.mould),
+      element(
+        "section",
+        { class: "step" },
+        element("p", {}, this.kind, " ", this.sentence),
+        this.mould,
+      ),
       this.job,
       element("section", { class: "rest" }, this.title, this.list),
     );
@@ -37,7 +42,8 @@ export class Commentary {
       this.list.addEventListener(type, (event) => {
         const row = /** @type {Element} */ (event.target).closest("[data-row]");
         const byKeyboard = /** @type {MouseEvent} */ (event).detail === 0;
-        if (row && (type === "pointerdown" || byKeyboard)) lane.select(Number(row.getAttribute("data-row")));
+        if (row && (type === "pointerdown" || byKeyboard))
+          lane.select(Number(row.getAttribute("data-row")));
       });
     }
   }
@@ -88,7 +94,9 @@ export class Commentary {
       const widths = `--from: ${(70 * asked) / Math.max(asked, given)}%; width: ${(70 * size) / Math.max(asked, given)}%`;
       return element("div", {}, element("i", { style: widths }), `${label} ${count(size)}`);
     };
-    this.mould.replaceChildren(...(kind === "mould" ? [bar("asked", asked), bar("given", given)] : []));
+    this.mould.replaceChildren(
+      ...(kind === "mould" ? [bar("asked", asked), bar("given", given)] : []),
+    );
   }
 
   /** The rows of the waiting jobs, in order of arrival. */
@@ -111,7 +119,9 @@ export class Commentary {
     setText(this.title, waiting.size ? `Queue: ${count(waiting.size)} waiting` : "Queue");
     const focused = this.list.querySelector(":focus")?.getAttribute("data-row");
     this.list.replaceChildren(
-      ...order.slice(0, QUEUE_SHOWN).map((row, index) => this.#queueRow(row, explained.get(row), !index)),
+      ...order
+        .slice(0, QUEUE_SHOWN)
+        .map((row, index) => this.#queueRow(row, explained.get(row), !index)),
     );
     const more = waiting.size - QUEUE_SHOWN;
     if (more > 0) this.list.append(element("p", { class: "hint" }, `and ${count(more)} more`));
@@ -125,9 +135,18 @@ export class Commentary {
     const waited = Math.max(0, player.time - replay.value("submit", row));
     return element(
       "button",
-      { type: "button", "data-row": String(row), "aria-pressed": String(row === selected), title: why?.text ?? "" },
+      {
+        type: "button",
+        "data-row": String(row),
+        "aria-pressed": String(row === selected),
+        title: why?.text ?? "",
+      },
       this.#tag(row),
-      element("span", { class: "facts" }, `size ${count(replay.value("asked_size", row))} · waited ${duration(waited)}`),
+      element(
+        "span",
+        { class: "facts" },
+        `size ${count(replay.value("asked_size", row))} · waited ${duration(waited)}`,
+      ),
       why ? badge(why.cause) : "",
       why && isHead && selected < 0 ? element("span", { class: "why" }, why.text) : "",
     );
@@ -136,7 +155,11 @@ export class Commentary {
   /** @param {number} row */
   #tag(row) {
     const { replay, colours } = this.lane;
-    return element("b", { class: "tag", style: `background: ${css(colours[replay.slot[row]])}` }, replay.idOf(row));
+    return element(
+      "b",
+      { class: "tag", style: `background: ${css(colours[replay.slot[row]])}` },
+      replay.idOf(row),
+    );
   }
 
   #showJob() {
@@ -146,11 +169,19 @@ export class Commentary {
     const facts = replay.details.flatMap(({ label, column, unit }) => {
       const value = replay.value(column, selected);
       const text = unit === "text" ? String(value) : show(value, unit);
-      return text ? [element("div", {}, element("dt", {}, label), element("dd", { title: text }, text))] : [];
+      return text
+        ? [element("div", {}, element("dt", {}, label), element("dd", { title: text }, text))]
+        : [];
     });
     const clear = button("Clear", "Clear the selection (Esc)", () => player.select(null));
     this.job.replaceChildren(
-      element("header", {}, this.#tag(selected), why.selected?.cause ? badge(why.selected.cause) : "", clear),
+      element(
+        "header",
+        {},
+        this.#tag(selected),
+        why.selected?.cause ? badge(why.selected.cause) : "",
+        clear,
+      ),
       element("p", { class: "why" }, why.selected?.text ?? ""),
       ...splitBar(why.split ?? {}),
       element("dl", {}, ...facts),
@@ -160,9 +191,16 @@ export class Commentary {
 
 /** A job's whole wait, by cause. @param {Record<string, number>} split */
 function splitBar(split) {
-  const parts = Object.entries(split).filter(([, seconds]) => seconds > 0).sort((a, b) => b[1] - a[1]);
+  const parts = Object.entries(split)
+    .filter(([, seconds]) => seconds > 0)
+    .sort((a, b) => b[1] - a[1]);
   if (!parts.length) return [];
-  const bars = parts.map(([cause, seconds]) => element("i", { "data-kind": cause, style: `flex: ${seconds}` }));
+  const bars = parts.map(([cause, seconds]) =>
+    element("i", { "data-kind": cause, style: `flex: ${seconds}` }),
+  );
   const words = parts.map(([cause, seconds]) => `${duration(seconds)} ${cause}`).join(", ");
-  return [element("div", { class: "split" }, ...bars), element("p", { class: "hint" }, `Whole wait: ${words}`)];
+  return [
+    element("div", { class: "split" }, ...bars),
+    element("p", { class: "hint" }, `Whole wait: ${words}`),
+  ];
 }

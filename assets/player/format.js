@@ -1,7 +1,12 @@
 // Numbers as people read them. engine/core/units.py spells them the same way.
 
 /** @type {[number, string][]} */
-const SPANS = [[86400, "d"], [3600, "h"], [60, "min"], [1, "s"]];
+const SPANS = [
+  [86400, "d"],
+  [3600, "h"],
+  [60, "min"],
+  [1, "s"],
+];
 const GROUPED = new Intl.NumberFormat("en-US");
 
 /** @param {number} value */
@@ -15,7 +20,9 @@ export function number(value) {
   const size = Math.abs(value);
   if (size >= 100 || size === 0) return count(value);
   const decimals = Math.min(9, 2 - Math.floor(Math.log10(size)));
-  return rounded(value, decimals).toFixed(decimals).replace(/\.?0*$/, "");
+  return rounded(value, decimals)
+    .toFixed(decimals)
+    .replace(/\.?0*$/, "");
 }
 
 /** The two largest units, as in "3 h 20 min". @param {number} seconds @returns {string} */

@@ -25,13 +25,16 @@ export function visibleIntervals({ replay, step }, { from, until }) {
 function rectangle({ x, y, width }, { lo, hi, start, end }) {
   const left = Math.max(-2, x(start));
   // Whole pixels: where many rows share one, it shows one of them and not a muddy blend.
-  const [top, bottom] = [lo, hi].map((row) => Math.round(y(row) * devicePixelRatio) / devicePixelRatio);
+  const [top, bottom] = [lo, hi].map(
+    (row) => Math.round(y(row) * devicePixelRatio) / devicePixelRatio,
+  );
   return [left, top, Math.min(width + 2, x(end)) - left, bottom - top];
 }
 
 /** @param {CanvasRenderingContext2D} context @param {string} text @param {number[]} box */
 function label(context, text, [left, top, width, height]) {
-  if (height >= 11 && width >= 7 * text.length + 4) context.fillText(text, left + width / 2, top + height / 2 + 0.5);
+  if (height >= 11 && width >= 7 * text.length + 4)
+    context.fillText(text, left + width / 2, top + height / 2 + 0.5);
 }
 
 /** @param {CanvasRenderingContext2D} context @param {Lane} lane @param {View} view */
@@ -53,11 +56,17 @@ export function paintSchedule(context, lane, view) {
     // A sliver of background parts neighbours of one colour.
     const [across, down] = [width > 3 ? 0.5 : 0, height > 3 ? 0.5 : 0];
     context.fillRect(left + across, top + down, width - 2 * across, height - 2 * down);
-    if (height >= 11 && width >= 11 && width * height > area(roomiest.get(block.job))) roomiest.set(block.job, box);
+    if (height >= 11 && width >= 11 && width * height > area(roomiest.get(block.job)))
+      roomiest.set(block.job, box);
   }
-  Object.assign(context, { font: `600 10.5px ${theme.font}`, textAlign: "center", textBaseline: "middle" });
+  Object.assign(context, {
+    font: `600 10.5px ${theme.font}`,
+    textAlign: "center",
+    textBaseline: "middle",
+  });
   for (const [job, box] of roomiest) {
-    context.fillStyle = selected < 0 || job === selected ? LABEL_INK : css(mix(theme.ink, theme.surface, 0.3));
+    context.fillStyle =
+      selected < 0 || job === selected ? LABEL_INK : css(mix(theme.ink, theme.surface, 0.3));
     label(context, replay.idOf(job), box);
   }
   Object.assign(context, { strokeStyle: css(theme.ink), lineWidth: 1.5 });
@@ -86,7 +95,12 @@ function paintUnloaded(context, { replay, player: { theme } }, { x, width, heigh
 export function paintPlans(context, lane, view) {
   const { theme } = lane.player;
   const lines = hatch(context, mix(theme.ink, theme.surface, 0.45));
-  Object.assign(context, { font: `700 10.5px ${theme.font}`, textAlign: "center", textBaseline: "middle", lineWidth: 1 });
+  Object.assign(context, {
+    font: `700 10.5px ${theme.font}`,
+    textAlign: "center",
+    textBaseline: "middle",
+    lineWidth: 1,
+  });
   const labelled = new Set();
   for (const block of lane.state.plans) {
     const box = rectangle(view, block);

@@ -12,17 +12,32 @@ const HELP = [
   ["Esc", "Clear the selection"],
   ["?", "List these keys"],
 ];
-const OWN_KEYS = "input:not(#scrub), select, textarea, dialog, [role=slider], [role=listbox], [role=dialog], [role=grid], [role=treegrid], [aria-haspopup]";
+const OWN_KEYS =
+  "input:not(#scrub), select, textarea, dialog, [role=slider], [role=listbox], [role=dialog], [role=grid], [role=treegrid], [aria-haspopup]";
 
 export function showKeys() {
   const rows = HELP.map(([keys, what]) =>
-    element("tr", {}, element("td", {}, ...keys.split(" ").map((key) => element("kbd", {}, key))), element("td", {}, what)),
+    element(
+      "tr",
+      {},
+      element("td", {}, ...keys.split(" ").map((key) => element("kbd", {}, key))),
+      element("td", {}, what),
+    ),
   );
   const dialog = element("dialog", { id: "key-list" });
   dialog.append(
-    element("header", {}, element("h2", {}, "Keys"), button("Close", "Close", () => dialog.close())),
+    element(
+      "header",
+      {},
+      element("h2", {}, "Keys"),
+      button("Close", "Close", () => dialog.close()),
+    ),
     element("table", {}, ...rows),
-    element("p", { class: "hint" }, "On the timeline, drag to zoom, double-click to reset, click a job to select it, and click elsewhere to move the cursor."),
+    element(
+      "p",
+      { class: "hint" },
+      "On the timeline, drag to zoom, double-click to reset, click a job to select it, and click elsewhere to move the cursor.",
+    ),
   );
   dialog.addEventListener("close", () => dialog.remove());
   document.body.append(dialog);
@@ -52,7 +67,12 @@ export function listenForKeys(player) {
     const target = /** @type {Element} */ (event.target);
     if (!action || !player.lanes.length || !player.host.isConnected) return;
     if (event.ctrlKey || event.metaKey || event.altKey || target.closest?.(OWN_KEYS)) return;
-    if (event.key === " " && target.closest?.("button, summary") && !target.closest(".transport, .queue")) return;
+    if (
+      event.key === " " &&
+      target.closest?.("button, summary") &&
+      !target.closest(".transport, .queue")
+    )
+      return;
     event.preventDefault();
     action();
   });

@@ -50,8 +50,21 @@ export class Lane {
     this.commentary = new Commentary(this, suffix);
     this.timeline = new Timeline(this, `gantt${suffix}`);
     this.header = element("header", {}, this.heading, this.tools);
-    const scene = element("section", { class: "card scene" }, this.header, this.picture, this.caption);
-    this.root = element("div", { class: "lane" }, this.name, scene, this.commentary.root, this.timeline.root);
+    const scene = element(
+      "section",
+      { class: "card scene" },
+      this.header,
+      this.picture,
+      this.caption,
+    );
+    this.root = element(
+      "div",
+      { class: "lane" },
+      this.name,
+      scene,
+      this.commentary.root,
+      this.timeline.root,
+    );
     new ResizeObserver(() => this.resize()).observe(this.picture);
   }
 
@@ -90,7 +103,9 @@ export class Lane {
   /** A job's colour as a number, faded while another job is selected. @param {number} row */
   colour(row) {
     const own = this.colours[this.replay.slot[row]];
-    return this.selected < 0 || row === this.selected ? own : mix(own, this.player.theme.surface, 0.55);
+    return this.selected < 0 || row === this.selected
+      ? own
+      : mix(own, this.player.theme.surface, 0.55);
   }
 
   /** The same, for a canvas or a style. @param {number} row */

@@ -26,7 +26,7 @@ export const css = (colour) => `#${colour.toString(16).padStart(6, "0")}`;
 
 /** @param {number} share */
 function ramp(share) {
-  const place = Math.round(share * 24) / 24 * (RAMP.length - 1);
+  const place = (Math.round(share * 24) / 24) * (RAMP.length - 1);
   const below = Math.min(RAMP.length - 2, Math.floor(place));
   return mix(RAMP[below], RAMP[below + 1], place - below);
 }
@@ -34,7 +34,8 @@ function ramp(share) {
 /** The theme's colours, read from the style sheet. */
 export function readTheme() {
   const style = getComputedStyle(document.documentElement);
-  const read = (/** @type {string} */ name) => parseInt(style.getPropertyValue(name).trim().slice(1), 16);
+  const read = (/** @type {string} */ name) =>
+    parseInt(style.getPropertyValue(name).trim().slice(1), 16);
   return {
     surface: read("--surface"),
     ink: read("--ink"),
@@ -52,7 +53,13 @@ export function readTheme() {
 
 /** The ways that a run's jobs can be coloured. @param {Replay} replay */
 export function colourModes({ jobs }) {
-  return [jobs.group && "kind", "job", jobs.user && "user", jobs.size && "size", jobs.submit && "wait"].filter(Boolean);
+  return [
+    jobs.group && "kind",
+    "job",
+    jobs.user && "user",
+    jobs.size && "size",
+    jobs.submit && "wait",
+  ].filter(Boolean);
 }
 
 /**

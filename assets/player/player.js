@@ -53,7 +53,9 @@ export class Player {
 
   /** The last time, or for a planner the last step. */
   get end() {
-    return Math.max(...this.lanes.map(({ replay }) => (this.timed ? replay.span[1] : replay.steps - 1)));
+    return Math.max(
+      ...this.lanes.map(({ replay }) => (this.timed ? replay.span[1] : replay.steps - 1)),
+    );
   }
 
   get position() {
@@ -66,7 +68,9 @@ export class Player {
    */
   async show(sources, place) {
     if (!place && this.lanes.length) {
-      place = this.timed ? { time: this.time } : { step: this.position < this.end ? this.position : undefined };
+      place = this.timed
+        ? { time: this.time }
+        : { step: this.position < this.end ? this.position : undefined };
     }
     await this.#fetching(async (current) => {
       const first = await sources[0].replay(place ?? {});
@@ -74,7 +78,10 @@ export class Player {
       const step = asked ? clamp(place?.step ?? first.opening, 0, first.steps - 1) : undefined;
       const time = step === undefined ? place?.time : first.timeOf(step);
       const others = first.timed ? { time } : { step };
-      const replays = [first, ...(await Promise.all(sources.slice(1).map((s) => s.replay(others))))];
+      const replays = [
+        first,
+        ...(await Promise.all(sources.slice(1).map((s) => s.replay(others)))),
+      ];
       const { default: Scene } = await import(`schedscope/scenes/${first.scene}.js`);
       if (!current()) return;
 
@@ -84,7 +91,10 @@ export class Player {
         this.lanes[index].load(sources[index], replay, Scene);
       });
       this.body.classList.toggle("pair", sources.length > 1);
-      this.#arrive(replays.map((_, index) => (index || step === undefined ? others : { step })), time);
+      this.#arrive(
+        replays.map((_, index) => (index || step === undefined ? others : { step })),
+        time,
+      );
       this.#restyle();
       this.host.dataset.shown = String(Number(this.host.dataset.shown ?? 0) + 1);
     });
@@ -100,7 +110,10 @@ export class Player {
         this.colourBy = mode;
         this.#restyle();
       };
-      lane.header.append(this.scale, select("Colour", Object.fromEntries(modes), choose, { id: "colour-by" }));
+      lane.header.append(
+        this.scale,
+        select("Colour", Object.fromEntries(modes), choose, { id: "colour-by" }),
+      );
     }
     lane.header.append(button("Save", "Save this picture", () => savePicture(lane)));
     this.body.append(lane.root);
@@ -136,10 +149,14 @@ export class Player {
     if (this.#loading) return void (this.#wanted = () => this.#move(places, time));
     this.#fetching(async (current) => {
       const found = await Promise.all(
-        this.lanes.map((lane, i) => (lane.stepFor(places[i]) === null ? lane.source.replay(places[i]) : null)),
+        this.lanes.map((lane, i) =>
+          lane.stepFor(places[i]) === null ? lane.source.replay(places[i]) : null,
+        ),
       );
       if (!current()) return;
-      found.forEach((replay, i) => replay && this.lanes[i].load(this.lanes[i].source, replay, null));
+      found.forEach(
+        (replay, i) => replay && this.lanes[i].load(this.lanes[i].source, replay, null),
+      );
       const wanted = this.#wanted;
       this.#arrive(places, time);
       this.#wanted = wanted;
@@ -152,7 +169,9 @@ export class Player {
   /** @param {Place[]} places @param {number} [time] */
   #arrive(places, time) {
     this.#wanted = null;
-    this.lanes.forEach((lane, index) => lane.goTo(lane.stepFor(places[index]) ?? lane.replay.window.first));
+    this.lanes.forEach((lane, index) =>
+      lane.goTo(lane.stepFor(places[index]) ?? lane.replay.window.first),
+    );
     const latest = Math.max(...this.lanes.map((lane) => lane.replay.timeOf(lane.step)));
     this.time = this.timed ? clamp(time ?? latest, 0, this.end) : 0;
     if (!this.playing) this.#draw(true);
@@ -163,7 +182,10 @@ export class Player {
     if (!this.lanes.length) return;
     const within = clamp(position, 0, this.end);
     const place = this.timed ? { time: within } : { step: Math.round(within) };
-    this.#move(this.lanes.map(() => place), place.time);
+    this.#move(
+      this.lanes.map(() => place),
+      place.time,
+    );
   }
 
   /** @param {number[]} steps one for each lane */

@@ -13,26 +13,55 @@ export function download(address, name) {
 
 /** @param {any} figure a plot on the page, or its data and layout @param {string} name @param {string} format */
 export async function saveFigure(figure, name, format, size = figure.getBoundingClientRect()) {
-  const options = { format, width: size.width, height: size.height, scale: format === "png" ? 2 : 1 };
+  const options = {
+    format,
+    width: size.width,
+    height: size.height,
+    scale: format === "png" ? 2 : 1,
+  };
   download(await Plotly.toImage(figure, options), `${name}.${format}`);
 }
 
 /** The intervals go in as shapes if they are few, else as a picture. @param {import("schedscope/timeline.js").Timeline} timeline @param {string} format */
-export function saveTimeline({ lane, view, plot, schedule, seconds }, format) {
+export function saveTimeline({ lane, view, plot, schedule, overlay, seconds }, format) {
   if (!view) return;
   const layout = structuredClone(plot.layout);
   const shown = visibleIntervals(lane, view);
+  const place = {
+    xref: "paper",
+    yref: "paper",
+    x: 0,
+    y: 1,
+    sizex: 1,
+    sizey: 1 - layout.yaxis.domain[0],
+  };
+  const image = (/** @type {HTMLCanvasElement} */ canvas) => ({
+    source: canvas.toDataURL(),
+    sizing: "stretch",
+    ...place,
+  });
+  layout.images = lane.scene?.overlay ? [image(overlay)] : [];
   if (shown.length > MOST_SHAPES) {
-    const place = { xref: "paper", yref: "paper", x: 0, y: 1, sizex: 1, sizey: 1 - layout.yaxis.domain[0] };
-    layout.images = [{ source: schedule.toDataURL(), sizing: "stretch", ...place }];
+    layout.images.unshift(image(schedule));
   } else {
     const shapes = shown.map((index) => {
       const { job, lo, hi, start, end } = lane.replay.block(index);
-      const roomy = view.y(hi) - view.y(lo) >= 11 && view.x(end) - view.x(start) >= 7 * lane.replay.idOf(job).length + 4;
-      const text = roomy ? lane.replay.idOf(job).replace(/[<&$]/g, (sign) => `&#${sign.charCodeAt(0)};`) : "";
+      const roomy =
+        view.y(hi) - view.y(lo) >= 11 &&
+        view.x(end) - view.x(start) >= 7 * lane.replay.idOf(job).length + 4;
+      const text = roomy
+        ? lane.replay.idOf(job).replace(/[<&$]/g, (sign) => `&#${sign.charCodeAt(0)};`)
+        : "";
       const corners = { x0: start / seconds, x1: end / seconds, y0: lo - 0.5, y1: hi - 0.5 };
       const fillcolor = css(lane.colours[lane.replay.slot[job]]);
-      return { type: "rect", ...corners, fillcolor, line: { width: 0.5, color: "#fff" }, label: { text, font: { size: 10 } } };
+      return {
+        type: "rect",
+        layer: "between",
+        ...corners,
+        fillcolor,
+        line: { width: 0.5, color: "#fff" },
+        label: { text, font: { size: 10 } },
+      };
     });
     layout.shapes = [...shapes, ...(layout.shapes ?? [])];
   }
@@ -58,7 +87,9 @@ export function savePicture({ scene, picture, player, replay }) {
 export function listenForSaves() {
   addEventListener("click", ({ target }) => {
     const asked = target instanceof HTMLElement ? target.dataset : {};
-    const plot = asked.save && /** @type {Element} */ (target).closest("figure")?.querySelector(".js-plotly-plot");
+    const plot =
+      asked.save &&
+      /** @type {Element} */ (target).closest("figure")?.querySelector(".js-plotly-plot");
     if (plot) saveFigure(plot, asked.name ?? "figure", String(asked.save));
   });
 }

@@ -43,10 +43,18 @@ export function offlineSource({ label, windows, why }) {
       const all = windows[0].windows;
       const index =
         time === undefined || windows[0].clock !== "time"
-          ? countUpTo(all.map((w) => w.first), step ?? windows[0].opening)
-          : countUpTo(all.map((w) => w.from), time);
+          ? countUpTo(
+              all.map((w) => w.first),
+              step ?? windows[0].opening,
+            )
+          : countUpTo(
+              all.map((w) => w.from),
+              time,
+            );
       if (index > windows.length) {
-        throw new Error("This report replays only the start of the run. Open its scenario for the rest.");
+        throw new Error(
+          "This report replays only the start of the run. Open its scenario for the rest.",
+        );
       }
       return new Replay(windows[Math.max(0, index - 1)]);
     },
@@ -59,7 +67,9 @@ export function offlineSource({ label, windows, why }) {
       const split = Object.fromEntries(Object.keys(splits).map((key) => [key, splits[key][job]]));
       const taken = replay.value("taken_step", job);
       const started = taken <= step && replay.holds(taken);
-      const story = started ? { cause: "", text: replay.describe(taken), ranges: [], caption: "" } : undefined;
+      const story = started
+        ? { cause: "", text: replay.describe(taken), ranges: [], caption: "" }
+        : undefined;
       return { queue, split, selected: story ?? queue.find((entry) => entry.job === job) };
     },
   };

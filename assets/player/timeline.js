@@ -6,7 +6,13 @@ import { paintPlans, paintSchedule, visibleIntervals } from "schedscope/gantt.js
 import { countUpTo } from "schedscope/replay.js";
 import { saveTimeline } from "schedscope/saving.js";
 
-const CONFIG = { displayModeBar: false, showSendToCloud: false, scrollZoom: true, showTips: false, doubleClick: false };
+const CONFIG = {
+  displayModeBar: false,
+  showSendToCloud: false,
+  scrollZoom: true,
+  showTips: false,
+  doubleClick: false,
+};
 const MOST_POINTS = 3000;
 
 export class Timeline {
@@ -29,10 +35,18 @@ export class Timeline {
       "div",
       { class: "save" },
       button("Fit", "Show the whole run", () => this.showRange(null)),
-      ...["svg", "png"].map((kind) => button(kind.toUpperCase(), `Save as ${kind.toUpperCase()}`, () => saveTimeline(this, kind))),
+      ...["svg", "png"].map((kind) =>
+        button(kind.toUpperCase(), `Save as ${kind.toUpperCase()}`, () => saveTimeline(this, kind)),
+      ),
     );
     const about = "Gantt chart and curves over time";
-    this.root = element("section", { id, class: "card timeline", "aria-label": about }, this.plot, this.area, tools);
+    this.root = element(
+      "section",
+      { id, class: "card timeline", "aria-label": about },
+      this.plot,
+      this.area,
+      tools,
+    );
     new ResizeObserver(() => this.resize()).observe(this.root);
     this.#listenForClicks();
   }
@@ -54,7 +68,10 @@ export class Timeline {
   }
 
   #size() {
-    return { width: Math.max(200, this.root.clientWidth), height: Math.max(100, this.root.clientHeight) };
+    return {
+      width: Math.max(200, this.root.clientWidth),
+      height: Math.max(100, this.root.clientHeight),
+    };
   }
 
   resize() {
@@ -89,7 +106,9 @@ export class Timeline {
   #rezoomed(change) {
     // Plotly names the ends one by one when the user moves them, and as a pair when we do.
     if (!Object.keys(change).some((key) => key.includes("axis.range["))) return;
-    const [from, until] = this.plot.layout.xaxis.range.map((/** @type {number} */ x) => x * this.seconds);
+    const [from, until] = this.plot.layout.xaxis.range.map(
+      (/** @type {number} */ x) => x * this.seconds,
+    );
     const onlyRows = !Object.keys(change).some((key) => key.startsWith("xaxis"));
     if (onlyRows) this.#measure({});
     else this.showRange([from, until]);
@@ -98,14 +117,21 @@ export class Timeline {
   /** Work out where the plot lies. @param {Record<string, any>} moving ranges in mid-drag */
   #measure(moving) {
     const { margin, xaxis, yaxis, width: outerWidth, height: outerHeight } = this.plot.layout;
-    const [from, until] = [0, 1].map((end) => (moving[`xaxis.range[${end}]`] ?? xaxis.range[end]) * this.seconds);
-    const [bottom, top] = [0, 1].map((end) => (moving[`yaxis.range[${end}]`] ?? yaxis.range[end]) + 0.5);
+    const [from, until] = [0, 1].map(
+      (end) => (moving[`xaxis.range[${end}]`] ?? xaxis.range[end]) * this.seconds,
+    );
+    const [bottom, top] = [0, 1].map(
+      (end) => (moving[`yaxis.range[${end}]`] ?? yaxis.range[end]) + 0.5,
+    );
     const [width, all] = [outerWidth - margin.l - margin.r, outerHeight - margin.t - margin.b];
     const height = all * (1 - yaxis.domain[0]);
     this.area.style.cssText = `left: ${margin.l}px; top: ${margin.t}px; width: ${width}px; height: ${all}px; --rows: ${height}px`;
     Object.assign(this.root.dataset, { from, until });
     this.view = {
-      width, height, from, until,
+      width,
+      height,
+      from,
+      until,
       x: (time) => ((time - from) / (until - from)) * width,
       y: (row) => ((row - top) / (bottom - top)) * height,
     };
@@ -118,16 +144,22 @@ export class Timeline {
     const { series, figure, window, windows } = this.lane.replay;
     /** @type {string[]} */
     const names = figure.layout.meta.curves;
-    if (!names.length || (windows.length === 1 && series.time.length <= figure.data[0].x.length)) return;
+    if (!names.length || (windows.length === 1 && series.time.length <= figure.data[0].x.length))
+      return;
     const [from, until] = this.zoomed ?? [-Infinity, Infinity];
-    const [first, end] = [Math.max(0, countUpTo(series.time, from) - 1), countUpTo(series.time, until) + 1];
+    const [first, end] = [
+      Math.max(0, countUpTo(series.time, from) - 1),
+      countUpTo(series.time, until) + 1,
+    ];
     const loaded = windows.length === 1 || (from >= window.from && until <= window.until);
     const detailed = loaded && end - first <= MOST_POINTS;
     if (!detailed && !this.#detailed) return;
     this.#detailed = detailed;
     const times = Array.from(series.time.subarray(first, end), (time) => time / this.seconds);
     const x = names.map((_, index) => (detailed ? times : figure.data[index].x));
-    const y = names.map((name, index) => (detailed ? series[name].slice(first, end) : figure.data[index].y));
+    const y = names.map((name, index) =>
+      detailed ? series[name].slice(first, end) : figure.data[index].y,
+    );
     Plotly.restyle(this.plot, { x, y }, [...names.keys()]);
   }
 
@@ -164,9 +196,14 @@ export class Timeline {
   #listenForClicks() {
     this.plot.addEventListener("pointerdown", (/** @type {PointerEvent} */ down) => {
       // Plotly covers the page during a press, so the release does not come to the plot.
-      addEventListener("pointerup", (up) => {
-        if (!down.button && Math.hypot(up.clientX - down.clientX, up.clientY - down.clientY) < 4) this.#click(up);
-      }, { once: true });
+      addEventListener(
+        "pointerup",
+        (up) => {
+          if (!down.button && Math.hypot(up.clientX - down.clientX, up.clientY - down.clientY) < 4)
+            this.#click(up);
+        },
+        { once: true },
+      );
     });
   }
 
@@ -179,10 +216,16 @@ export class Timeline {
     const time = view.from + (across / view.width) * (view.until - view.from);
     const { timed, window, windows } = lane.replay;
     const loaded = windows.length === 1 || (window.from <= time && time <= window.until);
-    const blocks = [...lane.state.plans, ...visibleIntervals(lane, view).map((index) => lane.replay.block(index))];
+    const blocks = [
+      ...lane.state.plans,
+      ...visibleIntervals(lane, view).map((index) => lane.replay.block(index)),
+    ];
     const hit = blocks.find(
       ({ lo, hi, start, end }) =>
-        view.x(start) - 0.5 <= across && across <= view.x(end) + 0.5 && Math.round(view.y(lo)) <= down && down < Math.round(view.y(hi)),
+        view.x(start) - 0.5 <= across &&
+        across <= view.x(end) + 0.5 &&
+        Math.round(view.y(lo)) <= down &&
+        down < Math.round(view.y(hi)),
     );
     if (hit && loaded && down < view.height) lane.select(hit.job);
     else if (timed) lane.player.seek(time);
@@ -194,7 +237,8 @@ export class Timeline {
     const { lane, view } = this;
     if (!view || lane.step < 0) return;
     const { timed } = lane.replay;
-    if (this.stale || (stepped && !timed)) paintSchedule(blankCanvas(this.schedule, view.width, view.height), lane, view);
+    if (this.stale || (stepped && !timed))
+      paintSchedule(blankCanvas(this.schedule, view.width, view.height), lane, view);
     const hasOverlay = Boolean(lane.state.plans.length || lane.scene?.overlay);
     if ((this.stale || stepped) && (hasOverlay || this.#hadOverlay)) {
       const context = blankCanvas(this.overlay, view.width, view.height);

@@ -23,8 +23,12 @@ export class Transport {
   /** @param {import("schedscope/player.js").Player} player */
   constructor(player) {
     this.player = player;
-    const all = (/** @type {number} */ step) => () => player.goToSteps(player.lanes.map(() => step));
-    this.play = button("Play", "Play or pause (Space)", () => player.toggle(), { id: "play", class: "primary" });
+    const all = (/** @type {number} */ step) => () =>
+      player.goToSteps(player.lanes.map(() => step));
+    this.play = button("Play", "Play or pause (Space)", () => player.toggle(), {
+      id: "play",
+      class: "primary",
+    });
     const speed = select(
       "Speed",
       SPEEDS.map((each) => [String(each), `${each}×`]),
@@ -32,7 +36,13 @@ export class Transport {
       { id: "speed" },
     );
     speed.value = "1";
-    this.scrub = element("input", { id: "scrub", type: "range", min: "0", step: "any", "aria-label": "Position in the run" });
+    this.scrub = element("input", {
+      id: "scrub",
+      type: "range",
+      min: "0",
+      step: "any",
+      "aria-label": "Position in the run",
+    });
     this.scrub.addEventListener("input", () => player.seek(Number(this.scrub.value)));
     this.clock = element("output", { id: "clock", "aria-live": "off" });
     this.counter = element("span", { class: "counter" });

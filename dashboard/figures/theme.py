@@ -27,6 +27,7 @@ _AXIS = {
     "linecolor": "#c9cdd6",
     "zeroline": False,
     "automargin": True,
+    "ticklabelstandoff": 3,
     "title": {"standoff": 8},
 }
 TEMPLATE = {

@@ -69,6 +69,7 @@ def timeline_figure(run: Run) -> go.Figure:
         "yaxis": {
             "domain": [floor, 1],
             "range": [count - 0.5, -0.5],
+            "ticklabeloverflow": "hide past domain",
             "showgrid": False,
             "automargin": False,
             **rows,

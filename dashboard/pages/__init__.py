@@ -3,7 +3,8 @@
 # In the order of the navigation bar.
 MODULES = (
     "lab",
-    "compare", "library",
+    "compare",
+    "library",
     "sweep",
     "papers",
 )

@@ -27,7 +27,7 @@ from ..components.reading import answers, reading_form
 from ..components.task import long_callback, task_slot
 from ..components.upload import library_link, upload_button
 from ..figures.workload import workload_figures
-from ..services import link_to
+from ..services import link_to, services
 
 
 def _entry(source: str) -> library.Entry | None:
@@ -213,4 +213,5 @@ def register(app: Dash) -> None:
     def delete(clicks: int, source: str) -> str:
         with suppress(InputError):  # another tab has deleted it already
             library.delete(source.rpartition("@")[2])
+        services().cache.clear()  # its runs hold the log's jobs and names
         return "/library"

@@ -187,7 +187,7 @@ def findings(baseline: Run, other: Run, names: tuple[str, str] = ("A", "B")) -> 
     change = changes["change"]
     if change.any():
         found.append(
-            f"In {names[1]}, {plural((change < 0).sum(), 'job')} start sooner, "
+            f"In {names[1]}, {plural((change < 0).sum(), 'job')} started sooner, "
             f"{(change > 0).sum():,} later and {(change == 0).sum():,} as before."
         )
     if (change > 0).any():

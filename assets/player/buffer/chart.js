@@ -10,10 +10,19 @@ import { css, hatch, mix } from "schedscope/palette.js";
 /** @typedef {{left: number, right: number, top: number, bottom: number}} Box */
 
 /** @type {[number, string][]} */
-const TIME_UNITS = [[86400, "days"], [3600, "h"], [60, "min"], [1, "s"]];
+const TIME_UNITS = [
+  [86400, "days"],
+  [3600, "h"],
+  [60, "min"],
+  [1, "s"],
+];
 
 /** @param {number} colour @param {number} opacity */
-export const faded = (colour, opacity) => css(colour) + Math.round(opacity * 255).toString(16).padStart(2, "0");
+export const faded = (colour, opacity) =>
+  css(colour) +
+  Math.round(opacity * 255)
+    .toString(16)
+    .padStart(2, "0");
 
 /** Round values between two ends. @param {number} low @param {number} high @param {number} most */
 function ticks(low, high, most) {
@@ -21,7 +30,10 @@ function ticks(low, high, most) {
   const decade = 10 ** Math.floor(Math.log10(rough));
   const gap = decade * ([1, 2, 5].find((factor) => factor * decade >= rough) ?? 10);
   const first = Math.ceil(low / gap);
-  return Array.from({ length: Math.floor(high / gap) - first + 1 }, (_, index) => (first + index) * gap);
+  return Array.from(
+    { length: Math.floor(high / gap) - first + 1 },
+    (_, index) => (first + index) * gap,
+  );
 }
 
 export class Chart {
@@ -40,7 +52,10 @@ export class Chart {
 
   /** @param {number} time */
   x(time) {
-    return this.box.left + ((time - this.from) / (this.until - this.from)) * (this.box.right - this.box.left);
+    return (
+      this.box.left +
+      ((time - this.from) / (this.until - this.from)) * (this.box.right - this.box.left)
+    );
   }
 
   /** @param {number} fill */
@@ -50,7 +65,10 @@ export class Chart {
 
   /** @param {number} x */
   timeAt(x) {
-    return this.from + ((x - this.box.left) / (this.box.right - this.box.left)) * (this.until - this.from);
+    return (
+      this.from +
+      ((x - this.box.left) / (this.box.right - this.box.left)) * (this.until - this.from)
+    );
   }
 
   /** @param {number} now @param {Forecast | null} forecast @param {boolean} reveal also draw the future */
@@ -67,13 +85,37 @@ export class Chart {
     this.#area([...past, [now, 0], [past[0][0], 0]], faded(theme.accent, 0.16));
     if (forecast) this.#fan(forecast);
     const end = Math.min(this.until, history.last);
-    if (reveal && now < end) this.#line(history.path(now, end, box.right - box.left), theme.ink, 1.6, [2, 3]);
-    this.#line([[this.from, 1], [this.until, 1]], theme.worse, 1.2);
+    if (reveal && now < end)
+      this.#line(history.path(now, end, box.right - box.left), theme.ink, 1.6, [2, 3]);
+    this.#line(
+      [
+        [this.from, 1],
+        [this.until, 1],
+      ],
+      theme.worse,
+      1.2,
+    );
     this.#line(past, theme.accent, 2.4);
     context.fillStyle = css(theme.worse);
     this.#spans(history.spells, known, box.top - 6, 6);
-    if (history.last < this.until) this.#line([[history.last, 0], [history.last, 1]], theme.muted, 1, [4, 4]);
-    this.#line([[now, 0], [now, 1]], theme.ink, 1);
+    if (history.last < this.until)
+      this.#line(
+        [
+          [history.last, 0],
+          [history.last, 1],
+        ],
+        theme.muted,
+        1,
+        [4, 4],
+      );
+    this.#line(
+      [
+        [now, 0],
+        [now, 1],
+      ],
+      theme.ink,
+      1,
+    );
     context.restore();
 
     this.#labels(now, forecast);
@@ -86,20 +128,39 @@ export class Chart {
       context.fillStyle = css(theme.line);
       context.fillRect(box.left, y, box.right - box.left, amount ? 0.6 : 1.2);
       const large = history.capacity >= 1e6 && amount;
-      this.#text(large ? amount.toExponential().replace(/(\.\d\d)\d+/, "$1").replace("+", "") : number(amount), box.left - 7, y, "right");
+      this.#text(
+        large
+          ? amount
+              .toExponential()
+              .replace(/(\.\d\d)\d+/, "$1")
+              .replace("+", "")
+          : number(amount),
+        box.left - 7,
+        y,
+        "right",
+      );
     }
     this.#text(history.unit, box.left - 7, box.top - 15, "right");
-    const [seconds, unit] = TIME_UNITS.find(([size]) => this.until - this.from >= 3 * size) ?? [1, "s"];
+    const [seconds, unit] = TIME_UNITS.find(([size]) => this.until - this.from >= 3 * size) ?? [
+      1,
+      "s",
+    ];
     const shown = ticks(this.from / seconds, this.until / seconds, (box.right - box.left) / 80);
     for (const time of shown.filter((tick) => this.x(tick * seconds) < box.right - 50)) {
-      this.#text(time >= 1000 ? count(time) : String(+time.toPrecision(6)), this.x(time * seconds), box.bottom + 12, "center");
+      this.#text(
+        time >= 1000 ? count(time) : String(+time.toPrecision(6)),
+        this.x(time * seconds),
+        box.bottom + 12,
+        "center",
+      );
     }
     this.#text(unit, box.right, box.bottom + 12, "right");
   }
 
   /** @param {Forecast} forecast */
   #fan({ times, band }) {
-    const edge = (/** @type {string} */ name) => times.map((time, index) => [time, band[name][index]]);
+    const edge = (/** @type {string} */ name) =>
+      times.map((time, index) => [time, band[name][index]]);
     this.#area([...edge("high95"), ...edge("low95").reverse()], faded(this.theme.gap, 0.2));
     this.#area([...edge("high50"), ...edge("low50").reverse()], faded(this.theme.gap, 0.36));
     this.#line(edge("median"), this.theme.gap, 2);
@@ -109,7 +170,11 @@ export class Chart {
   #labels(now, forecast) {
     const { context, history, theme, box } = this;
     const [x, y] = [this.x(now), this.y(history.fillAt(now))];
-    Object.assign(context, { fillStyle: css(theme.accent), strokeStyle: css(theme.surface), lineWidth: 2 });
+    Object.assign(context, {
+      fillStyle: css(theme.accent),
+      strokeStyle: css(theme.surface),
+      lineWidth: 2,
+    });
     context.beginPath();
     context.arc(x, y, 5.5, 0, 2 * Math.PI);
     context.fill();
@@ -127,16 +192,30 @@ export class Chart {
       this.#text(words, middle, box.top - 18, "center", theme.worse, 600);
       taken = middle - half;
     }
-    if (taken > box.left + 130) this.#text(`Capacity ${history.amount(1)}`, box.left + 2, box.top - 15, "left", theme.worse, 600);
+    if (taken > box.left + 130)
+      this.#text(
+        `Capacity ${history.amount(1)}`,
+        box.left + 2,
+        box.top - 15,
+        "left",
+        theme.worse,
+        600,
+      );
     const end = this.x(history.last);
-    if (end > box.left && end < box.right - 90) this.#text("Observing ends", end + 5, box.bottom - 10, "left");
+    if (end > box.left && end < box.right - 90)
+      this.#text("Observing ends", end + 5, box.bottom - 10, "left");
   }
 
   /** @param {import("schedscope/buffer/history.js").Table} spans @param {number} known @param {number} top @param {number} height */
   #spans(spans, known, top, height) {
     for (const [start, end] of this.history.within(spans, this.from, known)) {
       const left = Math.floor(this.x(start));
-      this.context.fillRect(left, top, Math.max(1.5, Math.ceil(this.x(Math.min(end, known))) - left), height);
+      this.context.fillRect(
+        left,
+        top,
+        Math.max(1.5, Math.ceil(this.x(Math.min(end, known))) - left),
+        height,
+      );
     }
   }
 
@@ -164,7 +243,12 @@ export class Chart {
   /** @param {string} words @param {number} x @param {number} y @param {CanvasTextAlign} textAlign */
   #text(words, x, y, textAlign, colour = this.theme.muted, weight = 400) {
     const font = `${weight} 12px ${this.theme.font}`;
-    Object.assign(this.context, { font, textAlign, textBaseline: "middle", fillStyle: css(colour) });
+    Object.assign(this.context, {
+      font,
+      textAlign,
+      textBaseline: "middle",
+      fillStyle: css(colour),
+    });
     this.context.fillText(words, x, y);
   }
 }

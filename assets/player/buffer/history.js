@@ -61,7 +61,8 @@ export class History {
     for (let row = first; row < end; row += stride) {
       // Of the rows that share a point, the highest stands for them, so no peak is lost.
       let top = row;
-      for (let next = row + 1; next < Math.min(end, row + stride); next++) if (fill[next] > fill[top]) top = next;
+      for (let next = row + 1; next < Math.min(end, row + stride); next++)
+        if (fill[next] > fill[top]) top = next;
       points.push([time[top], fill[top]]);
     }
     return [...points, [until, this.fillAt(until)]];
@@ -73,25 +74,33 @@ export class History {
     const row = countUpTo(forecasts.time, now) - 1;
     if (row < 0 || now >= this.last + this.step) return null;
     const time = forecasts.time[row];
-    const fills = (/** @type {string} */ name) => leads.map((_, lead) => fan[name][row * leads.length + lead] / FAN_SCALE);
+    const fills = (/** @type {string} */ name) =>
+      leads.map((_, lead) => fan[name][row * leads.length + lead] / FAN_SCALE);
     return {
       time,
       risk: forecasts.risk[row],
       overflowAt: forecasts.overflow_at[row],
       hurst: forecasts.hurst[row],
       times: [time, ...leads.map((lead) => time + lead)],
-      band: Object.fromEntries(QUANTILES.map((name) => [name, [forecasts.fill[row], ...fills(name)]])),
+      band: Object.fromEntries(
+        QUANTILES.map((name) => [name, [forecasts.fill[row], ...fills(name)]]),
+      ),
     };
   }
 
   /** The rows of a table of spans that touch an interval. @param {Table} spans @param {number} from @param {number} until */
   within({ start, end }, from, until) {
     const [first, beyond] = [countUpTo(end, from), countUpTo(start, until)];
-    return Array.from({ length: Math.max(0, beyond - first) }, (_, index) => [start[first + index], end[first + index]]);
+    return Array.from({ length: Math.max(0, beyond - first) }, (_, index) => [
+      start[first + index],
+      end[first + index],
+    ]);
   }
 
   /** When the risk first passes the threshold, or NaN. */
   get firstWarning() {
-    return this.forecasts.time[this.forecasts.risk.findIndex((risk) => risk > this.threshold)] ?? NaN;
+    return (
+      this.forecasts.time[this.forecasts.risk.findIndex((risk) => risk > this.threshold)] ?? NaN
+    );
   }
 }

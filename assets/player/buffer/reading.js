@@ -17,8 +17,16 @@ export class Reading {
     this.meter = element("i");
     this.facts = element("dl");
     this.outcome = element("p", { class: "outcome" });
-    const mark = element("b", { style: `left: ${100 * history.threshold}%`, title: `The threshold: ${percent(history.threshold)}` });
-    this.gauge = element("div", { class: "gauge" }, this.risk, element("div", { class: "meter" }, this.meter, mark));
+    const mark = element("b", {
+      style: `left: ${100 * history.threshold}%`,
+      title: `The threshold: ${percent(history.threshold)}`,
+    });
+    this.gauge = element(
+      "div",
+      { class: "gauge" },
+      this.risk,
+      element("div", { class: "meter" }, this.meter, mark),
+    );
     /** @type {[string, number][]} */
     const moments = [
       ["First warning", history.firstWarning],
@@ -28,7 +36,14 @@ export class Reading {
     const jumps = moments
       .filter(([, time]) => Number.isFinite(time))
       .map(([words, time]) => button(words, `Go to ${clock(time)}`, () => lane.player.seek(time)));
-    this.root = element("div", { class: "reading" }, this.gauge, this.facts, this.outcome, element("div", { class: "jumps" }, ...jumps));
+    this.root = element(
+      "div",
+      { class: "reading" },
+      this.gauge,
+      this.facts,
+      this.outcome,
+      element("div", { class: "jumps" }, ...jumps),
+    );
   }
 
   /** @param {boolean} reveal also say what really happened */
@@ -46,8 +61,16 @@ export class Reading {
       this.meter.style.width = `${100 * risk}%`;
       this.gauge.classList.toggle("high", risk > history.threshold);
       facts.push(
-        ["Likely time", risk ? clock(overflowAt).replace(/:\d\d$/, (seconds) => (history.step < 60 ? seconds : "")) : "no overflow in sight"],
-        [`In ${duration(history.horizon)}, 95% band`, `${number(low * history.capacity)} to ${history.amount(high)}`],
+        [
+          "Likely time",
+          risk
+            ? clock(overflowAt).replace(/:\d\d$/, (seconds) => (history.step < 60 ? seconds : ""))
+            : "no overflow in sight",
+        ],
+        [
+          `In ${duration(history.horizon)}, 95% band`,
+          `${number(low * history.capacity)} to ${history.amount(high)}`,
+        ],
         ["H so far", hurst.toFixed(2)],
       );
       if (now - time > history.step) facts.push(["Forecast made", `${duration(now - time)} ago`]);
@@ -55,9 +78,16 @@ export class Reading {
     } else {
       const over = now >= history.last;
       setText(lane.commentary.title, over ? "Observing is over" : "No forecast yet");
-      setText(this.outcome, over ? "What is left drains away." : "The first one needs 64 steps of inflow to learn from.");
+      setText(
+        this.outcome,
+        over
+          ? "What is left drains away."
+          : "The first one needs 64 steps of inflow to learn from.",
+      );
     }
-    this.facts.replaceChildren(...facts.flatMap(([label, value]) => [element("dt", {}, label), element("dd", {}, value)]));
+    this.facts.replaceChildren(
+      ...facts.flatMap(([label, value]) => [element("dt", {}, label), element("dd", {}, value)]),
+    );
   }
 
   /** @param {Forecast} forecast @param {number} low @param {number} high */
@@ -65,13 +95,20 @@ export class Reading {
     const { history } = this;
     const until = time + history.horizon;
     const [spell] = history.within(history.spells, time, until);
-    if (until > history.last && !spell) return "The series ends before this forecast can be checked.";
+    if (until > history.last && !spell)
+      return "The series ends before this forecast can be checked.";
     let words = "What happened: no overflow";
-    if (spell) words = spell[0] <= time ? "What happened: it stayed full for a time" : `What happened: it filled after ${duration(spell[0] - time)}`;
+    if (spell)
+      words =
+        spell[0] <= time
+          ? "What happened: it stayed full for a time"
+          : `What happened: it filled after ${duration(spell[0] - time)}`;
     if (until > history.last) return `${words}.`;
     const fill = history.fillAt(until);
     const side = fill < low - ROUNDING ? "below" : fill > high + ROUNDING ? "above" : "inside";
-    const deferred = history.within(history.deferrals, time, until).length ? " The policy deferred meanwhile." : "";
+    const deferred = history.within(history.deferrals, time, until).length
+      ? " The policy deferred meanwhile."
+      : "";
     return `${words}, and after ${duration(history.horizon)} it held ${history.amount(fill)}, ${side} the band.${deferred}`;
   }
 }

@@ -25,7 +25,11 @@ export function drawTanks(context, lane, history, theme, box) {
   const newest = countUpTo(jobs.start, now) - 1;
   /** @type {Layer[]} */
   const layers = [];
-  Object.assign(context, { textAlign: "center", textBaseline: "middle", font: `11px ${theme.font}` });
+  Object.assign(context, {
+    textAlign: "center",
+    textBaseline: "middle",
+    font: `11px ${theme.font}`,
+  });
   context.setLineDash([]);
 
   for (let tank = 0; tank < history.tanks; tank++) {
@@ -36,23 +40,37 @@ export function drawTanks(context, lane, history, theme, box) {
     let y = box.bottom - fill * tall;
     for (let slot = newest; slot >= 0 && y < box.bottom - 0.01; slot--) {
       if (jobs.end[slot] <= now || (history.tanks > 1 && jobs.island[slot] !== tank)) continue;
-      const arrived = clamp((now - jobs.start[slot]) / (jobs.observed[slot] - jobs.start[slot]), 0, 1);
-      const share = ((jobs.amount[slot] - jobs.lost[slot]) * arrived * history.tanks) / history.capacity;
+      const arrived = clamp(
+        (now - jobs.start[slot]) / (jobs.observed[slot] - jobs.start[slot]),
+        0,
+        1,
+      );
+      const share =
+        ((jobs.amount[slot] - jobs.lost[slot]) * arrived * history.tanks) / history.capacity;
       const height = Math.min(share * tall, box.bottom - y);
       layers.push({ row: rows[slot], x, y, width, height });
       context.fillStyle = lane.fill(rows[slot]);
       context.fillRect(x, y, width, height - (height > 3 ? 1 : 0));
       context.fillStyle = LABEL_INK;
-      if (height >= 12 && width >= 7 * jobs.job_id[slot].length + 2) context.fillText(jobs.job_id[slot], x + width / 2, y + height / 2);
+      if (height >= 12 && width >= 7 * jobs.job_id[slot].length + 2)
+        context.fillText(jobs.job_id[slot], x + width / 2, y + height / 2);
       y += height;
     }
     const full = fill > 1 - 1e-9;
-    Object.assign(context, { strokeStyle: css(full ? theme.worse : theme.line), lineWidth: full ? 2.5 : 1 });
+    Object.assign(context, {
+      strokeStyle: css(full ? theme.worse : theme.line),
+      lineWidth: full ? 2.5 : 1,
+    });
     context.strokeRect(x, box.top, width, tall);
     context.fillStyle = css(theme.muted);
-    if (history.tanks > 1 && pitch >= 14) context.fillText(String(tank + 1), x + width / 2, box.bottom + 12);
+    if (history.tanks > 1 && pitch >= 14)
+      context.fillText(String(tank + 1), x + width / 2, box.bottom + 12);
   }
   context.font = `12px ${theme.font}`;
-  context.fillText(history.tanks > 1 ? "Islands now" : "Held now", (box.left + box.right) / 2, box.top - 15);
+  context.fillText(
+    history.tanks > 1 ? "Islands now" : "Held now",
+    (box.left + box.right) / 2,
+    box.top - 15,
+  );
   return layers;
 }

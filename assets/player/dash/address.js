@@ -35,7 +35,9 @@ export class Address {
 
   #text() {
     const given = Object.entries(this.place()).filter(([, value]) => value !== null);
-    const rest = new URLSearchParams(given.map(([name, value]) => [name, String(value)])).toString();
+    const rest = new URLSearchParams(
+      given.map(([name, value]) => [name, String(value)]),
+    ).toString();
     return `?${this.#query}${rest && "&"}${rest}`;
   }
 }

@@ -27,9 +27,13 @@ export async function showComparison(compared) {
       if (shown.difference) player?.goToSteps(shown.difference);
     });
   }
-  const place = time !== undefined ? { time } : step !== undefined ? { step: Math.floor(step) } : undefined;
+  const place =
+    time !== undefined ? { time } : step !== undefined ? { step: Math.floor(step) } : undefined;
   player.onRest = null;
-  await player.show(compared.lanes.map((lane) => serverSource(lane, lane.label)), place);
+  await player.show(
+    compared.lanes.map((lane) => serverSource(lane, lane.label)),
+    place,
+  );
   if (shown !== compared || !player.lanes.length) return;
   address.open(compared.query);
   player.onRest = () => address.update();

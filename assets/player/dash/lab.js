@@ -27,7 +27,10 @@ export async function showRun(ticket, metrics) {
   player ??= start();
   showPins();
   player.onRest = null;
-  await player.show([serverSource(ticket)], step === undefined ? undefined : { step: Math.floor(step) });
+  await player.show(
+    [serverSource(ticket)],
+    step === undefined ? undefined : { step: Math.floor(step) },
+  );
   if (shown.ticket !== ticket) return;
   address.open(ticket.query);
   player.onRest = () => address.update();
@@ -52,9 +55,12 @@ function start() {
     address.update();
   });
   // A panel can take seconds to work out, which would slow the controls for nothing.
-  new IntersectionObserver((entries) => setProps("panel-seen", { data: entries.at(-1)?.isIntersecting }), {
-    rootMargin: "0px 0px -8px 0px",
-  }).observe(byId("panel-area"));
+  new IntersectionObserver(
+    (entries) => setProps("panel-seen", { data: entries.at(-1)?.isIntersecting }),
+    {
+      rootMargin: "0px 0px -8px 0px",
+    },
+  ).observe(byId("panel-area"));
   return made;
 }
 
@@ -65,7 +71,11 @@ function showPins() {
   const queries = [...new Set([...pins.map((pin) => pin.query), query])];
   const href = compareLink(lab, queries.length > 1 ? queries : [query, query]);
   setProps("pin", { children: isPinned ? "Unpin" : pins.length ? "Pin too" : "Pin as baseline" });
-  setProps("compare", { hidden: !pins.length, href, children: queries.length > 2 ? `Compare ${queries.length}` : "Compare" });
+  setProps("compare", {
+    hidden: !pins.length,
+    href,
+    children: queries.length > 2 ? `Compare ${queries.length}` : "Compare",
+  });
   setProps("baseline", { data: pins[0]?.metrics ?? null });
   // The other tools start from the run that is on screen.
   document.querySelector('nav a[href^="/compare"]')?.setAttribute("href", href);

@@ -26,8 +26,13 @@ addEventListener("click", ({ target }) => {
   if (option) setProps({ option }, { value });
   if (open) dialog(open)?.showModal();
   if (close) dialog(close)?.close();
-  if (what) copy(target, what === "link" ? location.href : (document.getElementById(what)?.textContent ?? ""));
-  if (target.closest("#tabs")) document.getElementById("tabs")?.scrollIntoView({ behavior: "smooth" });
+  if (what)
+    copy(
+      target,
+      what === "link" ? location.href : (document.getElementById(what)?.textContent ?? ""),
+    );
+  if (target.closest("#tabs"))
+    document.getElementById("tabs")?.scrollIntoView({ behavior: "smooth" });
 });
 
 // The address holds the whole state, so going back is opening it again.
@@ -36,7 +41,9 @@ listenForSaves();
 
 const markCurrentPage = new MutationObserver(() => {
   const links = [...document.querySelectorAll("nav a")];
-  links.find((link) => link.getAttribute("href") === location.pathname)?.setAttribute("aria-current", "page");
+  links
+    .find((link) => link.getAttribute("href") === location.pathname)
+    ?.setAttribute("aria-current", "page");
   if (links.length) markCurrentPage.disconnect();
 });
 markCurrentPage.observe(document.body, { childList: true, subtree: true });

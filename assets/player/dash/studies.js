@@ -24,7 +24,9 @@ const listening = new WeakSet();
 
 // Graphs come and go with each answer, so each gets its listeners when it is first pointed at.
 addEventListener("pointerover", ({ target }) => {
-  const plot = /** @type {any} */ (target instanceof Element && target.closest(".opens .js-plotly-plot"));
+  const plot = /** @type {any} */ (
+    target instanceof Element && target.closest(".opens .js-plotly-plot")
+  );
   if (!plot?.on || listening.has(plot)) return;
   listening.add(plot);
   plot.on("plotly_click", (/** @type {any} */ { points }) => open(points[0]?.customdata));

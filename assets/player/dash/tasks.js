@@ -30,7 +30,8 @@ export function follow(status, request, id) {
 
   if (host.dataset.serial !== String(status.serial)) {
     host.dataset.serial = String(status.serial);
-    const ask = (/** @type {string} */ action) => () => asked.set(name, { serial: status.serial, action });
+    const ask = (/** @type {string} */ action) => () =>
+      asked.set(name, { serial: status.serial, action });
     host.replaceChildren(
       element("span"),
       element("progress", { max: "1" }),
@@ -68,7 +69,8 @@ function conclude(host, name, { state, text = "", option }, request) {
   }
   host.append(element("span", {}, text));
   if (state === "cancelled") {
-    const again = () => setProps(`${name}-request`, { data: window.dash_clientside.schedscope.renew(name, request) });
+    const again = () =>
+      setProps(`${name}-request`, { data: window.dash_clientside.schedscope.renew(name, request) });
     host.append(button("Run again", "Start it again", again, { class: "again" }));
   }
 }
@@ -76,7 +78,10 @@ function conclude(host, name, { state, text = "", option }, request) {
 /** @param {HTMLElement} host @param {number[]} scores */
 function drawCurve(host, scores) {
   const [low, high] = [Math.min(...scores), Math.max(...scores)];
-  const points = scores.map((score, index) => `${(160 * index) / scores.length},${38 - (36 * (score - low)) / (high - low || 1)}`);
+  const points = scores.map(
+    (score, index) =>
+      `${(160 * index) / scores.length},${38 - (36 * (score - low)) / (high - low || 1)}`,
+  );
   host.innerHTML = `<svg viewBox="0 0 160 40" aria-hidden="true"><polyline points="${points.join(" ")}"/></svg>`;
   host.append(`best ${number(scores[scores.length - 1])}`);
 }

@@ -31,7 +31,9 @@ export class Faces {
     for (let side = 0; side < 8; side += 2) {
       const [from, to] = [8 * face + side, 8 * face + ((side + 2) & 7)];
       const { corners: c } = this;
-      signs += Math.sign((c[to] - c[from]) * (y - c[from + 1]) - (c[to + 1] - c[from + 1]) * (x - c[from]));
+      signs += Math.sign(
+        (c[to] - c[from]) * (y - c[from + 1]) - (c[to + 1] - c[from + 1]) * (x - c[from]),
+      );
     }
     return Math.abs(signs) === 4;
   }
@@ -41,12 +43,17 @@ export class Faces {
 export function cubeFaces(sides, project) {
   const strides = [1, sides[0], sides[0] * sides[1]];
   const origin = project(0, 0, 0);
-  const axes = [project(1, 0, 0), project(0, 1, 0), project(0, 0, 1)].map((end) => end.map((v, i) => v - origin[i]));
+  const axes = [project(1, 0, 0), project(0, 1, 0), project(0, 0, 1)].map((end) =>
+    end.map((v, i) => v - origin[i]),
+  );
   const toward = axes.map(([, , nearness]) => (nearness > 0 ? 1 : -1));
   const faces = new Faces(3 * strides[2] * sides[2]);
   const at = [0, 0, 0];
-  const neighbour = (/** @type {number} */ node, /** @type {number} */ axis, /** @type {number} */ by) =>
-    at[axis] + by < 0 || at[axis] + by >= sides[axis] ? -1 : node + by * strides[axis];
+  const neighbour = (
+    /** @type {number} */ node,
+    /** @type {number} */ axis,
+    /** @type {number} */ by,
+  ) => (at[axis] + by < 0 || at[axis] + by >= sides[axis] ? -1 : node + by * strides[axis]);
 
   for (let rank = 0; rank < strides[2] * sides[2]; rank++) {
     let [node, x, y] = [0, origin[0], origin[1]];
@@ -58,13 +65,22 @@ export function cubeFaces(sides, project) {
       y += at[axis] * axes[axis][1];
     }
     for (let axis = 0; axis < 3; axis++) {
-      const u = (axis + 1) % 3, v = (axis + 2) % 3, near = toward[axis] > 0 ? 1 : 0;
+      const u = (axis + 1) % 3,
+        v = (axis + 2) % 3,
+        near = toward[axis] > 0 ? 1 : 0;
       const face = faces.add(node, neighbour(node, axis, toward[axis]), [0.76, 0.88, 1][axis]);
       for (let corner = 0; corner < 4; corner++) {
-        const alongU = corner === 1 || corner === 2 ? 1 : 0, alongV = corner >> 1;
-        faces.corners[8 * face + 2 * corner] = x + near * axes[axis][0] + alongU * axes[u][0] + alongV * axes[v][0];
-        faces.corners[8 * face + 2 * corner + 1] = y + near * axes[axis][1] + alongU * axes[u][1] + alongV * axes[v][1];
-        faces.beside[4 * face + corner] = neighbour(node, corner & 1 ? u : v, corner === 1 || corner === 2 ? 1 : -1);
+        const alongU = corner === 1 || corner === 2 ? 1 : 0,
+          alongV = corner >> 1;
+        faces.corners[8 * face + 2 * corner] =
+          x + near * axes[axis][0] + alongU * axes[u][0] + alongV * axes[v][0];
+        faces.corners[8 * face + 2 * corner + 1] =
+          y + near * axes[axis][1] + alongU * axes[u][1] + alongV * axes[v][1];
+        faces.beside[4 * face + corner] = neighbour(
+          node,
+          corner & 1 ? u : v,
+          corner === 1 || corner === 2 ? 1 : -1,
+        );
       }
     }
   }
@@ -77,7 +93,11 @@ export const TUBE = 0.42; // its radius, against the ring's 1
 export function ringPoint(around, through, tube = TUBE) {
   const radius = 1 + tube * Math.cos(2 * Math.PI * through);
   const angle = 2 * Math.PI * around;
-  return [radius * Math.cos(angle), radius * Math.sin(angle), tube * Math.sin(2 * Math.PI * through)];
+  return [
+    radius * Math.cos(angle),
+    radius * Math.sin(angle),
+    tube * Math.sin(2 * Math.PI * through),
+  ];
 }
 
 /** The longer axis goes around the ring. @param {number[]} sides @param {Projection} project */
@@ -88,8 +108,10 @@ export function ringFaces(sides, project) {
   const [cutsA, cutsB] = [Math.ceil(64 / sides[long]), Math.ceil(28 / sides[short])];
   const [countA, countB] = [sides[long] * cutsA, sides[short] * cutsB];
   const nodeOf = (/** @type {number} */ a, /** @type {number} */ b) =>
-    Math.floor(((a + countA) % countA) / cutsA) * strides[long] + Math.floor(((b + countB) % countB) / cutsB) * strides[short];
-  const point = (/** @type {number} */ a, /** @type {number} */ b, tube = TUBE) => project(...ringPoint(a / countA, b / countB, tube));
+    Math.floor(((a + countA) % countA) / cutsA) * strides[long] +
+    Math.floor(((b + countB) % countB) / cutsB) * strides[short];
+  const point = (/** @type {number} */ a, /** @type {number} */ b, tube = TUBE) =>
+    project(...ringPoint(a / countA, b / countB, tube));
 
   const seen = [];
   for (let a = 0; a < countA; a++) {
@@ -103,8 +125,14 @@ export function ringFaces(sides, project) {
   for (const { a, b, facing } of seen.sort((one, other) => one.nearness - other.nearness)) {
     const face = faces.add(nodeOf(a, b), -1, 0.7 + 0.3 * Math.max(0, facing));
     const corners = [point(a, b), point(a + 1, b), point(a + 1, b + 1), point(a, b + 1)];
-    faces.corners.set(corners.flatMap(([x, y]) => [x, y]), 8 * face);
-    faces.beside.set([nodeOf(a, b - 1), nodeOf(a + 1, b), nodeOf(a, b + 1), nodeOf(a - 1, b)], 4 * face);
+    faces.corners.set(
+      corners.flatMap(([x, y]) => [x, y]),
+      8 * face,
+    );
+    faces.beside.set(
+      [nodeOf(a, b - 1), nodeOf(a + 1, b), nodeOf(a, b + 1), nodeOf(a - 1, b)],
+      4 * face,
+    );
   }
   return faces;
 }

@@ -22,7 +22,11 @@ export function jobLabel(context, lane, job, x, y, width, height) {
   const [asked, given] = [replay.value("asked_size", job), replay.value("size", job)];
   const moulded = asked !== undefined && asked !== given;
   const roomy = moulded && height >= 28 && width >= 44;
-  context.fillText(moulded && !roomy ? name + (given > asked ? "▲" : "▼") : name, x, roomy ? y - 6 : y + 0.5);
+  context.fillText(
+    moulded && !roomy ? name + (given > asked ? "▲" : "▼") : name,
+    x,
+    roomy ? y - 6 : y + 0.5,
+  );
   if (!roomy) return;
   context.font = `500 10.5px ${player.theme.font}`;
   context.fillText(`${asked} → ${given}`, x, y + 8);

@@ -11,7 +11,9 @@ const [TITLE_HEIGHT, PANEL_GAP, LARGEST_CELL] = [15, 14, 76];
 export function layOut(sides, width, height) {
   const total = sides.reduce((a, b) => a * b);
   const strides = sides.map((_, axis) => sides.slice(0, axis).reduce((a, b) => a * b, 1));
-  const long = [...sides.keys()].filter((axis) => sides[axis] > 1).sort((a, b) => sides[b] - sides[a]);
+  const long = [...sides.keys()]
+    .filter((axis) => sides[axis] > 1)
+    .sort((a, b) => sides[b] - sides[a]);
   const [room, tall] = [width - 2 * PADDING, height - 2 * PADDING];
   const folded = long.length < 2;
 
@@ -24,7 +26,12 @@ export function layOut(sides, width, height) {
     rows = Math.ceil(cells / columns);
     down = columns * across;
   } else {
-    [columns, rows, across, down] = [sides[long[0]], sides[long[1]], strides[long[0]], strides[long[1]]];
+    [columns, rows, across, down] = [
+      sides[long[0]],
+      sides[long[1]],
+      strides[long[0]],
+      strides[long[1]],
+    ];
   }
 
   const others = long.slice(2).sort((a, b) => a - b);
@@ -47,7 +54,10 @@ export function layOut(sides, width, height) {
   const left = Math.round((width - perRow * pitchAcross + gap) / 2);
   const top = Math.round((height - Math.ceil(number / perRow) * pitchDown + gapBelow) / 2) + title;
   const panelOf = (/** @type {number} */ node) =>
-    others.reduceRight((index, axis) => index * sides[axis] + (Math.floor(node / strides[axis]) % sides[axis]), 0);
+    others.reduceRight(
+      (index, axis) => index * sides[axis] + (Math.floor(node / strides[axis]) % sides[axis]),
+      0,
+    );
 
   /** @type {Panel[]} */
   const panels = Array.from({ length: number }, (_, index) => {
@@ -68,7 +78,16 @@ export function layOut(sides, width, height) {
   });
 
   return {
-    width, height, total, columns, rows, across, down, cell, panels, folded,
+    width,
+    height,
+    total,
+    columns,
+    rows,
+    across,
+    down,
+    cell,
+    panels,
+    folded,
     /** @param {number} node @returns {[number, number]} */
     centre(node) {
       const panel = panels[panelOf(node)];
@@ -78,7 +97,10 @@ export function layOut(sides, width, height) {
     /** @param {number} x @param {number} y */
     nodeAt(x, y) {
       for (const panel of panels) {
-        const [column, row] = [Math.floor((x - panel.left) / cell), Math.floor((y - panel.top) / cell)];
+        const [column, row] = [
+          Math.floor((x - panel.left) / cell),
+          Math.floor((y - panel.top) / cell),
+        ];
         const node = panel.first + column * across + row * down;
         if (column >= 0 && column < columns && row >= 0 && row < rows && node < total) return node;
       }

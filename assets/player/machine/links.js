@@ -22,7 +22,8 @@ export class Links {
   /** The jobs whose links exist at this step: the selected one, then the newest. */
   live() {
     const { state, replay, step, selected } = this.lane;
-    const taken = (/** @type {number} */ job) => (job === selected ? Infinity : replay.value("taken_step", job));
+    const taken = (/** @type {number} */ job) =>
+      job === selected ? Infinity : replay.value("taken_step", job);
     return [...new Set([...state.work, ...state.setup].map((block) => block.job))]
       .filter((job) => this.#byJob.has(job) && replay.value("taken_step", job) < step)
       .sort((a, b) => taken(b) - taken(a));
@@ -43,7 +44,9 @@ export class Links {
     const { theme, playing } = lane.player;
     const [jobs, now] = [this.live(), performance.now()];
     const still = !this.#appeared || matchMedia("(prefers-reduced-motion: reduce)").matches;
-    this.#appeared = new Map(jobs.map((job) => [job, this.#appeared?.get(job) ?? (still ? -SWEEP : now)]));
+    this.#appeared = new Map(
+      jobs.map((job) => [job, this.#appeared?.get(job) ?? (still ? -SWEEP : now)]),
+    );
     const live = jobs.reduce((sum, job) => sum + this.of(job).length / 2, 0);
     const shown = Math.min(live, playing ? MOST_PLAYING : MOST_PAUSED);
     const bold = shown <= MOST_BOLD;
@@ -66,7 +69,11 @@ export class Links {
       context.setLineDash(lane.step < lane.replay.value("start_step", job) ? [5, 5] : []);
       // A line of one pixel takes the browser's quickest path.
       const lineWidth = bold ? 1.8 : 1 / devicePixelRatio;
-      Object.assign(context, { strokeStyle: css(theme.optical), fillStyle: css(theme.optical), lineWidth });
+      Object.assign(context, {
+        strokeStyle: css(theme.optical),
+        fillStyle: css(theme.optical),
+        lineWidth,
+      });
       for (const arc of arcs) context.stroke(arc);
       context.setLineDash([]);
       context.fill(dots);
@@ -96,7 +103,10 @@ function paths(ends, drawing, progress, dotted) {
     arc.quadraticCurveTo(x + dx / 2 + dy * bend, y + dy / 2 - dx * bend, x + dx, y + dy);
     arcs.push(arc);
     if (!dotted) continue;
-    for (const [across, down, size] of [[x, y, radius], [x + dx, y + dy, radius * 0.6]]) {
+    for (const [across, down, size] of [
+      [x, y, radius],
+      [x + dx, y + dy, radius * 0.6],
+    ]) {
       dots.moveTo(across + size, down);
       dots.arc(across, down, size, 0, 7);
     }

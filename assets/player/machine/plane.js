@@ -60,8 +60,16 @@ export class Plane {
           if (value === none) continue;
           while (end < columns && values[first + end * across] === value) end++;
           const last = above[column];
-          if (last?.value === value && last.columns === end - column && last.row + last.rows === row) last.rows++;
-          else found.push((above[column] = { value, panel, column, row, columns: end - column, rows: 1 }));
+          if (
+            last?.value === value &&
+            last.columns === end - column &&
+            last.row + last.rows === row
+          )
+            last.rows++;
+          else
+            found.push(
+              (above[column] = { value, panel, column, row, columns: end - column, rows: 1 }),
+            );
         }
       }
     }
@@ -88,16 +96,43 @@ export class Plane {
       const differs = (/** @type {number} */ c, /** @type {number} */ r) => {
         const outside = c < 0 || c >= columns ? columns : r < 0 || r >= rows ? rows : 0;
         if (outside && !(wraps && outside > 2)) return true;
-        return values[panel.first + ((c + columns) % columns) * across + ((r + rows) % rows) * down] !== value;
+        return (
+          values[panel.first + ((c + columns) % columns) * across + ((r + rows) % rows) * down] !==
+          value
+        );
       };
       const [left, top] = this.#box(patch);
-      for (const [beyond, offset] of [[row - 1, 0], [row + patch.rows, patch.rows]]) {
-        forRuns(patch.columns, (at) => differs(column + at, beyond), (from, length) =>
-          context.fillRect(left + from * cell - half, top + offset * cell - half, length * cell + weight, weight));
+      for (const [beyond, offset] of [
+        [row - 1, 0],
+        [row + patch.rows, patch.rows],
+      ]) {
+        forRuns(
+          patch.columns,
+          (at) => differs(column + at, beyond),
+          (from, length) =>
+            context.fillRect(
+              left + from * cell - half,
+              top + offset * cell - half,
+              length * cell + weight,
+              weight,
+            ),
+        );
       }
-      for (const [beyond, offset] of [[column - 1, 0], [column + patch.columns, patch.columns]]) {
-        forRuns(patch.rows, (at) => differs(beyond, row + at), (from, length) =>
-          context.fillRect(left + offset * cell - half, top + from * cell - half, weight, length * cell + weight));
+      for (const [beyond, offset] of [
+        [column - 1, 0],
+        [column + patch.columns, patch.columns],
+      ]) {
+        forRuns(
+          patch.rows,
+          (at) => differs(beyond, row + at),
+          (from, length) =>
+            context.fillRect(
+              left + offset * cell - half,
+              top + from * cell - half,
+              weight,
+              length * cell + weight,
+            ),
+        );
       }
     }
   }
@@ -134,7 +169,12 @@ export class Plane {
     context.fillStyle = css(theme.gap);
     if (anyMarked) this.#outline(context, this.#patches(marked, 0), marked, heavy);
     context.fillStyle = css(theme.ink);
-    this.#outline(context, blocks.filter((block) => block.value === lane.selected), owner, heavy);
+    this.#outline(
+      context,
+      blocks.filter((block) => block.value === lane.selected),
+      owner,
+      heavy,
+    );
   }
 
   /** Name each job on its largest patch. @param {CanvasRenderingContext2D} context @param {Lane} lane */
@@ -143,7 +183,8 @@ export class Plane {
     const largest = new Map();
     for (const block of this.#blocks) {
       const other = largest.get(block.value);
-      if (!other || block.columns * block.rows > other.columns * other.rows) largest.set(block.value, block);
+      if (!other || block.columns * block.rows > other.columns * other.rows)
+        largest.set(block.value, block);
     }
     for (const [job, block] of largest) {
       const [left, top, width, height] = this.#box(block);
@@ -154,7 +195,9 @@ export class Plane {
   /** What does not change from step to step: free cells and titles below, wires above. @param {import("schedscope/palette.js").Theme} theme */
   #paintFixtures(theme) {
     const { width, height, panels, columns, rows, across, down, cell, total, folded } = this.layout;
-    const [floor, wires] = [this.#floor, this.#wires].map((canvas) => blankCanvas(canvas, width, height));
+    const [floor, wires] = [this.#floor, this.#wires].map((canvas) =>
+      blankCanvas(canvas, width, height),
+    );
     floor.font = `10.5px ${theme.font}`;
     wires.fillStyle = `rgba(120, 128, 145, ${cell < 16 ? 0.16 : 0.28})`;
     const stub = this.topology === "torus" ? cell / 2 + Math.min(7, cell / 2) : 0;
@@ -164,11 +207,19 @@ export class Plane {
       floor.fillText(title, left, top - 4, columns * cell + 10);
       floor.fillStyle = css(theme.free);
       for (let row = 0; row < rows; row++) {
-        const length = folded ? Math.min(columns, Math.ceil((total - first - row * down) / across)) : columns;
+        const length = folded
+          ? Math.min(columns, Math.ceil((total - first - row * down) / across))
+          : columns;
         const middle = top + (row + 0.5) * cell;
         floor.fillRect(left, top + row * cell, length * cell, cell);
         const beyond = folded ? cell / 2 : columns > 2 && panels.length === 1 ? stub : 0;
-        if (wired) wires.fillRect(left + cell / 2 - beyond, middle - 0.5, (length - 1) * cell + 2 * beyond, 1);
+        if (wired)
+          wires.fillRect(
+            left + cell / 2 - beyond,
+            middle - 0.5,
+            (length - 1) * cell + 2 * beyond,
+            1,
+          );
         for (let column = 0; column < length && cell >= 9; column++) {
           wires.beginPath();
           wires.arc(left + (column + 0.5) * cell, middle, Math.max(1.2, cell / 13), 0, 7);
@@ -177,7 +228,12 @@ export class Plane {
       }
       const beyond = rows > 2 && panels.length === 1 ? stub : 0;
       for (let column = 0; column < columns && wired && !folded; column++) {
-        wires.fillRect(left + (column + 0.5) * cell - 0.5, top + cell / 2 - beyond, 1, (rows - 1) * cell + 2 * beyond);
+        wires.fillRect(
+          left + (column + 0.5) * cell - 0.5,
+          top + cell / 2 - beyond,
+          1,
+          (rows - 1) * cell + 2 * beyond,
+        );
       }
     }
   }

@@ -4,7 +4,11 @@ import { element } from "schedscope/dom.js";
 
 /** 0xRRGGBB, darkened, as the bytes of an opaque pixel. @param {number} colour @param {number} light */
 export function pixel(colour, light) {
-  const [red, green, blue] = [(colour >> 16) * light, ((colour >> 8) & 255) * light, (colour & 255) * light];
+  const [red, green, blue] = [
+    (colour >> 16) * light,
+    ((colour >> 8) & 255) * light,
+    (colour & 255) * light,
+  ];
   return (255 << 24) | (blue << 16) | (green << 8) | red;
 }
 
@@ -31,8 +35,12 @@ export class Raster {
   quad(corners, at, fill, stripe) {
     const { pixels } = this;
     const { width, height } = this.image;
-    const lefts = this.#left, rights = this.#right;
-    const y0 = corners[at + 1], y1 = corners[at + 3], y2 = corners[at + 5], y3 = corners[at + 7];
+    const lefts = this.#left,
+      rights = this.#right;
+    const y0 = corners[at + 1],
+      y1 = corners[at + 3],
+      y2 = corners[at + 5],
+      y3 = corners[at + 7];
     const top = Math.max(0, Math.round(Math.min(y0, y1, y2, y3)));
     const bottom = Math.min(height, Math.round(Math.max(y0, y1, y2, y3)));
     for (let y = top; y < bottom; y++) {
@@ -41,7 +49,9 @@ export class Raster {
     }
     for (let side = 0; side < 8; side += 2) {
       const next = at + ((side + 2) & 7);
-      const ax = corners[at + side], ay = corners[at + side + 1], by = corners[next + 1];
+      const ax = corners[at + side],
+        ay = corners[at + side + 1],
+        by = corners[next + 1];
       const slope = (corners[next] - ax) / (by - ay);
       const end = Math.min(bottom, Math.round(Math.max(ay, by)));
       for (let y = Math.max(top, Math.round(Math.min(ay, by))); y < end; y++) {
@@ -62,11 +72,14 @@ export class Raster {
   /** Draw one of a quadrilateral's sides. @param {Float32Array} corners @param {number} at @param {number} side @param {number} colour */
   side(corners, at, side, colour) {
     const { width, height } = this.image;
-    const from = at + 2 * side, to = at + ((2 * side + 2) & 7);
-    const dx = corners[to] - corners[from], dy = corners[to + 1] - corners[from + 1];
+    const from = at + 2 * side,
+      to = at + ((2 * side + 2) & 7);
+    const dx = corners[to] - corners[from],
+      dy = corners[to + 1] - corners[from + 1];
     const steps = Math.ceil(Math.max(Math.abs(dx), Math.abs(dy))) || 1;
     for (let step = 0; step <= steps; step++) {
-      const x = (corners[from] + (dx * step) / steps) | 0, y = (corners[from + 1] + (dy * step) / steps) | 0;
+      const x = (corners[from] + (dx * step) / steps) | 0,
+        y = (corners[from + 1] + (dy * step) / steps) | 0;
       if (x >= 0 && x < width && y >= 0 && y < height) this.pixels[y * width + x] = colour;
     }
   }

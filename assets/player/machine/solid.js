@@ -40,10 +40,17 @@ export class Solid {
   #build(width, height, scale) {
     const { sides, isRing, yaw, pitch } = this;
     if (this.#builtFor === (this.#builtFor = `${width} ${height} ${scale} ${yaw} ${pitch}`)) return;
-    const [cos, sin, tiltCos, tiltSin] = [Math.cos(yaw), Math.sin(yaw), Math.cos(pitch), Math.sin(pitch)];
+    const [cos, sin, tiltCos, tiltSin] = [
+      Math.cos(yaw),
+      Math.sin(yaw),
+      Math.cos(pitch),
+      Math.sin(pitch),
+    ];
     const middle = isRing ? [0, 0, 0] : sides.map((side) => side / 2);
     const radius = isRing ? 1 + TUBE : Math.hypot(middle[0], middle[1]);
-    const reach = isRing ? Math.abs(tiltSin) + TUBE : radius * Math.abs(tiltSin) + middle[2] * tiltCos;
+    const reach = isRing
+      ? Math.abs(tiltSin) + TUBE
+      : radius * Math.abs(tiltSin) + middle[2] * tiltCos;
     const unit = Math.min((width - 16) / (2 * radius), (height - 12) / (2 * reach));
     const across = Math.min(width, Math.ceil(2 * radius * unit) + 4);
     this.#frame = { left: Math.round((width - across) / 2), top: 0, width: across, height, scale };
@@ -69,22 +76,32 @@ export class Solid {
   /** @param {number} node */
   centre(node) {
     const [a, b] = this.sides;
-    const [x, y, z] = [(node % a) + 0.5, (Math.floor(node / a) % b) + 0.5, Math.floor(node / (a * b)) + 0.5];
+    const [x, y, z] = [
+      (node % a) + 0.5,
+      (Math.floor(node / a) % b) + 0.5,
+      Math.floor(node / (a * b)) + 0.5,
+    ];
     if (!this.isRing) return this.#onCanvas(this.#project(x, y, z));
-    return this.#onCanvas(this.#project(...(a >= b ? ringPoint(x / a, y / b) : ringPoint(y / b, x / a))));
+    return this.#onCanvas(
+      this.#project(...(a >= b ? ringPoint(x / a, y / b) : ringPoint(y / b, x / a))),
+    );
   }
 
   /** @param {number} x @param {number} y */
   nodeAt(x, y) {
     const { left, top, scale } = this.#frame;
-    const face = this.#drawn.findLast((each) => this.#faces.contains(each, (x - left) * scale, (y - top) * scale));
+    const face = this.#drawn.findLast((each) =>
+      this.#faces.contains(each, (x - left) * scale, (y - top) * scale),
+    );
     return face === undefined ? -1 : this.#faces.node[face];
   }
 
   /** @param {CanvasRenderingContext2D} context @param {Lane} lane @param {Occupancy} nodes */
   draw(context, lane, nodes) {
     // At rest, draw at twice the size for smooth edges.
-    const scale = lane.player.playing ? Math.min(devicePixelRatio, 1.5) : Math.max(2, devicePixelRatio);
+    const scale = lane.player.playing
+      ? Math.min(devicePixelRatio, 1.5)
+      : Math.max(2, devicePixelRatio);
     this.#build(lane.size.width, lane.size.height, scale);
     const { left, top, width, height } = this.#frame;
     this.#raster.clear(Math.ceil(width * scale), Math.ceil(height * scale));
@@ -109,11 +126,19 @@ export class Solid {
     const gridded = this.cell >= 9;
     let [last, colour] = [-2, 0];
     for (let face = 0; face < count; face++) {
-      const node = nodeOf[face], job = owner[node], front = cover[face];
-      if (only >= 0 ? job !== only || (front >= 0 && owner[front] === only) : front >= 0 && owner[front] >= 0) continue;
+      const node = nodeOf[face],
+        job = owner[node],
+        front = cover[face];
+      if (
+        only >= 0
+          ? job !== only || (front >= 0 && owner[front] === only)
+          : front >= 0 && owner[front] >= 0
+      )
+        continue;
       if (job < 0 && !isRing) {
         // Free nodes are clear, so that the jobs behind them show.
-        if (reserved[node] && (front < 0 || !reserved[front])) raster.quad(corners, 8 * face, 0, stripe);
+        if (reserved[node] && (front < 0 || !reserved[front]))
+          raster.quad(corners, 8 * face, 0, stripe);
         continue;
       }
       if (job !== last) colour = (last = job) < 0 ? theme.free : lane.colour(job);
@@ -124,7 +149,12 @@ export class Solid {
         const other = beside[4 * face + side];
         const border = other < 0 || owner[other] !== job;
         if (border || (gridded && other !== node)) {
-          raster.side(corners, 8 * face, side, pixel(colour, shade * (border && job >= 0 ? 0.5 : 0.9)));
+          raster.side(
+            corners,
+            8 * face,
+            side,
+            pixel(colour, shade * (border && job >= 0 ? 0.5 : 0.9)),
+          );
         }
       }
     }
@@ -137,7 +167,8 @@ export class Solid {
       if (!marked[node[face]] || marked[cover[face]]) continue;
       this.#raster.quad(corners, 8 * face, 0, pixel(colour, 1));
       for (let side = 0; side < 4; side++) {
-        if (!marked[beside[4 * face + side]]) this.#raster.side(corners, 8 * face, side, pixel(colour, 1));
+        if (!marked[beside[4 * face + side]])
+          this.#raster.side(corners, 8 * face, side, pixel(colour, 1));
       }
     }
   }
@@ -145,12 +176,23 @@ export class Solid {
   /** The three far walls, which show the machine's extent. @param {CanvasRenderingContext2D} context @param {import("schedscope/palette.js").Theme} theme */
   #paintWalls(context, theme) {
     const { sides } = this;
-    const corner = (/** @type {number[]} */ at) => this.#project(at[0] * sides[0], at[1] * sides[1], at[2] * sides[2]);
-    Object.assign(context, { fillStyle: css(theme.free), strokeStyle: css(mix(theme.muted, theme.surface, 0.5)), lineWidth: 1 });
+    const corner = (/** @type {number[]} */ at) =>
+      this.#project(at[0] * sides[0], at[1] * sides[1], at[2] * sides[2]);
+    Object.assign(context, {
+      fillStyle: css(theme.free),
+      strokeStyle: css(mix(theme.muted, theme.surface, 0.5)),
+      lineWidth: 1,
+    });
     for (let axis = 0; axis < 3; axis++) {
-      const far = corner([0, 1, 2].map((each) => Number(each === axis)))[2] < corner([0, 0, 0])[2] ? 1 : 0;
+      const far =
+        corner([0, 1, 2].map((each) => Number(each === axis)))[2] < corner([0, 0, 0])[2] ? 1 : 0;
       context.beginPath();
-      for (const [u, v] of [[0, 0], [1, 0], [1, 1], [0, 1]]) {
+      for (const [u, v] of [
+        [0, 0],
+        [1, 0],
+        [1, 1],
+        [0, 1],
+      ]) {
         const at = [0, 1, 2].map((each) => [far, u, v][(each - axis + 3) % 3]);
         context.lineTo(...this.#onCanvas(corner(at)));
       }
@@ -174,9 +216,13 @@ export class Solid {
       sum.faces++;
       middles.set(owner[node[face]], sum);
     }
-    for (const [job, { x, y, faces }] of [...middles].sort((a, b) => b[1].faces - a[1].faces).slice(0, 24)) {
+    for (const [job, { x, y, faces }] of [...middles]
+      .sort((a, b) => b[1].faces - a[1].faces)
+      .slice(0, 24)) {
       const [across, down] = this.#onCanvas([x / faces, y / faces]);
-      const clear = [-11, 0, 11].every((offset) => owner[this.nodeAt(across + offset, down)] === job);
+      const clear = [-11, 0, 11].every(
+        (offset) => owner[this.nodeAt(across + offset, down)] === job,
+      );
       if (clear) jobLabel(context, lane, job, across, down, 40, 14);
     }
   }

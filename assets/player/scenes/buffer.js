@@ -24,7 +24,11 @@ export default class BufferScene {
     this.history = new History(lane.replay.extra);
     this.reading = new Reading(lane, this.history);
     this.canvas = element("canvas", { role: "img" });
-    this.reveal = element("input", { type: "checkbox", checked: "", id: `${lane.picture.id}-reveal` });
+    this.reveal = element("input", {
+      type: "checkbox",
+      checked: "",
+      id: `${lane.picture.id}-reveal`,
+    });
     this.reveal.addEventListener("change", () => this.#refresh());
     const choose = (/** @type {string} */ view) => {
       this.view = view;
@@ -37,14 +41,18 @@ export default class BufferScene {
       select("View", VIEWS, choose, { id: `${lane.picture.id}-view` }),
     );
     this.canvas.addEventListener("click", (event) => this.#click(event));
-    this.canvas.addEventListener("pointermove", (event) => (this.canvas.title = this.#describe(event)));
+    this.canvas.addEventListener(
+      "pointermove",
+      (event) => (this.canvas.title = this.#describe(event)),
+    );
   }
 
   load() {
     const { lane } = this;
     const history = (this.history = new History(lane.replay.extra));
     this.reading = new Reading(lane, history);
-    lane.heading.textContent = history.tanks > 1 ? `Buffer on ${history.tanks} islands` : "Central buffer";
+    lane.heading.textContent =
+      history.tanks > 1 ? `Buffer on ${history.tanks} islands` : "Central buffer";
     const keys = [
       ["filled", "Fill so far"],
       ["fan", "Forecast, 50% and 95%"],
@@ -52,11 +60,16 @@ export default class BufferScene {
       ["spilled", history.spells.start.length ? (history.blocks ? "Blocked" : "Losing data") : ""],
       ["reserved", history.deferrals.start.length ? "Deferred" : ""],
     ].filter(([, words]) => words);
-    lane.caption.replaceChildren(...keys.map(([kind, words]) => element("span", { class: `key ${kind}` }, words)));
+    lane.caption.replaceChildren(
+      ...keys.map(([kind, words]) => element("span", { class: `key ${kind}` }, words)),
+    );
   }
 
   draw() {
-    this.#worse = parseInt(getComputedStyle(this.canvas).getPropertyValue("--worse").trim().slice(1), 16);
+    this.#worse = parseInt(
+      getComputedStyle(this.canvas).getPropertyValue("--worse").trim().slice(1),
+      16,
+    );
     this.#paint();
   }
 
@@ -72,7 +85,10 @@ export default class BufferScene {
     if (host.firstChild !== this.reading.root) host.replaceChildren(this.reading.root);
     this.reading.update(this.reveal.checked);
     const { history, lane } = this;
-    const [fill, forecast] = [history.fillAt(lane.player.time), history.forecastAt(lane.player.time)];
+    const [fill, forecast] = [
+      history.fillAt(lane.player.time),
+      history.forecastAt(lane.player.time),
+    ];
     const risk = forecast ? ` The risk of overflow is ${percent(forecast.risk)}.` : "";
     this.canvas.setAttribute("aria-label", `The buffer is ${percent(fill)} full.${risk}`);
   }
@@ -91,7 +107,13 @@ export default class BufferScene {
     const rows = { top: 32, bottom: height - 26 };
     const tanks = { ...rows, left: width - 14 - tanksWidth(history.tanks), right: width - 14 };
     const forecast = history.forecastAt(now);
-    this.chart = new Chart(context, history, theme, { ...rows, left: 58, right: tanks.left - 18 }, this.#span(now, forecast?.time ?? now));
+    this.chart = new Chart(
+      context,
+      history,
+      theme,
+      { ...rows, left: 58, right: tanks.left - 18 },
+      this.#span(now, forecast?.time ?? now),
+    );
     this.chart.draw(now, forecast, this.reveal.checked);
     this.layers = drawTanks(context, lane, history, theme, tanks);
   }
@@ -102,14 +124,22 @@ export default class BufferScene {
     if (this.view === "whole") return [0, Math.max(this.lane.player.end, last + horizon)];
     const reach = Math.max(horizon, 12 * step);
     const from = clamp(now - HORIZONS_BEHIND * reach, 0, origin);
-    return [from, Math.max(now + HORIZONS_AHEAD * reach, (HORIZONS_BEHIND + HORIZONS_AHEAD) * reach)];
+    return [
+      from,
+      Math.max(now + HORIZONS_AHEAD * reach, (HORIZONS_BEHIND + HORIZONS_AHEAD) * reach),
+    ];
   }
 
   /** @param {MouseEvent} event */
   #under({ offsetX: x, offsetY: y }) {
     const { chart } = this;
-    const layer = this.layers.find((at) => at.x <= x && x <= at.x + at.width && at.y <= y && y <= at.y + at.height);
-    return { row: layer?.row ?? -1, time: chart && chart.box.left <= x && x <= chart.box.right ? chart.timeAt(x) : null };
+    const layer = this.layers.find(
+      (at) => at.x <= x && x <= at.x + at.width && at.y <= y && y <= at.y + at.height,
+    );
+    return {
+      row: layer?.row ?? -1,
+      time: chart && chart.box.left <= x && x <= chart.box.right ? chart.timeAt(x) : null,
+    };
   }
 
   /** @param {MouseEvent} event */

@@ -15,7 +15,12 @@ import { Solid } from "schedscope/machine/solid.js";
 export default class MachineScene {
   /** @type {Plane | Solid | null} */ drawing = null;
   /** @type {Links | null} */ links = null;
-  /** @type {Occupancy} */ nodes = { owner: new Int32Array(), reserved: new Uint8Array(), marked: new Uint8Array(), anyMarked: false };
+  /** @type {Occupancy} */ nodes = {
+    owner: new Int32Array(),
+    reserved: new Uint8Array(),
+    marked: new Uint8Array(),
+    anyMarked: false,
+  };
   #machine = "";
   #caption = "";
 
@@ -35,22 +40,32 @@ export default class MachineScene {
     this.links = new Links(lane);
     if (this.#machine === `${sides} ${topology} ${noun}`) return;
     this.#machine = `${sides} ${topology} ${noun}`;
-    this.nodes = { owner: new Int32Array(total), reserved: new Uint8Array(total), marked: new Uint8Array(total), anyMarked: false };
+    this.nodes = {
+      owner: new Int32Array(total),
+      reserved: new Uint8Array(total),
+      marked: new Uint8Array(total),
+      anyMarked: false,
+    };
     const flat = topology === "flat";
-    lane.heading.textContent = flat ? `Flat machine, ${plural(total, noun)}` : `${sides.join("×")} ${topology}`;
+    lane.heading.textContent = flat
+      ? `Flat machine, ${plural(total, noun)}`
+      : `${sides.join("×")} ${topology}`;
 
     /** @type {Record<string, string>} */
     let views = { plane: "Grid" };
     if (!flat && sides.length === 3) views = { solid: "3-D", plane: "Slices" };
     if (topology === "torus" && sides.length === 2 && Math.min(...sides) > 2) views.solid = "Ring";
     const choose = (/** @type {string} */ view) => {
-      this.drawing = view === "solid" ? new Solid(sides) : new Plane(flat ? [total] : sides, topology);
+      this.drawing =
+        view === "solid" ? new Solid(sides) : new Plane(flat ? [total] : sides, topology);
       this.canvas.classList.toggle("turns", view === "solid");
       this.#caption = "";
       lane.invalidate();
     };
     const names = Object.keys(views);
-    lane.tools.replaceChildren(names.length > 1 ? select("View", views, choose, { id: `${lane.picture.id}-view` }) : "");
+    lane.tools.replaceChildren(
+      names.length > 1 ? select("View", views, choose, { id: `${lane.picture.id}-view` }) : "",
+    );
     choose(names[0]);
   }
 
@@ -85,7 +100,9 @@ export default class MachineScene {
     const shown = selected < 0 ? head : why.selected;
     const ranges = shown?.ranges ?? [];
     // During play an explanation trails the picture, and a free box may since have been taken.
-    const taken = shown?.cause === "fragmentation" && ranges.some(([lo, hi]) => owner.subarray(lo, hi).some((job) => job >= 0));
+    const taken =
+      shown?.cause === "fragmentation" &&
+      ranges.some(([lo, hi]) => owner.subarray(lo, hi).some((job) => job >= 0));
     this.nodes.anyMarked = ranges.length > 0 && !taken;
     if (!shown || !this.nodes.anyMarked) return "";
     for (const [lo, hi] of ranges) marked.fill(1, lo, hi);
@@ -99,20 +116,28 @@ export default class MachineScene {
       ["free", `${count(replay.resources.count - busy)} free`],
       ["reserved", holder === undefined ? "" : `Reserved for job ${replay.idOf(holder)}`],
       ["marked", marking],
-      ["optical", live ? plural(live, "optical link") + (shown < live ? `, newest ${count(shown)} drawn` : "") : ""],
+      [
+        "optical",
+        live
+          ? plural(live, "optical link") + (shown < live ? `, newest ${count(shown)} drawn` : "")
+          : "",
+      ],
       ["note", this.drawing?.note ?? ""],
     ].filter(([, words]) => words);
     const text = keys.map(([, words]) => words).join(". ");
     if (text === this.#caption) return;
     this.#caption = text;
     this.canvas.setAttribute("aria-label", `The machine now. ${text}`);
-    caption.replaceChildren(...keys.map(([kind, words]) => element("span", { class: `key ${kind}` }, words)));
+    caption.replaceChildren(
+      ...keys.map(([kind, words]) => element("span", { class: `key ${kind}` }, words)),
+    );
   }
 
   #listenToPointer() {
     const { canvas, lane } = this;
     let travelled = 0;
-    const nodeAt = (/** @type {MouseEvent} */ event) => this.drawing?.nodeAt(event.offsetX, event.offsetY) ?? -1;
+    const nodeAt = (/** @type {MouseEvent} */ event) =>
+      this.drawing?.nodeAt(event.offsetX, event.offsetY) ?? -1;
     canvas.addEventListener("pointerdown", (event) => {
       travelled = 0;
       canvas.setPointerCapture(event.pointerId);

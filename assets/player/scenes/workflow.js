@@ -23,8 +23,13 @@ export default class WorkflowScene {
     this.convergence = new Convergence(lane);
     this.canvas = element("canvas", { role: "img" });
     lane.picture.append(this.canvas);
-    this.canvas.addEventListener("click", (event) => lane.select(this.graph.taskAt(event.offsetX, event.offsetY)));
-    this.canvas.addEventListener("pointermove", (event) => (this.canvas.title = this.#about(this.graph.taskAt(event.offsetX, event.offsetY))));
+    this.canvas.addEventListener("click", (event) =>
+      lane.select(this.graph.taskAt(event.offsetX, event.offsetY)),
+    );
+    this.canvas.addEventListener(
+      "pointermove",
+      (event) => (this.canvas.title = this.#about(this.graph.taskAt(event.offsetX, event.offsetY))),
+    );
   }
 
   load() {
@@ -78,11 +83,16 @@ export default class WorkflowScene {
       ready: listed && "Ready",
       offered: listed && "Offer not taken",
       transfer: allTransfers ? "Transfer" : "Transfer (zoom for all)",
-      note: this.graph.grouped && this.graph.layout.nodes.label.some((label) => label.startsWith("h 1–")) && "h: heights",
+      note:
+        this.graph.grouped &&
+        this.graph.layout.nodes.label.some((label) => label.startsWith("h 1–")) &&
+        "h: heights",
     }).filter(([, words]) => words);
     if (String(keys) === this.#caption) return;
     this.#caption = String(keys);
-    this.lane.caption.replaceChildren(...keys.map(([kind, words]) => element("span", { class: `key ${kind}` }, String(words))));
+    this.lane.caption.replaceChildren(
+      ...keys.map(([kind, words]) => element("span", { class: `key ${kind}` }, String(words))),
+    );
   }
 
   /** @param {number} task */
@@ -90,7 +100,9 @@ export default class WorkflowScene {
     if (task < 0) return "";
     const { replay } = this.lane;
     const block = this.draft.blocks[task];
-    const place = block && `${replay.resources.names[block.lo]}, ${duration(block.start)} to ${duration(block.end)}`;
+    const place =
+      block &&
+      `${replay.resources.names[block.lo]}, ${duration(block.start)} to ${duration(block.end)}`;
     return `${replay.idOf(task)}: ${place ?? "not placed yet"}`;
   }
 }

@@ -21,7 +21,10 @@ export function showChoice(host, draft) {
   const until = Math.max(...offers.map(({ finish }) => finish));
   const first = Math.min(...offers.map(({ start }) => start));
   // A long wait that every processor shares is cut short, to leave room for the differences.
-  const from = Math.max(Math.min(...offers.map(({ arrival }) => arrival)), first - (until - first) / 2);
+  const from = Math.max(
+    Math.min(...offers.map(({ arrival }) => arrival)),
+    first - (until - first) / 2,
+  );
   const span = until - from || 1;
   const colour = css(lane.colours[task]);
 
@@ -32,12 +35,27 @@ export function showChoice(host, draft) {
     const name = replay.resources.names[processor];
     const story = `${name}: data at ${duration(arrival)}, starts at ${duration(start)}, runs for ${duration(finish - start)}`;
     const later = finish - taken.finish;
-    const verdict = offer === taken ? `✓ ${duration(finish)}` : later ? `${later > 0 ? "+" : ""}${duration(later)}` : "ties";
+    const verdict =
+      offer === taken
+        ? `✓ ${duration(finish)}`
+        : later
+          ? `${later > 0 ? "+" : ""}${duration(later)}`
+          : "ties";
     return element(
       "div",
-      { class: offer === taken ? "offer taken" : "offer", title: `${story} and ends at ${duration(finish)}`, "data-finish": String(finish) },
+      {
+        class: offer === taken ? "offer taken" : "offer",
+        title: `${story} and ends at ${duration(finish)}`,
+        "data-finish": String(finish),
+      },
       element("span", {}, name),
-      element("div", {}, part("data", Math.max(0, arrival - from)), part("busy", start - Math.max(from, arrival)), part("runs", finish - start)),
+      element(
+        "div",
+        {},
+        part("data", Math.max(0, arrival - from)),
+        part("busy", start - Math.max(from, arrival)),
+        part("runs", finish - start),
+      ),
       element("span", {}, verdict),
     );
   });
@@ -48,8 +66,14 @@ export function showChoice(host, draft) {
       "div",
       { class: "offers", style: `--task: ${colour}` },
       ...rows,
-      more ? element("p", { class: "hint" }, `and ${count(more)} more, none of them sooner than these`) : "",
-      element("p", { class: "hint keys" }, ...keys.map(([kind, words]) => element("span", {}, element("i", { class: kind }), words))),
+      more
+        ? element("p", { class: "hint" }, `and ${count(more)} more, none of them sooner than these`)
+        : "",
+      element(
+        "p",
+        { class: "hint keys" },
+        ...keys.map(([kind, words]) => element("span", {}, element("i", { class: kind }), words)),
+      ),
     ),
     ...rivals(draft, task),
   );
@@ -62,7 +86,9 @@ function rivals(draft, task) {
   const through = draft.extra.algorithm === "caeft";
   if (!through && draft.extra.algorithm !== "heft") return [];
   const rank = (/** @type {number} */ row) => up[row] + (through ? down[row] : 0);
-  const others = [...replay.rows].filter((row) => draft.passedOver(row, draft.placedAt[task])).sort((a, b) => rank(b) - rank(a));
+  const others = [...replay.rows]
+    .filter((row) => draft.passedOver(row, draft.placedAt[task]))
+    .sort((a, b) => rank(b) - rank(a));
   const rows = [task, ...others.slice(0, RIVALS)].map((row) =>
     element(
       "button",

@@ -12,7 +12,11 @@ export class Convergence {
   /** @param {import("schedscope/lane.js").Lane} lane */
   constructor(lane) {
     this.lane = lane;
-    this.canvas = element("canvas", { class: "convergence", role: "img", style: `height: ${HEIGHT}px` });
+    this.canvas = element("canvas", {
+      class: "convergence",
+      role: "img",
+      style: `height: ${HEIGHT}px`,
+    });
     this.keys = element("p", { class: "hint keys" });
     this.canvas.addEventListener("pointerdown", (event) => {
       this.canvas.setPointerCapture(event.pointerId);
@@ -34,9 +38,17 @@ export class Convergence {
   /** @param {HTMLElement} host */
   show(host) {
     const genetic = this.#genetic;
-    this.lane.commentary.title.textContent = genetic ? "Makespan by generation" : "Makespan at each improvement";
-    const keys = Object.entries({ leader: "Leader", ...(genetic && { average: "Average" }), bound: "Lower bound" });
-    this.keys.replaceChildren(...keys.map(([kind, words]) => element("span", {}, element("i", { class: kind }), words)));
+    this.lane.commentary.title.textContent = genetic
+      ? "Makespan by generation"
+      : "Makespan at each improvement";
+    const keys = Object.entries({
+      leader: "Leader",
+      ...(genetic && { average: "Average" }),
+      bound: "Lower bound",
+    });
+    this.keys.replaceChildren(
+      ...keys.map(([kind, words]) => element("span", {}, element("i", { class: kind }), words)),
+    );
     if (this.canvas.parentNode !== host) host.replaceChildren(this.canvas, this.keys);
     this.draw();
   }
@@ -51,15 +63,20 @@ export class Convergence {
     const low = replay.extra.bound;
     let high = low;
     best.forEach((value, at) => (high = Math.max(high, value, average[at])));
-    const x = (/** @type {number} */ at) => SIDE + ((width - 2 * SIDE) * at) / Math.max(1, replay.steps - 1);
-    const y = (/** @type {number} */ value) => HEIGHT - BOTTOM - ((HEIGHT - TOP - BOTTOM) * (value - low)) / (high - low || 1);
+    const x = (/** @type {number} */ at) =>
+      SIDE + ((width - 2 * SIDE) * at) / Math.max(1, replay.steps - 1);
+    const y = (/** @type {number} */ value) =>
+      HEIGHT - BOTTOM - ((HEIGHT - TOP - BOTTOM) * (value - low)) / (high - low || 1);
 
     const context = blankCanvas(this.canvas, width, HEIGHT);
     /** @param {ArrayLike<number>} values @param {number} colour @param {number} lineWidth */
     const curve = (values, colour, lineWidth) => {
       Object.assign(context, { strokeStyle: css(colour), lineWidth, lineJoin: "round" });
       // The whole curve is faint, and the part up to the cursor is drawn over it.
-      for (const [last, alpha] of [[values.length - 1, 0.25], [step, 1]]) {
+      for (const [last, alpha] of [
+        [values.length - 1, 0.25],
+        [step, 1],
+      ]) {
         context.globalAlpha = alpha;
         context.beginPath();
         for (let at = 0; at <= last; at++) context.lineTo(x(at), y(values[at]));
@@ -77,11 +94,22 @@ export class Convergence {
     context.arc(x(step), y(best[step]), 4.5, 0, 2 * Math.PI);
     context.fill();
 
-    Object.assign(context, { font: `11px ${theme.font}`, fillStyle: css(theme.muted), textAlign: "left" });
+    Object.assign(context, {
+      font: `11px ${theme.font}`,
+      fillStyle: css(theme.muted),
+      textAlign: "left",
+    });
     context.fillText(duration(high), 0, 10);
     context.fillText(duration(low), 0, y(low) - 5);
-    Object.assign(context, { font: `650 12px ${theme.font}`, fillStyle: css(theme.accent), textAlign: "right" });
+    Object.assign(context, {
+      font: `650 12px ${theme.font}`,
+      fillStyle: css(theme.accent),
+      textAlign: "right",
+    });
     context.fillText(duration(best[step]), width, 10);
-    this.canvas.setAttribute("aria-label", `The leading plan takes ${duration(best[step])} at this step.`);
+    this.canvas.setAttribute(
+      "aria-label",
+      `The leading plan takes ${duration(best[step])} at this step.`,
+    );
   }
 }

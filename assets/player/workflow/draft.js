@@ -39,7 +39,10 @@ export class Draft {
     if (!this.extra.offers) return;
     replay.events.job.forEach((task, step) => (this.placedAt[task] = step));
     const { parent, child } = this.extra.edges;
-    child.forEach((task, edge) => (this.readyAt[task] = Math.max(this.readyAt[task], this.placedAt[parent[edge]] + 1)));
+    child.forEach(
+      (task, edge) =>
+        (this.readyAt[task] = Math.max(this.readyAt[task], this.placedAt[parent[edge]] + 1)),
+    );
   }
 
   update() {
@@ -68,7 +71,12 @@ export class Draft {
     if (!offers || task < 0) return [];
     return Array.from({ length: offers.each }, (_, index) => {
       const at = task * offers.each + index;
-      return { processor: offers.processor[at], arrival: offers.arrival[at], start: offers.start[at], finish: offers.finish[at] };
+      return {
+        processor: offers.processor[at],
+        arrival: offers.arrival[at],
+        start: offers.start[at],
+        finish: offers.finish[at],
+      };
     });
   }
 
@@ -79,7 +87,11 @@ export class Draft {
     for (let edge = 0; edge < parent.length; edge++) {
       const [from, to] = [this.blocks[parent[edge]], this.blocks[child[edge]]];
       if (!from || !to || from.lo === to.lo) continue;
-      yield { from, to, arrives: from.end + data[edge] / this.extra.bandwidth[from.lo * count + to.lo] };
+      yield {
+        from,
+        to,
+        arrives: from.end + data[edge] / this.extra.bandwidth[from.lo * count + to.lo],
+      };
     }
   }
 }

@@ -32,21 +32,45 @@ export class Graph {
     if (this.#size === `${width} ${height}`) return;
     this.#size = `${width} ${height}`;
     const { column, row, rows, tasks } = this.layout.nodes;
-    const [columns, tallest, largest] = [Math.max(...column) + 1, Math.max(...rows), Math.max(...tasks)];
+    const [columns, tallest, largest] = [
+      Math.max(...column) + 1,
+      Math.max(...rows),
+      Math.max(...tasks),
+    ];
     const across = (width - 2 * PAD) / columns;
     const down = Math.min((height - PAD) / tallest, this.grouped ? Infinity : 72);
     this.#pitch = { across, down };
     const wide = Math.min(across * (columns > 1 ? 0.78 : 1), this.grouped ? 420 : 104);
-    const tall = this.grouped ? Math.max(8, Math.min(down - TITLE - 6, 260)) : clamp(down * 0.78, 1.5, 28);
+    const tall = this.grouped
+      ? Math.max(8, Math.min(down - TITLE - 6, 260))
+      : clamp(down * 0.78, 1.5, 28);
     // Groups share a size of cell, so that area shows the number of tasks; small ones get more.
     const shared = Math.min(20, wide, tall, Math.sqrt((wide * tall * 0.8) / largest));
     this.boxes = Array.from(column, (at, node) => {
-      const centre = { x: PAD + (at + 0.5) * across, y: height / 2 + (row[node] - (rows[node] - 1) / 2) * down };
-      if (!this.grouped) return { ...centre, width: tall < 12 ? Math.min(wide, 14) : wide, height: tall, cell: Infinity };
+      const centre = {
+        x: PAD + (at + 0.5) * across,
+        y: height / 2 + (row[node] - (rows[node] - 1) / 2) * down,
+      };
+      if (!this.grouped)
+        return {
+          ...centre,
+          width: tall < 12 ? Math.min(wide, 14) : wide,
+          height: tall,
+          cell: Infinity,
+        };
       const cell = Math.max(shared, Math.min(18, wide, tall) / Math.ceil(Math.sqrt(tasks[node])));
-      const square = Math.max(Math.ceil(Math.sqrt(tasks[node])), Math.ceil(tasks[node] / Math.floor(tall / cell)));
+      const square = Math.max(
+        Math.ceil(Math.sqrt(tasks[node])),
+        Math.ceil(tasks[node] / Math.floor(tall / cell)),
+      );
       const each = Math.max(1, Math.min(square, Math.floor(wide / cell)));
-      return { x: centre.x, y: centre.y + TITLE / 2 - 4, width: each * cell, height: Math.ceil(tasks[node] / each) * cell, cell };
+      return {
+        x: centre.x,
+        y: centre.y + TITLE / 2 - 4,
+        width: each * cell,
+        height: Math.ceil(tasks[node] / each) * cell,
+        cell,
+      };
     });
   }
 
@@ -63,7 +87,8 @@ export class Graph {
 
   /** The task under a point, or -1. @param {number} x @param {number} y */
   taskAt(x, y) {
-    const holds = (/** @type {Box} */ box) => Math.abs(box.x - x) <= box.width / 2 + 1 && Math.abs(box.y - y) <= box.height / 2 + 1;
+    const holds = (/** @type {Box} */ box) =>
+      Math.abs(box.x - x) <= box.width / 2 + 1 && Math.abs(box.y - y) <= box.height / 2 + 1;
     const node = this.boxes.findIndex(holds);
     return this.members[node]?.find((_, index) => holds(this.#cellOf(node, index))) ?? -1;
   }
@@ -83,7 +108,11 @@ export class Graph {
     if (focus < 0) return;
     const node = this.layout.nodeOf[focus];
     const tiny = this.boxes[node].cell < SMALLEST_CELL;
-    outline(context, tiny ? this.boxes[node] : this.#cellOf(node, this.members[node].indexOf(focus)), 3);
+    outline(
+      context,
+      tiny ? this.boxes[node] : this.#cellOf(node, this.members[node].indexOf(focus)),
+      3,
+    );
     Object.assign(context, { strokeStyle: css(lane.player.theme.accent), lineWidth: 2.5 });
     context.stroke();
   }
@@ -111,7 +140,12 @@ export class Graph {
     });
     const faint = mix(theme.muted, theme.surface, source.length > 400 ? 0.78 : 0.52);
     /** @type {[Path2D, number, number][]} */
-    const strokes = [[plain, faint, 1], [heavy, faint, 2.5], [longest, theme.gap, 3.5], [own, theme.accent, 1.5]];
+    const strokes = [
+      [plain, faint, 1],
+      [heavy, faint, 2.5],
+      [longest, theme.gap, 3.5],
+      [own, theme.accent, 1.5],
+    ];
     for (const [path, colour, lineWidth] of strokes) {
       Object.assign(context, { strokeStyle: css(colour), lineWidth });
       context.stroke(path);
@@ -125,12 +159,17 @@ export class Graph {
     const placed = Boolean(blocks[task]);
     const ready = this.draft.passedOver(task, lane.step);
     const roomy = box.height >= 12;
-    context.fillStyle = placed ? lane.fill(task) : css(roomy ? theme.free : ready ? mix(theme.muted, theme.line, 0.4) : theme.line);
+    context.fillStyle = placed
+      ? lane.fill(task)
+      : css(roomy ? theme.free : ready ? mix(theme.muted, theme.line, 0.4) : theme.line);
     outline(context, box);
     context.fill();
     if (critical.has(task) || (roomy && !placed)) {
       const colour = critical.has(task) ? theme.gap : ready ? theme.ink : theme.line;
-      Object.assign(context, { strokeStyle: css(colour), lineWidth: critical.has(task) ? Math.min(2, box.height / 3) : 1 });
+      Object.assign(context, {
+        strokeStyle: css(colour),
+        lineWidth: critical.has(task) ? Math.min(2, box.height / 3) : 1,
+      });
       context.setLineDash(ready && roomy ? [3, 2] : []);
       context.stroke();
       context.setLineDash([]);
@@ -140,7 +179,12 @@ export class Graph {
     context.fillStyle = vivid ? LABEL_INK : css(placed || ready ? theme.ink : theme.muted);
     const size = clamp(Math.min(box.height - 4, box.width / 5.6), 9, 13);
     context.font = `600 ${size}px ${theme.font}`;
-    context.fillText(shortened(context, lane.replay.idOf(task), box.width * 1.08), box.x, box.y + 0.5, box.width - 6);
+    context.fillText(
+      shortened(context, lane.replay.idOf(task), box.width * 1.08),
+      box.x,
+      box.y + 0.5,
+      box.width - 6,
+    );
   }
 
   /** A group too large for cells fills as its tasks are placed. @param {CanvasRenderingContext2D} context @param {number} node */
@@ -154,7 +198,8 @@ export class Graph {
     context.fillStyle = lane.fill(tasks[0]);
     context.fillRect(left, top, box.width, box.height * share);
     Object.assign(context, { strokeStyle: css(lane.player.theme.gap), lineWidth: 2 });
-    if (tasks.some((task) => critical.has(task))) context.strokeRect(left, top, box.width, box.height);
+    if (tasks.some((task) => critical.has(task)))
+      context.strokeRect(left, top, box.width, box.height);
   }
 
   /** @param {CanvasRenderingContext2D} context @param {number} node */
@@ -165,7 +210,10 @@ export class Graph {
     const lines = [this.layout.nodes.label[node], ...(tasks > 1 ? [`× ${count(tasks)}`] : [])];
     Object.assign(context, { strokeStyle: css(theme.surface), lineWidth: 4, lineJoin: "round" });
     lines.forEach((line, index) => {
-      Object.assign(context, { font: `${index ? 400 : 600} 11px ${theme.font}`, fillStyle: css(index ? theme.muted : theme.ink) });
+      Object.assign(context, {
+        font: `${index ? 400 : 600} 11px ${theme.font}`,
+        fillStyle: css(index ? theme.muted : theme.ink),
+      });
       const words = shortened(context, line, this.#pitch.across - 2);
       const top = y - height / 2 - 10 - 13 * (lines.length - 1 - index);
       context.strokeText(words, x, top);
@@ -177,7 +225,13 @@ export class Graph {
 /** Begin a path around a box. @param {CanvasRenderingContext2D} context @param {Box} box */
 function outline(context, { x, y, width, height }, margin = 0) {
   context.beginPath();
-  context.roundRect(x - width / 2 - margin, y - height / 2 - margin, width + 2 * margin, height + 2 * margin, Math.min(6, height / 4) + margin);
+  context.roundRect(
+    x - width / 2 - margin,
+    y - height / 2 - margin,
+    width + 2 * margin,
+    height + 2 * margin,
+    Math.min(6, height / 4) + margin,
+  );
 }
 
 /** Names tend to differ at their ends, so the middle goes. @param {CanvasRenderingContext2D} context @param {string} text @param {number} room */

@@ -25,7 +25,13 @@ export function paintMarks(context, draft, view) {
   context.fillStyle = css(theme.gap);
   for (const task of draft.critical) {
     const block = draft.blocks[task];
-    if (block) context.fillRect(x(block.start), y(block.hi) - thickness - 0.5, Math.max(1, x(block.end) - x(block.start)), thickness);
+    if (block)
+      context.fillRect(
+        x(block.start),
+        y(block.hi) - thickness - 0.5,
+        Math.max(1, x(block.end) - x(block.start)),
+        thickness,
+      );
   }
 
   const complete = paintTransfers(context, draft, view);
@@ -71,7 +77,8 @@ function paintArrows(context, arrows, colour, lineWidth) {
     shafts.lineTo(toX, toY);
     const angle = Math.atan2(toY - fromY, toX - fromX);
     heads.moveTo(toX, toY);
-    for (const side of [-0.45, 0.45]) heads.lineTo(toX - length * Math.cos(angle + side), toY - length * Math.sin(angle + side));
+    for (const side of [-0.45, 0.45])
+      heads.lineTo(toX - length * Math.cos(angle + side), toY - length * Math.sin(angle + side));
   }
   Object.assign(context, { strokeStyle: colour, fillStyle: colour, lineWidth });
   context.stroke(shafts);
@@ -86,7 +93,12 @@ function paintOffers(context, draft, { x, y }) {
     const [height, inset] = [y(processor + 1) - y(processor), index ? 0.16 : 0.03];
     context.lineWidth = index ? 1.25 : 2.5;
     context.setLineDash(index ? [4, 3] : []);
-    context.strokeRect(x(start), y(processor) + height * inset, x(finish) - x(start), height * (1 - 2 * inset));
+    context.strokeRect(
+      x(start),
+      y(processor) + height * inset,
+      x(finish) - x(start),
+      height * (1 - 2 * inset),
+    );
   });
   context.setLineDash([]);
 }
