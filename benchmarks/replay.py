@@ -25,7 +25,8 @@ MEASURE = """() => new Promise((done) => {
   let frames = 0;
   const count = () => {
     const elapsed = performance.now() - began;
-    if (elapsed > 3000) return done([(1000 * frames) / elapsed, Number(clock.dataset.step) - first]);
+    const steps = Number(clock.dataset.step) - first;
+    if (elapsed > 3000) return done([(1000 * frames) / elapsed, steps]);
     frames++;
     requestAnimationFrame(count);
   };

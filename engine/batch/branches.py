@@ -33,7 +33,7 @@ def parse_branches(text: str | None) -> list[Branch]:
             name = key.strip().replace("-", "_")
             if name not in CHANGEABLE:
                 raise InputError(
-                    f"A branch cannot change '{name[:80]}'. It can change: {', '.join(CHANGEABLE)}.",
+                    f"A branch cannot change '{name[:80]}'. Only these: {', '.join(CHANGEABLE)}.",
                     "branch",
                 )
             branches.setdefault(time, {})[name] = value.strip()

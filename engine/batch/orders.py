@@ -7,7 +7,7 @@ from .job import Job
 
 
 class Order:
-    """Subclass this to sort the queue your own way. Lower keys go first; ties keep arrival order."""
+    """Subclass this to sort the queue your own way. Lower keys go first, ties by arrival."""
 
     ages = True  # whether a job's key can change while it waits
 

@@ -124,7 +124,10 @@ def test_the_player_s_state_equals_the_engine_s(page, server, options):
 
 
 def test_a_run_that_is_sent_a_window_at_a_time(page, tmp_path):
-    small_windows = "import schedscope.dashboard.replay as r, schedscope.cli as c; r.WINDOW_WEIGHT = 150; c.main()"
+    small_windows = (
+        "from schedscope import cli; from schedscope.dashboard import replay;"
+        "replay.WINDOW_WEIGHT = 150; cli.main()"
+    )
     with serving(tmp_path, command=[sys.executable, "-c", small_windows]) as address:
         open_replay(page, address)
         assert_the_player_shows_what_the_engine_did(page)
@@ -150,7 +153,7 @@ def test_numbers_read_the_same_as_in_python(page, server):
         *(10 ** rng.uniform(-3, 9) for _ in range(300)),
     ]
     cases = [(value, unit) for value in values for unit in (*units.UNITS, "optical_link")]
-    show = "async (cases) => { const f = await import('schedscope/format.js'); return cases.map((c) => f.show(...c)); }"
+    show = "(all) => import('schedscope/format.js').then((f) => all.map((c) => f.show(...c)))"
     assert page.evaluate(show, cases) == [units.show(*case) for case in cases]
 
 
