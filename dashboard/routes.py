@@ -13,7 +13,7 @@ from ..engine.core.export import to_csv
 from ..engine.core.run import Run
 from ..engine.labs import get_lab
 from .replay import pack_replay, to_json
-from .report.runs import run_report
+from .report.runs import metrics_csv, run_report
 from .services import run_for
 from .views import get_view
 
@@ -56,6 +56,11 @@ def why(lab: str) -> Response:
 @blueprint.get("/api/<lab>/jobs.csv")
 def jobs(lab: str) -> Response:
     return download(to_csv(get_lab(lab).job_table(requested_run(lab))), "jobs.csv", "text/csv")
+
+
+@blueprint.get("/api/<lab>/metrics.csv")
+def metrics(lab: str) -> Response:
+    return download(metrics_csv(requested_run(lab)), "metrics.csv", "text/csv")
 
 
 @blueprint.get("/api/<lab>/scenario.toml")

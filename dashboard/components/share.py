@@ -70,7 +70,11 @@ def run_sharing() -> html.Div:
 
 def share_content(run: Run) -> list[Component]:
     scenario = run.scenario
-    files = {"Scenario (TOML)": "scenario.toml", "Jobs (CSV)": "jobs.csv"}
+    files = {
+        "Scenario (TOML)": "scenario.toml",
+        "Metrics (CSV)": "metrics.csv",
+        "Jobs (CSV)": "jobs.csv",
+    }
     files |= get_view(scenario.lab).exports(run)
     links = [
         html.A(label, href=api_address(scenario, file), className="button", download="")

@@ -108,7 +108,9 @@ def _compare(
         "difference": divergence and divergence.steps,
     }
     files = [
-        html.A(name, href=f"/api/compare/{name}?{comparing.query}", className="button", download="")
+        html.A(
+            name, href=f"/api/comparison/{name}?{comparing.query}", className="button", download=""
+        )
         for name in ("metrics.csv", "job-changes.csv")
     ]
     return [
@@ -118,7 +120,7 @@ def _compare(
         divergence is None,
         results,
         files,
-        f"/api/compare/report.html?{comparing.query}",
+        f"/api/comparison/report.html?{comparing.query}",
     ]
 
 
@@ -172,7 +174,7 @@ def register(app: Dash) -> None:
         layout=layout,
         order=10,
     )
-    app.server.add_url_rule("/api/compare/<name>", "compare", _file, methods=["GET", "POST"])
+    app.server.add_url_rule("/api/comparison/<name>", "compare", _file, methods=["GET", "POST"])
     outputs = [
         Output("compared", "data"),
         Output("headline", "children", allow_duplicate=True),

@@ -17,12 +17,16 @@ def how_to_repeat(scenario: Scenario) -> list[str]:
     return [sharing.to_toml(scenario).strip(), sharing.to_command(scenario)]
 
 
+def metrics_csv(run: Run) -> str:
+    return to_csv(pd.DataFrame(run.metrics.items(), columns=["metric", "value"]))
+
+
 def run_report(run: Run, title: str | None = None, notes: str = "") -> str:
     lab = get_lab(run.scenario.lab)
     shown = {
         metric: lab.spell(run, name) for name, metric in lab.metrics.items() if name in run.metrics
     }
-    files = {"metrics.csv": to_csv(pd.DataFrame(run.metrics.items(), columns=["metric", "value"]))}
+    files = {"metrics.csv": metrics_csv(run)}
     if len(run.jobs) <= MOST_JOBS_LISTED:
         files["jobs.csv"] = to_csv(lab.job_table(run))
     figures = figures_of(run)

@@ -87,6 +87,10 @@ class Scenario(BaseModel):
                 raise unknown(f"{cls.lab} option", key, cls.model_fields)
             if isinstance(value, list | tuple):
                 value = ",".join(map(str, value))
+            if isinstance(value, str) and value != value.lower():
+                allowed = cls.options()[name].allowed()
+                if value not in allowed and value.lower() in allowed:
+                    value = value.lower()  # people write EASY and HEFT
             if value is not None and value != "":
                 given[name] = value
         try:

@@ -29,6 +29,10 @@ def test_a_run_explains_itself():
         run.explain(99)
 
 
+def test_a_choice_may_be_in_capitals():
+    assert ss.simulate("teaching", policy="FCFS").scenario["policy"] == "fcfs"
+
+
 def test_an_unknown_option_is_named():
     with pytest.raises(ss.InputError, match="Did you mean 'policy'"):
         ss.simulate("teaching", polcy="easy")

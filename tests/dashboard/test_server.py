@@ -49,6 +49,13 @@ def test_a_step_or_a_job_that_does_not_exist(server):
     )
 
 
+def test_tables_download_as_csv(server):
+    assert "\njobs,12\n" in ask(server, "metrics.csv").text
+    runs = {"run": [TEACHING["query"], "source=teaching&first=5"]}
+    answer = server.test_client().get("/api/comparison/metrics.csv", query_string=runs)
+    assert "\njobs,12,5\n" in answer.text
+
+
 def fresh_run(calls, monkeypatch):
     """The run as a newly started server finds it."""
     monkeypatch.setattr(cache, "execute", lambda *given: calls.append(1) or execute(*given))
