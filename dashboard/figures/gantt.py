@@ -59,4 +59,4 @@ def _raster(run: Run, held: pd.DataFrame) -> str:
     seen = (x[:, 0] < x[:, 1]) & (y[:, 0] < y[:, 1])
     for job, (left, right), (top, bottom) in zip(held["job"][seen], x[seen], y[seen], strict=True):
         pixels[top:bottom, left:right] = colours[job % len(colours)]
-    return str(image_array_to_data_uri(pixels))
+    return str(image_array_to_data_uri(pixels, backend="pypng"))

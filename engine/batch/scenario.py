@@ -317,13 +317,15 @@ class BatchScenario(TraceOptions):
         )
 
     def phases(self) -> list[tuple[float, Self]]:
-        """When each set of settings takes over. A branch that changes nothing is left out."""
+        """When each set of settings takes over. A branch with no effect is left out."""
         if not self.branch:
             return [(0.0, self)]
         phases = [(0.0, self.replace(branch=None))]
+        settings = phases[0][1]
         for time, changes in parse_branches(self.branch):
-            if (changed := phases[-1][1].replace(**changes)) != phases[-1][1]:
-                phases.append((time, changed))
+            settings = settings.replace(**changes)
+            if any(map(settings.applies, settings.differences(phases[-1][1]))):
+                phases.append((time, settings))
         return phases
 
     def in_force(self, at: float) -> Self:

@@ -220,12 +220,17 @@ class Simulation:
         cluster, now = self.cluster, self.cluster.now
         before, (_, self.settings) = self.settings, self.branches.pop(0)
         changed = self.settings.differences(before).keys()
-        for job in cluster.queue:
-            cluster.withdraw(job)
+        if changed <= {"placement", "fso"} and self.settings.fso >= before.fso:
+            # Every reservation is still legal, and planning afresh would be a change of its own.
+            self.policy.scenario = self.settings
+            cluster.freed = True
+        else:
+            self.policy = POLICIES[self.settings.policy](self.settings)
+            for job in cluster.queue:
+                cluster.withdraw(job)
         cluster.log.extend((now, reasons.BRANCH, -1, 0, 0, 0))
         cluster.machine = build_machine(self.settings, self.nodes)
         cluster.queue[:] = [job for job in cluster.queue if not self._rejects(job)]
-        self.policy = POLICIES[self.settings.policy](self.settings)
 
         if changed & _PREDICTION_OPTIONS:
             self.predictor = self._new_predictor()

@@ -17,6 +17,8 @@ from ..sharing import as_text
 
 MOST_RUNS = 6
 
+Grant = tuple[str, int, int, float]  # job id, lo, hi, start
+
 
 def check_comparable(labs: Sequence[str]) -> None:
     if not 2 <= len(labs) <= MOST_RUNS:
@@ -136,20 +138,33 @@ class Divergence:
     sentences: tuple[str, str]
 
 
-def _decisions(run: Run) -> list[tuple[int, tuple[object, ...]]]:
+def _decisions(run: Run, numbered: bool) -> list[tuple[int, tuple[Grant, ...]]]:
     """Each step at which resources are given, with who gets which. Plans are not yet decisions."""
     held = run.intervals[run.intervals["kind"] != Kind.PLAN].sort_values(["born", "job", "lo"])
-    ids, found = run.jobs["job_id"].to_numpy(), dict[int, list[object]]()
+    ids, found = run.jobs["job_id"].to_numpy(), dict[int, list[Grant]]()
     for born, job, lo, hi, start in zip(
         *(held[name].tolist() for name in ("born", "job", "lo", "hi", "start")), strict=True
     ):
         found.setdefault(born, []).append((ids[job], lo, hi, start))
+    if not numbered:
+        return [
+            (step, ((given[0][0], 0, sum(hi - lo for _, lo, hi, _ in given), given[0][3]),))
+            for step, given in found.items()
+        ]
     return [(step, tuple(given)) for step, given in found.items()]
+
+
+def _where(run: Run, given: tuple[Grant, ...]) -> str:
+    ranges = [str(lo) if hi == lo + 1 else f"{lo}-{hi - 1}" for _, lo, hi, _ in given]
+    shown = " ".join(ranges[:4]) + " …" * (len(ranges) > 4)
+    return f" {run.resources.noun.capitalize()}s: {shown}."
 
 
 def first_difference(baseline: Run, other: Run) -> Divergence | None:
     runs = (baseline, other)
-    for pair in zip_longest(*map(_decisions, runs), fillvalue=(None, ())):
+    # On a flat machine, which nodes a job gets is no decision.
+    numbered = all(run.facts.get("topology") != "flat" for run in runs)
+    for pair in zip_longest(*(_decisions(run, numbered) for run in runs), fillvalue=(None, ())):
         if pair[0][1] == pair[1][1]:
             continue
         steps, time = [step for step, _ in pair], None
@@ -164,6 +179,10 @@ def first_difference(baseline: Run, other: Run) -> Divergence | None:
             "Nothing starts." if s is None else run.describe(s)
             for run, s in zip(runs, steps, strict=True)
         ]
+        if said[0] == said[1]:
+            said = [
+                said[0] + _where(run, given) for run, (_, given) in zip(runs, pair, strict=True)
+            ]
         stands = [
             s if s is not None else len(run.events) - 1 if time is None else run.step_at(time)
             for run, s in zip(runs, steps, strict=True)
@@ -175,6 +194,12 @@ def first_difference(baseline: Run, other: Run) -> Divergence | None:
 def findings(baseline: Run, other: Run, names: tuple[str, str] = ("A", "B")) -> list[str]:
     """The comparison in plain sentences."""
     lab, found = get_lab(baseline.scenario.lab), []
+    rejected = [run.metrics.get("rejected", 0) for run in (baseline, other)]
+    if rejected[0] != rejected[1]:
+        found.append(
+            f"The figures cover different jobs: {names[0]} rejects {rejected[0]:,} "
+            f"and {names[1]} rejects {rejected[1]:,}."
+        )
     for name, metric in lab.metrics.items():
         was, now = baseline.metrics.get(name, np.nan), other.metrics.get(name, np.nan)
         if metric.headline and change_in_words(was, now, metric):

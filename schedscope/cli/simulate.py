@@ -54,6 +54,7 @@ def lab_command(lab: Lab[Any]) -> Callable[..., None]:
     ) -> None:
         scenario = sharing.open_scenario(source, lab.name, options)
         refuse_to_overwrite(scenario.source, jobs, report, save, swf, evalys)
+        refuse_to_overwrite(source, jobs, report, swf, evalys)  # a scenario may be saved again
         with progress_bar() as progress:
             run = execute(scenario, progress)
             if jobs:

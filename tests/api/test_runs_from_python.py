@@ -77,3 +77,21 @@ def test_equal_runs_have_no_first_difference_and_seven_are_too_many():
     assert ss.compare(run, run.vary(seed=3)).first_difference is None
     with pytest.raises(ss.InputError, match="2 to 6"):
         ss.compare(*[run] * 7)
+
+
+def test_a_comparison_warns_when_the_runs_reject_different_jobs():
+    run = ss.simulate("three-jobs", machine="5x5")
+    assert "A rejects 0 and B rejects 2" in ss.compare(run, run.vary(machine="2x2")).findings()[0]
+
+
+def test_node_numbers_are_a_difference_only_where_they_are_chosen():
+    torus = ss.simulate("three-jobs", machine="8x8", first=1)
+    assert ss.compare(torus, torus.vary(topology="flat")).first_difference is None
+    said = ss.compare(torus, torus.vary(machine="6x6")).first_difference.sentences
+    assert [sentence.partition("Nodes: ")[2] for sentence in said] == ["0-1 8-9.", "0-1 6-7."]
+
+
+@pytest.mark.parametrize("change", [{"fso": 2}, {"sigma": 2}, {"placement": "best-fit"}])
+def test_a_branch_in_an_option_that_does_not_apply_changes_nothing(change):
+    run = ss.simulate("tour", policy="conservative", load=2)
+    assert run.branch(10_986, **change).jobs.equals(run.jobs)

@@ -126,8 +126,8 @@ def test_saving_and_loading_a_scenario_and_saving_figures(page, server, tmp_path
     with rerun(page):
         page.set_input_files("#load-scenario input", saved)
     assert metric(page, "mean_wait") == ss.simulate(saved).metrics["mean_wait"]
-    saved.write_text("version = 2")
-    page.set_input_files("#load-scenario input", saved)
+    (newer := tmp_path / "newer.toml").write_text("version = 2")
+    page.set_input_files("#load-scenario input", newer)
     expect(page.locator("#load-error")).to_contain_text("newer SchedScope")
 
 

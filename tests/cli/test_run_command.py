@@ -101,6 +101,8 @@ def test_an_output_never_overwrites_the_input(cli, tmp_path):
     (tmp_path / "log").write_text(swf((1, 0, 10, 4)))
     assert cli("run", "log", "--jobs", "./log")[0] == 2
     assert (tmp_path / "log").read_text() == swf((1, 0, 10, 4))
+    cli("run", "log", "--save", "s.toml")
+    assert cli("run", "s.toml", "--jobs", "s.toml")[0] == 2
 
 
 def test_an_unreadable_file_is_refused_before_the_server_starts(cli, tmp_path, home):

@@ -2,6 +2,9 @@
 
 import math
 from bisect import bisect_left
+from collections.abc import Callable
+from functools import reduce
+from itertools import accumulate
 
 from ..cluster import Cluster
 from ..job import Job, Spot
@@ -46,27 +49,45 @@ class Profile:
     def earliest(self, job: Job, before: float = math.inf) -> tuple[float, Spot] | None:
         """The first time and spot at which the job fits throughout and begins before `before`."""
         times, rooms, idle = self.times, self.rooms, self.idle
-        common, nodes, length = self.cluster.machine.common, job.nodes, span(job)
-        first = 0
-        while times[first] < before:
-            time, last = times[first], first
+        machine, nodes, length = self.cluster.machine, job.nodes, span(job)
+        window = _Window(rooms, machine.common)
+        first = last = 0
+        while (time := times[first]) < before:
+            last = max(last, first)
             while idle[last] >= nodes and times[last + 1] < time + length:
                 last += 1
             if idle[last] < nodes:
                 first = last + 1
                 continue
             # A time at which nothing comes free is no better than the one before it.
-            if not first or common(rooms[first], rooms[first - 1]) != rooms[first]:
-                spot = self._fit(job, first, time + length)
+            if not first or machine.common(rooms[first], rooms[first - 1]) != rooms[first]:
+                room = window.room(first, last)
+                spot = machine.fit(job, room, time, self.cluster.running)
                 if spot and spot.delay:
-                    spot = self._fit(job, first, time + spot.delay + length)
+                    aimed = rooms[last + 1 : bisect_left(times, time + spot.delay + length)]
+                    room = reduce(machine.common, aimed, room)
+                    spot = machine.fit(job, room, time, self.cluster.running)
                 if spot and time + spot.delay < before:
                     return time, spot
             first += 1
         return None
 
-    def _fit(self, job: Job, first: int, until: float) -> Spot | None:
-        machine, room = self.cluster.machine, self.rooms[first]
-        for later in self.rooms[first + 1 : bisect_left(self.times, until)]:
-            room = machine.common(room, later)
-        return machine.fit(job, room, self.times[first], self.cluster.running)
+
+class _Window:
+    """What is free throughout a run of rooms whose two ends only move forward."""
+
+    def __init__(self, rooms: list[int], common: Callable[[int, int], int]) -> None:
+        self.rooms, self.common = rooms, common
+        # The run is cut at a pivot: what is free from each room up to it, and from it to `last`.
+        self.pivot = self.last = -1
+        self.up_to_pivot: list[int] = []
+        self.from_pivot = 0
+
+    def room(self, first: int, last: int) -> int:
+        if first > self.pivot:
+            self.pivot = self.last = last
+            self.up_to_pivot = list(accumulate(reversed(self.rooms[first : last + 1]), self.common))
+            self.from_pivot = self.rooms[last]
+        self.from_pivot = reduce(self.common, self.rooms[self.last + 1 : last + 1], self.from_pivot)
+        self.last = last
+        return self.common(self.up_to_pivot[self.pivot - first], self.from_pivot)

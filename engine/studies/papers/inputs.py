@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from ...core import library
 from ...core.sources import display_name
+from ...sharing import open_scenario
 from ...traces.archive import LOGS, fetched
 from .study import Study
 
@@ -21,6 +22,8 @@ def choose_input(study: Study, given: str | None = None) -> Input:
         return Input(
             study.sample, True, "This study has its own input, not yours." if given else ""
         )
+    if given and given.lower().endswith(".toml"):
+        given = open_scenario(given, None, {}).source  # a study sets every other option itself
     source = given or next(filter(None, map(_in_library, study.logs)), study.sample)
     name = display_name(source)
     if not study.logs:
