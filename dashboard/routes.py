@@ -70,5 +70,7 @@ def scenario(lab: str) -> Response:
 
 @blueprint.post("/api/<lab>/report.html")
 def report(lab: str) -> Response:
-    page = run_report(requested_run(lab), request.form.get("title"), request.form.get("notes", ""))
+    asked = request.form
+    words = asked.get("title"), asked.get("notes", "")
+    page = run_report(requested_run(lab), *words, asked.get("step", type=int), asked.get("job"))
     return download(page, "report.html", "text/html")

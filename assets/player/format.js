@@ -44,7 +44,7 @@ export function duration(seconds) {
 export function clock(seconds) {
   const days = Math.floor(seconds / 86400);
   const text = new Date(Math.floor(seconds % 86400) * 1000).toISOString().slice(11, 19);
-  return days ? `day ${days + 1} ${text}` : text;
+  return days ? `day ${days} ${text}` : text;
 }
 
 /** @param {number} share */

@@ -12,8 +12,21 @@ const HELP = [
   ["Esc", "Clear the selection"],
   ["?", "List these keys"],
 ];
-const OWN_KEYS =
-  "input:not(#scrub), select, textarea, dialog, [role=slider], [role=listbox], [role=dialog], [role=grid], [role=treegrid], [aria-haspopup]";
+const TYPING = "input:not(#scrub, [type=radio], [type=checkbox]), textarea";
+const OPEN =
+  "dialog, [role=dialog], [role=listbox], [role=grid], [role=treegrid], [aria-expanded=true]";
+
+/**
+ * Whether the focused control should get a key. One that was only clicked gives the keys back.
+ * @param {Element} target @param {string} key @param {boolean} clicked
+ */
+function keeps(target, key, clicked) {
+  if (target.closest(`${TYPING}, ${OPEN}`)) return true;
+  if (target.closest("[role=slider]")) return /^(Arrow|Home|End)/.test(key);
+  if (clicked || target.closest("#scrub")) return false;
+  if (target.closest("input, select, [aria-haspopup]")) return true;
+  return key === " " && Boolean(target.closest("button, summary")) && !target.closest(".transport");
+}
 
 export function showKeys() {
   const rows = HELP.map(([keys, what]) =>
@@ -62,18 +75,21 @@ export function listenForKeys(player) {
     escape: () => player.select(null),
     "?": showKeys,
   };
-  addEventListener("keydown", (event) => {
-    const action = actions[event.key?.toLowerCase()];
-    const target = /** @type {Element} */ (event.target);
-    if (!action || !player.lanes.length || !player.host.isConnected) return;
-    if (event.ctrlKey || event.metaKey || event.altKey || target.closest?.(OWN_KEYS)) return;
-    if (
-      event.key === " " &&
-      target.closest?.("button, summary") &&
-      !target.closest(".transport, .queue")
-    )
-      return;
-    event.preventDefault();
-    action();
-  });
+  let clicked = false;
+  addEventListener("pointerdown", () => (clicked = true), true);
+  addEventListener(
+    "keydown",
+    (event) => {
+      const { key = "", target } = event;
+      if (key === "Tab") clicked = false;
+      const action = actions[key.toLowerCase()];
+      if (!action || !player.lanes.length || !player.host.isConnected) return;
+      if (event.ctrlKey || event.metaKey || event.altKey) return;
+      if (target instanceof Element && keeps(target, key, clicked)) return;
+      event.preventDefault();
+      event.stopPropagation();
+      action();
+    },
+    true,
+  );
 }

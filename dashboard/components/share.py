@@ -32,7 +32,7 @@ def share_dialog(*content: Component) -> html.Div:
             html.Dialog(
                 [
                     html.Header([html.H2("Share and export"), close]),
-                    html.P([link, " It restores the scenario, the step and the selection."]),
+                    html.P([link, " It opens this page as it is now."]),
                     *content,
                 ],
                 id="share",

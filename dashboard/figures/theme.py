@@ -33,7 +33,14 @@ _AXIS = {
 TEMPLATE = {
     "layout": {
         "font": {"family": FONT, "size": 12, "color": "#3b4252"},
-        "title": {"x": 0, "xref": "paper", "font": {"size": 14, "weight": 600}},
+        "title": {
+            "x": 0,
+            "xref": "paper",
+            "y": 1,
+            "yanchor": "top",
+            "pad": {"t": 12},
+            "font": {"size": 14, "weight": 600},
+        },
         "colorway": COLOURS,
         "paper_bgcolor": "#ffffff",
         "plot_bgcolor": "rgba(0,0,0,0)",

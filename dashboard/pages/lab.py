@@ -41,6 +41,7 @@ def layout(lab: str, /, **query: Any) -> html.Div:
     scenario, problem = scenario_in(lab, query)
     actions = [
         html.Button("Pin as baseline", id="pin", title="Keep this run, to compare others with it"),
+        html.Button("Clear pins", id="clear-pins", title="Forget the pinned runs", hidden=True),
         html.A("Compare", id="compare", className="button", href="/compare", hidden=True),
         html.Button(
             "Branch from here",
@@ -77,14 +78,16 @@ def _simulate(
     values: list[Any],
     ids: list[dict[str, str]],
     lab: str,
-    baseline: dict[str, float] | None,
-    previous: dict[str, float] | None,
+    baseline: dict[str, Any] | None,
+    previous: dict[str, Any] | None,
 ) -> list[Any]:
     run = services().cache.run(form.read_form(values, ids, lab), progress)
+    source, earlier = run.scenario.source, baseline or previous
+    before = earlier["metrics"] if earlier and earlier["source"] == source else None
     return [
         ticket_for(run.scenario),
-        run.metrics,
-        headline(run, baseline or previous, "in the baseline" if baseline else "before"),
+        {"source": source, "metrics": run.metrics},
+        headline(run, before, "in the baseline" if baseline else "before"),
         warnings_of(run),
         tabs.tab_choices(run),
         share.share_content(run),

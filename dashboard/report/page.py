@@ -42,6 +42,7 @@ class Report:
     findings: Sequence[str] = ()
     replays: Mapping[str, Run] = field(default_factory=dict)  # label -> run; two share a clock
     place: Mapping[str, float] | None = None  # the `step` or `time` at which the replay opens
+    selection: str | None = None  # the id of the job that is selected then
     figures: Mapping[str, Figure] = field(default_factory=dict)
     tables: Sequence[Table] = ()
     assumptions: Sequence[str] = ()
@@ -52,7 +53,9 @@ def render(report: Report) -> str:
     runs = [_carried(label, run) for label, run in report.replays.items()]
     limits = [notice for run in runs for notice in run.pop("notices") if notice]
     figures = list(report.figures.values())
-    data = to_json({"figures": figures, "runs": runs, "place": report.place})
+    data = to_json(
+        {"figures": figures, "runs": runs, "place": report.place, "selection": report.selection}
+    )
     sheets = [path for path in _ASSETS.iterdir() if path.name.endswith(".css")]
     sheets = [*sorted(sheets, key=lambda path: path.name), _HERE / "report.css"]
 

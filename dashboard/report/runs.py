@@ -21,7 +21,13 @@ def metrics_csv(run: Run) -> str:
     return to_csv(pd.DataFrame(run.metrics.items(), columns=["metric", "value"]))
 
 
-def run_report(run: Run, title: str | None = None, notes: str = "") -> str:
+def run_report(
+    run: Run,
+    title: str | None = None,
+    notes: str = "",
+    step: int | None = None,
+    job: str | None = None,
+) -> str:
     lab = get_lab(run.scenario.lab)
     shown = {
         metric: lab.spell(run, name) for name, metric in lab.metrics.items() if name in run.metrics
@@ -41,6 +47,8 @@ def run_report(run: Run, title: str | None = None, notes: str = "") -> str:
             | {"Audit": "✓ passed" if run.audit.passed else "✗ failed"},
             findings=lab.findings(run),
             replays={"": run},
+            place=None if step is None else {"step": step},
+            selection=job,
             figures=figures,
             tables=[Table(("Metric", "Value"), [(m.label, v) for m, v in shown.items()], files)],
             assumptions=[*run.input.notices, *lab.assumptions(run)],

@@ -86,8 +86,11 @@ def _candidates(base: Scenario, name: str) -> str:
         low, high, step = option.slider(base)
         step *= math.ceil((high - low) / step / 12) or 1
         return f"{low:g}..{high:g}" + f":{step:g}" * (step != 1)
-    if name == "machine" and len(getattr(base, "sides", ())) < 2:
-        return _around(int(value), True) if value else "16..4096:x2"
+    if name == "machine":
+        if not value:
+            return "16..4096:x2"
+        *rest, last = value.split("x")  # a torus grows along its last side
+        return ",".join("x".join([*rest, side]) for side in _around(int(last), True).split(","))
     if option.examples:
         return "|".join(option.examples)
     if kind is str:

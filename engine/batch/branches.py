@@ -3,6 +3,7 @@
 import math
 
 from ..core.errors import InputError
+from ..core.units import clock
 
 Branch = tuple[float, dict[str, str]]
 
@@ -47,3 +48,12 @@ def spell_branches(branches: list[Branch]) -> str:
         + ",".join(f"{name}={value}" for name, value in changes.items())
         for time, changes in branches
     )
+
+
+def branches_in_words(text: str | None) -> str:
+    said = [
+        f"from {clock(time)}, "
+        + " and ".join(f"{name.replace('_', ' ')} {value}" for name, value in changes.items())
+        for time, changes in parse_branches(text)
+    ]
+    return "; ".join(said) or "no branch"

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-from scipy import linalg
+import scipy  # its subpackages load when first used
 
 from .hurst import SHORTEST, estimate
 from .noise import Floats, autocorrelation
@@ -34,13 +34,13 @@ class Predictor:
 def fit(past: Floats, hurst: float, horizon: int) -> Predictor:
     n = len(past)
     r = autocorrelation(hurst, n + horizon + 1)
-    u = linalg.solve_toeplitz(r[:n], np.ones(n))
+    u = scipy.linalg.solve_toeplitz(r[:n], np.ones(n))
     residual = past - u @ past / u.sum()
-    variance = max(0.0, residual @ linalg.solve_toeplitz(r[:n], residual) / (n - 1))
+    variance = max(0.0, residual @ scipy.linalg.solve_toeplitz(r[:n], residual) / (n - 1))
 
     # Durbin's recursion regresses each coming value on all that precede it, seen or not.
     regressions, surprises = np.zeros((horizon, n + horizon)), np.empty(horizon)
-    phi = linalg.solve_toeplitz(r[:n], r[1 : n + 1])
+    phi = scipy.linalg.solve_toeplitz(r[:n], r[1 : n + 1])
     surprise = 1 - phi @ r[1 : n + 1]
     for lead, order in enumerate(range(n, n + horizon)):
         regressions[lead, :order], surprises[lead] = phi[::-1], surprise

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import fft, optimize, special
+import scipy  # its subpackages load when first used
 
 from .noise import Floats
 
@@ -45,14 +45,14 @@ def whittle(values: Floats) -> float:
         return MEMORYLESS
     count = (len(values) - 1) // 2
     scaled = (values - values.mean()) / np.ptp(values)
-    periodogram = np.abs(fft.rfft(scaled)[1 : count + 1]) ** 2 + np.finfo(float).tiny
+    periodogram = np.abs(scipy.fft.rfft(scaled)[1 : count + 1]) ** 2 + np.finfo(float).tiny
     turns = np.arange(1, count + 1) / len(values)
 
     def misfit(hurst: float) -> float:
         spectrum = _spectrum(hurst, turns)
         return float(np.log(np.mean(periodogram / spectrum)) + np.mean(np.log(spectrum)))
 
-    best = optimize.minimize_scalar(misfit, bounds=(LOWEST, HIGHEST), options={"xatol": 1e-4})
+    best = scipy.optimize.minimize_scalar(misfit, bounds=(LOWEST, HIGHEST), options={"xatol": 1e-4})
     return float(best.x)
 
 
@@ -75,6 +75,6 @@ def estimate(values: Floats, estimator: str) -> float:
 def _spectrum(hurst: float, turns: Floats) -> Floats:
     """The spectral density up to a factor, at frequencies given in turns per step."""
     power = 2 * hurst + 1
-    aliases = special.zeta(power, turns) + special.zeta(power, 1 - turns)
+    aliases = scipy.special.zeta(power, turns) + scipy.special.zeta(power, 1 - turns)
     density: Floats = (1 - np.cos(2 * np.pi * turns)) * aliases
     return density

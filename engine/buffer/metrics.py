@@ -54,7 +54,7 @@ METRICS = {
         "Risk at the end", "percent", "The forecast risk beyond the end of the series.", "lower"
     ),
     "forecast_error": Metric(
-        "Forecast error",
+        "Error against naive",
         "percent",
         "The backtest's error, as a share of that of the best naive forecast.",
         "lower",

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import special
+import scipy  # its subpackages load when first used
 
 from ..core.progress import Progress
 from .forecast import WINDOW, Z95
@@ -48,7 +48,7 @@ class Sizing:
     def curve(self) -> pd.DataFrame:
         """Risk against capacity, with points crowded toward both ends."""
         reach = math.log(len(self.peaks))
-        risks = special.expit(np.linspace(reach, -reach, _CURVE_POINTS))
+        risks = scipy.special.expit(np.linspace(reach, -reach, _CURVE_POINTS))
         capacities = np.unique([self.capacity(risk) for risk in risks])
         return pd.DataFrame({"capacity": capacities, "risk": list(map(self.risk, capacities))})
 

@@ -42,10 +42,10 @@ def duration(seconds: float) -> str:
 
 
 def clock(seconds: float) -> str:
-    """A moment in a run, as in `day 3 14:20:00`. The first day is not named."""
+    """A moment in a run, as in `day 3 14:20:00`. Days count from 0, as on the axes."""
     days, rest = divmod(math.floor(seconds), 86400)
     text = f"{rest // 3600:02}:{rest // 60 % 60:02}:{rest % 60:02}"
-    return f"day {days + 1} {text}" if days else text
+    return f"day {days} {text}" if days else text
 
 
 def percent(share: float) -> str:

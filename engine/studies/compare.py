@@ -7,6 +7,7 @@ from itertools import zip_longest
 import numpy as np
 import pandas as pd
 
+from ..batch.branches import branches_in_words
 from ..core.errors import InputError, unknown
 from ..core.lab import Metric
 from ..core.run import Kind, Run
@@ -36,6 +37,8 @@ def labels(runs: Sequence[Run]) -> list[str]:
         value, option = getattr(run.scenario, name), first.options()[name]
         if option.is_source:
             return display_name(value or "")
+        if name == "branch":
+            return branches_in_words(value)
         shown = option.placeholder or "none" if value is None else as_text(value)
         return f"{name.replace('_', ' ')} {shown}"
 
@@ -100,6 +103,15 @@ def size_classes(sizes: pd.Series) -> pd.Series:
     return pd.Series(pd.Categorical.from_codes(powers, names, ordered=True), sizes.index)
 
 
+def _same_jobs(baseline: Run, other: Run) -> bool:
+    """Whether an id means one job in both runs. Unrelated logs number their jobs alike."""
+    if baseline.scenario.source == other.scenario.source:
+        return True
+    keys = [name for name in ("job_id", "submit") if name in baseline.jobs]
+    common = len(baseline.jobs[keys].merge(other.jobs[keys]))
+    return common > max(len(baseline.jobs), len(other.jobs)) / 2
+
+
 def job_changes(baseline: Run, other: Run) -> pd.DataFrame:
     """The jobs that ran in both, with each wait. A negative `change` is a gain."""
     jobs = baseline.jobs.assign(size=baseline.jobs.get("asked_size", baseline.jobs.get("size")))
@@ -112,6 +124,8 @@ def job_changes(baseline: Run, other: Run) -> pd.DataFrame:
         .merge(other.jobs[["job_id"]].assign(after=delays(other)), on="job_id")
         .dropna(subset=["before", "after"])
     )
+    if not _same_jobs(baseline, other):
+        both = both[:0]
     return both.assign(change=both["after"] - both["before"]).reset_index(drop=True)
 
 
@@ -194,6 +208,8 @@ def first_difference(baseline: Run, other: Run) -> Divergence | None:
 def findings(baseline: Run, other: Run, names: tuple[str, str] = ("A", "B")) -> list[str]:
     """The comparison in plain sentences."""
     lab, found = get_lab(baseline.scenario.lab), []
+    if not _same_jobs(baseline, other):
+        found.append(f"{names[0]} and {names[1]} replay different inputs, so no job is compared.")
     rejected = [run.metrics.get("rejected", 0) for run in (baseline, other)]
     if rejected[0] != rejected[1]:
         found.append(

@@ -69,7 +69,10 @@ def test_comparing_a_branch_with_its_parent():
     assert comparison.by("size").loc["9–16", ["jobs", "gain", "lose"]].tolist() == [2, 1, 0]
     assert comparison.first_difference.time == 200
     assert comparison.first_difference.sentences[0] == "Nothing starts."
-    assert comparison.metrics.loc["fso_jobs"].tolist() == [0, 1]
+    assert comparison.metrics.loc["fso_jobs"].to_dict() == {
+        "A: no branch": 0,
+        "B: from 00:03:20, fso 2": 1,
+    }
 
 
 def test_equal_runs_have_no_first_difference_and_seven_are_too_many():
@@ -95,3 +98,9 @@ def test_node_numbers_are_a_difference_only_where_they_are_chosen():
 def test_a_branch_in_an_option_that_does_not_apply_changes_nothing(change):
     run = ss.simulate("tour", policy="conservative", load=2)
     assert run.branch(10_986, **change).jobs.equals(run.jobs)
+
+
+def test_jobs_of_unrelated_logs_are_not_matched_by_id():
+    comparison = ss.compare(ss.simulate("teaching"), ss.simulate("tour"))
+    assert comparison.jobs.empty
+    assert "different inputs" in comparison.findings()[0]

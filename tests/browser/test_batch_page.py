@@ -1,6 +1,7 @@
 """The batch page, used as a person would."""
 
 import random
+import re
 import sys
 from urllib.parse import parse_qsl, urlsplit
 
@@ -166,6 +167,9 @@ def test_a_control_reruns_and_keeps_the_clock_and_the_selection(page, server):
     expect(page.locator("#control-backfill_order")).to_be_hidden()
     expect(page.locator("#job .tag")).to_have_text("17")
     assert cursor(page)[1] == time
+    step = cursor(page)[0]
+    page.keyboard.press("ArrowRight")
+    assert cursor(page)[0] == step + 1
 
     page.go_back()
     expect(page.locator("#control-policy")).to_contain_text("easy")
@@ -183,6 +187,9 @@ def test_an_error_stands_beside_its_control_and_the_run_stays(page, server):
     expect(page.locator("#control-fso")).to_be_hidden()
     choose(page, "source", "Teaching: 12 jobs")
     expect(page.locator("#control-machine input")).to_have_value("4x4")
+    expect(page.locator("#headline .change")).to_have_count(0)
+    page.get_by_role("link", name="Papers").click()
+    expect(page.get_by_role("link", name="Batch")).to_have_attribute("href", re.compile("teaching"))
 
 
 def test_zooming_and_selecting(page, server):

@@ -138,7 +138,7 @@ def test_a_report_replays_from_disk_with_no_request_and_keeps_text_as_text(brows
         f"job_id,submit,runtime,size,user\n1,0,100,3,a\n{hostile},10,20,4,<b>\n3,30,500,1,a\n"
     )
     with serving(tmp_path, log) as address, watched_page(browser) as page:
-        open_replay(page, address)
+        open_replay(page, f"{address}/?step=2&job=1")
         page.click("#open-share")
         page.fill("#report-title", "June <i>review</i>")
         page.fill("#report-notes", hostile)
@@ -151,6 +151,8 @@ def test_a_report_replays_from_disk_with_no_request_and_keeps_text_as_text(brows
         expect(page.locator("h1")).to_have_text("June <i>review</i>")
         expect(page.locator("#notes")).to_have_text(hostile)
         expect(page.locator("#queue .tag")).to_have_text(hostile)
+        expect(page.locator("#job .tag")).to_have_text("1")
+        assert cursor(page)[0] == 2
         page.click("#play")
         expect(page.locator("#queue")).to_contain_text("reservation")
         assert cursor(page)[1] >= 30

@@ -11,7 +11,11 @@ import pytest
 from playwright.sync_api import expect
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+QUIET = [
+    *("--disable-background-networking", "--disable-component-update", "--disable-quic"),
+    # The browser's own interface costs a second of processor time for each window.
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI,PreloadTopChromeWebUI",
+]
 PATIENCE = int(
     os.environ.get("PATIENCE", 60_000)
 )  # milliseconds; a busy machine must not fail a test

@@ -22,11 +22,13 @@ export class Address {
     const isNew = this.#query && query !== this.#query;
     this.#query = query;
     history[isNew ? "pushState" : "replaceState"](null, "", this.#text());
+    sessionStorage.setItem(`last:${location.pathname}`, location.search);
   }
 
   update() {
     if (this.#timer || !this.#query || this.#text() === location.search) return;
     history.replaceState(null, "", this.#text());
+    sessionStorage.setItem(`last:${location.pathname}`, location.search);
     this.#timer = setTimeout(() => {
       this.#timer = 0;
       this.update();

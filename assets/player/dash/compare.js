@@ -1,6 +1,7 @@
 // The Compare page: two runs in the player, and its place in the address.
 
 import { Address, numberInAddress } from "schedscope/dash/address.js";
+import { keepPins, pinned } from "schedscope/dash/pins.js";
 import { Player } from "schedscope/player.js";
 import { serverSource } from "schedscope/sources.js";
 
@@ -22,6 +23,10 @@ export async function showComparison(compared) {
   const [time, step] = player ? [] : [numberInAddress("time"), numberInAddress("step")];
   if (!player) {
     player = new Player(/** @type {HTMLElement} */ (document.getElementById("stage")));
+    // A run that was removed from the pinned baseline's table is no longer pinned.
+    const [{ lab, query }] = compared.lanes;
+    if (pinned(lab)[0]?.query === query)
+      keepPins(lab, new URLSearchParams(compared.query).getAll("run"));
     player.selection = new URLSearchParams(location.search).get("job");
     document.getElementById("first-difference")?.addEventListener("click", () => {
       if (shown.difference) player?.goToSteps(shown.difference);

@@ -2,15 +2,16 @@
 
 import { Address, numberInAddress } from "schedscope/dash/address.js";
 import { setProps } from "schedscope/dash/page.js";
-import { compareLink, pinned, togglePin } from "schedscope/dash/pins.js";
+import { compareLink, keepPins, pinned, togglePin } from "schedscope/dash/pins.js";
 import { Player } from "schedscope/player.js";
 import { serverSource } from "schedscope/sources.js";
 
 /** @typedef {{lab: string, query: string}} Ticket */
+/** @typedef {{source: string, metrics: object}} Figures */
 
 /** @type {Player | null} */
 let player = null;
-/** @type {{ticket: Ticket, metrics: object}} */
+/** @type {{ticket: Ticket, figures: Figures}} */
 let shown;
 let tab = new URLSearchParams(location.search).get("tab");
 
@@ -20,17 +21,24 @@ const address = new Address(() => ({
   tab,
 }));
 
-/** @param {Ticket} ticket @param {object} metrics */
-export async function showRun(ticket, metrics) {
-  shown = { ticket, metrics };
-  const step = player ? undefined : numberInAddress("step");
-  player ??= start();
+/** @param {Ticket} ticket @param {Figures} figures */
+export async function showRun(ticket, figures) {
+  /** @type {import("schedscope/sources.js").Place | undefined} */
+  let place;
+  if (!player) {
+    const step = numberInAddress("step");
+    place = { step: step && Math.floor(step) };
+    player = start();
+  } else if (figures.source !== shown.figures.source) {
+    // The clock, the zoom and the selection mean nothing in another input.
+    place = {};
+    player.selection = null;
+    for (const { timeline } of player.lanes) timeline.zoomed = null;
+  }
+  shown = { ticket, figures };
   showPins();
   player.onRest = null;
-  await player.show(
-    [serverSource(ticket)],
-    step === undefined ? undefined : { step: Math.floor(step) },
-  );
+  await player.show([serverSource(ticket)], place);
   if (shown.ticket !== ticket) return;
   address.open(ticket.query);
   player.onRest = () => address.update();
@@ -43,7 +51,11 @@ function start() {
   const made = new Player(byId("stage"));
   made.selection = new URLSearchParams(location.search).get("job");
   byId("pin").addEventListener("click", () => {
-    togglePin(shown.ticket, shown.metrics);
+    togglePin(shown.ticket, shown.figures);
+    showPins();
+  });
+  byId("clear-pins").addEventListener("click", () => {
+    keepPins(shown.ticket.lab, []);
     showPins();
   });
   byId("branch").addEventListener("click", () => {
@@ -76,7 +88,9 @@ function showPins() {
     href,
     children: queries.length > 2 ? `Compare ${queries.length}` : "Compare",
   });
-  setProps("baseline", { data: pins[0]?.metrics ?? null });
+  setProps("clear-pins", { hidden: pins.length === Number(isPinned) });
+  byId("headline").classList.toggle("pinned", pins.length > 0);
+  setProps("baseline", { data: pins[0]?.figures ?? null });
   // The other tools start from the run that is on screen.
   document.querySelector('nav a[href^="/compare"]')?.setAttribute("href", href);
   const scenario = new URLSearchParams({ lab, scenario: query });

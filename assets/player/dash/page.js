@@ -39,11 +39,31 @@ addEventListener("click", ({ target }) => {
 addEventListener("popstate", () => location.reload());
 listenForSaves();
 
-const markCurrentPage = new MutationObserver(() => {
-  const links = [...document.querySelectorAll("nav a")];
-  links
-    .find((link) => link.getAttribute("href") === location.pathname)
-    ?.setAttribute("aria-current", "page");
-  if (links.length) markCurrentPage.disconnect();
+// A report opens where the cursor stands.
+addEventListener(
+  "formdata",
+  (event) => {
+    const { formData } = /** @type {FormDataEvent} */ (event);
+    for (const [name, value] of new URLSearchParams(location.search)) {
+      if (["step", "job"].includes(name)) formData.set(name, value);
+    }
+  },
+  true,
+);
+
+// Enter hands the keyboard back to the player.
+addEventListener("keyup", ({ key, target }) => {
+  if (key === "Enter" && target instanceof HTMLInputElement && target.closest(".form"))
+    target.blur();
 });
-markCurrentPage.observe(document.body, { childList: true, subtree: true });
+
+/** Mark this page in the navigation, and let the others open as this tab left them. */
+const navigation = new MutationObserver(() => {
+  for (const link of document.querySelectorAll("nav a")) {
+    const path = link.getAttribute("href") ?? "";
+    if (path === location.pathname) link.setAttribute("aria-current", "page");
+    else link.setAttribute("href", path + (sessionStorage.getItem(`last:${path}`) ?? ""));
+    navigation.disconnect();
+  }
+});
+navigation.observe(document.body, { childList: true, subtree: true });

@@ -4,7 +4,6 @@ from ...core.audit import double_bookings, first_few
 from ...core.run import Run
 from ..scenario import BatchScenario
 from .accounts import unaccounted
-from .links import bad_links
 from .promises import broken_promises, trespasses
 
 
@@ -14,5 +13,7 @@ def audit(run: Run, scenario: BatchScenario) -> list[str]:
         return found  # the other checks assume that each job has its own, real nodes
     found += first_few(broken_promises(run, scenario))
     if scenario.layout != "flat":
+        from .links import bad_links  # NetworkX is slow to import, and flat runs never need it
+
         found += first_few(bad_links(run, scenario)) + first_few(trespasses(run))
     return found

@@ -14,7 +14,7 @@ from schedscope.engine.core.units import show
         (86_000, "duration", "23 h 53 min"),
         (0.1234, "duration", "0.123 s"),
         (-90, "duration", "−1 min 30 s"),
-        (2 * 86_400 + 51_600, "clock", "day 3 14:20:00"),
+        (3 * 86_400 + 51_600, "clock", "day 3 14:20:00"),
         (0.71, "percent", "71%"),
         (99.96, "number", "100"),
         (46e15, "bytes", "46 PB"),
