@@ -23,11 +23,15 @@ PATIENCE = int(
 expect.set_options(timeout=PATIENCE)
 
 
-def launch(playwright):
+def launch(playwright, profile=None):
+    """A browser, or with a `profile` folder, one context that keeps its caches there."""
     path = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, BROWSERS)), None)
     if path is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("no Chromium or Chrome is on PATH")
-    return playwright.chromium.launch(executable_path=path, args=QUIET)
+    program = {"executable_path": path, "args": QUIET}
+    if profile:
+        return playwright.chromium.launch_persistent_context(profile, viewport=WINDOW, **program)
+    return playwright.chromium.launch(**program)
 
 
 @contextmanager
@@ -51,18 +55,24 @@ def serving(home, *arguments, command=(sys.executable, "-m", "schedscope"), cwd=
 
 @contextmanager
 def watched_page(browser, **options):
-    """A page in a new context. Any console error or request off the machine fails the test."""
-    context = browser.new_context(**{"viewport": {"width": 1440, "height": 900}, **options})
-    context.set_default_timeout(PATIENCE)
+    """A watched tab in a new context, which shares nothing with any other."""
+    with browser.new_context(viewport=WINDOW, **options) as context, watched_tab(context) as page:
+        yield page
+
+
+@contextmanager
+def watched_tab(context):
+    """Any console error or request off the machine fails the test."""
     page, faults = context.new_page(), []
+    page.set_default_timeout(PATIENCE)
     local = re.compile(r"http://127\.0\.0\.1:|data:|blob:|file:")
     page.on("console", lambda note: note.type == "error" and faults.append(note.text))
     page.on("pageerror", lambda error: faults.append(error.stack or str(error)))
-    context.on("request", lambda sent: local.match(sent.url) or faults.append(sent.url))
+    page.on("request", lambda sent: local.match(sent.url) or faults.append(sent.url))
     try:
         yield page
     finally:
-        context.close()
+        page.close()
     assert faults == []
 
 
