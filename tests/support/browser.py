@@ -16,9 +16,8 @@ QUIET = [
     # The browser's own interface costs a second of processor time for each window.
     "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI,PreloadTopChromeWebUI",
 ]
-PATIENCE = int(
-    os.environ.get("PATIENCE", 60_000)
-)  # milliseconds; a busy machine must not fail a test
+WINDOW = {"width": 1440, "height": 900}
+PATIENCE = 60_000  # milliseconds; a busy machine must not fail a test
 
 expect.set_options(timeout=PATIENCE)
 
