@@ -91,7 +91,7 @@ def timeline_figure(run: Run) -> go.Figure:
             "tickvals": [highest],
             "ticktext": [show(highest, curve.unit if curve.unit in UNITS else "count")],
             "tickfont": {"size": 10},
-            "ticklabelshift": -5,  # inside its own row
+            "ticklabelshift": 5,  # inside its own row
         }
         layout["annotations"].append(_label(curve.label, top - CURVE_HEIGHT * 0.62))
         x, y = overview(run.series["time"].to_numpy(), values)
