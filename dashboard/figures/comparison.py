@@ -11,6 +11,7 @@ from ...engine.core.run import Run
 from ...engine.core.units import duration, plural
 from ...engine.labs import get_lab
 from ...engine.studies import compare
+from ...engine.studies.compare import letter
 from .theme import BAD, GOOD, new_figure, text, time_unit
 from .timeline import overview, time_span
 from .waits import DASHES, wait_distribution
@@ -18,10 +19,6 @@ from .waits import DASHES, wait_distribution
 MOST_JOBS = 4000
 MOST_USERS = 16
 _TICKS = {"percent": ".0%", "bytes": "~s"}
-
-
-def letter(index: int) -> str:
-    return chr(ord("A") + index)
 
 
 def comparison_figures(runs: Sequence[Run], other: int = 1) -> dict[str, go.Figure]:

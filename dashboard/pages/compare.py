@@ -15,12 +15,14 @@ from ...engine.core.progress import Progress
 from ...engine.core.run import Run
 from ...engine.core.units import clock
 from ...engine.studies import compare
+from ...engine.studies.compare import letter
 from ..comparing import Comparing
 from ..components import form, share
 from ..components.cards import figure_grid, plain_table, sentences
 from ..components.headline import headline, warnings_of
-from ..components.task import long_callback, task_slot
-from ..figures.comparison import comparison_figures, letter
+from ..components.screen import first_screen
+from ..components.task import long_callback
+from ..figures.comparison import comparison_figures
 from ..report.comparisons import comparison_files, comparison_report
 from ..routes import download
 from ..services import link_to, services, ticket_for
@@ -49,17 +51,8 @@ def layout(**query: Any) -> html.Div:
         id="first-difference",
         title="Go to the first decision in which the runs differ",
     )
-    first_screen = [
-        html.Div(
-            [html.Div(id="headline", className="headline"), html.Div(jump, className="actions")],
-            className="topline",
-        ),
-        html.P(problem, id="link-error", className="warning", role="alert", hidden=not problem),
-        html.Div(id="warnings"),
-        task_slot("compare"),
-        html.Div(id="stage", className="stage"),
-        html.P("Below: the table, the curves, and who gains and loses.", className="hint below"),
-    ]
+    hint = "Below: the table, the curves, and who gains and loses."
+    screen = first_screen("compare", [jump], problem, html.P(hint, className="hint below"))
     sidebar = [
         html.P(about, id="editing", className="sidebar-note"),
         form.form(editing, only),
@@ -72,7 +65,7 @@ def layout(**query: Any) -> html.Div:
             html.Aside(sidebar, className="sidebar"),
             html.Main(
                 [
-                    html.Div(first_screen, className="screen"),
+                    screen,
                     html.Div(id="comparison", className="panel results"),
                 ]
             ),

@@ -16,7 +16,8 @@ from ...engine.labs import all_labs, get_lab
 from .. import uploads
 from ..components import form, share, tabs
 from ..components.headline import headline, warnings_of
-from ..components.task import long_callback, task_slot
+from ..components.screen import first_screen
+from ..components.task import long_callback
 from ..services import page_of, services, ticket_for
 from ..views import get_view
 
@@ -50,21 +51,11 @@ def layout(lab: str, /, **query: Any) -> html.Div:
             hidden=not get_view(lab).branchable,
         ),
     ]
-    first_screen = [
-        html.Div(
-            [html.Div(id="headline", className="headline"), html.Div(actions, className="actions")],
-            className="topline",
-        ),
-        html.P(problem, id="link-error", className="warning", role="alert", hidden=not problem),
-        html.Div(id="warnings"),
-        task_slot("run"),
-        html.Div(id="stage", className="stage"),
-        tabs.tab_strip(lab, query.get("tab")),
-    ]
+    screen = first_screen("run", actions, problem, tabs.tab_strip(lab, query.get("tab")))
     return html.Div(
         [
             html.Aside([form.form(scenario), share.run_sharing()], className="sidebar"),
-            html.Main([html.Div(first_screen, className="screen"), tabs.tab_body()]),
+            html.Main([screen, tabs.tab_body()]),
             dcc.Store(id="ticket"),
             dcc.Store(id="shown-metrics"),
             dcc.Store(id="baseline"),

@@ -6,7 +6,8 @@ from ...engine.core.export import to_csv
 from ...engine.core.run import Run
 from ...engine.labs import get_lab
 from ...engine.studies import compare
-from ..figures.comparison import comparison_figures, letter
+from ...engine.studies.compare import letter
+from ..figures.comparison import comparison_figures
 from .page import Report, Table, render
 from .runs import how_to_repeat
 

@@ -10,6 +10,7 @@ import pandas as pd
 from ..batch.branches import branches_in_words
 from ..core.errors import InputError, unknown
 from ..core.lab import Metric
+from ..core.ranges import spell_range
 from ..core.run import Kind, Run
 from ..core.sources import display_name
 from ..core.units import clock, duration, number, percent, plural, show
@@ -28,6 +29,10 @@ def check_comparable(labs: Sequence[str]) -> None:
         raise InputError(f"Runs of different labs ({', '.join(set(labs))}) cannot be compared.")
 
 
+def letter(index: int) -> str:
+    return chr(ord("A") + index)
+
+
 def labels(runs: Sequence[Run]) -> list[str]:
     """A letter for each run, and its values for the options in which the runs differ."""
     first = runs[0].scenario
@@ -43,7 +48,7 @@ def labels(runs: Sequence[Run]) -> list[str]:
         return f"{name.replace('_', ' ')} {shown}"
 
     return [
-        f"{chr(ord('A') + index)}: {', '.join(words(run, name) for name in varied) or 'the same'}"
+        f"{letter(index)}: {', '.join(words(run, name) for name in varied) or 'the same'}"
         for index, run in enumerate(runs)
     ]
 
@@ -169,7 +174,7 @@ def _decisions(run: Run, numbered: bool) -> list[tuple[int, tuple[Grant, ...]]]:
 
 
 def _where(run: Run, given: tuple[Grant, ...]) -> str:
-    ranges = [str(lo) if hi == lo + 1 else f"{lo}-{hi - 1}" for _, lo, hi, _ in given]
+    ranges = [spell_range(lo, hi) for _, lo, hi, _ in given]
     shown = " ".join(ranges[:4]) + " …" * (len(ranges) > 4)
     return f" {run.resources.noun.capitalize()}s: {shown}."
 

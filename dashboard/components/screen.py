@@ -1,0 +1,29 @@
+"""The first screen of a page that replays runs."""
+
+from collections.abc import Sequence
+
+from dash import html
+from dash.development.base_component import Component
+
+from .task import task_slot
+
+
+def first_screen(
+    task: str, actions: Sequence[Component], problem: str, foot: Component
+) -> html.Div:
+    """Headline, warnings and stage. `problem` says what was wrong with the link, if anything."""
+    topline = [
+        html.Div(id="headline", className="headline"),
+        html.Div(actions, className="actions"),
+    ]
+    return html.Div(
+        [
+            html.Div(topline, className="topline"),
+            html.P(problem, id="link-error", className="warning", role="alert", hidden=not problem),
+            html.Div(id="warnings"),
+            task_slot(task),
+            html.Div(id="stage", className="stage"),
+            foot,
+        ],
+        className="screen",
+    )
