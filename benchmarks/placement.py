@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from functools import cache, partial
 
 import numpy as np
-from yardstick import best_times, trace_path
+from yardstick import at_least, best_times, trace_path
 
 from schedscope.engine.batch.lab import LAB
 from schedscope.engine.batch.scenario import BatchScenario
@@ -67,7 +67,8 @@ def savings(groups: dict[str, list[BatchScenario]], policy: str) -> Iterator[boo
             won = f"{(best < first).sum()} of {len(windows)}"
             row(host, name, flat, first, best, share(first - best, first), won)
             if name == "both":
-                yield bool(best.sum() <= 0.85 * first.sum())
+                saved = 100 * (1 - best.sum() / first.sum())
+                yield at_least(f"Wait saved by best-fit on {host} under {policy}", saved, 15, "%")
 
 
 def gaps_closed(groups: dict[str, list[BatchScenario]]) -> Iterator[bool]:
@@ -81,7 +82,8 @@ def gaps_closed(groups: dict[str, list[BatchScenario]]) -> Iterator[bool]:
             )
             row(placement, name, wired, half, full, share(wired - half, wired - full))
             if name == "both":
-                yield bool((wired - half).sum() >= 2 / 3 * (wired - full).sum())
+                closed = 100 * (wired - half).sum() / (wired - full).sum()
+                yield at_least(f"Gap closed by half the terminals, {placement}", closed, 66.7, "%")
 
 
 def speeds() -> None:
@@ -103,7 +105,6 @@ def main() -> bool:
     groups["both"] = [window for windows in groups.values() for window in windows]
     met = [*savings(groups, "fcfs"), *gaps_closed(groups), *savings(groups, "easy")]
     speeds()
-    print(f"\n{sum(met)} of {len(met)} aims met")
     return all(met)
 
 

@@ -6,7 +6,7 @@ Prints the tables of docs/prediction.md. Every run is flat EASY with jobs killed
 import sys
 from functools import partial
 
-from yardstick import bare_loop, best_times, report, trace_path
+from yardstick import at_least, at_most, bare_loop, best_times, report, trace_path
 
 from schedscope.engine.batch.lab import LAB
 from schedscope.engine.batch.scenario import BatchScenario
@@ -46,19 +46,14 @@ def slowdowns(log: str) -> dict[tuple[str, str], float]:
     return found
 
 
-def aim(what: str, met: bool) -> bool:
-    print(f"{what}: {'met' if met else 'MISSED'}")
-    return met
-
-
 def main() -> bool:
     results = {log: slowdowns(log) for log in LOGS}
     off = results["KTH-SP2"][EASY_PLUS] / PUBLISHED_EASY_PLUS - 1
     wins = [log for log, row in results.items() if row[OURS] < min(row[EASY], row[EASY_PLUS])]
     print()
     met = [
-        aim(f"EASY++ on KTH is {off:+.1%} from the published value (within 10%)", abs(off) <= 0.1),
-        aim(f"habit beats EASY and EASY++ on {wins} (at least three)", len(wins) >= 3),
+        at_most("EASY++ on KTH, from the published slowdown", 100 * abs(off), 10, "%"),
+        at_least("habit beats EASY and EASY++", len(wins), 3, "logs", ", ".join(wins)),
     ]
     kth = scenario_for("KTH-SP2").replace(backfill_order="shortest")
     runs = (partial(LAB.simulate, kth.replace(predictor=name), Progress()) for name in LEARNERS)

@@ -8,11 +8,12 @@ import tempfile
 from pathlib import Path
 
 from playwright.sync_api import sync_playwright
+from yardstick import at_least
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 from support.browser import launch, open_replay, serving, watched_page
 
-TARGET = 0.8
+TARGET = 80
 CASES = {
     "1,024 nodes, 5-D, full optics": "source=gaia-like&first=900&load=2&machine=2x2x2x8x16&fso=10",
     "1,024 nodes, 32x32, 2 terminals": "source=gaia-like&first=900&load=2&machine=32x32&fso=2",
@@ -55,11 +56,9 @@ def main() -> bool:
         for name, query in CASES.items():
             with watched_page(browser) as page:
                 idle, playing, steps = measure(page, f"{server}/?{query}")
-            met.append(playing / idle >= TARGET and steps > 0)
-            print(
-                f"{name}: {playing:.0f} of {idle:.0f} frames a second over {steps} steps, "
-                f"{playing / idle:.0%} (at least {TARGET:.0%}: {'met' if met[-1] else 'MISSED'})"
-            )
+            share = 100 * playing / idle if steps else 0
+            detail = f"{playing:.0f} of {idle:.0f} a second"
+            met.append(at_least(f"Frames in play: {name}", share, TARGET, "%", detail))
     return all(met)
 
 

@@ -11,7 +11,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from yardstick import trace_path
+from yardstick import at_least, holds, trace_path
 
 TARGET = 1.6
 ROUNDS = 2
@@ -34,13 +34,9 @@ def main() -> bool:
     log = trace_path("SDSC-SP2")
     rounds = [(timed(log, 1), timed(log, 2)) for _ in range(ROUNDS)]
     (one, rows), (two, same_rows) = (min(column) for column in zip(*rounds, strict=True))
-    met = one / two >= TARGET
-    print(
-        f"{len(rows.splitlines()) - 1} runs of SDSC-SP2: {one:.1f} s on one worker, {two:.1f} s on "
-        f"two, {one / two:.2f} times as fast (at least {TARGET}: {'met' if met else 'MISSED'}). "
-        f"The rows {'are identical' if rows == same_rows else 'DIFFER'}."
-    )
-    return met and rows == same_rows
+    what = f"{len(rows.splitlines()) - 1} runs of SDSC-SP2, two workers against one"
+    fast = at_least(what, one / two, TARGET, "x as fast", f"{two:.1f} s and {one:.1f} s")
+    return holds("Their rows are identical", rows == same_rows) and fast
 
 
 if __name__ == "__main__":

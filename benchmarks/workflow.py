@@ -1,19 +1,18 @@
 """The workflow planners' speed, as ratios within one run.
 
-    python benchmarks/workflow.py [PYTHON]
-
-PYTHON is an interpreter that has the package anrg-saga. Its licence is restrictive, so it lives
-in an environment of its own, and that comparison is skipped without it.
+SAGA_PYTHON names an interpreter that has the package anrg-saga. Its licence is restrictive, so it
+lives in an environment of its own, and that comparison is skipped without it.
 """
 
 import json
 import math
+import os
 import subprocess
 import sys
 from collections.abc import Callable
 
 import numpy as np
-from yardstick import best_times
+from yardstick import at_least, at_most, best_times, skip
 
 from schedscope.engine.workflow.dag import Dag
 from schedscope.engine.workflow.generators import generate
@@ -45,12 +44,6 @@ print(json.dumps([time.process_time() - began, makespan]))
 """
 
 
-def meets(text: str, ratio: float, low: float = 0, high: float = math.inf) -> bool:
-    target = f"at least {low:g}" if low else f"at most {high:g}"
-    print(f"{text}: ratio {ratio:.1f} (target: {target})")
-    return low <= ratio <= high
-
-
 def against_saga(python: str, dag: Dag) -> bool:
     edges = zip(dag.parent.tolist(), dag.child.tolist(), dag.data.tolist(), strict=True)
     given = [
@@ -65,7 +58,7 @@ def against_saga(python: str, dag: Dag) -> bool:
     )
     (ours,) = best_times(lambda: heft(Problem(dag, PLATFORM)))
     print(f"Makespans: {heft(Problem(dag, PLATFORM)).makespan:.1f}, SAGA {makespan:.1f}")
-    return meets(f"HEFT {ours:.3f} s, SAGA {theirs:.2f} s", theirs / ours, low=50)
+    return at_least("HEFT against SAGA's", theirs / ours, 50, "x as fast", f"{ours:.3f} s")
 
 
 def scales(shape: str, schedule: Callable[[Problem], object]) -> bool:
@@ -73,8 +66,8 @@ def scales(shape: str, schedule: Callable[[Problem], object]) -> bool:
     small, large = best_times(
         lambda: schedule(Problem(few, PLATFORM)), lambda: schedule(Problem(many, PLATFORM))
     )
-    text = f"{schedule.__name__} on {shape}: 1,000 tasks {small:.3f} s, 8,000 {large:.3f} s"
-    return meets(text, large / small, high=15)
+    what = f"{schedule.__name__} on {shape}, 8,000 tasks against 1,000"
+    return at_most(what, large / small, 15, detail=f"{large:.3f} s")
 
 
 def arrays_pay() -> bool:
@@ -107,19 +100,19 @@ def arrays_pay() -> bool:
         lambda: [len([one(*genes) for genes in chromosomes]) for _ in range(1000)],
         rounds=2,
     )
-    text = f"1,000 chromosomes 1,000 times: arrays {arrays:.2f} s, singly {singly:.1f} s"
-    return meets(text, singly / arrays, low=20)
+    what = "1,000 chromosomes 1,000 times, as arrays against singly"
+    return at_least(what, singly / arrays, 20, "x as fast", f"{arrays:.2f} s")
 
 
-def main() -> int:
+def main() -> bool:
     results = [scales("layered", heft), scales("imaging", heft), scales("layered", caeft)]
     results.append(arrays_pay())
-    if sys.argv[1:]:
-        results.append(against_saga(sys.argv[1], generate("layered", 1000)))
+    if python := os.environ.get("SAGA_PYTHON"):
+        results.append(against_saga(python, generate("layered", 1000)))
     else:
-        print("Skipped SAGA: name a Python that has anrg-saga.")
-    return int(not all(results))
+        skip("HEFT against SAGA's", "set SAGA_PYTHON to a Python that has anrg-saga")
+    return all(results)
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(not main())

@@ -1,6 +1,12 @@
-"""What the benchmarks share: the bare loop, the timer and the real logs."""
+"""What the benchmarks share: the bare loop, the timer, the real logs and the table's rows.
+
+A benchmark is any other script in this folder. It states each figure with `at_most`, `at_least`,
+`holds`, `report` or `note`, and ends with `sys.exit(not main())`.
+"""
 
 import gc
+import json
+import os
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -10,14 +16,19 @@ import pandas as pd
 import simpy
 
 TRACES = Path(__file__).resolve().parents[2] / "shared" / "traces"
+TABLE = "SCHEDSCOPE_BENCHMARK_TABLE"  # names the file that collects the rows
+MET, MISSED, SKIPPED = "met", "MISSED", "skipped"
 
 
 def trace_path(name: str) -> str:
-    """A log from the folder named on the command line, or else from beside the checkout."""
+    """A log from the folder named on the command line, or else from beside the checkout.
+
+    Without it the script ends here, so measure whatever needs no log first.
+    """
     folder = Path(sys.argv[1]) if len(sys.argv) > 1 else TRACES
     for path in sorted(folder.glob(f"{name}*")):
         return str(path)
-    print(f"Skipped: {name} is not in {folder}. Name a folder that holds the archive's logs.")
+    skip(f"Figures on {name}", f"the log is not in {folder}")
     sys.exit(0)
 
 
@@ -53,8 +64,42 @@ def best_times(*tasks: Callable[[], object], rounds: int = 7) -> list[float]:
     return best
 
 
+def record(what: str, figure: str, target: str, verdict: str) -> None:
+    """Print a row, and add it to the table if `scripts/benchmark` is collecting one."""
+    print(f"{what}: {figure}" + (f" ({target}: {verdict})" if target else ""), flush=True)
+    if table := os.environ.get(TABLE):
+        with Path(table).open("a") as rows:
+            print(json.dumps([what, figure, target, verdict]), file=rows)
+
+
+def holds(what: str, met: bool, figure: str = "", target: str = "yes") -> bool:
+    """Any target, with the figure and the target already in words."""
+    record(what, figure or ("yes" if met else "no"), target, MET if met else MISSED)
+    return bool(met)
+
+
+def at_most(what: str, figure: float, limit: float, unit: str = "x", detail: str = "") -> bool:
+    return holds(what, figure <= limit, _spelled(figure, unit, detail), f"at most {limit:g}")
+
+
+def at_least(what: str, figure: float, limit: float, unit: str = "x", detail: str = "") -> bool:
+    return holds(what, figure >= limit, _spelled(figure, unit, detail), f"at least {limit:g}")
+
+
 def report(what: str, seconds: float, yardstick: float, target: float) -> bool:
-    ratio = seconds / yardstick
-    verdict = "met" if ratio <= target else "MISSED"
-    print(f"{what}: {seconds:.3f} s, {ratio:.2f} x the bare loop (at most {target:g}: {verdict})")
-    return ratio <= target
+    """A time against the bare loop's."""
+    return at_most(what, seconds / yardstick, target, "x the bare loop", f"{seconds:.2f} s")
+
+
+def note(what: str, figure: str) -> None:
+    """A figure that has no target."""
+    record(what, figure, "", "")
+
+
+def skip(what: str, reason: str) -> None:
+    record(what, reason, "", SKIPPED)
+
+
+def _spelled(figure: float, unit: str, detail: str) -> str:
+    number = f"{figure:,.0f}" if abs(figure) >= 100 else f"{figure:.3g}"
+    return f"{number} {unit}".strip() + (f"; {detail}" if detail else "")
