@@ -24,16 +24,16 @@ FORMAT_VERSION = 1
 MOST_BYTES = 1_000_000
 
 
-def _check_version(version: object, what: str) -> None:
+def _check_version(version: object, what: str, newest: int = FORMAT_VERSION) -> None:
     text = str(version)
     if not (text.isascii() and text.isdigit() and len(text) < 9 and int(text)):
         raise InputError(
             f"This {what} is damaged: its format version is '{text[:40]}', not a number from 1 up."
         )
-    if int(text) > FORMAT_VERSION:
+    if int(text) > newest:
         raise InputError(
             f"This {what} was made by a newer SchedScope (format {text}; this one reads up to "
-            f"{FORMAT_VERSION}). Upgrade SchedScope to open it."
+            f"{newest}). Upgrade SchedScope to open it."
         )
 
 
@@ -99,19 +99,25 @@ def to_toml(scenario: Scenario, folder: Path | None = None) -> str:
     return tomli_w.dumps({"version": FORMAT_VERSION, "lab": scenario.lab, **settings})
 
 
-def from_toml(content: bytes, folder: Path | None = None) -> Scenario:
-    """Paths are taken from `folder`. Without one the file is a stranger's, and may name none."""
+def read_toml(content: bytes, what: str, newest: int = FORMAT_VERSION) -> dict[str, Any]:
+    """The values of a stored file, once its format version has been checked and taken out."""
     if len(content) > MOST_BYTES:
-        raise InputError("This file is far too large to be a scenario. Choose a saved .toml file.")
+        raise InputError(f"This file is far too large to be a {what}. Choose a saved .toml file.")
     try:
         values = tomllib.loads(content.decode("utf-8-sig"))
     except UnicodeDecodeError:
-        raise InputError("This scenario is not UTF-8 text. Save it as UTF-8.") from None
+        raise InputError(f"This {what} is not UTF-8 text. Save it as UTF-8.") from None
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"This scenario is not valid TOML: {error}. Correct that line.") from None
+        raise InputError(f"This {what} is not valid TOML: {error}. Correct that line.") from None
     if "version" not in values:
-        raise InputError(f"This scenario has no format version. Add: version = {FORMAT_VERSION}")
-    _check_version(values.pop("version"), "scenario")
+        raise InputError(f"This {what} has no format version. Add: version = {newest}")
+    _check_version(values.pop("version"), what, newest)
+    return values
+
+
+def from_toml(content: bytes, folder: Path | None = None) -> Scenario:
+    """Paths are taken from `folder`. Without one the file is a stranger's, and may name none."""
+    values = read_toml(content, "scenario")
     lab = get_lab(str(values.pop("lab", "batch")))
     scenario: Scenario = lab.scenario_type.parse(values)
     if folder is None:
