@@ -1,14 +1,17 @@
 """Checks that hold for the runs of every lab."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import islice
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from .run import Kind, Run
 
 MOST_REPORTED = 5
+BATCH = 1024  # intervals
 
 
 def first_few(violations: Iterable[str]) -> list[str]:
@@ -25,7 +28,7 @@ def held_intervals(run: Run) -> pd.DataFrame:
 def double_bookings(run: Run) -> list[str]:
     """No resource is held twice at once, and none lies outside the machine."""
     held = held_intervals(run)
-    names, noun = run.jobs["job_id"].to_numpy(), run.resources.noun
+    names, noun = run.jobs["job_id"].array, run.resources.noun
     job, lo, hi = (held[column].to_numpy() for column in ("job", "lo", "hi"))
     start, end = held["start"].to_numpy(), held["end"].to_numpy()
     malformed = (lo < 0) | (hi > run.resources.count) | (lo >= hi) | ~(start <= end)
@@ -34,22 +37,42 @@ def double_bookings(run: Run) -> list[str]:
             f"Job {names[row]} holds a {noun} or a time that does not exist."
             for row in job[malformed]
         )
+    return first_few(
+        f"{noun.capitalize()} {resource} is held twice at {start[row]:g} s: "
+        f"job {names[job[row]]} takes it while another has it."
+        for row, resource in _overlaps(lo, hi, start, end, run.resources.count)
+    )
 
-    # Sweep in order of start, keeping the time until which each resource is taken.
+
+def _overlaps(
+    lo: NDArray[Any], hi: NDArray[Any], start: NDArray[Any], end: NDArray[Any], count: int
+) -> Iterator[tuple[int, int]]:
+    """Each interval that begins before the last holder of one of its resources has ended.
+
+    The sweep takes a batch of intervals at a time, in order of start. Their bounds cut the
+    resources into strips, and within a strip each interval need only follow the one before.
+    """
     order = np.lexsort((end, start))
-    taken_until = np.full(run.resources.count, -np.inf)
-    found = []
-    for row, low, high, begins, ends in zip(
-        *(column[order].tolist() for column in (job, lo, hi, start, end)), strict=True
-    ):
-        span = taken_until[low:high]
-        latest = span.argmax()
-        if span[latest] > begins:
-            found.append(
-                f"{noun.capitalize()} {low + latest} is held twice at {begins:g} s: "
-                f"job {names[row]} takes it while another has it."
-            )
-            if len(found) == MOST_REPORTED:
-                break
-        span[:] = ends
-    return found
+    taken_until = np.full(count, -np.inf)
+    size = min(4096, max(BATCH, count // 256))  # each batch also costs a pass over the machine
+    for first in range(0, len(order), size):
+        rows = order[first : first + size]
+        cuts, at = np.unique(np.concatenate([lo[rows], hi[rows]]), return_inverse=True)
+        lowest, widths = at[: len(rows)], at[len(rows) :] - at[: len(rows)]
+        strip = np.repeat(lowest - np.cumsum(widths) + widths, widths) + np.arange(widths.sum())
+        by_strip = np.argsort(strip.astype(np.uint16), kind="stable")
+        strip, row = strip[by_strip], np.repeat(rows, widths)[by_strip]
+
+        opens = np.flatnonzero(np.diff(strip, prepend=-1))
+        used, ends, span = strip[opens], end[row], taken_until[cuts[0] : cuts[-1]]
+        before = np.roll(ends, 1).astype(float)
+        before[opens] = np.maximum.reduceat(span, cuts[:-1] - cuts[0])[used]
+        clashes = np.flatnonzero(before > start[row])
+        clashes = clashes[np.unique(row[clashes], return_index=True)[1]]
+        for clash in clashes[np.argsort(start[row[clashes]], kind="stable")]:
+            low, high = cuts[strip[clash] : strip[clash] + 2]
+            yield row[clash], low + (taken_until[low:high].argmax() if clash in opens else 0)
+
+        latest = np.full(len(cuts) - 1, -np.inf)
+        latest[used] = np.maximum.reduceat(ends, opens)
+        np.maximum(span, np.repeat(latest, np.diff(cuts)), out=span)

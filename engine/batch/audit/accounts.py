@@ -29,10 +29,12 @@ def unaccounted(run: Run, scenario: BatchScenario) -> Iterator[str]:
 
     def held(kind: Kind, since: np.ndarray, until: np.ndarray) -> np.ndarray:
         """Nodes held for exactly that span. Any held for another span spoil the count."""
-        rows = run.intervals[run.intervals["kind"] == kind]
-        job = rows["job"].to_numpy()
-        exact = (rows["start"].to_numpy() == since[job]) & (rows["end"].to_numpy() == until[job])
-        return np.bincount(job, np.where(exact, rows["hi"] - rows["lo"], np.nan), len(jobs))
+        rows = run.intervals["kind"].to_numpy() == kind
+        job, lo, hi, begins, ends = (
+            run.intervals[name].to_numpy()[rows] for name in ("job", "lo", "hi", "start", "end")
+        )
+        exact = (begins == since[job]) & (ends == until[job])
+        return np.bincount(job, np.where(exact, hi - lo, np.nan), len(jobs))
 
     aiming = held(Kind.SETUP, taken, start)
     resized = jobs["size"].to_numpy() != jobs["asked_size"].to_numpy()

@@ -31,10 +31,8 @@ def broken_promises(run: Run, scenario: BatchScenario) -> Iterator[str]:
         in_order[times[born] >= since] = settings.order == "fifo"
 
     # A withdrawn reservation is one that neither its job's start nor its successor replaced.
-    successors = set(zip(job.tolist(), born.tolist(), strict=True))
-    replaced = np.array(
-        [pair in successors for pair in zip(job.tolist(), died.tolist(), strict=True)], bool
-    )
+    steps = len(times) + 1
+    replaced = np.isin(job * steps + died, job * steps + born)
     withdrawn_at = np.zeros(len(jobs), int)
     withdrawn = ~replaced & (died != taken_step)
     np.maximum.at(withdrawn_at, job[withdrawn], died[withdrawn])
