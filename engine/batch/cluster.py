@@ -1,9 +1,10 @@
 """The machine and its queue at one instant: all that a policy sees and can do."""
 
 import math
-from bisect import insort
-from collections.abc import Iterator
+from bisect import bisect_left, insort
+from collections.abc import Callable, Iterator
 from heapq import heappush
+from typing import Any
 
 from ..core.run import EVENT_COLUMNS
 from . import reasons
@@ -13,6 +14,7 @@ from .machine import Machine
 # Timers at one instant fire in this order.
 ENDS, AIMED, EXPIRES, WAKES = range(4)
 WIDTH = len(EVENT_COLUMNS)
+LONG_QUEUE = 256  # a shorter queue is quicker to scan than to search
 
 
 class Cluster:
@@ -34,6 +36,7 @@ class Cluster:
 
         # The simulation's own records, which are not for policies.
         self.runtimes = runtimes
+        self.rank: Callable[[Job], Any] | None = None  # sorts the queue, unless its order ages
         self.timers: list[tuple[float, int, int]] = []  # (time, kind, job index), a heap
         self.log: list[float] = []  # WIDTH numbers a step: kept tuples would slow the collector
         self.spots: list[Spot | None] = [None] * len(runtimes)
@@ -60,7 +63,7 @@ class Cluster:
             del queue[0]
             log.extend((now, reasons.START, index, job.nodes, 0, 0))
         else:
-            queue.remove(job)
+            del queue[self._place(job)]
             log.extend((now, why, index, queue[0].index, planned_end, shadow))
         if spot.links:
             log.extend(
@@ -81,6 +84,14 @@ class Cluster:
             heappush(self.timers, (planned_end, EXPIRES, index))
         if self.taken is not None:
             self.taken.append(job)
+
+    def _place(self, job: Job) -> int:
+        queue = self.queue
+        if self.rank and len(queue) > LONG_QUEUE:
+            place = bisect_left(queue, self.rank(job), hi=len(queue) - 1, key=self.rank)
+            if queue[place] is job:
+                return place
+        return queue.index(job)
 
     def reserve(self, job: Job, time: float, spot: Spot, why: int = reasons.RESERVE_BEHIND) -> None:
         """Promise a job that it can take a spot at `time`. The audit holds a policy to this."""

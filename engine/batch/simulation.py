@@ -10,6 +10,7 @@ from bisect import bisect_left, insort
 from collections.abc import Generator
 from copy import copy
 from heapq import heappop
+from operator import attrgetter
 
 import simpy
 
@@ -141,8 +142,12 @@ class Simulation:
 
     def _ordered_pass(self, order: Order) -> None:
         cluster, now = self.cluster, self.cluster.now
-        if order.ages or cluster.arrivals:
+        if cluster.rank is None:
             cluster.queue.sort(key=lambda job: (order.key(job, now), job.index))
+        elif cluster.arrivals:
+            del cluster.queue[-len(cluster.arrivals) :]
+            for job in cluster.arrivals:
+                insort(cluster.queue, job, key=cluster.rank)
         taken: list[Job] = []
         cluster.taken = taken
         self.policy.schedule(cluster)
@@ -207,8 +212,13 @@ class Simulation:
 
     def _new_order(self) -> Order | None:
         """None stands for order of arrival, which needs no sorting."""
-        kind = ORDERS[self.settings.order]
-        return None if kind is Fifo else kind()
+        kind, cluster = ORDERS[self.settings.order], self.cluster
+        if kind is Fifo:
+            cluster.rank = attrgetter("index")
+            return None
+        order = kind()
+        cluster.rank = None if order.ages else lambda job: (order.key(job, cluster.now), job.index)
+        return order
 
     def _new_predictor(self) -> Predictor | None:
         """None stands for the requests, which the jobs already carry."""

@@ -1,11 +1,14 @@
 """EASY backfilling (Lifka, 1995), with reservations of actual nodes on a mesh or torus."""
 
+import math
+from collections.abc import Iterable
 from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from .. import reasons
-from ..cluster import Cluster
+from ..cluster import LONG_QUEUE, Cluster
 from ..job import Job, Spot
+from .backlog import Backlog
 from .base import Policy
 
 if TYPE_CHECKING:
@@ -25,9 +28,12 @@ class Easy(Policy):
         self.shadow = 0.0
         self.spot = Spot(0)
         self.spare = 0
+        self.backlog: Backlog | None = None
 
     def schedule(self, cluster: Cluster) -> None:
         queue = cluster.queue
+        if self.backlog or len(queue) > LONG_QUEUE:
+            self.update_backlog(cluster)
         if queue[0] is self.holder and not (cluster.freed or cluster.expired):
             # Nothing came free, so the reservation stands and only newcomers can fit.
             candidates = cluster.arrivals
@@ -70,11 +76,14 @@ class Easy(Policy):
         """A spot that is free sooner may still start later, once its links are aimed."""
         return not self.holder or cluster.now + spot.delay <= self.shadow + self.spot.delay
 
-    def backfill(self, cluster: Cluster, candidates: list[Job]) -> None:
+    def backfill(self, cluster: Cluster, candidates: Iterable[Job]) -> None:
         now, shadow, machine, idle = cluster.now, self.shadow, cluster.machine, cluster.idle
-        candidates = [job for job in candidates if job.nodes <= idle]
-        if self.shortest_first:
-            candidates.sort(key=_ESTIMATE)
+        if self.backlog and candidates is cluster.queue:
+            candidates = self.backlog.candidates(cluster, self)
+        else:
+            candidates = [job for job in candidates if job.nodes <= idle]
+            if self.shortest_first:
+                candidates.sort(key=_ESTIMATE)
         for job in candidates:
             if job.nodes > cluster.idle or job is self.holder:
                 continue
@@ -90,3 +99,21 @@ class Easy(Policy):
             ):
                 cluster.start(job, spot, reasons.USES_SPARE, shadow)
                 self.spare -= spot.claim
+
+    def deadline(self, cluster: Cluster, job: Job) -> float:
+        """No job of this one's size that would end later can be backfilled as things stand."""
+        if cluster.fit(job, cluster.machine.common(cluster.free, self.spare)):
+            return math.inf
+        in_time = cluster.now + job.estimate <= self.shadow
+        return -math.inf if in_time and not cluster.fit(job) else self.shadow
+
+    def update_backlog(self, cluster: Cluster) -> None:
+        """Index the queue while it is long, if jobs keep their places in it."""
+        rank = cluster.rank
+        if rank is None or len(cluster.queue) < LONG_QUEUE // 4:
+            self.backlog = None
+        elif self.backlog:
+            self.backlog.add(cluster.arrivals)
+        else:
+            self.backlog = Backlog(lambda job: (self.shortest_first and job.estimate, rank(job)))
+            self.backlog.add(cluster.queue)
