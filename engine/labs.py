@@ -15,6 +15,8 @@ MODULES = {
     "batch": ".batch.lab",
     "workflow": ".workflow.lab",
     "buffer": ".pipeline.lab",
+    "convex": ".convex.lab",
+    "feedback": ".feedback.lab",
 }
 
 
