@@ -53,6 +53,7 @@ class Lab(ABC, Generic[S]):
     command: ClassVar[str]
     summary: ClassVar[str]
     samples: ClassVar[Mapping[str, Sample]]  # the first is the one the page opens with
+    default_source: ClassVar[str | None] = None  # with one, the command needs no SOURCE
     metrics: ClassVar[Mapping[str, Metric]]  # the first is what a sweep plots by default
     curves: ClassVar[Mapping[str, Metric]]
     scenario_type: type[S]
@@ -79,6 +80,10 @@ class Lab(ABC, Generic[S]):
     @abstractmethod
     def assumptions(self, run: Run) -> list[str]:
         """What the reader should know before trusting the result."""
+
+    def warnings(self, run: Run) -> list[str]:
+        """What must be seen beside the figures, such as work that was left undone."""
+        return []
 
     def check(self, scenario: S) -> None:
         """Raise InputError if the scenario's input cannot be read, without simulating."""

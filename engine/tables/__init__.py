@@ -17,6 +17,7 @@ from .content import Content, read_content
 from .documents import member, parse_json, parse_xml
 from .durations import parse_duration
 from .layout import read_table
+from .lists import parse_figures
 from .names import key
 from .numbers import parse_number
 from .table import Table
@@ -27,6 +28,7 @@ __all__ = [
     "key",
     "member",
     "parse_duration",
+    "parse_figures",
     "parse_json",
     "parse_number",
     "parse_xml",

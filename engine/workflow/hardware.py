@@ -6,7 +6,7 @@ import re
 import numpy as np
 
 from ..core.errors import InputError
-from ..tables import parse_number
+from ..tables import parse_figures, parse_number
 from .dag import Floats
 from .platform import MOST_PROCESSORS
 
@@ -15,20 +15,11 @@ SLOWEST, FASTEST = 1e-9, 1e24
 
 def parse_speeds(text: str) -> list[float]:
     """`1,1.5,2`, where `8x2` stands for eight processors of speed 2."""
-    speeds: list[float] = []
-    for item in re.split(r"[\s,;]+", re.sub(r"\s*[x×*]\s*", "x", text.lower()).strip("[](), ")):
-        repeat, _, figure = item.rpartition("x")
-        speed = parse_number(figure)
-        if not SLOWEST <= speed <= FASTEST or not re.fullmatch(r"([1-9][0-9]{0,8})?", repeat):
-            raise InputError(
-                f"'{item[:40]}' is not a speed. Give positive numbers such as 1,1.5,2, or 8x2 "
-                "for eight processors of speed 2.",
-                "speeds",
-            )
-        if len(speeds) + int(repeat or 1) > MOST_PROCESSORS:
-            raise InputError(f"Speeds may list at most {MOST_PROCESSORS:,} processors.", "speeds")
-        speeds += [speed] * int(repeat or 1)
-    return speeds
+    complaint = (
+        "is not a speed. Give positive numbers such as 1,1.5,2, or 8x2 for eight processors of "
+        "speed 2."
+    )
+    return parse_figures(text, "speeds", (SLOWEST, FASTEST), MOST_PROCESSORS, complaint)
 
 
 def parse_links(text: str) -> Floats:

@@ -6,6 +6,7 @@ import numpy as np
 import simpy
 
 from ..core.progress import Progress
+from ..core.randomness import noise_factors
 from .dag import Floats
 from .problem import Plan, Problem
 
@@ -22,13 +23,12 @@ def noisy_makespans(
 
     The factors depend on the seed alone, so different plans meet the same luck.
     """
-    rng, sigma = np.random.default_rng([seed, 1]), np.sqrt(np.log1p(noise**2))
+    rng = np.random.default_rng([seed, 1])
     execution, planned = Execution(problem, plan), plan.end - plan.start
     makespans = np.empty(trials)
     for trial in range(trials):
         progress.report(trial / trials, f"Execution {trial + 1:,} of {trials:,}")
-        factor = rng.lognormal(-(sigma**2) / 2, sigma, len(planned))
-        makespans[trial] = execution.run(planned * factor)
+        makespans[trial] = execution.run(planned * noise_factors(rng, noise, len(planned)))
     return makespans
 
 

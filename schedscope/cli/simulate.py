@@ -73,7 +73,7 @@ def lab_command(lab: Lab[Any]) -> Callable[..., None]:
             warn("Note: the log has no start times, so there is no record to compare with.")
         if save:
             write_file(save, sharing.to_toml(run.scenario, save.parent))
-        for notice in run.input.notices:
+        for notice in (*run.input.notices, *lab.warnings(run)):
             warn(f"Note: {notice}")
         if as_json:
             record = {"recorded": comparison and comparison.summary()} if recorded else {}
@@ -90,6 +90,8 @@ def lab_command(lab: Lab[Any]) -> Callable[..., None]:
     if lab.name != "batch":
         signature = inspect.signature(command)
         shared = [p for name, p in signature.parameters.items() if name not in LOG_FLAGS]
+        if lab.default_source:
+            shared[0] = shared[0].replace(default=lab.default_source)
         command.__signature__ = signature.replace(parameters=shared)  # type: ignore[attr-defined]
     return with_options(command, lab.scenario_type)
 

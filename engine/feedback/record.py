@@ -1,0 +1,109 @@
+"""What a simulation writes down. Times are whole nanoseconds, so that ties are exact."""
+
+import math
+from array import array
+from collections import deque
+from dataclasses import dataclass
+from enum import IntEnum
+
+import simpy
+
+from .reasons import Step
+
+SECOND = 10**9
+NEVER = 2**31 - 1  # the step of what does not happen
+_CODES = {step.name: code for code, step in enumerate(Step)}
+
+
+def ticks(seconds: float) -> int:
+    return round(seconds * SECOND)
+
+
+class Post(IntEnum):
+    """The kinds of message. Only a batch goes from the scheduler to a processor."""
+
+    REQUEST = 0
+    BATCH = 1
+    RESULT = 2
+    KEEP_ALIVE = 3
+
+
+@dataclass(slots=True)
+class Copy:
+    """A task as sent to one processor. It has several copies if it was reassigned."""
+
+    job: int
+    processor: int
+    sent: float
+    sent_step: int
+    delivered: float = math.nan
+    delivered_step: int = NEVER
+    start: float = math.nan
+    start_step: int = NEVER
+    end: float = math.nan
+    end_step: int = NEVER  # when it finished, or was lost
+    received: float = math.nan
+    received_step: int = NEVER
+    returned: float = math.nan  # when the scheduler took the task back
+    fate: str = "abandoned"  # or counted, duplicate, lost
+
+
+@dataclass(slots=True)
+class Message:
+    kind: Post
+    processor: int
+    life: int  # how often the processor had started: a restart forgets everything
+    copies: tuple[Copy, ...] = ()
+    took: float = 0  # a result's feedback
+    sent: float = 0
+    sent_step: int = 0
+    arrives: float = 0
+    arrives_step: int = NEVER
+    served: float = math.inf  # when a request was answered
+
+
+@dataclass(slots=True)
+class Gap:
+    """A time in which a processor is up and has nothing to do."""
+
+    processor: int
+    start: float
+    request: Message
+    end: float = math.nan
+
+
+class Stopwatch:
+    """The mean time of the latest few tasks, or 0 before the first."""
+
+    def __init__(self, memory: int) -> None:
+        self._latest: deque[float] = deque(maxlen=memory)
+        self.mean = 0.0
+
+    def add(self, took: float) -> None:
+        self._latest.append(took)
+        self.mean = sum(self._latest) / len(self._latest)
+
+
+class Record:
+    def __init__(self, env: simpy.Environment) -> None:
+        self.env = env
+        self.step = -1
+        self.latest: float = 0  # the time of that step
+        self.events = array("d")  # EVENT_COLUMNS, row after row
+        self.copies: list[Copy] = []
+        self.messages: list[Message] = []
+        self.gaps: list[Gap] = []
+        self.queued: list[tuple[int, int, int]] = []  # job, and the steps of its stay in the queue
+        self.waiting: list[tuple[int, int, int]] = []  # the same for a processor and its queue
+        self.beliefs: list[tuple[int, int, float, bool]] = []  # step, processor, seconds, live
+        self.turns: list[int] = []  # the step of each of the fleet's turns that took place
+
+    def note(self, step: Step, job: int = -1, a: int = 0, b: float = 0, c: float = 0) -> int:
+        self.step, self.latest = self.step + 1, self.env.now
+        self.events.extend((self.latest / SECOND, _CODES[step.name], job, a, b, c))
+        return self.step
+
+    def conclude(self, step: Step, tasks: int) -> None:
+        """The last step. Timers that nobody obeyed may have carried the clock further."""
+        self.step += 1
+        self.events.extend((self.latest / SECOND, _CODES[step.name], -1, 0, tasks, 0))
