@@ -35,9 +35,15 @@
       follow: handOver("tasks", "follow"),
       showQuery: handOver("studies", "showQuery"),
       openRow: handOver("studies", "openRow"),
+      showMoments: handOver("moments", "showMoments"),
       showRun: handOver("lab", "showRun"),
       showComparison: handOver("compare", "showComparison"),
     },
   };
+  // Work that nobody will come back for should not keep others waiting.
+  addEventListener("pagehide", () => {
+    if (document.querySelector('.task[data-state="busy"]'))
+      navigator.sendBeacon(`/api/leave?tab=${tab}`);
+  });
   import("schedscope/dash/page.js");
 })();

@@ -12,16 +12,23 @@ from ..engine.core.errors import InputError
 from ..engine.core.export import to_csv
 from ..engine.core.run import Run
 from ..engine.labs import get_lab
+from . import moments
 from .replay import pack_replay, to_json
 from .report.runs import metrics_csv, run_report
-from .services import run_for
+from .services import run_for, services, while_connected
 from .views import get_view
 
 blueprint = Blueprint("schedscope", __name__)
 
 
 def requested_run(lab: str) -> Run:
-    return run_for({"lab": lab, "query": request.args.get("scenario", "")})
+    query, attempt = request.args.get("scenario", ""), request.args.get("attempt", "")
+    return run_for({"lab": lab, "query": query, "attempt": attempt}, while_connected())
+
+
+def requested_slides() -> list[moments.Slide]:
+    """The bookmarked moments that a report's form sent along."""
+    return moments.slides(moments.from_json(request.form.get("moments", "[]")))
 
 
 def download(content: str | bytes, name: str, mimetype: str) -> Response:
@@ -32,6 +39,18 @@ def download(content: str | bytes, name: str, mimetype: str) -> Response:
 @blueprint.get("/vendor/plotly.js")
 def plotly_library() -> Response:
     return send_file(str(resources.files("plotly") / "package_data" / "plotly.min.js"))
+
+
+@blueprint.get("/api/health")
+def health() -> Response:
+    """An open page asks this to learn that the server has gone, or is back."""
+    return Response("SchedScope", mimetype="text/plain", headers={"Cache-Control": "no-store"})
+
+
+@blueprint.post("/api/leave")
+def leave() -> Response:
+    services().tasks.leave(request.args.get("tab", ""))
+    return Response(status=204)
 
 
 @blueprint.get("/api/<lab>/replay")
@@ -72,5 +91,6 @@ def scenario(lab: str) -> Response:
 def report(lab: str) -> Response:
     asked = request.form
     words = asked.get("title"), asked.get("notes", "")
-    page = run_report(requested_run(lab), *words, asked.get("step", type=int), asked.get("job"))
+    place = asked.get("step", type=int), asked.get("job")
+    page = run_report(requested_run(lab), *words, *place, requested_slides())
     return download(page, "report.html", "text/html")

@@ -47,17 +47,33 @@ export function setText(target, text) {
   if (target.textContent !== text) target.textContent = text;
 }
 
+/** A modal dialog that is gone once it closes. @param {string} id @param {string} title @param {...Node} content */
+export function showDialog(id, title, ...content) {
+  const dialog = element("dialog", { id, "aria-label": title });
+  const close = button("Close", "Close", () => dialog.close());
+  dialog.append(element("header", {}, element("h2", {}, title), close), ...content);
+  dialog.addEventListener("close", () => dialog.remove());
+  document.body.append(dialog);
+  dialog.showModal();
+}
+
+/** How much presentation mode enlarges the page. */
+export const magnification = { value: 1 };
+
+/** The screen's pixels in one CSS pixel. */
+export const pixelRatio = () => devicePixelRatio * magnification.value;
+
 /**
  * Size a canvas for the screen's pixels and clear it. Draw on the result in CSS pixels.
  * @param {HTMLCanvasElement} canvas @param {number} width @param {number} height
  */
 export function blankCanvas(canvas, width, height) {
-  const [across, down] = [width, height].map((n) => Math.max(1, Math.round(n * devicePixelRatio)));
+  const [across, down] = [width, height].map((n) => Math.max(1, Math.round(n * pixelRatio())));
   if (canvas.width !== across || canvas.height !== down) {
     Object.assign(canvas, { width: across, height: down });
   }
   const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
-  context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+  context.setTransform(pixelRatio(), 0, 0, pixelRatio(), 0, 0);
   context.clearRect(0, 0, width + 1, height + 1);
   return context;
 }

@@ -1,5 +1,6 @@
 // Painting intervals. A canvas takes milliseconds where Plotly's shapes take seconds.
 
+import { pixelRatio } from "schedscope/dom.js";
 import { LABEL_INK, css, hatch, mix } from "schedscope/palette.js";
 import { PLAN, SETUP } from "schedscope/replay.js";
 
@@ -26,7 +27,7 @@ function rectangle({ x, y, width }, { lo, hi, start, end }) {
   const left = Math.max(-2, x(start));
   // Whole pixels: where many rows share one, it shows one of them and not a muddy blend.
   const [top, bottom] = [lo, hi].map(
-    (row) => Math.round(y(row) * devicePixelRatio) / devicePixelRatio,
+    (row) => Math.round(y(row) * pixelRatio()) / pixelRatio(),
   );
   return [left, top, Math.min(width + 2, x(end)) - left, bottom - top];
 }

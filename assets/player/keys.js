@@ -1,6 +1,6 @@
 // The keyboard.
 
-import { button, element } from "schedscope/dom.js";
+import { element, showDialog } from "schedscope/dom.js";
 
 const HELP = [
   ["Space", "Play or pause"],
@@ -9,7 +9,11 @@ const HELP = [
   ["W S", "Zoom in or out"],
   ["A D", "Pan left or right"],
   ["F", "Fit the selected job, or the whole run"],
+  ["N M", "Select the next or the previous job at work"],
   ["Esc", "Clear the selection"],
+  ["B", "Bookmark this moment"],
+  ["P", "Present, or stop presenting"],
+  ["← →", "With bookmarks, while presenting: change moment. Add Shift to step."],
   ["?", "List these keys"],
 ];
 const TYPING = "input:not(#scrub, [type=radio], [type=checkbox]), textarea";
@@ -37,24 +41,43 @@ export function showKeys() {
       element("td", {}, what),
     ),
   );
-  const dialog = element("dialog", { id: "key-list" });
-  dialog.append(
-    element(
-      "header",
-      {},
-      element("h2", {}, "Keys"),
-      button("Close", "Close", () => dialog.close()),
-    ),
-    element("table", {}, ...rows),
-    element(
-      "p",
-      { class: "hint" },
-      "On the timeline, drag to zoom, double-click to reset, click a job to select it, and click elsewhere to move the cursor.",
-    ),
+  const pointer =
+    "On the timeline, drag to zoom, double-click to reset, click a job to select it, and click elsewhere to move the cursor.";
+  showDialog("key-list", "Keys", element("table", {}, ...rows), element("p", { class: "hint" }, pointer));
+}
+
+let clicked = false;
+addEventListener("pointerdown", () => (clicked = true), true);
+addEventListener("keydown", ({ key }) => key === "Tab" && (clicked = false), true);
+
+/**
+ * Of several bindings for a key, the earliest that applies gets it.
+ * @param {Record<string, () => void>} actions by key, in lower case
+ * @param {(event: KeyboardEvent) => boolean} [applies]
+ */
+export function bindKeys(actions, applies = () => true) {
+  addEventListener(
+    "keydown",
+    (event) => {
+      const { key = "", target } = event;
+      const action = actions[key.toLowerCase()];
+      if (!action || event.defaultPrevented || !applies(event)) return;
+      if (event.ctrlKey || event.metaKey || event.altKey) return;
+      if (target instanceof Element && keeps(target, key, clicked)) return;
+      event.preventDefault();
+      event.stopPropagation();
+      action();
+    },
+    true,
   );
-  dialog.addEventListener("close", () => dialog.remove());
-  document.body.append(dialog);
-  dialog.showModal();
+}
+
+/** The pictures' jobs cannot be reached by Tab. @param {import("schedscope/player.js").Player} player @param {1 | -1} by */
+function selectNext({ lanes: [lane] }, by) {
+  const { work, setup } = lane.state;
+  const rows = [...new Set([...work, ...setup].map(({ job }) => job))].sort((a, b) => by * (a - b));
+  const next = rows.find((row) => lane.selected < 0 || by * (row - lane.selected) > 0) ?? rows[0];
+  if (next !== undefined && next !== lane.selected) lane.select(next);
 }
 
 /** @param {import("schedscope/player.js").Player} player */
@@ -74,22 +97,8 @@ export function listenForKeys(player) {
     f: () => timeline().fit(),
     escape: () => player.select(null),
     "?": showKeys,
+    n: () => selectNext(player, 1),
+    m: () => selectNext(player, -1),
   };
-  let clicked = false;
-  addEventListener("pointerdown", () => (clicked = true), true);
-  addEventListener(
-    "keydown",
-    (event) => {
-      const { key = "", target } = event;
-      if (key === "Tab") clicked = false;
-      const action = actions[key.toLowerCase()];
-      if (!action || !player.lanes.length || !player.host.isConnected) return;
-      if (event.ctrlKey || event.metaKey || event.altKey) return;
-      if (target instanceof Element && keeps(target, key, clicked)) return;
-      event.preventDefault();
-      event.stopPropagation();
-      action();
-    },
-    true,
-  );
+  bindKeys(actions, () => player.lanes.length > 0 && player.host.isConnected);
 }

@@ -85,7 +85,9 @@ export class Player {
       const { default: Scene } = await import(`schedscope/scenes/${first.scene}.js`);
       if (!current()) return;
 
-      for (const lane of this.lanes.splice(sources.length)) lane.root.remove();
+      // A lane keeps its scene, so another lab's run needs new ones.
+      const kept = this.lanes[0]?.replay.scene === first.scene ? sources.length : 0;
+      for (const lane of this.lanes.splice(kept)) lane.root.remove();
       replays.forEach((replay, index) => {
         this.lanes[index] ??= this.#addLane(sources[index], replay, index);
         this.lanes[index].load(sources[index], replay, Scene);
@@ -104,8 +106,8 @@ export class Player {
   #addLane(source, replay, index) {
     const lane = new Lane(this, source, replay, index ? `-${index + 1}` : "");
     const modes = colourModes(replay).map((mode) => [mode, `Colour by ${mode}`]);
+    if (!index) this.colourBy = modes[0][0];
     if (!index && modes.length > 1) {
-      this.colourBy = modes[0][0];
       const choose = (/** @type {string} */ mode) => {
         this.colourBy = mode;
         this.#restyle();
@@ -130,6 +132,7 @@ export class Player {
       this.problem.hidden = true;
     } catch (error) {
       const lost = error instanceof TypeError && /fetch|load failed/i.test(error.message);
+      if (lost) dispatchEvent(new Event("script-lost")); // assets/connection.js listens
       this.problem.textContent = lost
         ? "The server does not answer. Start SchedScope again, then reload."
         : String(/** @type {Error} */ (error).message);

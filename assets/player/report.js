@@ -1,22 +1,37 @@
 // Starts a report: draws its figures and its replay from the data that the file carries.
 
 import { Player } from "schedscope/player.js";
+import { Deck } from "schedscope/presenting/deck.js";
+import { listenForPresenting } from "schedscope/presenting/mode.js";
 import { listenForSaves } from "schedscope/saving.js";
 import { offlineSource } from "schedscope/sources.js";
 
 const packed = document.getElementById("data")?.textContent ?? "";
 const content = Uint8Array.from(atob(packed), (letter) => letter.charCodeAt(0));
 const stream = new Blob([content]).stream().pipeThrough(new DecompressionStream("gzip"));
-const { figures, runs, place, selection } = await new Response(stream).json();
+const { figures, runs, moments } = await new Response(stream).json();
 
 const config = { displayModeBar: false, showSendToCloud: false, responsive: true };
 document.querySelectorAll(".figure .graph").forEach((host, index) => {
   Plotly.newPlot(host, figures[index].data, figures[index].layout, config);
 });
 listenForSaves();
-const stage = document.getElementById("stage");
-if (stage) {
-  const player = Object.assign(new Player(stage), { selection });
-  await player.show(runs.map(offlineSource), place ?? undefined);
-  if (!player.lanes.length) await player.show(runs.map(offlineSource), { step: 0 }); // not carried
+const [slide, stage] = ["slide", "stage"].map((id) => document.getElementById(id));
+if (slide && stage) {
+  listenForPresenting();
+  const deck = new Deck(
+    slide,
+    new Player(stage),
+    () => moments,
+    async (/** @type {any} */ { lanes, labels, tiles }) => ({
+      sources: labels.map((/** @type {string} */ label, /** @type {number} */ index) =>
+        offlineSource(runs[lanes[index]], label),
+      ),
+      tiles,
+    }),
+  );
+  document.querySelectorAll("#moment-index a").forEach((link, index) => {
+    link.addEventListener("click", () => deck.go(index));
+  });
+  await deck.go(0);
 }

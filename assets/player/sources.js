@@ -10,11 +10,11 @@ import { Replay, countUpTo, unpack } from "schedscope/replay.js";
  * @property {(replay: Replay, step: number, job: number) => Promise<import("schedscope/replay.js").Why>} why
  */
 
-/** @param {{lab: string, query: string}} ticket @returns {Source} */
-export function serverSource({ lab, query }, label = "") {
+/** @param {{lab: string, query: string, attempt?: string}} ticket @returns {Source} */
+export function serverSource({ lab, query, attempt }, label = "") {
   /** @param {string} route @param {Record<string, number | undefined>} values */
   async function ask(route, values) {
-    const parameters = new URLSearchParams({ scenario: query });
+    const parameters = new URLSearchParams({ scenario: query, ...(attempt && { attempt }) });
     for (const [name, value] of Object.entries(values)) {
       if (value !== undefined) parameters.set(name, String(value));
     }
@@ -31,10 +31,10 @@ export function serverSource({ lab, query }, label = "") {
 
 /**
  * `why` is what the lab's view gave: a story for each job, or explained queues by step.
- * @param {{label: string, windows: any[], why: any}} carried
+ * @param {{windows: any[], why: any}} carried
  * @returns {Source}
  */
-export function offlineSource({ label, windows, why }) {
+export function offlineSource({ windows, why }, label = "") {
   const { stories, queues, explanations, splits } = unpack(why);
   return {
     label,
@@ -51,12 +51,9 @@ export function offlineSource({ label, windows, why }) {
               all.map((w) => w.from),
               time,
             );
-      if (index > windows.length) {
-        throw new Error(
-          "This report replays only the start of the run. Open its scenario for the rest.",
-        );
-      }
-      return new Replay(windows[Math.max(0, index - 1)]);
+      const found = windows.find(({ window }) => window === Math.max(0, index - 1));
+      if (found) return new Replay(found);
+      throw new Error("This report replays only part of the run. Open its scenario for the rest.");
     },
     async why(replay, step, job) {
       if (!queues) return { selected: stories?.[job] };

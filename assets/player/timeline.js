@@ -1,7 +1,7 @@
 // The Gantt and the curves. Plotly draws the axes and curves and handles zoom; canvases laid over
 // its plot area hold the intervals, and the cursor is an element that CSS moves.
 
-import { blankCanvas, button, clamp, element } from "schedscope/dom.js";
+import { blankCanvas, button, clamp, element, magnification } from "schedscope/dom.js";
 import { paintPlans, paintSchedule, visibleIntervals } from "schedscope/gantt.js";
 import { countUpTo } from "schedscope/replay.js";
 import { saveTimeline } from "schedscope/saving.js";
@@ -211,7 +211,7 @@ export class Timeline {
   #click({ clientX, clientY }) {
     const { lane, view } = this;
     const box = this.area.getBoundingClientRect();
-    const [across, down] = [clientX - box.left, clientY - box.top];
+    const [across, down] = [clientX - box.left, clientY - box.top].map((n) => n / magnification.value);
     if (!view || across < 0 || across > view.width) return;
     const time = view.from + (across / view.width) * (view.until - view.from);
     const { timed, window, windows } = lane.replay;

@@ -10,10 +10,11 @@ const ICONS = {
   back: "M11 3v10L4 8z",
   forward: "M5 3v10l7-5z",
   end: "M11 3h2v10h-2zM3 3v10l7-5z",
+  bookmark: "M4 2h8v12l-4-3-4 3z",
 };
 
 /** @param {string} id @param {keyof ICONS} icon @param {string} title @param {() => void} action */
-function iconButton(id, icon, title, action) {
+export function iconButton(id, icon, title, action) {
   const made = button("", title, action, { id, class: "icon", "aria-label": title });
   made.innerHTML = `<svg viewBox="0 0 16 16" aria-hidden="true"><path d="${ICONS[icon]}"/></svg>`;
   return made;

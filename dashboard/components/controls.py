@@ -78,6 +78,10 @@ def attributes(values: dict[str, str]) -> dict[str, Any]:
     return dict(values)
 
 
+def aria(**values: str) -> dict[str, Any]:
+    return attributes({f"aria-{key}": value for key, value in values.items()})
+
+
 def data(**values: str) -> dict[str, Any]:
     return attributes({f"data-{key}": value for key, value in values.items()})
 

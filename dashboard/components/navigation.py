@@ -24,6 +24,12 @@ def navigation() -> html.Header:
             ),
             html.Nav([links(True), links(False)]),
             html.Button(
+                "Present",
+                id="present",
+                className="quiet",
+                title="Hide the controls and enlarge the rest for a projector (P)",
+            ),
+            html.Button(
                 "Theme", id="theme", className="quiet", title="Switch between light and dark"
             ),
         ],

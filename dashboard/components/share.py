@@ -10,36 +10,42 @@ from dash.development.base_component import Component
 from ...engine import sharing
 from ...engine.core.errors import InputError
 from ...engine.core.run import Run
-from ...engine.core.scenario import Scenario
 from ...engine.labs import get_lab
-from ..services import link_to, ticket_for
+from ..services import link_to, ticket_for, ticket_of
 from ..views import get_view
-from .controls import data
+from .controls import aria, data
 from .form import OPEN
 
 
-def api_address(scenario: Scenario, file: str) -> str:
-    return f"/api/{scenario.lab}/{file}?{urlencode({'scenario': sharing.to_query(scenario)})}"
+def api_address(run: Run, file: str) -> str:
+    ticket = ticket_of(run)
+    attempt = {"attempt": ticket["attempt"]} if "attempt" in ticket else {}
+    return f"/api/{ticket['lab']}/{file}?{urlencode({'scenario': ticket['query'], **attempt})}"
 
 
-def share_dialog(*content: Component) -> html.Div:
-    """The Share button and its dialog, which starts with the page's link."""
+def _dialog(title: str, *content: Component) -> html.Div:
     close = html.Button("Close", className="quiet", **data(close="share"))
-    link = html.Button("Copy link", className="primary", id="copy-link", **data(copy="link"))
     return html.Div(
         [
-            html.Button("Share and export", id="open-share", **data(open="share")),
+            html.Button(title, id="open-share", **data(open="share")),
             html.Dialog(
-                [
-                    html.Header([html.H2("Share and export"), close]),
-                    html.P([link, " It opens this page as it is now."]),
-                    *content,
-                ],
-                id="share",
+                [html.Header([html.H2(title), close]), *content], id="share", **aria(label=title)
             ),
         ],
         className="sidebar-foot",
     )
+
+
+def share_dialog(*content: Component) -> html.Div:
+    """The Share button and its dialog, which starts with the page's link."""
+    link = html.Button("Copy link", className="primary", id="copy-link", **data(copy="link"))
+    return _dialog(
+        "Share and export", html.P([link, " It opens this page as it is now."]), *content
+    )
+
+
+def report_dialog(action: str) -> html.Div:
+    return _dialog("Export", report_form(action))
 
 
 def report_form(action: str = "") -> html.Form:
@@ -77,7 +83,7 @@ def share_content(run: Run) -> list[Component]:
     }
     files |= get_view(scenario.lab).exports(run)
     links = [
-        html.A(label, href=api_address(scenario, file), className="button", download="")
+        html.A(label, href=api_address(run, file), className="button", download="")
         for label, file in files.items()
     ]
     return [

@@ -7,4 +7,5 @@ MODULES = (
     "library",
     "sweep",
     "papers",
+    "moments",
 )

@@ -24,8 +24,8 @@ from ..components.screen import first_screen
 from ..components.task import long_callback
 from ..figures.comparison import comparison_figures
 from ..report.comparisons import comparison_files, comparison_report
-from ..routes import download
-from ..services import link_to, services, ticket_for
+from ..routes import download, requested_slides
+from ..services import link_to, services, ticket_of, while_connected
 from ..views import get_view
 
 
@@ -97,7 +97,7 @@ def _compare(
     ]
     for_player = {
         "query": comparing.query,
-        "lanes": [{**ticket_for(runs[i].scenario), "label": labels[i]} for i in (0, other)],
+        "lanes": [{**ticket_of(runs[i]), "label": labels[i]} for i in (0, other)],
         "difference": divergence and divergence.steps,
     }
     files = [
@@ -150,10 +150,11 @@ def _table(comparing: Comparing, runs: Sequence[Run]) -> html.Table:
 
 def _file(name: str) -> Response:
     comparing = Comparing.parse(request.args.to_dict(flat=False))
-    runs = _runs(comparing, Progress())
+    runs = _runs(comparing, while_connected())
     if name == "report.html":
         title, notes = request.form.get("title"), request.form.get("notes", "")
-        return download(comparison_report(runs, title, notes, comparing.other), name, "text/html")
+        page = comparison_report(runs, title, notes, comparing.other, requested_slides())
+        return download(page, name, "text/html")
     files = comparison_files(runs, comparing.other)
     return download(files[name], name, "text/csv") if name in files else abort(404)
 

@@ -8,6 +8,7 @@ from ...engine.labs import get_lab
 from ...engine.studies import compare
 from ...engine.studies.compare import letter
 from ..figures.comparison import comparison_figures
+from ..moments import Slide
 from .page import Report, Table, render
 from .runs import how_to_repeat
 
@@ -20,7 +21,11 @@ def comparison_files(runs: Sequence[Run], other: int = 1) -> dict[str, str]:
 
 
 def comparison_report(
-    runs: Sequence[Run], title: str | None = None, notes: str = "", other: int = 1
+    runs: Sequence[Run],
+    title: str | None = None,
+    notes: str = "",
+    other: int = 1,
+    slides: Sequence[Slide] = (),
 ) -> str:
     """The baseline replays beside run `other`."""
     lab, labels = get_lab(runs[0].scenario.lab), compare.labels(runs)
@@ -45,6 +50,7 @@ def comparison_report(
             ],
             replays={labels[index]: runs[index] for index in (0, other)},
             place={"time": divergence.time} if divergence and divergence.time is not None else None,
+            slides=slides,
             figures=comparison_figures(runs, other),
             tables=[Table(["Metric", *labels], rows, comparison_files(runs, other))],
             assumptions=[

@@ -3,6 +3,7 @@
 import base64
 import gzip
 import html
+from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib import resources
@@ -14,12 +15,14 @@ from plotly.graph_objects import Figure
 from plotly.offline import get_plotlyjs
 
 from ...engine.core.run import Run
+from ..assets import ASSETS
+from ..moments import Slide
 from ..replay import pack_replay, to_json, window_starts
 from ..views import get_view
+from .slides import provenance, tiles_of
 
 MOST_WINDOWS = 5  # of a long run's replay, to keep the file small enough to send
 
-_ASSETS = resources.files(__name__.partition(".")[0] + ".assets")
 _HERE = resources.files(__package__)
 
 
@@ -43,6 +46,7 @@ class Report:
     replays: Mapping[str, Run] = field(default_factory=dict)  # label -> run; two share a clock
     place: Mapping[str, float] | None = None  # the `step` or `time` at which the replay opens
     selection: str | None = None  # the id of the job that is selected then
+    slides: Sequence[Slide] = ()  # moments, which follow the replay in the same player
     figures: Mapping[str, Figure] = field(default_factory=dict)
     tables: Sequence[Table] = ()
     assumptions: Sequence[str] = ()
@@ -50,25 +54,25 @@ class Report:
 
 
 def render(report: Report) -> str:
-    runs = [_carried(label, run) for label, run in report.replays.items()]
+    runs, moments = _replays(report)
     limits = [notice for run in runs for notice in run.pop("notices") if notice]
-    figures = list(report.figures.values())
-    data = to_json(
-        {"figures": figures, "runs": runs, "place": report.place, "selection": report.selection}
-    )
-    sheets = [path for path in _ASSETS.iterdir() if path.name.endswith(".css")]
+    assumed, commands = provenance(report.slides, first=1 + bool(report.replays))
+    data = to_json({"figures": list(report.figures.values()), "runs": runs, "moments": moments})
+    sheets = [path for path in ASSETS.iterdir() if path.name.endswith(".css")]
     sheets = [*sorted(sheets, key=lambda path: path.name), _HERE / "report.css"]
 
     environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
     environment.filters["csv_address"] = lambda text: _address("text/csv", text.encode())
     return environment.from_string((_HERE / "template.html").read_text("utf-8")).render(
         report=report,
-        assumptions=list(dict.fromkeys([*report.assumptions, *limits])),
+        assumptions=list(dict.fromkeys([*report.assumptions, *assumed, *limits])),
+        scenarios=[*report.scenarios, *commands],
+        captions=[moment["caption"] for moment in moments],
         data=base64.b64encode(gzip.compress(data.encode(), 5, mtime=0)).decode(),
-        theme=(_ASSETS / "early" / "theme.js").read_text("utf-8"),
+        theme=(ASSETS / "early" / "theme.js").read_text("utf-8"),
         styles="\n".join(sheet.read_text("utf-8") for sheet in sheets),
         plotly=get_plotlyjs(),
-        imports={"imports": dict(_modules(_ASSETS / "player", "schedscope/"))},
+        imports={"imports": dict(_modules(ASSETS / "player", "schedscope/"))},
     )
 
 
@@ -80,17 +84,42 @@ def framed(page: str, height: int = 900) -> str:
     )
 
 
-def _carried(label: str, run: Run) -> dict[str, Any]:
-    starts = window_starts(run).tolist()
-    why = get_view(run.scenario.lab).why_offline(run)
+def _replays(report: Report) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
+    """Each run once, and the moments that show them. The report's own replay is the first."""
+    shown = [(slide.moment.plain(), slide.labels, slide.runs) for slide in report.slides]
+    if report.replays:
+        own = {"caption": report.title, "job": report.selection, **(report.place or {})}
+        shown.insert(0, (own, list(report.replays), list(report.replays.values())))
+    distinct = {id(run): run for *_, runs in shown for run in runs}
+    places: dict[int, list[Mapping[str, Any]]] = {key: [] for key in distinct}
+    moments = []
+    for moment, labels, runs in shown:
+        for run in runs:
+            places[id(run)].append(moment)
+        indexes = [list(distinct).index(id(run)) for run in runs]
+        moments.append({**moment, "lanes": indexes, "labels": labels, "tiles": tiles_of(runs)})
+    return [_carried(run, places[key]) for key, run in distinct.items()], moments
+
+
+def _carried(run: Run, places: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
+    """The windows that hold `places`, and as many of the first as there is room for."""
+    view, starts = get_view(run.scenario.lab), window_starts(run).tolist()
+    steps = [
+        run.step_at(place["time"]) if "time" in place else place.get("step", view.opening_step(run))
+        for place in places
+    ]
+    chosen = {starts[max(0, bisect_right(starts, step) - 1)] for step in steps}
+    others = [start for start in starts if start not in chosen]
+    chosen.update(others[: max(0, MOST_WINDOWS - len(chosen))])
+    why = view.why_offline(run)
     notices = [why.pop("notice", "")]
-    if len(starts) > MOST_WINDOWS:
+    if len(chosen) < len(starts):
         notices.append(
-            f"This file replays the first {starts[MOST_WINDOWS]:,} of the run's "
-            f"{len(run.events):,} steps. Its figures cover the whole run."
+            f"This file replays {len(chosen)} of the run's {len(starts)} parts: the first, and "
+            "those it opens at. Its figures cover the whole run."
         )
-    windows = [pack_replay(run, step) for step in starts[:MOST_WINDOWS]]
-    return {"label": label, "windows": windows, "why": why, "notices": notices}
+    windows = [pack_replay(run, step) for step in sorted(chosen)]
+    return {"windows": windows, "why": why, "notices": notices}
 
 
 def _address(kind: str, content: bytes) -> str:

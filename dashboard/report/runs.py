@@ -1,5 +1,7 @@
 """The report of one run."""
 
+from collections.abc import Sequence
+
 import pandas as pd
 
 from ...engine import sharing
@@ -7,8 +9,10 @@ from ...engine.core.export import to_csv
 from ...engine.core.run import Run
 from ...engine.core.scenario import Scenario
 from ...engine.labs import get_lab
+from ..moments import Slide
 from ..views import figures_of
 from .page import Report, Table, render
+from .slides import tiles_of
 
 MOST_JOBS_LISTED = 60_000
 
@@ -27,6 +31,7 @@ def run_report(
     notes: str = "",
     step: int | None = None,
     job: str | None = None,
+    slides: Sequence[Slide] = (),
 ) -> str:
     lab = get_lab(run.scenario.lab)
     shown = {
@@ -43,12 +48,12 @@ def run_report(
             subtitle=f"A SchedScope report. {lab.summary}",
             notes=notes,
             warnings=[f"Audit: {violation}" for violation in run.audit.violations],
-            tiles={metric.label: value for metric, value in shown.items() if metric.headline}
-            | {"Audit": "✓ passed" if run.audit.passed else "✗ failed"},
+            tiles=dict(tiles_of([run])),
             findings=lab.findings(run),
             replays={"": run},
             place=None if step is None else {"step": step},
             selection=job,
+            slides=slides,
             figures=figures,
             tables=[Table(("Metric", "Value"), [(m.label, v) for m, v in shown.items()], files)],
             assumptions=[*run.input.notices, *lab.assumptions(run)],

@@ -1,6 +1,7 @@
 // The Compare page: two runs in the player, and its place in the address.
 
 import { Address, numberInAddress } from "schedscope/dash/address.js";
+import { offerBookmarks } from "schedscope/dash/bookmarks.js";
 import { keepPins, pinned } from "schedscope/dash/pins.js";
 import { Player } from "schedscope/player.js";
 import { serverSource } from "schedscope/sources.js";
@@ -27,6 +28,7 @@ export async function showComparison(compared) {
     const [{ lab, query }] = compared.lanes;
     if (pinned(lab)[0]?.query === query)
       keepPins(lab, new URLSearchParams(compared.query).getAll("run"));
+    offerBookmarks(player, () => ({ lab, runs: shown.lanes.map((lane) => lane.query) }));
     player.selection = new URLSearchParams(location.search).get("job");
     document.getElementById("first-difference")?.addEventListener("click", () => {
       if (shown.difference) player?.goToSteps(shown.difference);

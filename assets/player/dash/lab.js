@@ -1,6 +1,7 @@
 // A lab's page: hand each finished run to the player, and keep the address and the pins.
 
 import { Address, numberInAddress } from "schedscope/dash/address.js";
+import { offerBookmarks } from "schedscope/dash/bookmarks.js";
 import { setProps } from "schedscope/dash/page.js";
 import { compareLink, keepPins, pinned, togglePin } from "schedscope/dash/pins.js";
 import { Player } from "schedscope/player.js";
@@ -50,6 +51,7 @@ const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 function start() {
   const made = new Player(byId("stage"));
   made.selection = new URLSearchParams(location.search).get("job");
+  offerBookmarks(made, () => ({ lab: shown.ticket.lab, runs: [shown.ticket.query] }));
   byId("pin").addEventListener("click", () => {
     togglePin(shown.ticket, shown.figures);
     showPins();

@@ -1,5 +1,7 @@
 // What every page of the dashboard does by itself.
 
+import { bookmarked } from "schedscope/dash/bookmarks.js";
+import { listenForPresenting, presenting, turnWithArrows } from "schedscope/presenting/mode.js";
 import { listenForSaves } from "schedscope/saving.js";
 
 /** Change a Dash component's properties. @param {string | object} id @param {object} properties */
@@ -32,14 +34,21 @@ addEventListener("click", ({ target }) => {
       what === "link" ? location.href : (document.getElementById(what)?.textContent ?? ""),
     );
   if (target.closest("#tabs"))
-    document.getElementById("tabs")?.scrollIntoView({ behavior: "smooth" });
+    document.getElementById("tabs")?.scrollIntoView();
 });
 
 // The address holds the whole state, so going back is opening it again.
 addEventListener("popstate", () => location.reload());
 listenForSaves();
 
-// A report opens where the cursor stands.
+// While presenting, the arrows lead from any page into the bookmarked moments.
+turnWithArrows({
+  turn: (by) => location.assign(`/moments?moment=${by > 0 ? 1 : bookmarked().length}`),
+  applies: () => presenting() && bookmarked().length > 0,
+});
+listenForPresenting(Boolean(sessionStorage.getItem("presenting")));
+
+// A report opens where the cursor stands, and may carry the bookmarked moments.
 addEventListener(
   "formdata",
   (event) => {
@@ -47,6 +56,7 @@ addEventListener(
     for (const [name, value] of new URLSearchParams(location.search)) {
       if (["step", "job"].includes(name)) formData.set(name, value);
     }
+    if (formData.has("moments")) formData.set("moments", JSON.stringify(bookmarked()));
   },
   true,
 );

@@ -1,6 +1,6 @@
 // The machine in three dimensions, turned by dragging: a block of cubes, or a 2-D torus as a ring.
 
-import { clamp } from "schedscope/dom.js";
+import { clamp, pixelRatio } from "schedscope/dom.js";
 import { Faces, TUBE, cubeFaces, ringFaces, ringPoint } from "schedscope/machine/faces.js";
 import { jobLabel } from "schedscope/machine/labels.js";
 import { Raster, pixel } from "schedscope/machine/raster.js";
@@ -100,8 +100,8 @@ export class Solid {
   draw(context, lane, nodes) {
     // At rest, draw at twice the size for smooth edges.
     const scale = lane.player.playing
-      ? Math.min(devicePixelRatio, 1.5)
-      : Math.max(2, devicePixelRatio);
+      ? Math.min(pixelRatio(), 1.5)
+      : Math.max(2, pixelRatio());
     this.#build(lane.size.width, lane.size.height, scale);
     const { left, top, width, height } = this.#frame;
     this.#raster.clear(Math.ceil(width * scale), Math.ceil(height * scale));

@@ -1,0 +1,142 @@
+// The Moments page: put the bookmarked moments in order, save them, and present them.
+
+import { KEY, bookmarked, keep } from "schedscope/dash/bookmarks.js";
+import { compareLink } from "schedscope/dash/pins.js";
+import { button, clamp, element } from "schedscope/dom.js";
+import { Player } from "schedscope/player.js";
+import { Deck } from "schedscope/presenting/deck.js";
+import { present, presenting } from "schedscope/presenting/mode.js";
+import { download } from "schedscope/saving.js";
+import { serverSource } from "schedscope/sources.js";
+
+/** @typedef {import("schedscope/presenting/deck.js").Moment} Moment */
+
+/** @type {Deck} */
+let deck;
+/** @type {Moment[] | null} the sequence before the last removal or replacement */
+let undoable = null;
+
+/** @param {string} id */
+const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
+
+/** @param {string} route @param {BodyInit} body */
+async function post(route, body) {
+  const response = await fetch(`/api/moments/${route}`, { method: "POST", body });
+  if (!response.ok) throw new Error(await response.text());
+  return response;
+}
+
+/** @param {Moment} moment @returns {Promise<import("schedscope/presenting/deck.js").Content>} */
+async function open(moment) {
+  /** @type {{labels: string[], tiles: [string, string][]}} */
+  const { labels, tiles } = await (await post("headline", JSON.stringify([moment]))).json();
+  const { lab, runs } = moment;
+  return { sources: runs.map((query, i) => serverSource({ lab, query }, labels[i])), tiles };
+}
+
+/** The moment on the page it came from. @param {Moment} moment */
+function linkTo({ lab, runs, step, time, job }) {
+  const given = Object.entries({ step, time, job }).filter(([, value]) => value !== undefined);
+  const place = new URLSearchParams(given.map(([name, value]) => [name, String(value)]));
+  const page = `/${lab === "batch" ? "" : encodeURIComponent(lab)}?${runs[0]}`;
+  return `${runs.length > 1 ? compareLink(lab, runs) : page}&${place}`;
+}
+
+/** @param {Moment[]} moments @param {number} index the one to show @param {Moment[] | null} [before] */
+function change(moments, index, before = null) {
+  keep(moments);
+  undoable = before;
+  showAll(index);
+}
+
+/** @param {Moment} moment @param {number} index @param {Moment[]} moments */
+function entry(moment, index, moments) {
+  const name = `moment ${index + 1}`;
+  const caption = element("textarea", { rows: "2", maxlength: "300" }, moment.caption);
+  caption.ariaLabel = `Caption of ${name}`;
+  caption.addEventListener("focus", () => deck.index !== index && deck.go(index));
+  caption.addEventListener("input", () => {
+    moment.caption = caption.value;
+    keep(moments);
+    deck.relabel();
+  });
+  const others = () => moments.filter((each) => each !== moment);
+  /** @param {string} sign @param {string} way @param {1 | -1} by */
+  const mover = (sign, way, by) => {
+    const move = () => {
+      const moved = others();
+      moved.splice(index + by, 0, moment);
+      change(moved, index + by);
+      const row = byId("moment-list").children[index + by];
+      /** @type {HTMLElement | null} */ (
+        row.querySelector(`[data-way=${way}]:enabled`) ?? row.querySelector("button")
+      )?.focus();
+    };
+    const title = `Move ${name} ${way}`;
+    const made = button(sign, title, move, { "aria-label": title, "data-way": way });
+    made.disabled = !moments[index + by];
+    return made;
+  };
+  const remove = () => {
+    change(others(), index, moments);
+    byId("undo-moments").focus();
+  };
+  const tools = [
+    button(`${index + 1} · ${moment.lab}`, `Show ${name}`, () => deck.go(index)),
+    mover("↑", "earlier", -1),
+    mover("↓", "later", 1),
+    element("a", { href: linkTo(moment), title: `Open ${name} in its lab` }, "Open"),
+    button("Remove", `Remove ${name}`, remove),
+  ];
+  return element("li", {}, element("div", {}, ...tools), caption);
+}
+
+/** @param {number} index */
+function showAll(index) {
+  const moments = bookmarked();
+  byId("moment-list").replaceChildren(...moments.map(entry));
+  byId("moments").classList.toggle("none", !moments.length);
+  byId("undo-moments").hidden = !undoable;
+  byId("moments-error").textContent = "";
+  if (moments.length) deck.go(clamp(index, 0, moments.length - 1));
+  else present(false);
+}
+
+/** Report a failure beside the buttons. @param {() => Promise<void>} action */
+const reporting = (action) => () =>
+  action().catch((error) => (byId("moments-error").textContent = error.message));
+
+async function save() {
+  const response = await post("moments.toml", JSON.stringify(bookmarked()));
+  download(URL.createObjectURL(await response.blob()), "moments.toml");
+}
+
+export function showMoments() {
+  deck = new Deck(byId("slide"), new Player(byId("stage")), bookmarked, open);
+  deck.onTurn = () => {
+    [...byId("moment-list").children].forEach((row, index) => {
+      row.ariaCurrent = index === deck.index ? "step" : null;
+    });
+    history.replaceState(null, "", `?moment=${deck.index + 1}`);
+    // The server then has the next run ready.
+    const next = bookmarked()[deck.index + 1];
+    if (next && presenting()) open(next).catch(() => {});
+  };
+
+  const file = element("input", { id: "moments-file", type: "file", accept: ".toml", hidden: "" });
+  const load = async () => {
+    const [chosen] = file.files ?? [];
+    const content = await chosen.arrayBuffer();
+    file.value = "";
+    change(await (await post("read", content)).json(), 0, bookmarked());
+  };
+  file.addEventListener("change", reporting(load));
+  document.body.append(file);
+  byId("report-form").append(element("input", { type: "hidden", name: "moments" }));
+  byId("open-moments").addEventListener("click", () => file.click());
+  byId("save-moments").addEventListener("click", reporting(save));
+  byId("clear-moments").addEventListener("click", () => change([], 0, bookmarked()));
+  byId("undo-moments").addEventListener("click", () => change(undoable ?? [], deck.index));
+  addEventListener("storage", ({ key }) => key === KEY && showAll(deck.index));
+  showAll((Number(new URLSearchParams(location.search).get("moment")) || 1) - 1);
+}

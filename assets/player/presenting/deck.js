@@ -1,0 +1,140 @@
+// A sequence of captioned moments, shown one at a time in one player.
+
+import { button, element, setText } from "schedscope/dom.js";
+import { turnWithArrows } from "schedscope/presenting/mode.js";
+
+/**
+ * @typedef {object} Moment
+ * @property {string} caption
+ * @property {string} lab
+ * @property {string[]} runs one or two scenarios, as the queries of their links
+ * @property {number} [step]
+ * @property {number} [time]
+ * @property {string} [job] the selected job
+ * @property {[number, number]} [zoom] the seconds that the timeline shows
+ * @property {string} [colour]
+ * @property {string} [view]
+ */
+/** @typedef {{sources: import("schedscope/sources.js").Source[], tiles: [string, string][]}} Content */
+/** @typedef {import("schedscope/player.js").Player} Player */
+
+/** The menus whose choice belongs to a moment. @param {Player} player */
+const menus = ({ lanes }) => ({
+  colour: /** @type {HTMLSelectElement[]} */ ([...lanes[0].header.querySelectorAll("#colour-by")]),
+  view: lanes.flatMap((lane) => lane.tools.querySelector("select") ?? []),
+});
+
+/** Where a player stands, and what it shows. @param {Player} player @returns {Partial<Moment>} */
+export function capture(player) {
+  const [{ step, replay, timeline }, second] = player.lanes;
+  const byTime = player.timed && (second || replay.timeOf(step) !== player.time);
+  const { colour, view } = menus(player);
+  return {
+    ...(byTime ? { time: player.time } : { step: player.timed ? step : player.position }),
+    job: player.selection ?? undefined,
+    zoom: timeline.zoomed ?? undefined,
+    colour: colour[0]?.value,
+    view: view[0]?.value,
+  };
+}
+
+/** @param {Player} player @param {Moment} moment */
+function restore(player, moment) {
+  const { colour, view } = menus(player);
+  /** @param {HTMLSelectElement} menu @param {string} [wanted] */
+  const choose = (menu, wanted) => {
+    const offered = [...menu.options].map((option) => option.value);
+    const value = wanted && offered.includes(wanted) ? wanted : offered[0];
+    if (menu.value === value) return;
+    menu.value = value;
+    menu.dispatchEvent(new Event("change"));
+  };
+  for (const menu of colour) choose(menu, moment.colour);
+  for (const menu of view) choose(menu, moment.view);
+  player.lanes[0].timeline.showRange(moment.zoom ?? null);
+}
+
+export class Deck {
+  index = 0;
+  /** @type {(() => void) | null} called when another moment is asked for */ onTurn = null;
+  #ticket = 0;
+
+  /**
+   * @param {HTMLElement} host holds the caption, the figures and the buttons
+   * @param {Player} player
+   * @param {() => Moment[]} moments
+   * @param {(moment: Moment) => Promise<Content>} open
+   */
+  constructor(host, player, moments, open) {
+    Object.assign(host.dataset, { moment: "" });
+    this.host = host;
+    this.player = player;
+    this.moments = moments;
+    this.open = open;
+    this.caption = element("h2", { id: "moment-caption", "aria-live": "polite" });
+    this.tiles = element("div", { class: "headline" });
+    this.problem = element("p", { class: "warning", role: "alert", hidden: "" });
+    this.counter = element("span");
+    /** @param {string} sign @param {string} name @param {1 | -1} by */
+    const turner = (sign, name, by) =>
+      button(sign, name, () => this.turn(by), { class: "", "aria-label": name });
+    this.back = turner("←", "Previous moment", -1);
+    this.forward = turner("→", "Next moment", 1);
+    const turning = element("div", { class: "turning" }, this.back, this.counter, this.forward);
+    host.replaceChildren(this.caption, turning, this.tiles, this.problem);
+    turnWithArrows({ turn: (by) => this.turn(by), applies: () => moments().length > 1 });
+  }
+
+  /** @param {1 | -1} by */
+  turn(by) {
+    if (this.moments()[this.index + by]) this.go(this.index + by);
+  }
+
+  /** Bring the words up to date with the list. */
+  relabel() {
+    const moments = this.moments();
+    setText(this.caption, moments[this.index]?.caption || `Moment ${this.index + 1}`);
+    setText(this.counter, `${this.index + 1} of ${moments.length}`);
+    this.back.disabled = !this.index;
+    this.forward.disabled = this.index >= moments.length - 1;
+  }
+
+  /** @param {number} index */
+  async go(index) {
+    const { player, host } = this;
+    const [moment, ticket] = [this.moments()[index], ++this.#ticket];
+    this.index = index;
+    this.relabel();
+    this.onTurn?.();
+    host.dataset.moment = "";
+    player.playing = false;
+    try {
+      const { sources, tiles } = await this.open(moment);
+      if (ticket !== this.#ticket) return;
+      player.selection = moment.job ?? null;
+      player.host.hidden = false;
+      await player.show(sources, { step: moment.step, time: moment.time });
+      if (ticket !== this.#ticket) return;
+      if (player.lanes.length) restore(player, moment);
+      this.tiles.replaceChildren(...tiles.map(tile));
+      this.problem.hidden = true;
+    } catch (error) {
+      if (ticket !== this.#ticket) return;
+      // The last picture must not stand under this moment's caption.
+      player.host.hidden = true;
+      this.tiles.replaceChildren();
+      this.problem.textContent = /** @type {Error} */ (error).message;
+      this.problem.hidden = false;
+    }
+    host.dataset.moment = String(index + 1);
+  }
+}
+
+/** @param {[string, string]} figure */
+const tile = ([label, value]) =>
+  element(
+    "div",
+    { class: "tile" },
+    element("span", { class: "label" }, label),
+    element("strong", {}, value),
+  );

@@ -1,0 +1,100 @@
+"""A presenter's sequence of captioned moments, as the browser sends it and as a saved file."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+import tomli_w
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from ..engine import sharing
+from ..engine.core.errors import InputError
+from ..engine.core.run import Run
+from ..engine.core.scenario import Scenario
+from ..engine.studies.compare import labels
+from .services import scenario_for, services
+
+FORMAT_VERSION = 1
+MOST_MOMENTS = 200
+
+Seconds = Annotated[float, Field(allow_inf_nan=False)]
+
+
+class Moment(BaseModel):
+    """One run, or two on one clock, paused at a step or a time."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    caption: str = Field("", max_length=300)
+    lab: str = "batch"
+    runs: tuple[str, ...] = Field(min_length=1, max_length=2)  # the queries of their links
+    step: int | None = Field(None, ge=0)
+    time: Seconds | None = Field(None, ge=0)
+    job: str | None = None
+    zoom: tuple[Seconds, Seconds] | None = None
+    colour: str | None = None
+    view: str | None = None
+
+    def scenarios(self) -> list[Scenario]:
+        return [scenario_for({"lab": self.lab, "query": query}) for query in self.runs]
+
+    def plain(self) -> dict[str, Any]:
+        return self.model_dump(exclude_none=True)
+
+
+@dataclass(frozen=True)
+class Slide:
+    """A moment whose runs have been made."""
+
+    moment: Moment
+    runs: Sequence[Run]
+
+    @property
+    def labels(self) -> list[str]:
+        return labels(self.runs) if len(self.runs) > 1 else [""]
+
+
+def slides(moments: Sequence[Moment]) -> list[Slide]:
+    made = {
+        scenario: services().cache.run(scenario)
+        for scenario in dict.fromkeys(each for moment in moments for each in moment.scenarios())
+    }
+    return [Slide(moment, [made[each] for each in moment.scenarios()]) for moment in moments]
+
+
+def from_json(text: str | bytes) -> list[Moment]:
+    try:
+        return _parse(json.loads(text))
+    except (json.JSONDecodeError, UnicodeDecodeError, RecursionError):
+        raise InputError("The browser's list of moments is damaged. Reload the page.") from None
+
+
+def to_toml(moments: Sequence[Moment]) -> str:
+    return tomli_w.dumps({"version": FORMAT_VERSION, "moment": [each.plain() for each in moments]})
+
+
+def from_toml(content: bytes) -> list[Moment]:
+    values = sharing.read_toml(content, "sequence", FORMAT_VERSION)
+    if not values.get("moment"):
+        raise InputError("This file has no [[moment]]. Choose one saved from the Moments page.")
+    if strays := set(values) - {"moment"}:
+        raise InputError(f"A sequence has no setting '{min(strays)[:40]}'. Remove that line.")
+    return _parse(values["moment"])
+
+
+def _parse(given: object) -> list[Moment]:
+    if not isinstance(given, list) or len(given) > MOST_MOMENTS:
+        raise InputError(f"A sequence is a list of at most {MOST_MOMENTS} moments. Split it.")
+    moments = []
+    for number, values in enumerate(given, 1):
+        try:
+            moments.append(Moment.model_validate(values))
+            moments[-1].scenarios()
+        except ValidationError as error:
+            first = error.errors()[0]
+            where = "".join(f", '{str(name)[:40]}'" for name in first["loc"][:1])
+            raise InputError(f"Moment {number}{where}: {first['msg']}. Correct it.") from None
+        except InputError as error:
+            raise InputError(f"Moment {number}: {error}") from None
+    return moments
