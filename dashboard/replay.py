@@ -2,24 +2,21 @@
 
 from dataclasses import asdict
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from plotly.io.json import to_json_plotly
 
 from ..engine.core.run import Run
 from .figures.timeline import time_span
+from .overview import sample_schedule
 from .packing import pack, pack_table
 from .views import get_view
 from .views.base import Window
 
 WINDOW_WEIGHT = 200_000  # steps, plus the intervals born at them
-
-
-def to_json(payload: Any) -> str:
-    """JSON that may hold figures and NumPy values, and is safe inside a script element."""
-    return str(to_json_plotly(payload, engine="json"))
+COLOURED_BY = ("size", "submit", "start")  # the columns that assets/player/palette.js reads
 
 
 def window_starts(run: Run) -> NDArray[np.intp]:
@@ -32,52 +29,87 @@ def window_starts(run: Run) -> NDArray[np.intp]:
     return np.unique(np.concatenate([[0], later]))
 
 
-def pack_replay(run: Run, step: int | None = None) -> dict[str, Any]:
-    view, steps = get_view(run.scenario.lab), len(run.events)
-    opening = view.opening_step(run)
-    starts = window_starts(run)
-    ends = np.append(starts[1:], steps)
-    index = max(0, int(np.searchsorted(starts, opening if step is None else step, "right")) - 1)
-    first, end = int(starts[index]), int(ends[index])
-    times = run.events["time"].to_numpy()
+class _Outline:
+    """What the windows of a run share. It is worked out once, so that seeking is quick."""
+
+    def __init__(self, run: Run) -> None:
+        view, steps, jobs = get_view(run.scenario.lab), len(run.events), run.jobs
+        self.starts = window_starts(run)
+        self.ends = np.append(self.starts[1:], steps)
+        self.user_rank = pd.factorize(jobs["user"])[0] if "user" in jobs else None
+        times, span = run.events["time"].to_numpy(), time_span(run)
+        self.shared = {
+            "lab": run.scenario.lab,
+            "scene": view.scene,
+            "clock": run.clock,
+            "steps": steps,
+            "span": span,
+            "windows": [
+                {"first": a, "end": b, "from": times[a], "until": times[b - 1]}
+                for a, b in zip(self.starts.tolist(), self.ends.tolist(), strict=True)
+            ],
+            "resources": asdict(run.resources),
+            "reasons": [reason._asdict() for reason in run.reasons],
+            "jobCount": len(jobs),
+            "details": [detail._asdict() for detail in view.details if detail.column in jobs],
+            "figure": view.timeline(run),
+        }
+        self.opening = view.opening_step(run)
+        self.overview = None
+        if len(self.starts) > 1:
+            job = run.events["job"].to_numpy()
+            named = np.flatnonzero(job >= 0)
+            self.first_step, self.last_step = np.full(len(jobs), steps), np.full(len(jobs), -1)
+            np.minimum.at(self.first_step, job[named], named)
+            np.maximum.at(self.last_step, job[named], named)
+            self.overview = self._overview(run, span[1])
+
+    def _overview(self, run: Run, until: float) -> dict[str, Any]:
+        cells = sample_schedule(run, until)
+        rows = np.unique(cells[cells >= 0])
+        return {
+            "width": cells.shape[1],
+            "slots": pack(np.where(cells < 0, -1, np.searchsorted(rows, cells)).ravel()),
+            **self.jobs(run, rows, set(COLOURED_BY)),
+        }
+
+    def jobs(self, run: Run, rows: NDArray[Any], columns: set[str]) -> dict[str, Any]:
+        return {
+            "rows": pack(rows),
+            "jobs": pack_table(run.jobs[[name for name in run.jobs if name in columns]].iloc[rows]),
+            "userRank": None if self.user_rank is None else pack(self.user_rank[rows]),
+        }
+
+
+_outlines: WeakKeyDictionary[Run, _Outline] = WeakKeyDictionary()
+
+
+def pack_replay(run: Run, step: int | None = None, overview: bool = True) -> dict[str, Any]:
+    """The window that holds a step. A player needs the overview of a long run only once."""
+    view, outline = get_view(run.scenario.lab), _outlines.get(run) or _Outline(run)
+    step = outline.opening if step is None else step
+    index = max(0, int(np.searchsorted(outline.starts, step, "right")) - 1)
+    first, end = int(outline.starts[index]), int(outline.ends[index])
 
     intervals, series, rows = run.intervals, run.series, np.arange(len(run.jobs))
-    if len(starts) > 1:
+    if len(outline.starts) > 1:
+        _outlines[run] = outline
+        times = run.events["time"].to_numpy()
         intervals = intervals[(intervals["born"] < end) & (intervals["died"] >= first)]
         series = series[series["time"].between(times[first], times[end - 1])]
-        rows = np.union1d(_present(run.events, first, end), intervals["job"])
-    jobs = run.jobs.iloc[rows]
-    columns = {"job_id", "user", "size", "submit", "start", "end", *view.job_columns}
+        present = (outline.first_step < end) & (outline.last_step >= first)
+        present[intervals["job"].to_numpy()] = True
+        rows = np.flatnonzero(present)
+    columns = {"job_id", "user", "end", *COLOURED_BY, *view.job_columns}
     columns |= {detail.column for detail in view.details}
     return {
-        "lab": run.scenario.lab,
-        "scene": view.scene,
-        "clock": run.clock,
-        "steps": steps,
-        "opening": opening,
-        "span": time_span(run),
-        "windows": [
-            {"first": a, "end": b, "from": times[a], "until": times[b - 1]}
-            for a, b in zip(starts.tolist(), ends.tolist(), strict=True)
-        ],
+        **outline.shared,
+        **outline.jobs(run, rows, columns),
+        "opening": outline.opening,
         "window": index,
-        "resources": asdict(run.resources),
-        "reasons": [reason._asdict() for reason in run.reasons],
         "events": pack_table(run.events.iloc[first:end]),
         "intervals": pack_table(intervals),
         "series": pack_table(series),
-        "jobCount": len(run.jobs),
-        "rows": pack(rows),
-        "jobs": pack_table(jobs[[name for name in jobs if name in columns]]),
-        "userRank": pack(pd.factorize(run.jobs["user"])[0][rows]) if "user" in jobs else None,
-        "details": [detail._asdict() for detail in view.details if detail.column in jobs],
-        "figure": view.timeline(run),
+        "overview": outline.overview if overview else None,
         "extra": view.extra(run, Window(first, end, rows)),
     }
-
-
-def _present(events: pd.DataFrame, first: int, end: int) -> NDArray[Any]:
-    """The jobs whose first and last events do not both lie on one side of a window."""
-    job = events["job"].to_numpy()
-    found: NDArray[Any] = np.intersect1d(job[:end], job[first:])
-    return found[found >= 0]

@@ -13,7 +13,8 @@ from ..engine.core.export import to_csv
 from ..engine.core.run import Run
 from ..engine.labs import get_lab
 from . import moments
-from .replay import pack_replay, to_json
+from .packing import to_json
+from .replay import pack_replay
 from .report.runs import metrics_csv, run_report
 from .services import run_for, services, while_connected
 from .views import get_view
@@ -60,7 +61,8 @@ def replay(lab: str) -> Response:
     step, time = request.args.get("step", type=int), request.args.get("time", type=float)
     if time is not None and run.clock == "time":
         step = run.step_at(time)
-    return Response(to_json(pack_replay(run, step)), mimetype="application/json")
+    packed = pack_replay(run, step, overview=request.args.get("overview") != "0")
+    return Response(to_json(packed), mimetype="application/json")
 
 
 @blueprint.get("/api/<lab>/why")

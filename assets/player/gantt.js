@@ -1,6 +1,7 @@
 // Painting intervals. A canvas takes milliseconds where Plotly's shapes take seconds.
 
 import { pixelRatio } from "schedscope/dom.js";
+import { paintOverview } from "schedscope/overview.js";
 import { LABEL_INK, css, hatch, mix } from "schedscope/palette.js";
 import { PLAN, SETUP } from "schedscope/replay.js";
 
@@ -26,9 +27,7 @@ export function visibleIntervals({ replay, step }, { from, until }) {
 function rectangle({ x, y, width }, { lo, hi, start, end }) {
   const left = Math.max(-2, x(start));
   // Whole pixels: where many rows share one, it shows one of them and not a muddy blend.
-  const [top, bottom] = [lo, hi].map(
-    (row) => Math.round(y(row) * pixelRatio()) / pixelRatio(),
-  );
+  const [top, bottom] = [lo, hi].map((row) => Math.round(y(row) * pixelRatio()) / pixelRatio());
   return [left, top, Math.min(width + 2, x(end)) - left, bottom - top];
 }
 
@@ -45,8 +44,13 @@ export function paintSchedule(context, lane, view) {
   /** @type {Map<number, [number, number, number, number]>} each job's roomiest rectangle */
   const roomiest = new Map();
   const chosen = new Path2D();
+  const { job, lo, hi } = replay.intervals;
+  const ratio = pixelRatio();
+  const pixelRow = (/** @type {number} */ row) => Math.round(view.y(row) * ratio);
   let current = -1;
   for (const index of visibleIntervals(lane, view)) {
+    // Most intervals of a large machine lie between two rows of pixels.
+    if (job[index] !== selected && pixelRow(lo[index]) === pixelRow(hi[index])) continue;
     const block = replay.block(index);
     const box = rectangle(view, block);
     const [left, top, width, height] = box;
@@ -79,14 +83,16 @@ export function paintSchedule(context, lane, view) {
 const area = (box) => (box ? box[2] * box[3] : 0);
 
 /** A long run arrives a window at a time. @param {CanvasRenderingContext2D} context @param {Lane} lane @param {View} view */
-function paintUnloaded(context, { replay, player: { theme } }, { x, width, height }) {
-  const { index, windows, window } = replay;
+function paintUnloaded(context, lane, view) {
+  const { index, windows, window } = lane.replay;
+  const { x, width, height } = view;
   const spans = [];
-  if (index > 0) spans.push([0, Math.min(width, x(window.from))]);
-  if (index < windows.length - 1) spans.push([Math.max(0, x(window.until)), width]);
+  if (index > 0) spans.push([0, Math.min(width, Math.round(x(window.from)))]);
+  if (index < windows.length - 1) spans.push([Math.max(0, Math.round(x(window.until))), width]);
+  const { theme } = lane.player;
   for (const [left, right] of spans.filter(([left, right]) => right > left)) {
-    context.fillStyle = css(theme.free);
-    context.fillRect(left, 0, right - left, height);
+    context.clearRect(left, 0, right - left, height);
+    if (paintOverview(context, lane, view, left, right)) continue;
     Object.assign(context, { fillStyle: css(theme.ink), font: `12px ${theme.font}` });
     label(context, "Click to load this part", [left, 0, right - left, height]);
   }

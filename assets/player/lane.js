@@ -19,6 +19,7 @@ import { Timeline } from "schedscope/timeline.js";
  * @property {() => void} [tick] the clock moved; called every frame of play
  * @property {(host: HTMLElement) => void} [comment] fill the space beside the picture, a few times a second
  * @property {(context: CanvasRenderingContext2D, view: import("schedscope/gantt.js").View) => void} [overlay] draw on the Gantt at each step
+ * @property {(on: boolean) => void} [conceal] hide what lies after the cursor, while a lesson asks
  * @property {() => void} [save] save the picture; the default saves the canvas or plot in it
  */
 
@@ -33,6 +34,7 @@ export class Lane {
   selected = -1;
   size = { width: 0, height: 0 };
   stale = true;
+  /** @type {Replay | null} */ #readAheadOf = null;
 
   /**
    * @param {import("schedscope/player.js").Player} player
@@ -82,6 +84,14 @@ export class Lane {
     this.scene.load();
     this.timeline.load(sameRun);
     this.restyle();
+  }
+
+  /** Fetch the next window before play reaches it. */
+  readAhead() {
+    const { replay } = this;
+    if (this.#readAheadOf === replay || replay.window.end === replay.steps) return;
+    this.#readAheadOf = replay;
+    this.source.replay({ step: replay.window.end }).catch(() => {}); // play will ask again
   }
 
   /** The selection, the colouring or the theme changed. */

@@ -24,6 +24,9 @@ export function mix(from, to, share) {
 /** @param {number} colour */
 export const css = (colour) => `#${colour.toString(16).padStart(6, "0")}`;
 
+/** @param {number} rank */
+export const jobColour = (rank) => JOB_COLOURS[Math.abs(rank) % JOB_COLOURS.length];
+
 /** @param {number} share */
 function ramp(share) {
   const place = (Math.round(share * 24) / 24) * (RAMP.length - 1);
@@ -64,14 +67,14 @@ export function colourModes({ jobs }) {
 
 /**
  * A colour for each job in the window, and the ends of the scale if there is one.
- * @param {Replay} replay @param {string} mode
+ * @param {Pick<Replay, "jobs" | "rows" | "userRank" | "resources">} replay @param {string} mode
  * @returns {{colours: Int32Array, scale?: {low: string, high: string, gradient: string}}}
  */
 export function colourJobs(replay, mode) {
   const { jobs, rows, userRank } = replay;
   if (mode !== "size" && mode !== "wait") {
     const ranks = (mode === "kind" ? kindRanks(jobs.group) : mode === "user" && userRank) || rows;
-    return { colours: ranks.map((rank) => JOB_COLOURS[Math.abs(rank) % JOB_COLOURS.length]) };
+    return { colours: ranks.map(jobColour) };
   }
   // The scales are fixed by the machine and the clock, so that two runs can be compared by eye.
   const bySize = mode === "size";

@@ -18,6 +18,7 @@ export class Player {
   /** @type {(() => void) | null} called when the cursor comes to rest or the selection changes */
   onRest = null;
   time = 0;
+  /** @type {number | undefined} where the cursor is headed while a window loads */ destination;
   speed = 1;
   playing = false;
   colourBy = "job";
@@ -138,6 +139,7 @@ export class Player {
         : String(/** @type {Error} */ (error).message);
       this.problem.hidden = false;
       this.playing = false;
+      this.destination = undefined;
     } finally {
       if (!--this.#loading) this.host.removeAttribute("aria-busy");
       this.wake();
@@ -149,6 +151,8 @@ export class Player {
     if (this.lanes.every((lane, index) => lane.stepFor(places[index]) !== null)) {
       return this.#arrive(places, time);
     }
+    this.destination = time;
+    this.wake();
     if (this.#loading) return void (this.#wanted = () => this.#move(places, time));
     this.#fetching(async (current) => {
       const found = await Promise.all(
@@ -160,9 +164,9 @@ export class Player {
       found.forEach(
         (replay, i) => replay && this.lanes[i].load(this.lanes[i].source, replay, null),
       );
-      const wanted = this.#wanted;
+      const [wanted, destination] = [this.#wanted, this.destination];
       this.#arrive(places, time);
-      this.#wanted = wanted;
+      if (wanted) [this.#wanted, this.destination] = [wanted, destination];
     });
   }
 
@@ -172,6 +176,7 @@ export class Player {
   /** @param {Place[]} places @param {number} [time] */
   #arrive(places, time) {
     this.#wanted = null;
+    this.destination = undefined;
     this.lanes.forEach((lane, index) =>
       lane.goTo(lane.stepFor(places[index]) ?? lane.replay.window.first),
     );
@@ -256,6 +261,7 @@ export class Player {
   #advance(seconds) {
     const steps = this.lanes[0].replay.steps;
     if (this.timed) {
+      for (const lane of this.lanes) lane.readAhead();
       this.seek(this.time + (seconds * this.end) / clamp(steps / 8, 20, 180));
     } else {
       this.#stepsOwed += seconds * Math.max(1.5, steps / 40);

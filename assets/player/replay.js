@@ -14,16 +14,32 @@ import { show } from "schedscope/format.js";
  * @property {Record<string, number>} [split] the selected job's wait, by cause
  */
 
+/**
+ * The whole of a long run, coarsely: each cell of a grid names a job by its index in `rows`, or -1.
+ * @typedef {{width: number, slots: Int32Array} & Pick<Replay, "rows" | "jobs" | "userRank">} Overview
+ */
+
 export const [WORK, SETUP, PLAN] = [0, 1, 2];
+
+/** @type {Record<string, any>} */
+const ARRAYS = { i1: Int8Array, i2: Int16Array, i4: Int32Array, f8: Float64Array };
+
+/** @param {string} base64 @returns {Uint8Array} */
+function decode(base64) {
+  const native = /** @type {any} */ (Uint8Array).fromBase64;
+  if (native) return native(base64);
+  const text = atob(base64);
+  const content = new Uint8Array(text.length);
+  for (let index = 0; index < text.length; index++) content[index] = text.charCodeAt(index);
+  return content;
+}
 
 /** Turn every packed array inside a value into a typed array. @param {any} value @returns {any} */
 export function unpack(value) {
   if (value === null || typeof value !== "object" || Array.isArray(value)) return value;
   if (typeof value.packed === "string" && typeof value.base64 === "string") {
-    const text = atob(value.base64);
-    const content = new Uint8Array(text.length);
-    for (let index = 0; index < text.length; index++) content[index] = text.charCodeAt(index);
-    return new (value.packed === "i4" ? Int32Array : Float64Array)(content.buffer);
+    const sent = new ARRAYS[value.packed](decode(value.base64).buffer);
+    return value.as === value.packed ? sent : new ARRAYS[value.as](sent);
   }
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, unpack(item)]));
 }
@@ -37,6 +53,17 @@ export function countUpTo(values, limit) {
     else high = middle;
   }
   return low;
+}
+
+/**
+ * The index of the window that holds a place; with none, the opening one.
+ * @param {Pick<Replay, "windows" | "timed" | "opening">} run @param {{step?: number, time?: number}} place
+ */
+export function windowAt({ windows, timed, opening }, { step = opening, time }) {
+  const index = windows.findLastIndex(({ first, from }) =>
+    timed && time !== undefined ? from <= time : first <= step,
+  );
+  return Math.max(0, index);
 }
 
 export class Replay {
@@ -61,6 +88,7 @@ export class Replay {
     /** @type {Record<string, any>} columns, indexed by `slot[row]` */ this.jobs = data.jobs;
     /** @type {Int32Array | null} */ this.userRank = data.userRank;
     /** @type {{label: string, column: string, unit: string}[]} */ this.details = data.details;
+    /** @type {Overview | null} */ this.overview = data.overview;
     /** @type {any} */ this.extra = data.extra;
     /** @type {any} */ this.figure = payload.figure;
 

@@ -1,6 +1,6 @@
 // Where a run comes from: the server, or the report that carries it.
 
-import { Replay, countUpTo, unpack } from "schedscope/replay.js";
+import { Replay, unpack, windowAt } from "schedscope/replay.js";
 
 /** @typedef {{step?: number, time?: number}} Place */
 /**
@@ -9,6 +9,47 @@ import { Replay, countUpTo, unpack } from "schedscope/replay.js";
  * @property {(place: Place) => Promise<Replay>} replay the window that holds a place
  * @property {(replay: Replay, step: number, job: number) => Promise<import("schedscope/replay.js").Why>} why
  */
+
+const WINDOWS_KEPT = 16;
+
+/** What `standalone` in dashboard/report/page.py put into this file. */
+export function carriedData() {
+  const packed = document.getElementById("data")?.textContent ?? "";
+  const content = Uint8Array.from(atob(packed), (letter) => letter.charCodeAt(0));
+  const stream = new Blob([content]).stream().pipeThrough(new DecompressionStream("gzip"));
+  return new Response(stream).json();
+}
+
+/**
+ * Keep the windows last used, so that going back over a long run asks for nothing again.
+ * @param {(place: Place, withOverview: boolean) => Promise<any>} load gives a packed window
+ * @returns {Source["replay"]}
+ */
+function remembering(load) {
+  /** @type {Map<number, Promise<Replay>>} the least recently used first */
+  const kept = new Map();
+  /** @type {Replay | null} */
+  let first = null;
+  return async (place) => {
+    if (!first) {
+      first = new Replay(await load(place, true));
+      kept.set(first.index, Promise.resolve(first));
+      return first;
+    }
+    const { overview, windows } = first;
+    const index = windowAt(first, place);
+    const found =
+      kept.get(index) ??
+      load({ step: windows[index].first }, false).then((packed) =>
+        Object.assign(new Replay(packed), { overview }),
+      );
+    kept.delete(index);
+    kept.set(index, found);
+    if (kept.size > WINDOWS_KEPT) kept.delete([...kept.keys()][0]);
+    found.catch(() => kept.delete(index));
+    return found;
+  };
+}
 
 /** @param {{lab: string, query: string, attempt?: string}} ticket @returns {Source} */
 export function serverSource({ lab, query, attempt }, label = "") {
@@ -24,7 +65,9 @@ export function serverSource({ lab, query, attempt }, label = "") {
   }
   return {
     label,
-    replay: async (place) => new Replay(await ask("replay", place)),
+    replay: remembering((place, withOverview) =>
+      ask("replay", { ...place, overview: withOverview ? undefined : 0 }),
+    ),
     why: (_, step, job) => ask("why", { step, job: job < 0 ? undefined : job }),
   };
 }
@@ -38,23 +81,13 @@ export function offlineSource({ windows, why }, label = "") {
   const { stories, queues, explanations, splits } = unpack(why);
   return {
     label,
-    async replay({ step, time }) {
-      /** @type {Replay["windows"]} */
-      const all = windows[0].windows;
-      const index =
-        time === undefined || windows[0].clock !== "time"
-          ? countUpTo(
-              all.map((w) => w.first),
-              step ?? windows[0].opening,
-            )
-          : countUpTo(
-              all.map((w) => w.from),
-              time,
-            );
-      const found = windows.find(({ window }) => window === Math.max(0, index - 1));
-      if (found) return new Replay(found);
+    replay: remembering(async (place, withOverview) => {
+      const [{ overview, clock, ...run }] = windows;
+      const index = windowAt({ ...run, timed: clock === "time" }, place);
+      const found = windows.find(({ window }) => window === index);
+      if (found) return { ...found, overview: withOverview ? overview : null };
       throw new Error("This report replays only part of the run. Open its scenario for the rest.");
-    },
+    }),
     async why(replay, step, job) {
       if (!queues) return { selected: stories?.[job] };
       /** @type {[number, number][]} */

@@ -53,18 +53,34 @@ export class Timeline {
 
   /** @param {boolean} sameRun */
   load(sameRun) {
-    if (!sameRun) {
+    if (sameRun) return void queueMicrotask(() => this.#refit());
+    this.view = null;
+    // Once every lane has its run, so that the axis is known and Plotly draws only once.
+    queueMicrotask(() => {
       const first = !this.plot.layout;
       const { data, layout } = structuredClone(this.lane.replay.figure);
+      const range = (this.zoomed = this.#within(this.zoomed)) ?? [0, this.#whole];
+      layout.xaxis.range = range.map((time) => time / layout.meta.seconds);
       Plotly.react(this.plot, data, { ...layout, ...this.#size(), autosize: false }, CONFIG);
-      this.#detailed = false;
       if (first) {
         this.plot.on("plotly_relayouting", (/** @type {any} */ change) => this.#measure(change));
         this.plot.on("plotly_relayout", (/** @type {any} */ change) => this.#rezoomed(change));
         this.plot.on("plotly_doubleclick", () => this.showRange(null));
       }
+      this.#detailed = false;
+      this.#measure({});
+      this.#refineCurves();
+      this.draw(true);
+    });
+  }
+
+  /** Another window of this run arrived. The axis stays, unless the other lane's run changed. */
+  #refit() {
+    if (!this.zoomed && this.view && Math.abs(this.view.until / this.#whole - 1) > 1e-9) {
+      Plotly.relayout(this.plot, { "xaxis.range": [0, this.#whole / this.seconds] });
+      this.#measure({});
     }
-    queueMicrotask(() => this.showRange(this.zoomed)); // once every lane has its run
+    this.#refineCurves();
   }
 
   #size() {
@@ -75,8 +91,10 @@ export class Timeline {
   }
 
   resize() {
-    if (!this.plot.layout) return;
-    Plotly.relayout(this.plot, this.#size());
+    const [{ layout }, size] = [this.plot, this.#size()];
+    if (!layout) return;
+    if (size.width !== layout.width || size.height !== layout.height)
+      Plotly.relayout(this.plot, size);
     this.#measure({});
     this.draw(true);
   }
@@ -89,9 +107,14 @@ export class Timeline {
     return Math.max(...this.lane.player.lanes.map((lane) => lane.replay.span[1]));
   }
 
+  /** A range, or null if it is no zoom at all. @param {[number, number] | null} range */
+  #within(range) {
+    return range && range[0] < this.#whole && range[1] - range[0] < this.#whole ? range : null;
+  }
+
   /** Zoom every lane to some seconds, or with null to the whole run. @param {[number, number] | null} range */
   showRange(range) {
-    if (range && (range[0] >= this.#whole || range[1] - range[0] >= this.#whole)) range = null;
+    range = this.#within(range);
     for (const { timeline, replay } of this.lane.player.lanes) {
       timeline.zoomed = range;
       const rows = range ? {} : { "yaxis.range": [replay.resources.count - 0.5, -0.5] };
@@ -211,7 +234,9 @@ export class Timeline {
   #click({ clientX, clientY }) {
     const { lane, view } = this;
     const box = this.area.getBoundingClientRect();
-    const [across, down] = [clientX - box.left, clientY - box.top].map((n) => n / magnification.value);
+    const [across, down] = [clientX - box.left, clientY - box.top].map(
+      (n) => n / magnification.value,
+    );
     if (!view || across < 0 || across > view.width) return;
     const time = view.from + (across / view.width) * (view.until - view.from);
     const { timed, window, windows } = lane.replay;
@@ -249,7 +274,7 @@ export class Timeline {
     this.stale = false;
 
     this.cursor.hidden = !timed;
-    const across = view.x(lane.player.time);
+    const across = view.x(lane.player.destination ?? lane.player.time);
     this.cursor.style.transform = `translateX(${Math.round(clamp(across, -2, view.width + 2))}px)`;
     if (timed && lane.player.playing && this.zoomed && (across > view.width + 1 || across < -1)) {
       const length = view.until - view.from;

@@ -74,7 +74,7 @@ export class Transport {
     setText(this.clock, player.timed ? clock(player.time) : steps);
     setText(this.counter, player.timed && player.lanes.length === 1 ? steps : "");
     this.scrub.max = String(player.end);
-    this.scrub.value = String(player.position);
+    this.scrub.value = String(player.destination ?? player.position);
     this.scrub.setAttribute("aria-valuetext", this.clock.value);
   }
 }

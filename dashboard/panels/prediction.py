@@ -20,6 +20,7 @@ from ..views.base import Panel
 
 HEIGHT = 280  # pixels; two rows and the top of the table fit on one screen
 FEW_JOBS = 1000  # up to this, every predictor is run for comparison
+MANY_JOBS = 50_000  # beyond this, none is: each would take as long as the run itself
 COMPARED = (
     *("prediction_accuracy", "underestimated", "backfilled"),
     *("mean_wait", "max_wait", "mean_bounded_slowdown"),
@@ -88,6 +89,9 @@ def _alternatives(run: Run, progress: Progress) -> Component:
         label: Component = dcc.Link(name, f"{link_to(other)}&tab=prediction", refresh=True)
         if name == scenario.predictor:
             label, metrics = html.Strong(f"{name} (this run)"), run.metrics
+        elif len(run.jobs) > MANY_JOBS:
+            rows.append([label, "open it to run it", *[""] * (len(COMPARED) - 1)])
+            continue
         else:
             metrics = services().cache.run(other, progress).metrics
         rows.append([label, *(show(metrics[key], METRICS[key].unit) for key in COMPARED)])

@@ -17,7 +17,8 @@ from plotly.offline import get_plotlyjs
 from ...engine.core.run import Run
 from ..assets import ASSETS
 from ..moments import Slide
-from ..replay import pack_replay, to_json, window_starts
+from ..packing import to_json
+from ..replay import pack_replay, window_starts
 from ..views import get_view
 from .slides import provenance, tiles_of
 
@@ -58,16 +59,30 @@ def render(report: Report) -> str:
     limits = [notice for run in runs for notice in run.pop("notices") if notice]
     assumed, commands = provenance(report.slides, first=1 + bool(report.replays))
     data = to_json({"figures": list(report.figures.values()), "runs": runs, "moments": moments})
-    sheets = [path for path in ASSETS.iterdir() if path.name.endswith(".css")]
-    sheets = [*sorted(sheets, key=lambda path: path.name), _HERE / "report.css"]
-
-    environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
-    environment.filters["csv_address"] = lambda text: _address("text/csv", text.encode())
-    return environment.from_string((_HERE / "template.html").read_text("utf-8")).render(
+    return standalone(
+        "template.html",
+        data,
+        title=report.title,
         report=report,
         assumptions=list(dict.fromkeys([*report.assumptions, *assumed, *limits])),
         scenarios=[*report.scenarios, *commands],
         captions=[moment["caption"] for moment in moments],
+    )
+
+
+def standalone(template: str, data: str, **values: Any) -> str:
+    """A template of this folder, with the styles, the player and some JSON `data` inside it."""
+    sheets = [path for path in ASSETS.iterdir() if path.name.endswith(".css")]
+    sheets = [*sorted(sheets, key=lambda path: path.name), _HERE / "report.css"]
+    environment = jinja2.Environment(
+        loader=jinja2.FunctionLoader(lambda name: (_HERE / name).read_text("utf-8")),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["address"] = lambda text, kind: _address(kind, text.encode())
+    return environment.get_template(template).render(
+        **values,
         data=base64.b64encode(gzip.compress(data.encode(), 5, mtime=0)).decode(),
         theme=(ASSETS / "early" / "theme.js").read_text("utf-8"),
         styles="\n".join(sheet.read_text("utf-8") for sheet in sheets),
@@ -98,10 +113,10 @@ def _replays(report: Report) -> tuple[list[dict[str, Any]], list[dict[str, Any]]
             places[id(run)].append(moment)
         indexes = [list(distinct).index(id(run)) for run in runs]
         moments.append({**moment, "lanes": indexes, "labels": labels, "tiles": tiles_of(runs)})
-    return [_carried(run, places[key]) for key, run in distinct.items()], moments
+    return [carried(run, places[key]) for key, run in distinct.items()], moments
 
 
-def _carried(run: Run, places: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
+def carried(run: Run, places: Sequence[Mapping[str, Any]] = ()) -> dict[str, Any]:
     """The windows that hold `places`, and as many of the first as there is room for."""
     view, starts = get_view(run.scenario.lab), window_starts(run).tolist()
     steps = [
@@ -118,7 +133,7 @@ def _carried(run: Run, places: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
             f"This file replays {len(chosen)} of the run's {len(starts)} parts: the first, and "
             "those it opens at. Its figures cover the whole run."
         )
-    windows = [pack_replay(run, step) for step in sorted(chosen)]
+    windows = [pack_replay(run, step, overview=step == min(chosen)) for step in sorted(chosen)]
     return {"windows": windows, "why": why, "notices": notices}
 
 

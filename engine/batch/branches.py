@@ -1,11 +1,16 @@
 """The text that records a run's branches: `3600:policy=fcfs,fso=4;7200:fso=0`."""
 
 import math
+from bisect import bisect_right
+from collections.abc import Sequence
+from operator import itemgetter
+from typing import TypeVar
 
 from ..core.errors import InputError
 from ..core.units import clock
 
 Branch = tuple[float, dict[str, str]]
+Value = TypeVar("Value")
 
 # The workload and the wiring are fixed for the whole of a run.
 CHANGEABLE = (
@@ -39,6 +44,11 @@ def parse_branches(text: str | None) -> list[Branch]:
                 )
             branches.setdefault(time, {})[name] = value.strip()
     return sorted(branches.items())
+
+
+def phase_at(phases: Sequence[tuple[float, Value]], time: float) -> Value:
+    """Of values that each take over at a time, in order, the one that is in force."""
+    return phases[max(0, bisect_right(phases, time, key=itemgetter(0)) - 1)][1]
 
 
 def spell_branches(branches: list[Branch]) -> str:

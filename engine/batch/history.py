@@ -1,6 +1,5 @@
 """The state of the machine at any step of a finished run, rebuilt from its output."""
 
-from bisect import bisect_right
 from collections.abc import Iterator
 from typing import cast
 
@@ -8,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..core.run import Kind, Run
-from .job import Job
+from .branches import phase_at
+from .job import Job, Need
 from .machine import GridMachine
 from .numbering import mask_of_ranges
 from .preparation import build_machine
@@ -26,11 +26,11 @@ class History:
         self.last_steps = np.searchsorted(run.events["time"], self.times, side="right") - 1
         self.asked: NDArray[np.int64] = -(-run.jobs["asked_size"].to_numpy() // scenario.cabinet)
 
-        self._starts, self._settings = zip(*scenario.phases(), strict=True)
+        self._phases = scenario.phases()
         # Whether a job fits does not depend on which box a placement would choose.
         self._machines = [
-            build_machine(settings.replace(placement="first-fit"), run.resources.count)
-            for settings in self._settings
+            (since, build_machine(settings.replace(placement="first-fit"), run.resources.count))
+            for since, settings in self._phases
         ]
 
         jobs, promises = run.jobs, run.tables["promises"]
@@ -57,13 +57,10 @@ class History:
         return max(0, int(np.searchsorted(self.times, time, side="right")) - 1)
 
     def settings(self, instant: int) -> BatchScenario:
-        return cast(BatchScenario, self._settings[self._phase(instant)])
+        return phase_at(self._phases, self.times[instant])
 
     def machine(self, instant: int) -> GridMachine:
-        return cast(GridMachine, self._machines[self._phase(instant)])
-
-    def _phase(self, instant: int) -> int:
-        return bisect_right(self._starts, self.times[instant]) - 1
+        return cast(GridMachine, phase_at(self._machines, self.times[instant]))
 
     def waiting(self, step: int) -> NDArray[np.intp]:
         """The jobs in the queue at a step, in order of arrival."""
@@ -91,7 +88,6 @@ class History:
             done = upto
             yield room
 
-    def fits(self, nodes: int, instant: int, room: int) -> bool:
+    def fits(self, nodes: int, instant: int, room: int, need: Need | None = None) -> bool:
         """Whether a mesh or torus had a placement for a job of this many nodes."""
-        job = Job(-1, 0.0, nodes, nodes, 0.0, 0.0, 0.0, "", "")
-        return self.machine(instant).fits(job, room, 0.0, ())
+        return self.machine(instant).fits(Job.of_size(nodes, need), room, 0.0, ())

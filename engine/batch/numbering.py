@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Ranges = tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.int64]]  # owner, lo, hi
+_MOVES_AT_ONCE = 16384  # keeps the lists of Python integers small
 
 
 def ranges_of_masks(masks: Sequence[int], nodes: int) -> Ranges:
@@ -37,7 +38,7 @@ def ranges_of_mask(mask: int) -> tuple[tuple[int, int], ...]:
     return tuple(zip(lo.tolist(), hi.tolist(), strict=True))
 
 
-def number_flat(moves: list[int], sizes: list[int]) -> Ranges:
+def number_flat(moves: NDArray[np.int64], sizes: NDArray[np.int64]) -> Ranges:
     """Give each job the lowest free nodes. A move is a job's index, or its complement at its end.
 
     On a flat machine the numbers affect no decision; they are for the pictures and the audit.
@@ -46,30 +47,34 @@ def number_flat(moves: list[int], sizes: list[int]) -> Ranges:
     # the machine gets nodes that do not exist, and the audit says so.
     free = [0, 2**62]
     held: dict[int, list[int]] = {}
-    bounds: list[int] = []
-    counts: list[int] = []
-    for job in moves:
-        if job >= 0:
-            need, last = sizes[job], 1
-            while (need := need - free[last] + free[last - 1]) > 0:
-                last += 2
-            held[~job] = taken = free[: last + 1]
-            if need:
-                taken[last] = free[last - 1] = free[last] + need
-                del free[: last - 1]
-            else:
-                del free[: last + 1]
-            bounds += taken
-            counts.append(last + 1)
-        else:
-            # A bound that is already there joins two ranges; any other starts or ends one.
-            for bound in held.pop(job):
-                at = bisect_left(free, bound)
-                if free[at] == bound:
-                    del free[at]
+    needs = np.where(moves >= 0, sizes[np.maximum(moves, 0)], 0)
+    edges, lengths = [np.empty(0, np.int64)], [np.empty(0, np.int64)]
+    for first in range(0, len(moves), _MOVES_AT_ONCE):
+        part = slice(first, first + _MOVES_AT_ONCE)
+        bounds: list[int] = []
+        counts: list[int] = []
+        for job, need in zip(moves[part].tolist(), needs[part].tolist(), strict=True):
+            if job >= 0:
+                last = 1
+                while (need := need - free[last] + free[last - 1]) > 0:
+                    last += 2
+                held[~job] = taken = free[: last + 1]
+                if need:
+                    taken[last] = free[last - 1] = free[last] + need
+                    del free[: last - 1]
                 else:
-                    free.insert(at, bound)
-    starters = np.array(moves, np.int64)
-    owners = np.repeat(starters[starters >= 0], np.array(counts, np.int64) // 2)
-    edges = np.array(bounds, np.int64)
-    return owners, edges[::2], edges[1::2]
+                    del free[: last + 1]
+                bounds += taken
+                counts.append(last + 1)
+            else:
+                # A bound that is already there joins two ranges; any other starts or ends one.
+                for bound in held.pop(job):
+                    at = bisect_left(free, bound)
+                    if free[at] == bound:
+                        del free[at]
+                    else:
+                        free.insert(at, bound)
+        edges.append(np.fromiter(bounds, np.int64, len(bounds)))
+        lengths.append(np.fromiter(counts, np.int64, len(counts)))
+    every = np.concatenate(edges)
+    return np.repeat(moves[moves >= 0], np.concatenate(lengths) // 2), every[::2], every[1::2]

@@ -1,6 +1,5 @@
 """From a finished simulation to a Run."""
 
-from array import array
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ from ..core.run import EVENT_COLUMNS, INTERVAL_COLUMNS, Kind, Resources, Run
 from . import reasons
 from .cluster import WIDTH, Cluster
 from .metrics import measure
+from .needs import add_io_columns
 from .numbering import Ranges, number_flat, ranges_of_masks
 from .preparation import Workload
 from .scenario import BatchScenario
@@ -20,10 +20,13 @@ Columns = dict[str, NDArray[Any]]
 
 
 def record(scenario: BatchScenario, workload: Workload, simulation: Simulation) -> Run:
+    """This uses the simulation up, so that a long run is not held in memory twice."""
     cluster, on_grid = simulation.cluster, scenario.layout != "flat"
     events = _events(cluster)
     jobs = _jobs(workload, simulation, events)
     promises = _promises(cluster, len(events["time"]))
+    simulation.discard_records()
+    series = _series(events, jobs, simulation, on_grid)
     if on_grid:
         claims = [spot.claim if spot else 0 for spot in cluster.spots]
         held = ranges_of_masks(claims, workload.nodes)
@@ -32,7 +35,7 @@ def record(scenario: BatchScenario, workload: Workload, simulation: Simulation) 
         takes = _is(events, *reasons.TAKES)
         moves = np.where(takes, events["job"], ~events["job"])
         moves = moves[takes | (events["reason"] == reasons.FINISH)]
-        held = number_flat(moves.tolist(), jobs["vertices"].tolist())
+        held = number_flat(moves, jobs["vertices"])
         rows = np.arange(len(cluster.promised_spots))
         reserved = (rows, np.full(len(rows), -1), promises["nodes"])
 
@@ -44,7 +47,7 @@ def record(scenario: BatchScenario, workload: Workload, simulation: Simulation) 
         intervals=_intervals(jobs, held, promises, reserved),
         events=pd.DataFrame(events, copy=False),
         reasons=reasons.REASONS,
-        series=_series(events, jobs, simulation, on_grid),
+        series=series,
         metrics={},
         tables={
             "promises": pd.DataFrame(promises),
@@ -56,14 +59,18 @@ def record(scenario: BatchScenario, workload: Workload, simulation: Simulation) 
     if on_grid:
         run.jobs["shape"] = ["x".join(map(str, s.shape)) if s else "" for s in cluster.spots]
         run.jobs["origin"] = [spot.origin if spot else -1 for spot in cluster.spots]
+    if scenario.io_sites:
+        add_io_columns(run, scenario, workload.needs, cluster.spots)
     run.metrics = measure(run, workload.nodes * scenario.cabinet)
     return run
 
 
 def _events(cluster: Cluster) -> Columns:
-    flat = np.frombuffer(array("d", cluster.log))
-    events = dict(zip(EVENT_COLUMNS, flat.reshape(-1, WIDTH).T.copy(), strict=True))
-    return events | {key: events[key].astype(np.int32) for key in ("reason", "job")}
+    columns = np.fromiter(cluster.log, float, len(cluster.log)).reshape(-1, WIDTH).T
+    return {
+        name: column.astype(np.int32 if name in ("reason", "job") else float)
+        for name, column in zip(EVENT_COLUMNS, columns, strict=True)
+    }
 
 
 def _is(events: Columns, *kinds: int) -> NDArray[np.bool_]:
@@ -128,24 +135,24 @@ def _promises(cluster: Cluster, steps: int) -> Columns:
 
 
 def _intervals(jobs: Columns, held: Ranges, promises: Columns, reserved: Ranges) -> pd.DataFrame:
-    def part(kind: Kind, ranges: Ranges, job: NDArray[Any], table: Columns, keys: str) -> Columns:
-        rows, lo, hi = ranges
-        start, end, born, died = (table[key][rows] for key in keys.split())
-        narrow = {"job": job, "lo": lo, "hi": hi, "born": born, "died": died}
-        columns: Columns = {key: values.astype(np.int32) for key, values in narrow.items()}
-        return columns | {"start": start, "end": end, "kind": np.full(len(rows), kind, np.int8)}
-
-    slow = jobs["start_step"][held[0]] > jobs["taken_step"][held[0]]
+    slow = (jobs["start_step"] > jobs["taken_step"])[held[0]]
     aiming = (held[0][slow], held[1][slow], held[2][slow])
-    parts = [
-        part(Kind.WORK, held, held[0], jobs, "start end start_step end_step"),
-        part(Kind.SETUP, aiming, aiming[0], jobs, "taken start taken_step start_step"),
-        part(Kind.PLAN, reserved, promises["job"][reserved[0]], promises, "time until born died"),
-    ]
-    return pd.DataFrame(
-        {key: np.concatenate([each[key] for each in parts]) for key in INTERVAL_COLUMNS},
-        copy=False,
-    )
+    jobs = jobs | {"job": np.arange(len(jobs["start"]))}
+    parts = {
+        Kind.WORK: (held, jobs, "job start end start_step end_step"),
+        Kind.SETUP: (aiming, jobs, "job taken start taken_step start_step"),
+        Kind.PLAN: (reserved, promises, "job time until born died"),
+    }
+    count = sum(len(ranges[0]) for ranges, _, _ in parts.values())
+    types = {"start": np.float64, "end": np.float64, "kind": np.int8}
+    columns = {name: np.empty(count, types.get(name, np.int32)) for name in INTERVAL_COLUMNS}
+    done = 0
+    for kind, ((rows, lo, hi), table, keys) in parts.items():
+        part = slice(done, done := done + len(rows))
+        columns["lo"][part], columns["hi"][part], columns["kind"][part] = lo, hi, kind
+        for name, key in zip(("job", "start", "end", "born", "died"), keys.split(), strict=True):
+            columns[name][part] = table[key][rows]
+    return pd.DataFrame(columns, copy=False)
 
 
 def _series(events: Columns, jobs: Columns, simulation: Simulation, on_grid: bool) -> pd.DataFrame:

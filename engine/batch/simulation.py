@@ -5,6 +5,7 @@ predictions, then the submissions, and runs one scheduling pass. A job of no len
 instant it starts, which makes that instant come round again.
 """
 
+import gc
 import math
 from bisect import bisect_left, insort
 from collections.abc import Generator
@@ -12,6 +13,7 @@ from copy import copy
 from heapq import heappop
 from operator import attrgetter
 
+import pandas as pd
 import simpy
 
 from ..core.errors import InputError
@@ -30,6 +32,22 @@ from .scenario import BatchScenario
 _PREDICTION_OPTIONS = {"predictor", "categories", "margin"}
 
 
+def _jobs_of(table: pd.DataFrame, limits: list[float], cabinet: int) -> list[Job]:
+    submit, size, requested, user, name = (
+        table[column].tolist() for column in ("submit", "size", "requested", "user", "name")
+    )
+    nodes = (-(-table["size"] // cabinet)).tolist()
+    columns = (submit, size, nodes, requested, limits, limits, user, name)
+    # The collector would search the growing list for cycles again and again, and there are none.
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        return list(map(Job, range(len(table)), *columns))
+    finally:
+        if collecting:
+            gc.enable()
+
+
 class Simulation:
     def __init__(self, scenario: BatchScenario, workload: Workload, progress: Progress) -> None:
         self.progress = progress
@@ -37,20 +55,9 @@ class Simulation:
         table = workload.jobs
         self.runtimes: list[float] = table["runtime"].tolist()  # at the sizes submitted
         limits = table["limit"].tolist()
-        self.jobs = list(
-            map(
-                Job,
-                range(len(table)),
-                table["submit"].tolist(),
-                table["size"].tolist(),
-                (-(-table["size"] // scenario.cabinet)).tolist(),
-                table["requested"].tolist(),
-                limits,
-                limits,
-                table["user"].tolist(),
-                table["name"].tolist(),
-            )
-        )
+        self.jobs = _jobs_of(table, limits, scenario.cabinet)
+        for index, need in workload.needs.items():
+            self.jobs[index].io = need
         self.predictions = list(limits)  # as first made, at the sizes submitted
         self.fragmented: list[tuple[float, int]] = []  # (time, nodes idle for want of a box)
         self._as_submitted: dict[int, Job] = {}
@@ -67,6 +74,13 @@ class Simulation:
     def run(self) -> None:
         env = simpy.Environment()
         env.run(env.process(self._clock(env)))
+
+    def discard_records(self) -> None:
+        """Free the Python objects of a finished run, once they have been copied into arrays."""
+        cluster = self.cluster
+        self.jobs, self.runtimes, self.predictions = [], [], []
+        cluster.log, cluster.runtimes, cluster.began, cluster.promises = [], [], [], []
+        cluster.lapsed = {}
 
     def _clock(self, env: simpy.Environment) -> Generator[simpy.Event, None, None]:
         cluster, jobs = self.cluster, self.jobs
@@ -158,7 +172,9 @@ class Simulation:
     def _rejects(self, job: Job) -> bool:
         cluster = self.cluster
         if cluster.machine.can_ever_hold(job.nodes):
-            return False
+            if refusal := job.io and cluster.machine.refusal(job):
+                cluster.log.extend((cluster.now, refusal[0], job.index, *refusal[1:], 0))
+            return bool(refusal)
         why = reasons.TOO_LARGE if job.nodes > self.nodes else reasons.NO_SHAPE
         cluster.log.extend((cluster.now, why, job.index, job.nodes, self.nodes, 0))
         return True
@@ -206,6 +222,8 @@ class Simulation:
     def _note_fragmentation(self) -> None:
         cluster = self.cluster
         head = cluster.queue[0] if cluster.queue else None
+        if head and head.io:  # waiting for I/O nodes is not fragmentation
+            head = Job.of_size(head.nodes)
         lost = cluster.idle if head and head.nodes <= cluster.idle and not cluster.fit(head) else 0
         if lost != (self.fragmented[-1][1] if self.fragmented else 0):
             self.fragmented.append((cluster.now, lost))
@@ -230,7 +248,8 @@ class Simulation:
         cluster, now = self.cluster, self.cluster.now
         before, (_, self.settings) = self.settings, self.branches.pop(0)
         changed = self.settings.differences(before).keys()
-        if changed <= {"placement", "fso"} and self.settings.fso >= before.fso:
+        freer = self.settings.fso >= before.fso and self.settings.scatters == before.scatters
+        if changed <= {"placement", "fso"} and freer:
             # Every reservation is still legal, and planning afresh would be a change of its own.
             self.policy.scenario = self.settings
             cluster.freed = True

@@ -10,7 +10,8 @@ from schedscope.dashboard.figures.graph_layout import (
     by_task,
     is_readable,
 )
-from schedscope.dashboard.replay import pack_replay, to_json
+from schedscope.dashboard.packing import to_json
+from schedscope.dashboard.replay import pack_replay
 from schedscope.dashboard.views import figures_of, workflow
 from support.workflows import plan
 
