@@ -3,5 +3,6 @@ declare const Plotly: any;
 
 interface Window {
   dash_clientside: any;
+  dash_component_api: any;
   schedscope?: { player: import("schedscope/player.js").Player };
 }

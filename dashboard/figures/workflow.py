@@ -1,18 +1,16 @@
 """The workflow lab's figures."""
 
-from collections.abc import Mapping
-
 import numpy as np
 import plotly.graph_objects as go
 
 from ...engine.core.run import Run
 from ...engine.core.units import duration, number, percent
+from .bounds import BOUND, mark, with_bound
 from .graph_layout import by_group, by_task, is_readable
 from .theme import COLOURS, JOB_COLOURS, MUTED, faded, new_figure, text, time_unit
-from .timeline import MARGIN, timeline_figure
+from .timeline import timeline_figure
 
 CRITICAL = COLOURS[1]
-BOUND = COLOURS[2]
 MOST_LABELS = 16
 LINE_LETTERS = 70  # across the graph; longer names are left to the legend and the hover
 
@@ -35,18 +33,7 @@ def workflow_timeline(run: Run) -> go.Figure:
     figure.layout.yaxis.update(tickvals=list(rows), ticktext=[labels[row] for row in rows])
     noun = f"{run.resources.noun.capitalize()}s"  # the labels stand in its place
     figure.layout.annotations = [note for note in figure.layout.annotations if note.text != noun]
-    at = run.metrics["lower_bound"] / figure.layout.meta["seconds"]
-    line = {"color": BOUND, "width": 1.5, "dash": "dash"}
-    figure.add_shape(type="line", x0=at, x1=at, y0=0, y1=1, yref="paper", line=line)
-    # The bound's label takes the row under the ticks, so the axis' title moves to the margin.
-    below = {"y": 0, "yref": "paper", "yanchor": "top", "showarrow": False}
-    title = figure.layout.xaxis.title.text
-    figure.add_annotation(
-        text=title, x=0, xref="paper", xanchor="left", xshift=8 - MARGIN["l"], yshift=-4, **below
-    )
-    label = f"<b>Lower bound</b> {duration(run.metrics['lower_bound'])} ▴"
-    figure.add_annotation(text=label, x=at, xanchor="right", xshift=4, yshift=-18, **below)
-    return figure.update_layout(xaxis_title_text="")
+    return with_bound(figure, run)
 
 
 def graph_figure(run: Run) -> go.Figure:
@@ -103,22 +90,6 @@ def utilisation_figure(run: Run) -> go.Figure:
     return figure.update_yaxes(range=[0, 1], tickformat=".0%").update_xaxes(type="category")
 
 
-def rivals_figure(run: Run, makespans: Mapping[str, float], own: str) -> go.Figure:
-    seconds, unit = time_unit(max(makespans.values()))
-    figure = new_figure("This workflow under each algorithm", f"Makespan ({unit})")
-    figure.add_bar(
-        x=[makespan / seconds for makespan in makespans.values()],
-        y=list(makespans),
-        text=[duration(makespan) for makespan in makespans.values()],
-        marker_color=[COLOURS[0] if name == own else faded(MUTED, 0.45) for name in makespans],
-        orientation="h",
-        insidetextanchor="start",
-        name="",
-    )
-    _mark(figure, run.metrics["lower_bound"] / seconds, "Lower bound", BOUND)
-    return figure.update_yaxes(autorange="reversed")
-
-
 def convergence_figure(run: Run, genetic: bool) -> go.Figure:
     stages = run.tables["convergence"]
     if not genetic:
@@ -143,13 +114,6 @@ def spread_figure(run: Run) -> go.Figure:
     counts, edges = np.histogram(makespans / seconds, min(40, 5 + len(makespans) // 10))
     figure.add_bar(x=(edges[:-1] + edges[1:]) / 2, y=counts, name="", opacity=0.75)
     planned, late = run.metrics["makespan"], run.metrics["executed_p95"]
-    _mark(figure, planned / seconds, f"Planned: {duration(planned)}", BOUND, "right")
-    _mark(figure, late / seconds, f"95%: {duration(late)}", CRITICAL, "left")
+    mark(figure, planned / seconds, f"Planned: {duration(planned)}", BOUND, "right")
+    mark(figure, late / seconds, f"95%: {duration(late)}", CRITICAL, "left")
     return figure.update_layout(bargap=0.06)
-
-
-def _mark(figure: go.Figure, x: float, words: str, colour: str, anchor: str = "center") -> None:
-    figure.add_vline(x, line={"color": colour, "dash": "dash", "width": 2})
-    figure.add_annotation(
-        x=x, y=1, yref="paper", text=words, showarrow=False, xanchor=anchor, yanchor="bottom"
-    )

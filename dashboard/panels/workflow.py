@@ -13,6 +13,7 @@ from ...engine.workflow.listing import LIST_SCHEDULERS
 from ...engine.workflow.prepare import recorded_problem
 from ..components.cards import data_grid
 from ..figures import workflow as figures
+from ..figures.bounds import rivals_figure
 from ..views.base import Panel
 
 MOST_ROWS = 10_000
@@ -26,7 +27,7 @@ def _planner_figures(run: Run, progress: Progress) -> dict[str, Figure]:
             progress.report(done / len(LIST_SCHEDULERS), f"Running {name}")
             makespans[name] = schedule(problem).makespan
     ranked = dict(sorted(makespans.items(), key=lambda item: item[1]))
-    found = {"algorithms": figures.rivals_figure(run, ranked, own)}
+    found = {"algorithms": rivals_figure(run, ranked, own, "This workflow under each algorithm")}
     if "convergence" in run.tables:
         found["convergence"] = figures.convergence_figure(run, own == "genetic")
     return found

@@ -14,6 +14,8 @@ MODULES = {
     "batch": ".batch",
     "workflow": ".workflow",
     "buffer": ".buffer",
+    "convex": ".convex",
+    "feedback": ".feedback",
 }
 
 

@@ -5,7 +5,7 @@ the scenario, so a link carries them and the file stays as it was.
 """
 
 from dataclasses import replace
-from urllib.parse import quote, unquote
+from urllib.parse import unquote
 
 from ..core.errors import InputError, unknown
 from .fields import read_compute, read_io, read_time, whole
@@ -15,19 +15,9 @@ FIELDS = ("time", "compute", "io")
 NODE_ACTIONS = ("io", "compute", "add", "drop")
 
 
-def split_edits(text: str | None) -> list[str]:
-    return [edit.strip() for edit in (text or "").split(";") if edit.strip()]
-
-
-def job_edit(id: str, **fields: str) -> str:
-    """The edit that sets some fields of a job, or with none, drops it."""
-    changes = ",".join(f"{name}={quote(text.strip(), safe='@')}" for name, text in fields.items())
-    return f"{quote(id, safe='')}:{changes or 'drop'}"
-
-
 def apply_edits(instance: Instance, text: str | None) -> Instance:
     """The result is not checked: an edit may mend what an earlier one broke."""
-    for edit in split_edits(text):
+    for edit in filter(str.strip, (text or "").split(";")):
         target, colon, change = (part.strip() for part in edit.partition(":"))
         if not target or not colon:
             raise InputError(f"Cannot read the edit '{edit[:80]}'. Write @3:io or a:time=5.")

@@ -19,19 +19,30 @@ def findings(run: Run, scenario: ConvexScenario) -> list[str]:
         else f"That is {number(metrics['ratio'])} times the lower bound of "
         f"{duration(metrics['lower_bound'])}."
     )
-    if scenario.algorithm == "exact" and metrics["ratio"] > 1 and not facts.get("timed_out"):
+    if scenario.algorithm == "exact" and metrics["ratio"] > 1 and not facts["timed_out"]:
         standing += " The search proves that no schedule is shorter."
     found = [
         f"With {planner}, {plural(len(run.jobs), 'job')} on a {'ring' if facts['ring'] else 'line'}"
         f" of {plural(run.resources.count, 'node')} take {duration(metrics['makespan'])}. "
         + standing,
-        facts.get("warning"),
+        *warnings(run, scenario),
         _bottleneck(run),
         _phases(run) if scenario.algorithm in ("lp", "best") else None,
         _rivals(run) if len(facts["makespans"]) > 1 else None,
         _cost(run),
     ]
     return [sentence for sentence in found if sentence]
+
+
+def warnings(run: Run, scenario: ConvexScenario) -> list[str]:
+    if not run.facts["timed_out"]:
+        return []
+    return [
+        f"The exact solver ran out of time after {duration(scenario.time_limit)}, so this schedule "
+        f"is not proved shortest. It ends at {duration(run.metrics['makespan'])} and the optimum "
+        f"is at least {duration(run.facts['proved_bound'])}: a gap of "
+        f"{percent(run.metrics['solver_gap'])}. Raise the time limit, or use a smaller instance."
+    ]
 
 
 def _bottleneck(run: Run) -> str:

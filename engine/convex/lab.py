@@ -5,7 +5,7 @@ from ..core.progress import Progress
 from ..core.run import Run
 from .audit import audit
 from .explain import explain
-from .findings import assumptions, findings
+from .findings import assumptions, findings, warnings
 from .metrics import CURVES, METRICS
 from .prepare import load
 from .samples import SAMPLES
@@ -36,6 +36,9 @@ class ConvexLab(Lab[ConvexScenario]):
 
     def findings(self, run: Run) -> list[str]:
         return findings(run, self.scenario_of(run))
+
+    def warnings(self, run: Run) -> list[str]:
+        return warnings(run, self.scenario_of(run))
 
     def assumptions(self, run: Run) -> list[str]:
         return assumptions(run, self.scenario_of(run))

@@ -75,7 +75,7 @@ class ConvexScenario(Scenario):
             "Changes to nodes and jobs, made in order, as in @3:io;@0:add;a:time=5,io=@4;b:drop.",
             "Machine",
             placeholder="none",
-            hidden=True,
+            advanced=True,
         ),
     ] = None
 

@@ -12,7 +12,6 @@ Besides what every Run holds, `tables` has:
 """
 
 import time
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -20,7 +19,6 @@ import pandas as pd
 
 from ..core.progress import Progress
 from ..core.run import Resources, Run
-from ..core.units import duration, percent
 from .approximation import guarantee
 from .fields import spell_io
 from .instance import IO
@@ -38,11 +36,7 @@ def simulate(scenario: ConvexScenario, progress: Progress) -> Run:
     began = time.perf_counter()
     solution = solve(instance, scenario.algorithm, scenario.time_limit, progress)
     progress.report(0.95, "Recording the steps")
-    steps, facts = Steps(solution, scenario.algorithm), _facts(solution)
-    if solution.timed_out:
-        notice = _timeout_notice(solution, scenario.time_limit)
-        facts |= {"timed_out": True, "warning": notice}
-        intake = replace(intake, notices=(*intake.notices, notice))
+    steps = Steps(solution, scenario.algorithm)
     names = (f"I/O {node}" if kind == IO else str(node) for node, kind in enumerate(instance.nodes))
     return Run(
         scenario=scenario,
@@ -56,17 +50,8 @@ def simulate(scenario: ConvexScenario, progress: Progress) -> Run:
         metrics=measure(solution, scenario.algorithm),
         clock="steps",
         tables={"windows": _windows(solution), "nodes": _nodes(solution), "ledges": steps.ledges},
-        facts=facts,
+        facts=_facts(solution),
         simulate_seconds=time.perf_counter() - began,
-    )
-
-
-def _timeout_notice(solution: Solution, seconds: float) -> str:
-    return (
-        f"The exact solver ran out of time after {duration(seconds)}, so this schedule is not "
-        f"proved shortest. It ends at {duration(solution.plan.makespan)} and the optimum is at "
-        f"least {duration(solution.stages[-1].bound)}: a gap of {percent(solution.gap)}. Raise "
-        "the time limit, or use a smaller instance."
     )
 
 
@@ -127,6 +112,7 @@ def _facts(solution: Solution) -> dict[str, Any]:
         "guarantee": guarantee(instance) if method else None,
         "makespans": {name: plan.makespan for name, plan in solution.plans.items()},
         "winner": solution.winner,
+        "timed_out": solution.timed_out,
         "padded": int(solution.windows.padded.sum()),
     }
     if method:

@@ -48,7 +48,7 @@ class Solution:
 
     @property
     def timed_out(self) -> bool:
-        return bool(self.stages) and not self.stages[-1].proven
+        return bool(self.stages and not self.stages[-1].proven)
 
     @property
     def gap(self) -> float:

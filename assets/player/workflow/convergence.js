@@ -1,9 +1,9 @@
 // A search's makespans against its steps. Dragging across it scrubs the replay.
 
+import { BOUND } from "schedscope/bound.js";
 import { blankCanvas, element } from "schedscope/dom.js";
 import { duration } from "schedscope/format.js";
 import { css } from "schedscope/palette.js";
-import { BOUND } from "schedscope/workflow/marks.js";
 
 const HEIGHT = 210;
 const [SIDE, TOP, BOTTOM] = [5, 16, 8];

@@ -1,5 +1,6 @@
 // What a workflow adds to the Gantt: islands, the critical path, transfers, offers and the bound.
 
+import { strokeBound } from "schedscope/bound.js";
 import { css } from "schedscope/palette.js";
 
 /** @typedef {import("schedscope/workflow/draft.js").Draft} Draft */
@@ -7,7 +8,6 @@ import { css } from "schedscope/palette.js";
 
 const [FEW_ARROWS, MOST_ARROWS] = [20, 80];
 const ARROW = "#646d7e"; // shows on tasks and on the background of either theme
-export const BOUND = "#009988";
 
 /**
  * @param {CanvasRenderingContext2D} context @param {Draft} draft @param {View} view
@@ -36,13 +36,7 @@ export function paintMarks(context, draft, view) {
 
   const complete = paintTransfers(context, draft, view);
   paintOffers(context, draft, view);
-  const bound = new Path2D(`M${x(draft.extra.bound)} 0v${view.height}`);
-  Object.assign(context, { strokeStyle: css(theme.surface), lineWidth: 3 });
-  context.stroke(bound);
-  Object.assign(context, { strokeStyle: BOUND, lineWidth: 2 });
-  context.setLineDash([7, 4]);
-  context.stroke(bound);
-  context.setLineDash([]);
+  strokeBound(context, theme, `M${x(draft.extra.bound)} 0v${view.height}`);
   return complete;
 }
 

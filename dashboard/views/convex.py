@@ -1,0 +1,97 @@
+"""The convex lab's part of the page."""
+
+from typing import Any
+from urllib.parse import parse_qsl
+
+from dash import ALL, Dash, Input, State, html
+from dash.development.base_component import Component
+from flask import Response, jsonify, request
+from plotly.graph_objects import Figure
+
+from ...engine import sharing
+from ...engine.convex.lab import LAB
+from ...engine.convex.prepare import load, recorded_instance
+from ...engine.convex.samples import RANDOM
+from ...engine.core.errors import InputError
+from ...engine.core.run import Run
+from ...engine.core.scenario import Scenario
+from ..components import form
+from ..figures.convex import convex_timeline
+from ..packing import pack_table
+from ..panels.convex import PANELS
+from ..panels.findings import FINDINGS
+from ..routes import download, requested_run
+from ..services import Ticket, ticket_for
+from .base import LabView, Window
+
+FACTS = ("nodes", "ring", "cut", "floors", "rounded_load", "makespans", "winner")
+
+
+class ConvexView(LabView):
+    scene = "convex"
+    panels = (FINDINGS, *PANELS)
+    job_columns = ("time", "compute", "io", "windows", "layer")
+    kept_groups = ("Planner",)
+
+    def timeline(self, run: Run) -> Figure:
+        return convex_timeline(run)
+
+    def extra(self, run: Run, window: Window) -> dict[str, Any]:
+        """See `Extra` in assets/player/convex/method.js."""
+        return {
+            **{name: run.facts[name] for name in FACTS if name in run.facts},
+            "bound": run.metrics["lower_bound"],
+            "load": run.metrics["lp_load"],
+            "edits": LAB.scenario_of(run).edits or "",
+            "windows": pack_table(run.tables["windows"]),
+            "ledges": pack_table(run.tables["ledges"]),
+        }
+
+    def under_source(self, scenario: Scenario) -> list[Component]:
+        draw = html.Button(
+            "Generate an instance", id="generate", title="Draw random jobs from the next seed"
+        )
+        return [*super().under_source(scenario), html.Div(draw, className="log-tools")]
+
+    def exports(self, run: Run) -> dict[str, str]:
+        return {"Instance (JSON)": "instance.json"}
+
+    def register(self, app: Dash) -> None:
+        app.server.get("/api/convex/instance.json", endpoint="convex_instance")(_instance)
+        app.server.get("/api/convex/try-edits", endpoint="convex_try_edits")(_try_edits)
+        app.callback(
+            form.OPEN,
+            Input("generate", "n_clicks"),
+            State({"option": ALL}, "value"),
+            *form.FORM[1:],
+            prevent_initial_call=True,
+        )(_generate)
+
+
+def _instance() -> Response:
+    text = recorded_instance(requested_run("convex")).to_json()
+    return download(text, "instance.json", "application/json")
+
+
+def _try_edits() -> Response:
+    """Why a scenario cannot take these edits, so that the page refuses them and stays as it is."""
+    values = dict(parse_qsl(request.args.get("scenario", "")))
+    try:
+        scenario = sharing.from_query("convex", values | {"edits": request.args.get("edits")})
+        assert isinstance(scenario, LAB.scenario_type)
+        load(scenario)
+    except InputError as error:
+        return jsonify(error=str(error))
+    return jsonify(error=None)
+
+
+def _generate(clicks: int, values: list[Any], ids: list[Any], lab: str) -> Ticket:
+    try:
+        current = form.read_form(values, ids, lab)
+    except InputError:
+        current = sharing.from_page(lab, {"source": RANDOM})
+    seed = (current.seed + 1) % 2**32
+    return ticket_for(current.replace(source=RANDOM, seed=seed, edits=None))
+
+
+VIEW = ConvexView()
