@@ -1,18 +1,20 @@
 """The application factory."""
 
-from importlib import import_module, resources
+from importlib import import_module
 
 import dash
 from dash import Dash, html
 
 from ..engine.core.scenario import Scenario
+from ..engine.studies.sweep.local import Shared
+from ..engine.workers.pool import Pool
 from . import guards, pages, routes
+from .assets import ASSETS
 from .cache import RunCache
 from .components.navigation import navigation
+from .lessons.shelf import Shelf
 from .services import Services
 from .tasks import Tasks
-
-ASSETS = resources.files(__name__.partition(".")[0] + ".assets")
 
 INDEX = """<!DOCTYPE html>
 <html lang="en">
@@ -32,8 +34,16 @@ INDEX = """<!DOCTYPE html>
 """
 
 
-def create_app(opening: Scenario | None = None, host: str = "127.0.0.1") -> Dash:
-    """`opening` is what its lab's page shows when the address names no scenario."""
+def create_app(
+    opening: Scenario | None = None,
+    host: str = "127.0.0.1",
+    pool: Pool | None = None,
+    shelf: Shelf | None = None,
+) -> Dash:
+    """`opening` is what its lab's page shows when the address names no scenario.
+
+    Without a `pool` of workers, runs are worked out in this process.
+    """
     app = Dash(
         __name__,
         title="SchedScope",
@@ -47,7 +57,9 @@ def create_app(opening: Scenario | None = None, host: str = "127.0.0.1") -> Dash
         suppress_callback_exceptions=True,
         add_log_handler=False,
     )
-    Services(RunCache(app.server), Tasks(app.server), opening).attach(app.server)
+    pool = pool or Pool(0)
+    tasks, shelf = Tasks(app.server), shelf or Shelf()
+    Services(pool, RunCache(pool), Shared(pool), tasks, opening, shelf).attach(app.server)
     guards.install(app.server, host)
     app.server.register_blueprint(routes.blueprint)
     for name in pages.MODULES:

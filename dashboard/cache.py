@@ -1,112 +1,90 @@
-"""Finished runs: the last few in memory, and more in Flask-Caching's files or in Redis."""
+"""Finished runs: the last few in memory, and more in the store. Each is worked out once."""
 
 import logging
-import os
-import pickle
 import threading
-import zlib
+import uuid
 from collections import OrderedDict
-from contextlib import suppress
-from pathlib import Path
+from functools import partial
 
-from flask import Flask
-from flask_caching import Cache
-
-from ..engine.core.errors import InputError
-from ..engine.core.home import data_folder
 from ..engine.core.progress import Progress
 from ..engine.core.run import Run
 from ..engine.core.scenario import Scenario
 from ..engine.fingerprint import run_key
-from ..engine.labs import execute
+from ..engine.workers.errands import packed_run, unpack_run
+from ..engine.workers.flights import Flights
+from ..engine.workers.pool import Pool
+from .store import Store
 
-RUNS_IN_MEMORY = 12
-STEPS_IN_MEMORY = 4_000_000
-BYTES_ON_DISK = 1_000_000_000
-LIFETIME = 30 * 86400
+RUNS_IN_MEMORY = 64  # a class of thirty, each with two
+BYTES_IN_MEMORY = 200_000_000  # as stored, not counting the largest run
 
 log = logging.getLogger(__name__)
 
 
 class RunCache:
-    def __init__(self, server: Flask) -> None:
-        self._folder: Path | None = None
-        config: dict[str, object] = {"CACHE_DEFAULT_TIMEOUT": LIFETIME}
-        if url := os.environ.get("SCHEDSCOPE_REDIS_URL"):
-            config |= {"CACHE_TYPE": "RedisCache", "CACHE_REDIS_URL": url}
-            config |= {"CACHE_KEY_PREFIX": "schedscope:"}
-        else:
-            self._folder = data_folder("cache")
-            # The library would bound the number of files; `_trim` bounds their size instead.
-            config |= {"CACHE_TYPE": "FileSystemCache", "CACHE_DIR": str(self._folder)}
-            config |= {"CACHE_THRESHOLD": 0}
-        try:
-            self._stored = Cache(server, config=config, with_jinja2_ext=False)
-        except (RuntimeError, ImportError, ValueError) as error:
-            raise InputError(
-                f"Cannot use SCHEDSCOPE_REDIS_URL: {error}. It needs a redis:// address and the "
-                "redis extra: pip install '.[redis]'."
-            ) from None
-        self._recent: OrderedDict[str, Run] = OrderedDict()
+    def __init__(self, pool: Pool) -> None:
+        self._pool = pool
+        self._store = Store()
+        self._flights = Flights()
+        self._recent: OrderedDict[str, tuple[Run, int]] = OrderedDict()
         self._lock = threading.Lock()
 
-    def run(self, scenario: Scenario, progress: Progress | None = None) -> Run:
-        """The run of a scenario, simulated now unless stored. It is shared: never change it."""
+    def run(self, scenario: Scenario, progress: Progress | None = None, attempt: str = "") -> Run:
+        """The run of a scenario, simulated now unless stored. It is shared: never change it.
+
+        A run that a time limit ended might end otherwise next time, so its scenario does not find
+        it. It stays in memory for the page that shows it, which names its `facts["attempt"]`.
+        """
         key = run_key(scenario)
-        with self._lock:
-            run = self._recent.get(key)
-        run = run or self._read(key, scenario)
-        if run is None:
-            run = execute(scenario, progress)
-            key = run_key(run.scenario)  # a stopped search is another scenario
-            self._write(key, run)
-        with self._lock:
-            self._recent[key] = run
-            self._recent.move_to_end(key)
-            while len(self._recent) > 1 and (
-                len(self._recent) > RUNS_IN_MEMORY
-                or sum(len(kept.events) for kept in self._recent.values()) > STEPS_IN_MEMORY
-            ):
-                self._recent.popitem(last=False)
-        return run
+        return self._recall(key + attempt) or self._flights.join(
+            key + attempt, partial(self._obtain, key, scenario, attempt), progress or Progress()
+        )
 
     def clear(self) -> None:
         with self._lock:
             self._recent.clear()
-        try:
-            self._stored.clear()
-        except Exception as error:
-            log.warning("The cache could not be cleared: %s", error)
+        self._store.clear()
+
+    def _obtain(self, key: str, scenario: Scenario, attempt: str, progress: Progress) -> Run:
+        if run := self._recall(key + attempt) or self._read(key, scenario):
+            return run
+        content = self._pool.perform(partial(packed_run, scenario), progress)
+        run = unpack_run(content, scenario)
+        key = run_key(run.scenario)  # a stopped search is another scenario
+        if run.facts.get("timed_out"):
+            run.facts["attempt"] = attempt or uuid.uuid4().hex[:12]
+            self._keep(key + run.facts["attempt"], run, len(content))
+        else:
+            self._keep(key, run, len(content))
+            self._store.put(key, content)
+        return run
 
     def _read(self, key: str, scenario: Scenario) -> Run | None:
+        if run := self._recall(key):
+            return run
+        if (content := self._store.get(key)) is None:
+            return None
         try:
-            checksum, content = self._stored.get(key)
-            if zlib.crc32(content) == checksum:
-                return Run.from_plain(pickle.loads(content), type(scenario))
-        except Exception:  # absent, damaged or unreachable: all are a miss
-            log.debug("Cache miss for %s", key, exc_info=True)
-        return None
+            run = unpack_run(content, scenario)
+        except Exception:  # another version of NumPy wrote it, say
+            log.debug("The stored run %s cannot be read", key, exc_info=True)
+            return None
+        self._keep(key, run, len(content))
+        return run
 
-    def _write(self, key: str, run: Run) -> None:
-        content = pickle.dumps(run.to_plain())
-        try:
-            if self._folder:
-                self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self._stored.set(key, (zlib.crc32(content), content))
-        except Exception as error:  # the result is still good
-            log.warning("A run could not be cached: %s", error)
-        if self._folder:
-            _trim(self._folder)
+    def _recall(self, key: str) -> Run | None:
+        with self._lock:
+            if key not in self._recent:
+                return None
+            self._recent.move_to_end(key)
+            return self._recent[key][0]
 
+    def _keep(self, key: str, run: Run, size: int) -> None:
+        """The largest run does not count, or each small one would push a huge one out."""
+        with self._lock:
+            self._recent[key] = run, size
+            while len(self._recent) > RUNS_IN_MEMORY or self._weight() > BYTES_IN_MEMORY:
+                self._recent.popitem(last=False)
 
-def _trim(folder: Path) -> None:
-    """Delete the oldest entries beyond the size limit."""
-    with suppress(OSError):
-        files = sorted(
-            ((path.stat(), path) for path in folder.iterdir()), key=lambda f: -f[0].st_mtime
-        )
-        total = 0
-        for status, path in files:
-            total += status.st_size
-            if total > BYTES_ON_DISK:
-                path.unlink()
+    def _weight(self) -> int:
+        return sum(sorted(size for _, size in self._recent.values())[:-1])

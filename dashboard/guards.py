@@ -6,9 +6,14 @@ from urllib.parse import urlsplit
 
 from flask import Flask, Response, request
 
-from ..engine.core.errors import InputError
+from ..engine.core.errors import OUT_OF_MEMORY, Cancelled, InputError
 
 MOST_UPLOAD = 200_000_000
+MOST_REQUEST = 20_000_000  # any other is parsed whole, in memory
+TOO_LARGE = (
+    f"This is larger than the limit of {MOST_UPLOAD // 10**6} MB for an upload, or of "
+    f"{MOST_REQUEST // 10**6} MB for anything else. Compress the file with gzip or zip."
+)
 
 
 def is_loopback(host: str) -> bool:
@@ -35,7 +40,9 @@ def _text(message: str, status: int) -> Response:
 
 
 def install(server: Flask, host: str) -> None:
-    server.config["MAX_CONTENT_LENGTH"] = MOST_UPLOAD
+    @server.before_request
+    def limit_size() -> None:
+        request.max_content_length = MOST_UPLOAD if request.endpoint == "upload" else MOST_REQUEST
 
     @server.before_request
     def refuse_strangers() -> Response | None:
@@ -57,3 +64,6 @@ def install(server: Flask, host: str) -> None:
         return response
 
     server.register_error_handler(InputError, lambda error: _text(str(error), 400))
+    server.register_error_handler(413, lambda _: _text(TOO_LARGE, 413))
+    server.register_error_handler(MemoryError, lambda _: _text(OUT_OF_MEMORY, 507))
+    server.register_error_handler(Cancelled, lambda _: _text("Cancelled.", 400))

@@ -8,20 +8,41 @@ import socket
 import sys
 import threading
 import webbrowser
+from contextlib import closing
+from typing import Any
 
 from waitress.server import create_server
 
 from ..engine import sharing
+from ..engine.core import library
 from ..engine.core.errors import InputError
+from ..engine.core.home import clear_leftovers
 from ..engine.core.scenario import Scenario
 from ..engine.labs import get_lab
+from ..engine.workers.pool import Pool, cores
 from .app import create_app
-from .guards import is_loopback
+from .guards import MOST_UPLOAD, is_loopback
+from .lessons.shelf import Shelf
 from .services import page_of
 
+WAITRESS: dict[str, Any] = {
+    "ident": "",
+    "threads": 64,  # each page that waits for a task holds one
+    "connection_limit": 480,  # a browser keeps six open, and Windows can watch 512
+    "asyncore_use_poll": True,
+    "channel_request_lookahead": 1,  # to notice a browser that hangs up
+    "max_request_body_size": MOST_UPLOAD + 1,  # refused from its header, before it is received
+    "outbuf_overflow": 2**30,  # answers stay in memory, so that a full disk does not fail them
+}
 
-def run_server(opening: Scenario | None, host: str, port: int, browser: bool) -> None:
-    with _listen(host, port) as listener:
+
+def run_server(
+    opening: Scenario | None, host: str, port: int, browser: bool, shelf: Shelf | None = None
+) -> None:
+    with _listen(host, port) as listener, closing(Pool(_places())) as pool:
+        pool.warm()
+        clear_leftovers()
+        library.clear_empty_labels()
         if opening:
             # A file that cannot be read should fail here, before it is copied into the library.
             get_lab(opening.lab).check(opening)
@@ -29,13 +50,17 @@ def run_server(opening: Scenario | None, host: str, port: int, browser: bool) ->
         # Some Windows registries call scripts plain text, which browsers refuse as modules.
         mimetypes.add_type("text/javascript", ".js")
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-        app = create_app(opening, host)
-        server = create_server(app.server, sockets=[listener], threads=12, ident="")
+        app = create_app(opening, host, pool, shelf)
+        # Dash sets itself up on its first request, and fails any that come meanwhile.
+        app.server.test_client().get("/api/health")
+        server = create_server(app.server, sockets=[listener], **WAITRESS)
 
         name = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(
             host, f"[{host}]" if ":" in host else host
         )
         path = page_of(opening.lab if opening else "batch")
+        if shelf and shelf.files and not opening:
+            path = f"/learn?lesson={next(iter(shelf.files))}"
         url = f"http://{name}:{listener.getsockname()[1]}{path}"
         if not is_loopback(host):
             print(
@@ -47,6 +72,16 @@ def run_server(opening: Scenario | None, host: str, port: int, browser: bool) ->
         if browser:
             threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
         server.run()
+
+
+def _places() -> int:
+    """How many long runs may go on at once. Two at least, so that one cannot hold up the rest."""
+    asked = os.environ.get("SCHEDSCOPE_WORKERS", "").strip()
+    if not asked:
+        return max(2, cores())
+    if not asked.isdecimal() or len(asked) > 3:
+        raise InputError(f"SCHEDSCOPE_WORKERS cannot be '{asked[:40]}'. Give a number, 0 to 999.")
+    return int(asked)
 
 
 def _listen(host: str, port: int) -> socket.socket:

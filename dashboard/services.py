@@ -1,24 +1,31 @@
 """What one running application shares between its requests."""
 
 from dataclasses import dataclass
-from typing import TypedDict, cast
+from typing import NotRequired, TypedDict, cast
 from urllib.parse import parse_qsl
 
-from flask import Flask, current_app
+from flask import Flask, current_app, request
 
 from ..engine import sharing
+from ..engine.core.errors import Cancelled
 from ..engine.core.progress import Progress
 from ..engine.core.run import Run
 from ..engine.core.scenario import Scenario
+from ..engine.studies.sweep.local import Shared
+from ..engine.workers.pool import Pool
 from .cache import RunCache
+from .lessons.shelf import Shelf
 from .tasks import Tasks
 
 
 @dataclass(frozen=True)
 class Services:
+    pool: Pool
     cache: RunCache
+    sweeps: Shared
     tasks: Tasks
     opening: Scenario | None
+    shelf: Shelf
 
     def attach(self, server: Flask) -> None:
         server.extensions["schedscope"] = self
@@ -28,15 +35,35 @@ def services() -> Services:
     return cast(Services, current_app.extensions["schedscope"])
 
 
+def while_connected() -> Progress:
+    """For work done within a request: it is cancelled if the browser hangs up."""
+    gone = request.environ.get("waitress.client_disconnected", bool)
+
+    def watch(fraction: float, text: str) -> None:
+        if gone():
+            raise Cancelled
+
+    return Progress(watch)
+
+
 class Ticket(TypedDict):
     """How a page refers to a run. The server keeps no state for a tab."""
 
     lab: str
     query: str
+    attempt: NotRequired[str]  # which one, of a run that a time limit ended
 
 
 def ticket_for(scenario: Scenario) -> Ticket:
     return {"lab": scenario.lab, "query": sharing.to_query(scenario)}
+
+
+def ticket_of(run: Run) -> Ticket:
+    """The ticket that finds this very run again."""
+    ticket = ticket_for(run.scenario)
+    if "attempt" in run.facts:
+        ticket["attempt"] = run.facts["attempt"]
+    return ticket
 
 
 def scenario_for(ticket: Ticket) -> Scenario:
@@ -44,7 +71,7 @@ def scenario_for(ticket: Ticket) -> Scenario:
 
 
 def run_for(ticket: Ticket, progress: Progress | None = None) -> Run:
-    return services().cache.run(scenario_for(ticket), progress)
+    return services().cache.run(scenario_for(ticket), progress, ticket.get("attempt", "")[:12])
 
 
 def page_of(lab: str) -> str:

@@ -1,7 +1,7 @@
 """Work that may outlast a request, each in a thread that the page polls.
 
-A thread starts at once and shares the parsed logs and any plug-ins, so one path serves a run of
-ten milliseconds and one of ten minutes.
+A thread starts at once, so one path serves a run of ten milliseconds and one of ten minutes. The
+thread only waits for a run, which a worker process does, and then builds what the page shows.
 """
 
 import logging
@@ -17,6 +17,7 @@ from ..engine.core.errors import Cancelled, InputError
 from ..engine.core.progress import Progress
 
 ABANDONED_AFTER = 300.0  # seconds without a poll; browsers poll hidden tabs once a minute
+RELOAD = 5.0  # seconds for which a closed page's work goes on, so that a reload can join it
 
 log = logging.getLogger(__name__)
 
@@ -26,13 +27,13 @@ class Task:
         self.serial = serial
         self.progress = Progress(self._give_up_if_abandoned)
         self.done = threading.Event()
-        self.polled = time.monotonic()
+        self.deadline = time.monotonic() + ABANDONED_AFTER
         self.result: Any = None
         self.error: Exception | None = None
 
     @property
     def abandoned(self) -> bool:
-        return time.monotonic() - self.polled > ABANDONED_AFTER
+        return time.monotonic() > self.deadline
 
     def _give_up_if_abandoned(self, fraction: float, text: str) -> None:
         if self.abandoned:
@@ -55,8 +56,15 @@ class Tasks:
                     task.progress.cancelled = True
                 task = self._tasks[slot] = Task(serial)
                 threading.Thread(target=self._perform, args=(task, work), daemon=True).start()
-            task.polled = time.monotonic()
+            task.deadline = time.monotonic() + ABANDONED_AFTER
             return task
+
+    def leave(self, tab: str) -> None:
+        """A page has closed, so nobody will ask for its slots, whose names start with `tab:`."""
+        with self._lock:
+            for slot, task in self._tasks.items():
+                if slot.startswith(f"{tab}:"):
+                    task.deadline = time.monotonic() + RELOAD
 
     def _perform(self, task: Task, work: Callable[[Progress], Any]) -> None:
         try:
@@ -65,6 +73,7 @@ class Tasks:
         except Exception as error:
             if not isinstance(error, InputError | Cancelled | PreventUpdate):
                 log.exception("A task failed")
-            task.error = error
+            error.__context__ = None
+            task.error = error.with_traceback(None)  # its frames may hold a whole run
         finally:
             task.done.set()

@@ -1,8 +1,7 @@
 """Taking a file into the library, for any lab."""
 
 import shutil
-import tempfile
-from pathlib import Path
+from functools import partial
 from typing import Any
 
 from dash import ALL, Dash, Input, State
@@ -10,26 +9,12 @@ from flask import Response, jsonify, request
 from werkzeug.utils import secure_filename
 
 from ..engine import sharing
-from ..engine.core import library
 from ..engine.core.errors import InputError
-from ..engine.labs import get_lab
-from ..engine.traces.store import take_in
+from ..engine.core.home import scratch_folder
+from ..engine.workers.errands import admit
 from .components import form
 from .components.upload import library_link
-from .services import Ticket, ticket_for
-
-
-def _store(path: Path, name: str, lab: str) -> tuple[library.Entry, bool]:
-    """The entry, and whether the lab's own page can take it from here."""
-    if lab == "batch":
-        return take_in(path, name)
-    try:
-        get_lab(lab).check(get_lab(lab).scenario_type.parse({"source": str(path)}))
-    except InputError as error:
-        # What a control can settle is asked beside that control.
-        if error.option == "source" or error.option not in get_lab(lab).scenario_type.options():
-            raise
-    return library.add(path, name, lab), True
+from .services import Ticket, services, ticket_for, while_connected
 
 
 def _upload(lab: str) -> Response:
@@ -38,20 +23,19 @@ def _upload(lab: str) -> Response:
     try:
         if name.lower().endswith(".toml"):
             raise InputError(f"'{name}' is a scenario. Open it under Share and export.")
-        with tempfile.TemporaryDirectory(prefix="schedscope-") as folder:
-            path = Path(folder) / (secure_filename(name) or "upload")
+        with scratch_folder() as folder:
+            path = folder / (secure_filename(name) or "upload")
             with path.open("wb") as file:
                 shutil.copyfileobj(request.stream, file)
-            entry, clear = _store(path, name, lab)
+            work = partial(admit, path, name, lab)
+            entry, clear = services().pool.perform(work, while_connected())
     except InputError as error:
         return jsonify(error=str(error))
-    except OSError as error:
-        return jsonify(error=f"Cannot store '{name}': {error.strerror}. Free some disk space.")
     return jsonify(source=entry.reference, clear=clear, library=library_link(entry.reference))
 
 
 def register(app: Dash) -> None:
-    app.server.post("/api/<lab>/upload")(_upload)
+    app.server.post("/api/<lab>/upload", endpoint="upload")(_upload)
 
     @app.callback(
         form.OPEN,

@@ -109,6 +109,11 @@ def load_plugin(where: str) -> None:
         ) from error
 
 
+def plugin_stamp() -> tuple[object, ...]:
+    """It changes whenever a plug-in is registered, which is cheaper to tell than to export."""
+    return tuple(_digests.items())
+
+
 def export_plugins() -> bytes:
     """The registered plug-ins, for `import_plugins` in a worker process."""
     parts = [pair for registry in _REGISTRIES.values() for pair in registry.plugged.items()]

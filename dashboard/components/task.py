@@ -10,7 +10,7 @@ from typing import Any
 from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, no_update
 from dash.exceptions import PreventUpdate
 
-from ...engine.core.errors import Cancelled, InputError
+from ...engine.core.errors import OUT_OF_MEMORY, Cancelled, InputError
 from ..services import services
 from ..tasks import Task
 
@@ -94,6 +94,8 @@ def _status(task: Task, done: bool) -> dict[str, Any]:
         return {"state": "cancelled", "text": "Cancelled. What is shown is from before."}
     if isinstance(error, InputError):
         return {"state": "failed", "text": str(error), "option": error.option}
+    if isinstance(error, MemoryError):
+        return {"state": "failed", "text": OUT_OF_MEMORY}
     return {
         "state": "failed",
         "text": f"This failed unexpectedly ({error!r}). See the server's log.",

@@ -18,7 +18,7 @@ from ..components import form, share, tabs
 from ..components.headline import headline, warnings_of
 from ..components.screen import first_screen
 from ..components.task import long_callback
-from ..services import page_of, services, ticket_for
+from ..services import page_of, services, ticket_for, ticket_of
 from ..views import get_view
 
 # Parameters of the address that belong to the page and the player, not to the scenario.
@@ -76,13 +76,13 @@ def _simulate(
     source, earlier = run.scenario.source, baseline or previous
     before = earlier["metrics"] if earlier and earlier["source"] == source else None
     return [
-        ticket_for(run.scenario),
+        ticket_of(run),
         {"source": source, "metrics": run.metrics},
         headline(run, before, "in the baseline" if baseline else "before"),
         warnings_of(run),
         tabs.tab_choices(run),
         share.share_content(run),
-        share.api_address(run.scenario, "report.html"),
+        share.api_address(run, "report.html"),
         # The form learns where a search stopped, or the next change would start it all again.
         ticket_for(run.scenario) if progress.stopping else dash.no_update,
     ]

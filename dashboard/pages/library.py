@@ -156,7 +156,8 @@ def _read(progress: Progress, source: str, values: list[Any], ids: list[Any]) ->
         # Answers that worked are how the log opens from now on.
         preset = {name: value for name, value in scenario.settings().items() if name != "source"}
         if preset != entry.preset:
-            library.add(entry.path, entry.name, entry.lab, preset=preset)
+            with suppress(InputError):  # a read-only library can still be read
+                library.add(entry.path, entry.name, entry.lab, preset=preset)
     report = [intake_report(account(trace), trace), figure_grid(workload_figures(trace))]
     return [report, "", True, no_update, "", link_to(scenario), False, no_update]
 
@@ -206,12 +207,16 @@ def register(app: Dash) -> None:
 
     @app.callback(
         go_to,
+        Output("delete-error", "children"),
         Input("confirm-delete", "n_clicks"),
         State("log-source", "data"),
         prevent_initial_call=True,
     )
-    def delete(clicks: int, source: str) -> str:
-        with suppress(InputError):  # another tab has deleted it already
-            library.delete(source.rpartition("@")[2])
+    def delete(clicks: int, source: str) -> tuple[Any, str]:
+        try:
+            if entry := _entry(source):  # or another tab has deleted it already
+                library.delete(entry.digest)
+        except InputError as error:
+            return no_update, str(error)
         services().cache.clear()  # its runs hold the log's jobs and names
-        return "/library"
+        return "/library", ""

@@ -26,7 +26,7 @@ from ..components.openings import linked_table, opening_figures
 from ..components.task import long_callback, task_slot
 from ..figures.papers import paper_figure
 from ..routes import download
-from ..services import link_to, services
+from ..services import link_to, services, while_connected
 
 OPENING = "hu-fig5"
 BADGES = {
@@ -172,7 +172,7 @@ def _fetch(progress: Progress, clicks: int, name: str) -> list[Any]:
 
 
 def _points_file() -> Response:
-    result = _reproduce(request.args.get("study"), request.args.get("trace"), Progress())
+    result = _reproduce(request.args.get("study"), request.args.get("trace"), while_connected())
     return download(to_csv(result.table()), f"{result.study.name}.csv", "text/csv")
 
 

@@ -22,6 +22,7 @@ from ..components import form, share
 from ..components.task import long_callback, task_slot
 from ..report.sweeps import search_report, sweep_report
 from ..routes import download
+from ..services import while_connected
 from ..sweeps import controls
 from ..sweeps.controls import QUESTION, choice, labelled, metric_choices, read_question
 from ..sweeps.question import Question, is_settled
@@ -150,7 +151,7 @@ def _tally(sweep: Sweep) -> str:
 
 def _requested() -> tuple[Question, Sweep | Search]:
     question = Question.from_link(request.args.to_dict(flat=False))
-    return question, question.answer(Progress(), resume=False)
+    return question, question.answer(while_connected(), resume=False)
 
 
 def _runs_file() -> Response:

@@ -11,6 +11,7 @@ from ...engine.core.run import Run
 from ...engine.core.units import count, duration, plural
 from ...engine.traces import export
 from ...engine.traces.edits import parse_edits
+from ...engine.traces.io_needs import IO_FIELDS
 from ...engine.traces.load import options_of
 from ..components.share import api_address
 from ..routes import download, requested_run
@@ -19,10 +20,17 @@ from .job_actions import register_actions
 from .job_rows import MOST_ROWS, job_rows
 
 EXPORTS = {"Jobs (SWF)": "jobs.swf", "Jobs (evalys)": "evalys.csv"}
-_TITLES = {"submit": "Submit (s)", "runtime": "Runtime (s)", "requested": "Requested (s)"}
+_TITLES = {
+    "submit": "Submit (s)",
+    "runtime": "Runtime (s)",
+    "requested": "Requested (s)",
+    "io_count": "I/O count",
+    "io_pins": "I/O pins",
+}
 
 
 def _grid(run: Run) -> dag.AgGrid:
+    io = IO_FIELDS if "io_used" in run.jobs else ()
     columns: list[dict[str, Any]] = [
         {"field": "job_id", "headerName": "Job"},
         {"field": "name", "cellClass": "result"},
@@ -36,8 +44,9 @@ def _grid(run: Run) -> dag.AgGrid:
                     "edited": f"params.data.edited.includes('{name}')",
                 },
             }
-            for name in ("user", "submit", "runtime", "size", "requested")
+            for name in ("user", "submit", "runtime", "size", "requested", *io)
         ),
+        *([{"field": "io_used", "headerName": "I/O used", "cellClass": "result"}] if io else []),
         {
             "field": "wait",
             "headerName": "Simulated wait",
@@ -88,7 +97,7 @@ def _content(run: Run, progress: Progress) -> html.Div:
             title="For users and job names, on the page and in every export",
         ),
         *(
-            html.A(f"↓ {label}", href=api_address(options, file), className="button", download="")
+            html.A(f"↓ {label}", href=api_address(run, file), className="button", download="")
             for label, file in files.items()
         ),
     ]

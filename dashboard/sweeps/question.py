@@ -21,6 +21,7 @@ from ...engine.studies.sweep.runner import Runner
 from ...engine.studies.sweep.search import Search
 from ...engine.studies.sweep.summary import Baseline, choose_baseline
 from ...engine.studies.sweep.sweep import Sweep
+from ..services import services
 
 MOST_AXES = 3
 ANSWERS_KEPT = 8
@@ -110,7 +111,7 @@ class Question:
             return known
         progress.report(0, "Planning the runs")
         result = self._unanswered()
-        with suppress(Cancelled), Runner() as runner:
+        with suppress(Cancelled), Runner(backend=services().sweeps) as runner:
             result.run(runner, progress)
         if isinstance(result, Sweep):
             result.recall()  # a cancel may come before the stored runs are all read

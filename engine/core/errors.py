@@ -3,6 +3,8 @@
 import difflib
 from collections.abc import Iterable
 
+OUT_OF_MEMORY = "This needs more memory than there is. Take a smaller input, or a part of it."
+
 
 class InputError(ValueError):
     """Bad input. The message names the cause and the cure; `option` names the control to blame."""

@@ -4,12 +4,16 @@ import hashlib
 import json
 import re
 import shutil
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
+from functools import cache
 from pathlib import Path
 
+from pydantic import TypeAdapter
+
 from .errors import InputError
-from .home import data_folder, replacing, write_file
+from .home import cannot_write, data_folder, data_path, replacing, write_file
 from .scenario import Value
 
 FORMAT_VERSION = 1
@@ -32,7 +36,7 @@ class Entry:
 
     @property
     def path(self) -> Path:
-        return data_folder("library") / f"{self.digest}.data"
+        return data_path("library") / f"{self.digest}.data"
 
 
 def digest_of(path: Path) -> str:
@@ -43,38 +47,63 @@ def digest_of(path: Path) -> str:
 def add(
     path: Path, name: str, lab: str, credit: str = "", preset: dict[str, Value] | None = None
 ) -> Entry:
-    """Copy a file in. Content that is already there keeps its name."""
+    """Copy a file in. Content that is already there keeps its name, and is mended if damaged."""
     digest = digest_of(path)
     added = datetime.now(UTC).isoformat(timespec="seconds")
-    entry = find(digest) or Entry(digest, _clean(name), lab, added)
-    if not entry.path.exists():
-        with replacing(entry.path) as scratch:
-            shutil.copyfile(path, scratch)
+    known = find(digest)
+    entry = known or Entry(digest, _clean(name), lab, added)
     preset = entry.preset if preset is None else preset
-    return _save(replace(entry, credit=credit or entry.credit, preset=preset))
+    entry = replace(entry, credit=credit or entry.credit, preset=preset)
+    if known and digest_of(known.path) == digest:
+        return entry if entry == known else _save(entry)
+    data_folder("library")
+    # The data's arrival is what lists an entry, so it comes last.
+    with replacing(entry.path, durable=True) as scratch:
+        shutil.copyfile(path, scratch)
+        return _save(entry)
 
 
 def find(digest: str) -> Entry | None:
     if not re.fullmatch("[0-9a-f]{16}", digest):
         return None
-    folder = data_folder("library")
-    if not (folder / f"{digest}.data").is_file():
-        return None
+    folder = data_path("library")
     try:
+        if not (folder / f"{digest}.data").is_file():
+            return None
         record = json.loads((folder / f"{digest}.json").read_bytes())
-        return Entry(**{key: record[key] for key in Entry.__dataclass_fields__ if key in record})
-    except FileNotFoundError:
+        return _labels().validate_python({**record, "digest": digest})
+    except OSError:
         return None
     except (ValueError, TypeError):
         # The data outlives a damaged label; renaming it writes a new one.
         return Entry(digest, "recovered", "batch", "")
 
 
+@cache
+def _labels() -> TypeAdapter[Entry]:
+    return TypeAdapter(Entry)
+
+
 def entries(lab: str | None = None) -> list[Entry]:
     """Newest first."""
-    found = (find(path.stem) for path in data_folder("library").glob("*.json"))
+    found = (find(path.stem) for path in _label_files())
     wanted = [entry for entry in found if entry and lab in (None, entry.lab)]
     return sorted(wanted, key=lambda entry: (entry.added, entry.name), reverse=True)
+
+
+def _label_files() -> list[Path]:
+    try:
+        return list(data_path("library").glob("?" * 16 + ".json"))
+    except OSError:
+        return []
+
+
+def clear_empty_labels() -> None:
+    """A kill in the middle of adding or deleting leaves a label with no data."""
+    for label in _label_files():
+        with suppress(OSError):
+            if not label.with_suffix(".data").exists():
+                label.unlink()
 
 
 def rename(digest: str, name: str) -> Entry:
@@ -83,8 +112,11 @@ def rename(digest: str, name: str) -> Entry:
 
 def delete(digest: str) -> None:
     path = _require(digest).path
-    path.with_suffix(".json").unlink()
-    path.unlink()
+    try:
+        path.unlink(missing_ok=True)
+        path.with_suffix(".json").unlink(missing_ok=True)
+    except OSError as error:
+        raise cannot_write(path, error) from None
 
 
 def _require(digest: str) -> Entry:
@@ -103,5 +135,5 @@ def _clean(name: str) -> str:
 
 def _save(entry: Entry) -> Entry:
     record = {"version": FORMAT_VERSION, **asdict(entry)}
-    write_file(entry.path.with_suffix(".json"), json.dumps(record, indent=2))
+    write_file(entry.path.with_suffix(".json"), json.dumps(record, indent=2), durable=True)
     return entry

@@ -1,6 +1,7 @@
 """From the name of an input to its file: a sample, a library entry or a path."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from importlib import resources
@@ -44,7 +45,7 @@ def locate(source: str, samples: Mapping[str, Sample]) -> Source:
                 "file, then open the scenario again.",
                 "source",
             )
-        return Source(entry.name, entry.digest, entry.path)
+        return _stored(entry)
     try:
         path = Path(source).expanduser()
         if path.is_file():
@@ -59,7 +60,7 @@ def locate(source: str, samples: Mapping[str, Sample]) -> Source:
         raise InputError(f"Cannot read '{source}': {cause}. Check the path.", "source") from None
     for entry in library.entries():
         if entry.name == source:
-            return Source(entry.name, entry.digest, entry.path)
+            return _stored(entry)
     raise InputError(
         f"'{source}' is not a file, a sample or a name in the library. Check the path, or "
         f"choose a sample: {', '.join(samples)}.",
@@ -83,12 +84,24 @@ def shared(source: str, samples: Mapping[str, Sample], lab: str) -> str:
     found = locate(source, samples)
     if source in samples or found.path is None:
         return source
-    return (library.find(found.digest) or library.add(found.path, found.name, lab)).reference
+    return library.add(found.path, found.name, lab).reference
 
 
 def display_name(source: str) -> str:
     reference = library.REFERENCE.fullmatch(source)
     return reference["name"] if reference else Path(source).name
+
+
+def _stored(entry: library.Entry) -> Source:
+    """Results are kept under the hash, so content that no longer has it must not be run."""
+    with suppress(OSError):
+        if (found := _file(entry.name, entry.path)).digest == entry.digest:
+            return found
+    raise InputError(
+        f"The library's copy of '{entry.name}' is damaged or cannot be read. Upload that file "
+        "again, which mends it.",
+        "source",
+    )
 
 
 def _file(name: str, path: Path) -> Source:

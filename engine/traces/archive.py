@@ -2,7 +2,6 @@
 
 import http.client
 import os
-import tempfile
 import urllib.error
 import urllib.request
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import NamedTuple
 
 from ..core import library
 from ..core.errors import InputError, unknown
+from ..core.home import scratch_folder
 from ..core.progress import Progress
 from ..core.units import size_in_bytes
 from ..tables import read_content
@@ -68,8 +68,8 @@ def fetch(name: str, progress: Progress | None = None, timeout: float = TIMEOUT)
     log, progress = find_log(name), progress or Progress()
     if entry := fetched(log):
         return entry
-    with tempfile.TemporaryDirectory(prefix="schedscope-") as folder:
-        path = Path(folder) / f"{log.stem}.swf.gz"
+    with scratch_folder() as folder:
+        path = folder / f"{log.stem}.swf.gz"
         try:
             _download(log.address, path, progress, timeout)
         except (OSError, http.client.HTTPException, ValueError) as error:

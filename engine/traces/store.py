@@ -1,10 +1,10 @@
 """Putting job logs into the library."""
 
-import tempfile
 from pathlib import Path
 
 from ..core import library
 from ..core.errors import InputError
+from ..core.home import scratch_folder
 from ..core.sources import Source
 from .load import read_source
 from .options import Reading, TraceOptions
@@ -32,7 +32,7 @@ def take_in(path: Path, name: str) -> tuple[library.Entry, bool]:
 
 
 def store_text(text: str, name: str) -> library.Entry:
-    with tempfile.TemporaryDirectory(prefix="schedscope-") as folder:
-        path = Path(folder) / "log"
+    with scratch_folder() as folder:
+        path = folder / "log"
         path.write_bytes(text.encode())
         return take_in(path, name)[0]

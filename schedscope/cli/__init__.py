@@ -6,9 +6,9 @@ from typing import Annotated
 import typer
 
 from .. import __version__
-from ..engine.core.errors import InputError
+from ..engine.core.errors import OUT_OF_MEMORY, InputError
 from ..engine.labs import all_labs
-from . import generate, logs, reproduce, serve, sweep
+from . import generate, lesson, logs, reproduce, serve, sweep
 from .output import printable
 from .simulate import lab_command
 
@@ -44,6 +44,7 @@ def build() -> typer.Typer:
     app.command("search")(sweep.for_every_lab(sweep.search))
     app.command("reproduce")(reproduce.reproduce)
     app.command("generate")(generate.generate)
+    app.command("lesson")(lesson.lesson)
     return app
 
 
@@ -59,4 +60,8 @@ def main(arguments: list[str] | None = None) -> None:
         option = (error.option or "source").replace("_", "-")
         flag = "" if option == "source" else f" (--{option})"
         print(f"Error{flag}: {printable(str(error))}", file=sys.stderr)
+        sys.exit(2)
+    except (MemoryError, OSError) as error:
+        cause = f"{error}. Check that the disk has room and can be written."
+        print(f"Error: {cause if isinstance(error, OSError) else OUT_OF_MEMORY}", file=sys.stderr)
         sys.exit(2)

@@ -2,9 +2,9 @@ import threading
 
 import pytest
 
-from schedscope.dashboard import cache, replay
+from schedscope.dashboard import replay, tasks
 from schedscope.dashboard.app import create_app
-from schedscope.dashboard.services import run_for, services
+from schedscope.dashboard.services import services
 from schedscope.engine.batch.scenario import BatchScenario
 from schedscope.engine.core.errors import Cancelled
 from schedscope.engine.labs import execute
@@ -56,50 +56,31 @@ def test_tables_download_as_csv(server):
     assert "\njobs,12,5\n" in answer.text
 
 
-def fresh_run(calls, monkeypatch):
-    """The run as a newly started server finds it."""
-    monkeypatch.setattr(cache, "execute", lambda *given: calls.append(1) or execute(*given))
-    with create_app().server.app_context():
-        return run_for(TEACHING)
+def endless(progress):
+    while True:
+        progress.report(0, "Working")
+        threading.Event().wait(0.001)
 
 
-def test_a_run_is_cached_across_restarts_and_a_damaged_entry_is_a_miss(home, monkeypatch):
-    calls = []
-    first, second = fresh_run(calls, monkeypatch), fresh_run(calls, monkeypatch)
-    assert len(calls) == 1
-    assert second.jobs.equals(first.jobs)
-    assert (second.metrics, second.audit, second.input) == (first.metrics, first.audit, first.input)
-
-    (entry,) = (home / "cache").iterdir()
-    whole = entry.read_bytes()
-    for damaged in (whole[:100], whole[:-900] + b"\xff" * 8 + whole[-892:], b""):
-        entry.write_bytes(damaged)
-        assert fresh_run(calls, monkeypatch).metrics == first.metrics
-    assert len(calls) == 4
-
-
-def test_the_cache_is_bounded(server, home, monkeypatch):
-    monkeypatch.setattr(cache, "BYTES_ON_DISK", 40_000)
-    for seed in range(8):
-        ask(server, query=f"source=teaching&seed={seed}")
-    sizes = [path.stat().st_size for path in (home / "cache").iterdir()]
-    assert 0 < sum(sizes) <= 40_000
-    assert len(sizes) < 8
+def test_closing_a_page_ends_its_work_alone(server, monkeypatch):
+    monkeypatch.setattr(tasks, "RELOAD", 0)
+    with server.app_context():
+        slots = services().tasks
+    closed, kept = slots.ensure("a:run", 1, endless), slots.ensure("ab:run", 1, endless)
+    server.test_client().post("/api/leave?tab=a")
+    assert closed.done.wait(30)
+    assert not kept.done.is_set()
+    kept.progress.cancelled = True
 
 
 def test_a_newer_request_cancels_the_older_and_a_late_one_changes_nothing(server):
-    def endless(progress):
-        while True:
-            progress.report(0, "Working")
-            threading.Event().wait(0.001)
-
     with server.app_context():
-        tasks = services().tasks
-    older, elsewhere = tasks.ensure("tab", 1, endless), tasks.ensure("other tab", 1, endless)
-    newer = tasks.ensure("tab", 2, lambda progress: "result")
+        slots = services().tasks
+    older, elsewhere = slots.ensure("tab", 1, endless), slots.ensure("other tab", 1, endless)
+    newer = slots.ensure("tab", 2, lambda progress: "result")
     assert older.done.wait(30)
     assert isinstance(older.error, Cancelled)
-    assert tasks.ensure("tab", 1, endless) is newer
+    assert slots.ensure("tab", 1, endless) is newer
     assert not elsewhere.done.is_set()
     elsewhere.progress.cancelled = True
 

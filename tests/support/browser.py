@@ -3,12 +3,12 @@
 import os
 import re
 import shutil
-import subprocess
-import sys
 from contextlib import contextmanager
 
 import pytest
 from playwright.sync_api import expect
+
+from .servers import Server
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
 QUIET = [
@@ -34,22 +34,10 @@ def launch(playwright, profile=None):
 
 
 @contextmanager
-def serving(home, *arguments, command=(sys.executable, "-m", "schedscope"), cwd=None, env=None):
+def serving(home, *arguments, **how):
     """Run the dashboard as a user would, on a free port, and yield its address."""
-    process = subprocess.Popen(
-        [*command, *map(str, arguments), "--port", "0", "--no-browser"],
-        env=os.environ | {"SCHEDSCOPE_HOME": str(home)} | (env or {}),
-        cwd=cwd,
-        stdout=subprocess.PIPE,
-        text=True,
-    )
-    try:
-        found = re.search(r"http://[\d.]+:\d+", process.stdout.readline())
-        assert found, "the server did not start"
-        yield found[0]
-    finally:
-        process.kill()
-        process.communicate()
+    with Server(home, *arguments, **how) as server:
+        yield server.address
 
 
 @contextmanager
@@ -98,6 +86,15 @@ def type_in(page, option, text):
     with rerun(page):
         page.fill(f"#control-{option} input", text)
         page.keyboard.press("Enter")
+
+
+def downloaded(page, button, folder):
+    """Click a selector or a locator, and return the file that it saves."""
+    with page.expect_download() as waiting:
+        (page.locator(button) if isinstance(button, str) else button).click()
+    path = folder / waiting.value.suggested_filename
+    waiting.value.save_as(path)
+    return path
 
 
 def metric(page, name):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import islice
 
 from ...core.errors import InputError
 from ...core.scenario import Value
@@ -48,15 +49,12 @@ def axis_of(option: str, values: Value | Iterable[Value | Iterable[Value]]) -> A
     option = option.strip().removeprefix("--").replace("-", "_")
     if isinstance(values, str):
         items = (item.strip() for item in values.split("|" if "|" in values else ","))
-        spelled = [value for item in items if item for value in _expand(item)]
-    elif isinstance(values, Iterable):
-        spelled = []
-        for value in values:
-            spelled.append(_spell_item(value))
-            if len(spelled) > MOST_RUNS:
-                raise _too_long(option)
+        listed = (value for item in items if item for value in _expand(item))
     else:
-        spelled = [spell(values)]
+        listed = (_spell_item(v) for v in (values if isinstance(values, Iterable) else [values]))
+    spelled = list(islice(listed, MOST_RUNS + 1))
+    if len(spelled) > MOST_RUNS:
+        raise _too_long(option)
     if not spelled:
         raise InputError(f"{option[:80]} has no values to try. List some, with commas.", "vary")
     return Axis(option, tuple(spelled), values.strip() if isinstance(values, str) else "")

@@ -1,11 +1,12 @@
 """What a sweep keeps of a run, and the store that lets it resume."""
 
 import json
+import zlib
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 
 from ...core.errors import Cancelled, InputError
-from ...core.home import data_folder, write_file
+from ...core.home import data_folder, data_path, write_file
 from ...core.progress import Progress
 from ...core.scenario import Scenario
 from ...core.units import plural
@@ -39,25 +40,30 @@ def run_cell(scenario: Scenario, progress: Progress | None = None) -> Outcome:
 
 
 def recall(key: str) -> Outcome | None:
-    """A damaged entry is a miss."""
+    """A damaged entry is a miss, even if only a digit has changed."""
     try:
-        stored = json.loads((data_folder("sweeps") / f"{key}.json").read_bytes())
-        metrics = {name: float(value) for name, value in stored["metrics"].items()}
-        return Outcome(metrics, notes=tuple(map(str, stored["notes"])))
-    except (OSError, ValueError, TypeError, KeyError, AttributeError):
+        stored = json.loads((data_path("sweeps") / f"{key}.json").read_bytes())
+        outcome = Outcome(stored["metrics"], notes=tuple(stored["notes"]))
+        return outcome if stored["seal"] == _seal(key, outcome) else None
+    except (OSError, ValueError, TypeError, KeyError):
         return None
 
 
 def remember(key: str, outcome: Outcome) -> None:
     """Failures are not kept, so resuming tries them again. A full disk costs only the resume."""
     if outcome.repeatable and not outcome.error:
+        stored = {"metrics": outcome.metrics, "notes": outcome.notes, "seal": _seal(key, outcome)}
         with suppress(InputError):
-            write_file(data_folder("sweeps") / f"{key}.json", json.dumps(asdict(outcome)))
+            write_file(data_folder("sweeps") / f"{key}.json", json.dumps(stored))
+
+
+def _seal(key: str, outcome: Outcome) -> int:
+    return zlib.crc32(json.dumps([key, outcome.metrics, outcome.notes]).encode())
 
 
 def forget_oldest() -> None:
-    with suppress(OSError, InputError):  # another sweep may be doing the same
-        paths = list(data_folder("sweeps").glob("*.json"))
+    with suppress(OSError):  # another sweep may be doing the same
+        paths = list(data_path("sweeps").glob("*.json"))
         if len(paths) > MOST_KEPT:
             for path in sorted(paths, key=lambda path: path.stat().st_mtime)[:-MOST_KEPT]:
                 path.unlink()

@@ -6,6 +6,7 @@ from typing import Protocol, Self
 from ...core.errors import InputError
 from ...core.scenario import Scenario
 from ...fingerprint import run_key
+from ...workers.pool import Pool
 from .local import Automatic, Finished, Processes, Pulse, Serial, Tasks
 from .outcomes import Outcome, forget_oldest, recall, remember
 
@@ -22,7 +23,11 @@ class Runner:
     """Use it in a `with` block. Workers start when first needed, and last until the block ends."""
 
     def __init__(
-        self, workers: int | None = None, scheduler: str | None = None, fresh: bool = False
+        self,
+        workers: int | None = None,
+        scheduler: str | None = None,
+        fresh: bool = False,
+        backend: Backend | None = None,
     ) -> None:
         if workers is not None and scheduler:
             raise InputError("Choose local workers or a scheduler, not both.", "workers")
@@ -32,7 +37,7 @@ class Runner:
             )
         self.workers, self.scheduler, self.fresh = workers, scheduler, fresh
         self.reused = 0
-        self._backend: Backend | None = None
+        self._backend = backend
 
     def __enter__(self) -> Self:
         return self
@@ -71,7 +76,7 @@ class Runner:
             return _cluster_type()(self.scheduler)
         if self.workers is None:
             return Automatic()
-        return Serial() if self.workers == 1 else Processes(self.workers)
+        return Serial() if self.workers == 1 else Processes(Pool(self.workers))
 
 
 def _key_is_still(key: str, scenario: Scenario) -> bool:

@@ -1,0 +1,1 @@
+"""Doing work in other processes, where it holds up nothing else and can always be ended."""

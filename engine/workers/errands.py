@@ -1,0 +1,34 @@
+"""What the dashboard has its workers do. It is here so that a worker need not import Dash."""
+
+import pickle
+from pathlib import Path
+
+from ..core import library
+from ..core.errors import InputError
+from ..core.progress import Progress
+from ..core.run import Run
+from ..core.scenario import Scenario
+from ..labs import execute, get_lab
+from ..traces.store import take_in
+
+
+def packed_run(scenario: Scenario, progress: Progress) -> bytes:
+    """A run as it travels and as it is stored."""
+    return pickle.dumps(execute(scenario, progress).to_plain())
+
+
+def unpack_run(content: bytes, scenario: Scenario) -> Run:
+    return Run.from_plain(pickle.loads(content), type(scenario))
+
+
+def admit(path: Path, name: str, lab: str, progress: Progress) -> tuple[library.Entry, bool]:
+    """Put a file in the library if its lab can read it. Says too whether it raises no question."""
+    if lab == "batch":
+        return take_in(path, name)
+    try:
+        get_lab(lab).check(get_lab(lab).scenario_type.parse({"source": str(path)}))
+    except InputError as error:
+        # What a control can settle is asked beside that control.
+        if error.option == "source" or error.option not in get_lab(lab).scenario_type.options():
+            raise
+    return library.add(path, name, lab), True

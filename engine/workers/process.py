@@ -1,0 +1,204 @@
+"""One worker process, and both ends of the pipe to it.
+
+loky starts a clean interpreter, which is safe from a threaded server, and does not import the
+user's script again, so that needs no `__main__` guard.
+"""
+
+import os
+import pickle
+import queue
+import signal
+import threading
+import time
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from ..core.errors import OUT_OF_MEMORY, Cancelled, InputError
+from ..core.progress import Progress
+from ..plugins import export_plugins, import_plugins, plugin_stamp
+
+Work = Callable[[Progress], Any]  # it must pickle: a module's function, or a partial of one
+
+POLL = 0.05  # seconds between reports, and between looks at whether to end
+_ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL")}
+
+
+class Died(InputError):
+    """The process ended in the middle of its work."""
+
+
+class Unusable(Exception):
+    """No process could start, or the plug-ins cannot be sent to one."""
+
+
+class Failed(Exception):
+    """A bug in the work. Its traceback in the worker is attached as a note."""
+
+
+class Worker:
+    """Its methods are for one thread at a time, except `end`."""
+
+    def __init__(self) -> None:
+        from loky.backend import get_context
+
+        context = get_context("loky")
+        self._pipe, theirs = context.Pipe()
+        self._plugins: object = None
+        self._ending = threading.Lock()
+        self.busy = False
+        with theirs:
+            self._process = context.Process(
+                target=_serve, args=(theirs,), env=_ONE_THREAD, daemon=True
+            )
+            self._process.start()
+
+    def wait_until_ready(self) -> None:
+        self._pipe.recv()
+
+    @property
+    def alive(self) -> bool:
+        with self._ending:
+            return bool(self._process.is_alive())
+
+    def perform(self, work: Work, progress: Progress) -> Any:
+        """If `progress` raises, the worker is left busy: `settle` it or `end` it."""
+        stamp, plugins = plugin_stamp(), None
+        if stamp != self._plugins:
+            try:
+                plugins = export_plugins()
+            except Exception as error:
+                raise Unusable(f"a plug-in cannot be sent to a worker ({error!r})") from None
+        self._send(("work", (work, plugins)))
+        self.busy = True
+        kind, value = self._follow(progress)
+        self.busy = False
+        if not isinstance(value, Unusable):
+            self._plugins = stamp
+        if kind == "error":
+            raise value
+        return value
+
+    def _follow(self, progress: Progress) -> tuple[str, Any]:
+        stopped = False
+        while True:
+            kind, value = self._receive() or ("progress", (progress.fraction, progress.text, []))
+            if kind != "progress":
+                return kind, value
+            fraction, text, points = value
+            progress.curve += points
+            progress.report(fraction, text)
+            if progress.stopping and not stopped:
+                self._send(("stop", None))
+                stopped = True
+
+    def settle(self, grace: float) -> None:
+        """Ask the work to give up, which keeps the logs it has parsed. Failing that, end it."""
+        deadline = time.monotonic() + grace
+        with suppress(Died):
+            self._send(("cancel", None))
+            while self.busy and time.monotonic() < deadline:
+                message = self._receive()
+                self.busy = message is None or message[0] == "progress"
+        if self.busy:
+            self.end()
+
+    def end(self) -> None:
+        with self._ending:
+            if self._process.is_alive():
+                with suppress(OSError):
+                    os.kill(self._process.pid, getattr(signal, "SIGKILL", signal.SIGTERM))
+            self._process.join()
+
+    def _send(self, message: tuple[str, Any]) -> None:
+        try:
+            self._pipe.send(message)
+        except OSError:
+            raise self._death() from None
+
+    def _receive(self) -> tuple[str, Any] | None:
+        try:
+            return self._pipe.recv() if self._pipe.poll(POLL) else None
+        except (EOFError, OSError):
+            raise self._death() from None
+
+    def _death(self) -> Died:
+        self.end()
+        return Died(
+            "The process that was doing this died. It may need more memory than there is, or a "
+            "plug-in crashes. Try again, or try a smaller run."
+        )
+
+
+class _Desk:
+    """The worker's end. A second thread listens, so it hears even while the work is in C."""
+
+    def __init__(self, pipe: Any) -> None:
+        self._pipe = pipe
+        self._inbox: queue.SimpleQueue[tuple[Work, bytes | None]] = queue.SimpleQueue()
+        self._sending = threading.Lock()
+        self._progress = Progress()
+        self._busy = False
+
+    def listen(self) -> None:
+        sent = 0
+        try:
+            while True:
+                if not self._pipe.poll(POLL if self._busy else None):
+                    now = self._progress
+                    points = now.curve[sent:]
+                    sent += len(points)
+                    with self._sending:
+                        if self._busy:
+                            self._pipe.send(("progress", (now.fraction, now.text, points)))
+                    continue
+                kind, value = self._pipe.recv()
+                if kind == "work":
+                    self._progress, self._busy, sent = Progress(), True, 0
+                    self._inbox.put(value)
+                self._progress.cancelled |= kind == "cancel"
+                self._progress.stopping |= kind == "stop"
+        finally:
+            os._exit(0)  # the parent has gone, however it went
+
+    def work(self) -> None:
+        message = self._outcome(*self._inbox.get())
+        with self._sending, suppress(OSError):
+            self._busy = False
+            self._pipe.send_bytes(message)
+
+    def _outcome(self, work: Work, plugins: bytes | None) -> bytes:
+        """Errors are rebuilt, since a plug-in's own may not survive pickling."""
+        error: Exception
+        try:
+            if plugins:
+                import_plugins(plugins)
+        except Exception as cause:
+            error = Unusable(f"a plug-in cannot be loaded in a worker ({cause!r})")
+            return pickle.dumps(("error", error))
+        try:
+            return pickle.dumps(("result", work(self._progress)))
+        except Cancelled:
+            error = Cancelled()
+        except InputError as cause:
+            error = InputError(str(cause), cause.option)
+        except MemoryError:
+            error = InputError(OUT_OF_MEMORY)
+        except (Exception, SystemExit) as cause:
+            error = Failed(f"{type(cause).__name__}: {cause}")
+            error.add_note(traceback.format_exc())
+        return pickle.dumps(("error", error))
+
+
+def _serve(pipe: Any) -> None:
+    from ..labs import get_lab
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which ends us
+    desk = _Desk(pipe)
+    threading.Thread(target=desk.listen, daemon=True).start()
+    get_lab("batch")  # it imports most of what any run needs
+    with suppress(OSError):
+        pipe.send("ready")
+    while True:
+        desk.work()

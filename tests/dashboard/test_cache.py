@@ -1,0 +1,210 @@
+"""Whatever happens to the cache costs a recomputation, and never changes a result."""
+
+import os
+import pickle
+import shutil
+import socket
+import struct
+import subprocess
+from contextlib import contextmanager, suppress
+
+import pytest
+import redis
+from pandas.testing import assert_frame_equal
+
+from schedscope.dashboard import cache, store
+from schedscope.dashboard.app import create_app
+from schedscope.dashboard.cache import RunCache
+from schedscope.dashboard.components.headline import warnings_of
+from schedscope.dashboard.components.share import api_address
+from schedscope.dashboard.services import run_for, services, ticket_of
+from schedscope.engine.batch.scenario import BatchScenario
+from schedscope.engine.core.errors import InputError
+from schedscope.engine.labs import execute
+from schedscope.engine.workers import errands
+from schedscope.engine.workers.pool import Pool
+from support.disks import full_disk, read_only
+from support.servers import until
+
+SMALL = BatchScenario(source="teaching", machine="4x4", fso=2)
+OTHER = BatchScenario(source="teaching", machine="16", policy="fcfs")
+
+
+@pytest.fixture
+def computed(monkeypatch):
+    """The runs that were really simulated."""
+    runs = []
+
+    def counted(*given):
+        runs.append(execute(*given))
+        return runs[-1]
+
+    monkeypatch.setattr(errands, "execute", counted)
+    return runs
+
+
+def restarted():
+    return RunCache(Pool(0))
+
+
+def assert_right(run):
+    truth = execute(run.scenario)
+    assert (run.metrics, run.audit, run.input) == (truth.metrics, truth.audit, truth.input)
+    for table in ("jobs", "events", "intervals", "series"):
+        assert_frame_equal(getattr(run, table), getattr(truth, table))
+
+
+def with_a_flipped_figure(entry, run):
+    """It still unpickles, and would give a mean wait that is wrong in its last digits."""
+    figure = pickle.BINFLOAT + struct.pack(">d", run.metrics["mean_wait"])
+    assert figure in entry
+    return entry.replace(figure, figure[:-3] + bytes([figure[-3] ^ 1]) + figure[-2:])
+
+
+def test_a_run_outlasts_a_restart_and_a_damaged_entry_is_a_miss(home, computed, caplog):
+    run = restarted().run(SMALL)
+    (entry,) = (home / "cache").iterdir()
+    assert_right(restarted().run(SMALL))
+    assert len(computed) == 1
+
+    whole = entry.read_bytes()
+    restarted().run(OTHER)
+    (another,) = set((home / "cache").iterdir()) - {entry}
+    damages = [b"", whole[:100], with_a_flipped_figure(whole, run), another.read_bytes()]
+    damages += [whole[:at] + bytes([whole[at] ^ 4]) + whole[at + 1 :] for at in (4, 15, 40)]
+    for damaged in damages:
+        entry.write_bytes(damaged)
+        computed.clear()
+        assert restarted().run(SMALL).metrics == run.metrics
+        assert restarted().run(SMALL).scenario == SMALL
+        assert len(computed) == 1  # so the entry was mended
+
+
+def test_the_data_folder_may_be_deleted_while_the_server_runs(home, computed):
+    running = restarted()
+    running.run(SMALL)
+    shutil.rmtree(home)
+    assert_right(running.run(OTHER))
+    restarted().run(OTHER)
+    assert len(computed) == 2
+
+
+@pytest.mark.parametrize("fault", ["full", "read-only", "not a folder"])
+def test_a_disk_that_takes_nothing_costs_only_the_keeping(home, computed, caplog, fault):
+    if fault == "not a folder":
+        home.touch()
+    with full_disk() if fault == "full" else read_only(home):
+        running = restarted()
+        runs = [running.run(scenario) for scenario in (SMALL, OTHER, SMALL)]
+    assert_right(runs[0])
+    assert len(computed) == 2
+    assert caplog.text.count("so runs are repeated") == 1
+    assert not list(home.glob("cache/*"))
+
+
+def test_disk_and_memory_are_bounded(home, computed, monkeypatch):
+    monkeypatch.setattr(store, "BYTES_ON_DISK", 40_000)
+    monkeypatch.setattr(cache, "BYTES_IN_MEMORY", 20_000)
+    running = restarted()
+    huge = running.run(BatchScenario(source="tour"))
+    running.run(OTHER)
+    assert running.run(huge.scenario) is huge  # a small run does not push it out
+    for seed in (*range(1, 9), 1):
+        running.run(SMALL.replace(seed=seed))
+    assert len(computed) == 11
+    assert 0 < sum(path.stat().st_size for path in (home / "cache").iterdir()) <= 40_000
+
+
+def test_a_run_that_timed_out_is_marked_and_kept_only_for_its_page(home, monkeypatch):
+    def timing_out(*given):
+        run = execute(*given)
+        run.facts["timed_out"], run.metrics["jobs"] = True, next(luck)
+        return run
+
+    luck = iter(range(701, 710))
+    monkeypatch.setattr(errands, "execute", timing_out)
+    server = create_app().server
+    with server.app_context():
+        mine, theirs = services().cache.run(SMALL), services().cache.run(SMALL)
+        assert (mine.metrics["jobs"], theirs.metrics["jobs"]) == (701, 702)
+        assert run_for(ticket_of(mine)) is mine
+    assert "\njobs,701\n" in server.test_client().get(api_address(mine, "metrics.csv")).text
+    assert "time limit" in warnings_of(mine)[0].children
+    assert not list(home.glob("cache/*"))
+
+
+@contextmanager
+def redis_at(port, folder):
+    program = shutil.which("redis-server")
+    if program is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("redis-server is not on PATH")
+    command = [program, "--bind", "127.0.0.1", "--port", str(port), "--save", "", "--dir", folder]
+    client = redis.Redis.from_url(f"redis://127.0.0.1:{port}")
+
+    def answers():
+        with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
+            return True
+
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process, client:
+        try:
+            until(answers)
+            yield client
+        finally:
+            process.kill()
+
+
+@pytest.fixture
+def listener(monkeypatch):
+    """A port for Redis, on which nothing answers so far."""
+    with socket.create_server(("127.0.0.1", 0)) as made:
+        monkeypatch.setenv("SCHEDSCOPE_REDIS_URL", f"redis://127.0.0.1:{made.getsockname()[1]}")
+        yield made
+
+
+def test_servers_share_runs_through_redis_and_outlive_it(
+    listener, tmp_path, home, computed, monkeypatch
+):
+    port = listener.getsockname()[1]
+    listener.close()
+    monkeypatch.setattr(store, "REST", 0)
+    running = restarted()
+    with redis_at(port, tmp_path) as client:
+        run = running.run(SMALL)
+        assert_right(restarted().run(SMALL))
+        (key,) = client.keys()
+        assert (len(computed), home.exists()) == (1, False)
+        assert 0 < client.ttl(key) <= store.LIFETIME
+
+        for damaged in (with_a_flipped_figure(client.get(key), run), b"!\x80", b"12"):
+            client.set(key, damaged)
+            assert restarted().run(SMALL).metrics == run.metrics
+        assert len(computed) == 4
+
+        client.set("another program's", 1)
+        running.clear()
+        assert client.keys() == [b"another program's"]
+
+        client.config_set("maxmemory", 1)
+        assert_right(running.run(SMALL))
+    assert_right(running.run(OTHER))
+    with redis_at(port, tmp_path) as client:
+        running.run(OTHER.replace(seed=1))
+        assert len(client.keys()) == 1
+
+
+def test_a_redis_that_hangs_is_waited_for_once(listener, caplog, monkeypatch):
+    monkeypatch.setattr(store, "PATIENCE", 0.05)
+    running = restarted()
+    assert_right(running.run(SMALL))
+    assert_right(running.run(OTHER))
+    assert caplog.text.count("so runs are repeated") == 1
+    listener.setblocking(False)
+    listener.accept()[0].close()
+    with pytest.raises(BlockingIOError):
+        listener.accept()
+
+
+def test_a_bad_redis_address_is_refused(monkeypatch):
+    monkeypatch.setenv("SCHEDSCOPE_REDIS_URL", "127.0.0.1")
+    with pytest.raises(InputError, match="redis://"):
+        restarted()

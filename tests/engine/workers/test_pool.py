@@ -1,0 +1,107 @@
+import os
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from functools import partial
+
+import pytest
+
+from schedscope.engine.batch.orders import Order
+from schedscope.engine.core.errors import Cancelled, InputError
+from schedscope.engine.core.progress import Progress
+from schedscope.engine.plugins import register
+from schedscope.engine.workers import pool as pools
+from schedscope.engine.workers.pool import Pool
+from schedscope.engine.workers.process import Failed
+from support import errands
+from support.servers import is_running, until
+
+
+@pytest.fixture(scope="module")
+def pool():
+    with closing(Pool(1)) as made:
+        yield made
+
+
+@pytest.fixture
+def begin(pool):
+    started = []
+
+    def begin(work, *arguments):
+        started.append(progress := Progress())
+        return threads.submit(pool.perform, partial(work, *arguments), progress), progress
+
+    with ThreadPoolExecutor() as threads:
+        yield begin
+        for progress in started:
+            progress.cancelled = True
+
+
+def ids_in(marker):
+    return until(lambda: marker.exists() and [int(word) for word in marker.read_text().split()])
+
+
+def test_progress_and_stop_cross_the_pipe_and_a_polite_cancel_spares_the_worker(begin, tmp_path):
+    future, progress = begin(errands.until_told, tmp_path / "cancelled")
+    until(lambda: progress.text == "Working")
+    progress.cancelled = True
+    assert isinstance(future.exception(), Cancelled)
+
+    future, progress = begin(errands.until_told, tmp_path / "stopped")
+    until(lambda: len(progress.curve) > 20)
+    progress.stopping = True
+    assert future.result() > 20
+    assert progress.curve == list(range(len(progress.curve)))
+    assert is_running(*ids_in(tmp_path / "cancelled"))
+
+
+def test_errors_arrive_with_what_explains_them(pool):
+    def error_from(cause):
+        with pytest.raises((InputError, Failed)) as caught:
+            pool.perform(partial(errands.raising, cause), Progress())
+        return caught.value
+
+    assert error_from(InputError("Too big.", "machine")).option == "machine"
+    assert "more memory" in str(error_from(MemoryError()))
+    assert "in raising" in error_from(SystemExit(3)).__notes__[0]
+
+
+def test_a_plug_in_that_cannot_travel_keeps_the_work_here(pool, caplog):
+    assert pool.perform(errands.own_id, Progress()) != os.getpid()
+    register(type("Locked", (Order,), {"lock": threading.Lock()}))
+    assert pool.perform(errands.own_id, Progress()) == os.getpid()
+    assert "plug-in cannot be sent" in caplog.text
+
+
+def test_if_no_process_can_start_the_work_is_done_here(monkeypatch, caplog):
+    monkeypatch.setattr(pools, "Worker", partial(errands.raising, OSError("no memory"), None))
+    with closing(Pool(2)) as starved:
+        assert starved.perform(errands.own_id, Progress()) == os.getpid()
+    assert "did not start" in caplog.text
+
+
+def test_long_work_takes_turns_and_leaves_a_worker_for_short_work(begin, tmp_path, monkeypatch):
+    monkeypatch.setattr(pools, "HEAD_START", 0.05)
+    first, progress = begin(errands.until_told, tmp_path / "first")
+    until(lambda: len(progress.curve) > 30)
+    second, progress = begin(errands.until_told, tmp_path / "second")
+    until(lambda: progress.text.startswith("Waiting"))
+    monkeypatch.setattr(pools, "HEAD_START", 600)
+    assert begin(errands.own_id)[0].result(60) not in ids_in(tmp_path / "first")
+
+    (tmp_path / "first").unlink()
+    assert first.result()
+    until(lambda: len(ids_in(tmp_path / "second")) == 2)
+    (tmp_path / "second").unlink()
+    assert second.result()
+
+
+@pytest.mark.parametrize("work", [errands.stuck_in_c, errands.stuck_in_highs])
+def test_cancelling_ends_work_that_never_looks(begin, tmp_path, monkeypatch, work):
+    monkeypatch.setattr(pools, "HEAD_START", 600)
+    monkeypatch.setattr(pools, "GRACE", 0.1)
+    future, progress = begin(work, tmp_path / "id")
+    (worker,) = ids_in(tmp_path / "id")
+    progress.cancelled = True
+    assert isinstance(future.exception(), Cancelled)
+    until(lambda: not is_running(worker))
