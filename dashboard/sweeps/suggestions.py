@@ -1,8 +1,9 @@
 """Values to start from, so that the page never opens on an empty form."""
 
 import math
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
+from ...engine.batch.scenario import BatchScenario
 from ...engine.core import library
 from ...engine.core.errors import InputError
 from ...engine.core.scenario import Scenario
@@ -36,6 +37,13 @@ OPENINGS = {
     ),
     "buffer": Opening(
         ("drain_ratio=0.96..1.08:0.04",), 6, "drain_ratio=1..1.3:0.02", "lost_share<=0%"
+    ),
+    "feedback": Opening(
+        ("mode=single,batch,lookahead", "latency=0..3"),
+        4,
+        "processors=1..32",
+        "makespan<=2min",
+        {"source": "varied-tasks", "tasks": "200"},
     ),
 }
 
@@ -89,7 +97,7 @@ def _candidates(base: Scenario, name: str) -> str:
     if name == "machine":
         if not value:
             return "16..4096:x2"
-        *rest, last = value.split("x")  # a torus grows along its last side
+        *rest, last = map(str, cast(BatchScenario, base).sides)  # a torus grows along its last side
         return ",".join("x".join([*rest, side]) for side in _around(int(last), True).split(","))
     if option.examples:
         return "|".join(option.examples)

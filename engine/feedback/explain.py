@@ -102,7 +102,8 @@ def _story(run: Run, job: int, name: str, own: list[Any]) -> Explanation:
 
 def explain_processor(run: Run, processor: int, at: float) -> Explanation:
     """What a processor is doing at a time, and if nothing, why."""
-    name, step = run.resources.names[processor], max(0, run.step_at(at))
+    at = max(0.0, at)
+    name, step = run.resources.names[processor], run.step_at(at)
 
     def say(cause: str, text: str) -> Explanation:
         return Explanation(cause, f"{name} {text}.", ((processor, processor + 1),))

@@ -17,15 +17,15 @@ class Step(Enum):
     QUEUE = Reason("queue", f"{_P}'s request joins the processor queue, which holds {{b:count}}.")
     GIVE_ONE = Reason("assign", f"The scheduler sends task {{job}} to {_P}.")
     GIVE_FIRST = Reason(
-        "assign", f"{_P} is not measured yet, so it gets a first batch of {{b:task}}, from {{job}}."
+        "assign", f"{_P} is not measured yet, so it gets a first batch of {{b:task}}."
     )
     GIVE_SLOWEST = Reason(
         "assign", f"{_P} gets task {{job}} alone: no live processor is known to take twice as long."
     )
     GIVE_BATCH = Reason(
         "assign",
-        f"{_P} has measured {{c:number}} times as fast as the slowest live processor, so it gets "
-        "{b:task}, from {job}.",
+        f"By the feedback, {_P} is {{c:number}} times as fast as the slowest live processor, so it "
+        "gets {b:task}.",
     )
     GIVE_REST = Reason(
         "assign", f"{_P} is due {{c:task}}, but gets the last {{b:count}} in the queue."

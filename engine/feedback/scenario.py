@@ -195,6 +195,7 @@ class FeedbackScenario(Scenario):
             "What befalls the processors, as in 40:slow:P1=4;60:fail:P2;120:revive:P2. "
             "There are also 80:pause:P3 and 90:join:N1=3.",
             "Failures",
+            examples=("30:fail:P1", "10:pause:P1;50:revive:P1"),
             placeholder="none",
         ),
     ] = None

@@ -14,6 +14,7 @@ from ..core.ranges import spell_range
 from ..core.run import Kind, Run
 from ..core.sources import display_name
 from ..core.units import clock, duration, number, percent, plural, show
+from ..feedback.changes import changes_in_words
 from ..labs import get_lab
 from ..sharing import as_text
 
@@ -44,6 +45,8 @@ def labels(runs: Sequence[Run]) -> list[str]:
             return display_name(value or "")
         if name == "branch":
             return branches_in_words(value)
+        if name == "events":
+            return changes_in_words(value)
         shown = option.placeholder or "none" if value is None else as_text(value)
         return f"{name.replace('_', ' ')} {shown}"
 

@@ -10,9 +10,10 @@ import pandas as pd
 from ..engine import sharing
 from ..engine.batch.scenario import BatchScenario
 from ..engine.core import run as engine
-from ..engine.core.errors import InputError
+from ..engine.core.errors import InputError, unknown
 from ..engine.core.home import write_file
 from ..engine.core.lab import Explanation
+from ..engine.feedback.explain import explain_processor
 from ..engine.labs import execute, get_lab
 
 if TYPE_CHECKING:
@@ -83,6 +84,15 @@ class Run:
         The result is the sentence, and also has `.cause` and the `.resources` that show it.
         """
         return self._lab.explain(self._run, self._run.job_row(job), at)
+
+    def explain_processor(self, name: str, at: float) -> Explanation:
+        """What a processor of a feedback run is doing at a time, and if it is idle, why."""
+        names = self._run.resources.names
+        if self.lab != "feedback":
+            raise InputError("Only a feedback run explains its processors. Use explain(job).")
+        if name not in names:
+            raise unknown("processor", str(name), names[:40])
+        return explain_processor(self._run, names.index(name), at)
 
     def findings(self) -> list[str]:
         """The result in plain sentences."""

@@ -1,0 +1,122 @@
+// The central scheduler, its two queues, and the messages that it trades with the processors.
+
+import { blankCanvas, element, setText } from "schedscope/dom.js";
+import { Diagram } from "schedscope/feedback/diagram.js";
+import { Events } from "schedscope/feedback/events.js";
+import { paintMarks } from "schedscope/feedback/marks.js";
+import { Moment } from "schedscope/feedback/moment.js";
+import { count, plural } from "schedscope/format.js";
+
+const KEYS = {
+  batch: "Batch",
+  request: "Request",
+  result: "Result",
+  alive: "Keep-alive",
+  idle: "Idle",
+  reserved: "Lost or done twice",
+};
+const MOST_DESCRIBED = 8;
+
+export default class FeedbackScene {
+  /** The processor that the buttons act on. */
+  chosen = 0;
+  /** @type {Diagram | null} */ diagram = null;
+  /** @type {Moment | null} */ #moment = null;
+  /** @type {{view: object, theme: object, canvas: HTMLCanvasElement} | null} */ #marks = null;
+  #drawnAt = NaN;
+
+  /** @param {import("schedscope/lane.js").Lane} lane */
+  constructor(lane) {
+    this.lane = lane;
+    this.canvas = element("canvas", { role: "img" });
+    this.events = new Events(lane, (index) => this.#choose(index));
+    this.note = element("span", { class: "key note" });
+    lane.picture.append(this.canvas);
+    lane.caption.append(
+      ...Object.entries(KEYS).map(([kind, words]) =>
+        element("span", { class: `key ${kind}` }, words),
+      ),
+      this.note,
+    );
+    this.canvas.addEventListener("click", (event) => {
+      const { job, processor } = this.#under(event);
+      if (processor === undefined) lane.select(job ?? -1);
+      else this.#choose(processor);
+    });
+    this.canvas.addEventListener("pointermove", (event) => {
+      const { job, processor } = this.#under(event);
+      const task = job === undefined ? "" : `Task ${lane.replay.idOf(job)}`;
+      this.canvas.title = processor === undefined ? task : this.#describe(processor);
+    });
+  }
+
+  get moment() {
+    const { replay, step } = this.lane;
+    if (this.#moment?.step !== step) this.#moment = new Moment(replay, step);
+    return this.#moment;
+  }
+
+  load() {
+    this.#moment = this.#marks = null;
+    this.chosen = Math.min(this.chosen, this.lane.replay.resources.count - 1);
+    this.events.load();
+  }
+
+  draw() {
+    const { lane, moment } = this;
+    this.#drawnAt = lane.player.time;
+    const context = blankCanvas(this.canvas, lane.size.width, lane.size.height);
+    const { shown } = (this.diagram = new Diagram(context, lane, moment, this.chosen).draw());
+    const all = moment.processors.length;
+    const some = `${shown[0].name} to ${shown.at(-1)?.name} of ${count(all)}`;
+    setText(this.note, shown.length < all ? some : "");
+  }
+
+  tick() {
+    if (this.#drawnAt !== this.lane.player.time && this.lane.size.width) this.draw();
+  }
+
+  /** @param {HTMLElement} host */
+  comment(host) {
+    const { lane, moment } = this;
+    if (host.firstChild !== this.events.root) host.replaceChildren(this.events.root);
+    this.events.update(moment, moment.processors[this.chosen]);
+    setText(lane.heading, `${count(moment.done)} of ${plural(moment.total, "task")} done`);
+    const queues = `${plural(moment.queued, "task")} and ${plural(moment.requests.length, "request")} wait at the scheduler.`;
+    const each = moment.processors
+      .slice(0, MOST_DESCRIBED)
+      .map(({ index }) => this.#describe(index));
+    this.canvas.setAttribute("aria-label", [queues, ...each].join(" "));
+  }
+
+  /** The marks do not depend on the step, so they are painted once for each view.
+   * @param {CanvasRenderingContext2D} context @param {import("schedscope/gantt.js").View} view */
+  overlay(context, view) {
+    const { theme } = this.lane.player;
+    if (this.#marks?.view !== view || this.#marks.theme !== theme)
+      this.#marks = { view, theme, canvas: paintMarks(this.lane, view) };
+    context.drawImage(this.#marks.canvas, 0, 0, view.width, view.height);
+  }
+
+  /** @param {number} index */
+  #choose(index) {
+    this.chosen = index;
+    this.draw();
+    this.events.update(this.moment, this.moment.processors[index]);
+  }
+
+  /** @param {number} index */
+  #describe(index) {
+    const processor = this.moment.processors[index];
+    return `${processor.name} is ${this.moment.status(processor, (row) => this.lane.replay.idOf(row))}.`;
+  }
+
+  /** @param {MouseEvent} event @returns {{job?: number, processor?: number}} */
+  #under({ offsetX: x, offsetY: y }) {
+    const hits = (this.diagram?.pen.spots ?? []).filter(
+      ({ box: [left, top, width, height] }) =>
+        left <= x && x <= left + width && top <= y && y <= top + height,
+    );
+    return hits.find(({ job }) => job !== undefined) ?? hits[0] ?? {};
+  }
+}
