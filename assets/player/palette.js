@@ -48,6 +48,7 @@ export function readTheme() {
     accent: read("--accent"),
     optical: read("--optical"),
     gap: read("--gap"),
+    shared: read("--shared"),
     font: style.getPropertyValue("--font"),
   };
 }

@@ -43,7 +43,7 @@ def _render(progress: Progress, ticket: Ticket | None, name: str, seen: bool) ->
     if not panels:
         raise PreventUpdate
     panel = next((panel for panel in panels if panel.name == name), panels[0])
-    figures = panel.figures(run, progress) if panel.figures else {}
+    figures = panel.figures(run, progress) if panel.figures and not panel.places_figures else {}
     parts = [
         sentences(panel.sentences(run, progress)) if panel.sentences else None,
         figure_grid(figures) if figures else None,

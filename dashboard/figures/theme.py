@@ -15,6 +15,7 @@ CAUSE_COLOURS = {
     "reconfiguration": "#ee3377",
     "capacity": "#0077bb",
     "fragmentation": "#ee7733",
+    "io": "#8855cc",
     "reservation": "#009988",
     "order": "#8a8f98",
 }

@@ -12,7 +12,7 @@ from ...engine.studies.compare import size_classes
 from .theme import CAUSE_COLOURS, new_figure, text, time_unit
 
 DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
-PATTERNS = dict(zip(CAUSE_COLOURS, ("x", "", "/", ".", "-"), strict=True))
+PATTERNS = dict(zip(CAUSE_COLOURS, ("x", "", "/", "|", ".", "-"), strict=True))
 TICKS = (1, 10, 60, 600, 3600, 6 * 3600, 86400, 7 * 86400, 30 * 86400)
 
 

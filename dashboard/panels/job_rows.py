@@ -8,6 +8,7 @@ from ...engine.core.run import Run
 from ...engine.core.units import duration
 from ...engine.traces.editing import editable_jobs
 from ...engine.traces.edits import EDITABLE, parse_edits
+from ...engine.traces.io_needs import with_io_columns
 from ...engine.traces.load import options_of
 
 MOST_ROWS = 2000
@@ -16,10 +17,12 @@ MOST_ROWS = 2000
 def job_rows(run: Run, wanted: str) -> list[dict[str, Any]]:
     """The first jobs that match an id's beginning or a user, and any edited ones."""
     options = options_of(run)
-    jobs, edits = editable_jobs(options), parse_edits(options.edits)
+    jobs, edits = with_io_columns(editable_jobs(options)), parse_edits(options.edits)
     if wanted := wanted.strip():
         jobs = jobs[jobs["job_id"].str.startswith(wanted) | (jobs["user"] == wanted)]
     results = run.jobs[["job_id", "backfilled"]].assign(wait=run.jobs["start"] - run.jobs["submit"])
+    if "io_used" in run.jobs:
+        results["io_used"] = run.jobs["io_used"]
     listed = (np.arange(len(jobs)) < MOST_ROWS) | jobs["job_id"].isin(list(edits))
     table = jobs.loc[listed, ["job_id", "name", *EDITABLE]].merge(results, on="job_id")
     rows: list[dict[str, Any]] = table.astype(object).where(table.notna(), None).to_dict("records")

@@ -22,7 +22,7 @@ def _figures(run: Run, progress: Progress) -> dict[str, Figure]:
 
 
 def _sentences(run: Run, progress: Progress) -> list[str]:
-    meanings = "; ".join(f"{cause}, {meaning}" for cause, meaning in CAUSES.items())
+    meanings = "; ".join(f"{cause}, {CAUSES[cause]}" for cause in causes_of(run, progress))
     return [f"Each second of a job's wait has one cause, the first that applies: {meanings}."]
 
 

@@ -10,7 +10,7 @@ from ...engine.core.run import Run
 from ...engine.core.scenario import Scenario
 from ...engine.labs import get_lab
 from ..moments import Slide
-from ..views import figures_of
+from ..views import figures_of, get_view
 from .page import Report, Table, render
 from .slides import tiles_of
 
@@ -42,6 +42,7 @@ def run_report(
         files["jobs.csv"] = to_csv(lab.job_table(run))
     figures = figures_of(run)
     del figures["timeline"]  # the replay shows it
+    findings, tables = get_view(lab.name).reported(run)
     return render(
         Report(
             title=title or sharing.title_of(run.scenario),
@@ -49,13 +50,16 @@ def run_report(
             notes=notes,
             warnings=[f"Audit: {violation}" for violation in run.audit.violations],
             tiles=dict(tiles_of([run])),
-            findings=lab.findings(run),
+            findings=[*lab.findings(run), *findings],
             replays={"": run},
             place=None if step is None else {"step": step},
             selection=job,
             slides=slides,
             figures=figures,
-            tables=[Table(("Metric", "Value"), [(m.label, v) for m, v in shown.items()], files)],
+            tables=[
+                Table(("Metric", "Value"), [(m.label, v) for m, v in shown.items()], files),
+                *(Table(header, rows) for header, *rows in tables),
+            ],
             assumptions=[*run.input.notices, *lab.assumptions(run)],
             scenarios=how_to_repeat(run.scenario),
         )

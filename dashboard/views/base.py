@@ -46,6 +46,7 @@ class Panel:
     content: Callable[[Run, Progress], Component] | None = None  # on the page only, below them
     applies: Callable[[Run], bool] = lambda run: True
     register: Callable[[Dash], None] | None = None  # adds its callbacks and routes, once
+    places_figures: bool = False  # on the page, `content` lays the figures out itself
 
 
 def pack_explanation(explanation: Explanation) -> dict[str, Any]:
@@ -89,6 +90,10 @@ class LabView:
         lab = get_lab(run.scenario.lab)
         rows = range(len(run.jobs) if len(run.jobs) <= 300 else 0)
         return {"stories": [pack_explanation(lab.explain(run, row, None)) for row in rows]}
+
+    def reported(self, run: Run) -> tuple[list[str], list[list[list[str]]]]:
+        """More findings for a report, and more tables, each beginning with its header."""
+        return [], []
 
     def under_source(self, scenario: Scenario) -> list[Component]:
         """What stands under the choice of input, such as an upload button."""

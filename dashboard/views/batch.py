@@ -9,6 +9,7 @@ from ...engine.batch.branches import CHANGEABLE
 from ...engine.core.run import Run
 from ...engine.core.scenario import Scenario
 from ..packing import pack_table
+from ..panels import convexity
 from ..panels.findings import FINDINGS
 from ..panels.input import INPUT, RECORDED, log_summary
 from ..panels.job_actions import action_store
@@ -18,12 +19,14 @@ from ..panels.speedup import SPEEDUP
 from ..panels.waits import WAITS
 from . import batch_why
 from .base import Detail, LabView, Window
+from .batch_routes import pack_routes
 
 
 class BatchView(LabView):
     panels = (
         FINDINGS,
         WAITS,
+        convexity.CONVEXITY,
         PREDICTION,
         SPEEDUP,
         RECORDED,
@@ -35,6 +38,8 @@ class BatchView(LabView):
         Detail("Name", "name", "text"),
         Detail("Processors", "size", "count"),
         Detail("Box", "shape", "text"),
+        Detail("I/O nodes", "io_used", "text"),
+        Detail("Links shared", "links_shared", "count"),
         Detail("Submitted", "submit", "clock"),
         Detail("Starts", "start", "clock"),
         Detail("Runtime", "runtime", "duration"),
@@ -54,7 +59,12 @@ class BatchView(LabView):
         extra = run.facts | {"queue": True}
         if (links := run.tables.get("links")) is not None:
             extra["links"] = pack_table(links[links["job"].isin(window.rows)])
+        if "links_shared" in run.jobs:
+            extra["routes"] = pack_routes(run, window.rows)
         return extra
+
+    def reported(self, run: Run) -> tuple[list[str], list[list[list[str]]]]:
+        return convexity.reported(run)
 
     def under_source(self, scenario: Scenario) -> list[Component]:
         return [*super().under_source(scenario), log_summary(), action_store()]

@@ -5,12 +5,14 @@ from functools import cached_property
 import numpy as np
 
 from ..core.lab import Explanation
+from ..core.ranges import spell_members
 from ..core.run import Kind
 from ..core.units import clock, count, duration, percent, plural
 from . import reasons
 from .causes import cause_at, wait_by_cause
+from .grid import lowest, nodes_of
 from .history import History
-from .job import Job
+from .job import Job, Need
 from .numbering import ranges_of_mask
 from .orders import ORDERS
 
@@ -92,8 +94,9 @@ class Moment:
 
     def why_waiting(self, row: int) -> Explanation:
         nodes = int(self.history.asked[row])
-        cause = cause_at(self.history, nodes, self.instant, self._room)
-        needs = f"Needs {plural(nodes, self.noun)}."
+        need = self.history.needs.get(row)
+        cause = cause_at(self.history, nodes, self.instant, self._room, need)
+        needs = f"Needs {plural(nodes, self.noun)}{_need_in_words(need)}."
         free = f"{count(self.idle)} {'is' if self.idle == 1 else 'are'} free"
         promised = ""
         if row in self._promises:
@@ -110,6 +113,8 @@ class Moment:
             return Explanation(
                 cause, f"{text}.{self._optical_limit(nodes)}{promised}", box, "Largest free box"
             )
+        if cause == "io" and need:
+            return self._short_of_io(need, needs, promised)
         if cause == "order":
             held_back = f"may not overtake job {self._ids[self._head]}"
             if self._head == row:
@@ -120,6 +125,20 @@ class Moment:
     @cached_property
     def _head(self) -> int:
         return self.queue()[0]
+
+    def _short_of_io(self, need: Need, needs: str, promised: str) -> Explanation:
+        free = self.history.machine(self.instant).io & self._room
+        if busy := need.pins & ~free:
+            node, held = lowest(busy), self.run.live(self.step)
+            held = held[(held["kind"] != Kind.PLAN) & (held["lo"] <= node) & (node < held["hi"])]
+            obstacle = f"Job {self._ids[held['job'].iat[0]]} holds I/O node {node}."
+        elif (left := free.bit_count()) < need.least:
+            obstacle = f"Free I/O nodes: {count(left)}." if left else "No I/O node is free."
+        else:
+            obstacle = f"It has room, but in no box with {'that' if need.least == 1 else 'those'}."
+        caption = "I/O nodes it is pinned to" if need.pins else "Free I/O nodes"
+        shown = ranges_of_mask(need.pins or free)
+        return Explanation("io", f"{needs} {obstacle}{promised}", shown, caption)
 
     def _optical_limit(self, nodes: int) -> str:
         machine = self.history.machine(self.instant)
@@ -161,6 +180,15 @@ class Moment:
         live = self.run.live(self.step)
         plans: np.ndarray = live.loc[live["kind"] == Kind.PLAN, ["job", "lo", "hi"]].to_numpy()
         return plans
+
+
+def _need_in_words(need: Need | None) -> str:
+    if not need:
+        return ""
+    pins = spell_members(nodes_of(need.pins)).replace(" ", ", ")
+    if need.least == need.pins.bit_count():
+        return f", with I/O node{'s' * (need.least > 1)} {pins}"
+    return f", with {plural(need.least, 'I/O node')}" + (f" that include {pins}" if pins else "")
 
 
 def story(history: History, row: int) -> Explanation:

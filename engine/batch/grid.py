@@ -5,6 +5,7 @@ origin at once costs a few shifts. Node numbers run fastest along the first axis
 """
 
 import math
+from bisect import bisect_left
 from collections.abc import Iterator
 from functools import lru_cache
 
@@ -24,6 +25,15 @@ def nodes_of(mask: int) -> Iterator[int]:
 
 def lowest(mask: int) -> int:
     return (mask & -mask).bit_length() - 1
+
+
+def lowest_few(mask: int, count: int) -> int:
+    """The `count` lowest members of a set, or all if it has no more."""
+
+    def below(node: int) -> int:
+        return mask & (1 << node) - 1
+
+    return below(bisect_left(range(mask.bit_length()), count, key=lambda n: below(n).bit_count()))
 
 
 class Grid:

@@ -10,6 +10,7 @@ from ..core.run import Kind, Run
 from .branches import phase_at
 from .job import Job, Need
 from .machine import GridMachine
+from .needs import recorded_needs
 from .numbering import mask_of_ranges
 from .preparation import build_machine
 from .scenario import BatchScenario
@@ -29,9 +30,11 @@ class History:
         self._phases = scenario.phases()
         # Whether a job fits does not depend on which box a placement would choose.
         self._machines = [
-            (since, build_machine(settings.replace(placement="first-fit"), run.resources.count))
+            (since, build_machine(settings.replace(placement=plain), run.resources.count))
             for since, settings in self._phases
+            for plain in ["scattered" if settings.scatters else "first-fit"]
         ]
+        self.needs = recorded_needs(run)
 
         jobs, promises = run.jobs, run.tables["promises"]
         self.submitted: NDArray[np.int64] = jobs["submit_step"].to_numpy()

@@ -21,6 +21,13 @@ class Spot(NamedTuple):
     links: tuple[tuple[int, int], ...] = ()  # the optical ones
 
 
+class Need(NamedTuple):
+    """The I/O nodes that a job must hold: at least so many, and among them the set `pins`."""
+
+    least: int
+    pins: int = 0
+
+
 @dataclass(slots=True, eq=False)
 class Job:
     """What is known of a job before it ends. Its runtime is deliberately absent."""
@@ -34,3 +41,9 @@ class Job:
     estimate: float  # what plans are made with: the prediction, or the limit once that expires
     user: str
     name: str
+    io: Need | None = None
+
+    @classmethod
+    def of_size(cls, nodes: int, io: Need | None = None) -> "Job":
+        """A job with which to ask a machine what would fit."""
+        return cls(-1, 0.0, nodes, nodes, 0.0, 0.0, 0.0, "", "", io)

@@ -21,6 +21,7 @@ from .preparation import prepare
 from .record import record
 from .scenario import BatchScenario
 from .simulation import Simulation
+from .traffic.sharing import JOB_COLUMNS, TRAFFIC_CURVES, TRAFFIC_METRICS, with_traffic
 
 _causes: WeakKeyDictionary[Run, pd.DataFrame] = WeakKeyDictionary()
 
@@ -38,8 +39,8 @@ class BatchLab(Lab[BatchScenario]):
     command = "run"
     summary = "Replay a job log on a flat machine, a mesh or a torus with optical links."
     samples = SAMPLES
-    metrics = METRICS
-    curves = CURVES
+    metrics = METRICS | TRAFFIC_METRICS
+    curves = CURVES | TRAFFIC_CURVES
     scenario_type = BatchScenario
 
     def simulate(self, scenario: BatchScenario, progress: Progress) -> Run:
@@ -50,7 +51,9 @@ class BatchLab(Lab[BatchScenario]):
         simulation.run()
         run = record(scenario, workload, simulation)
         run.simulate_seconds = time.perf_counter() - began
-        return run
+        return (
+            with_traffic(run, progress) if scenario.traffic and scenario.layout != "flat" else run
+        )
 
     def audit(self, run: Run) -> list[str]:
         return audit(run, self.scenario_of(run))
@@ -90,6 +93,7 @@ class BatchLab(Lab[BatchScenario]):
                 jobs[["user", "name", "asked_size"]].assign(
                     rejected=last_reason.map(reasons.REJECTIONS).fillna("")
                 ),
+                jobs.filter(["io_count", "io_pins", "io_used", *JOB_COLUMNS]),
             ],
             axis=1,
         )

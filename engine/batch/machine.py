@@ -8,12 +8,14 @@ import math
 import operator
 from abc import ABC, abstractmethod
 from bisect import bisect_left
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from .grid import Grid
-from .job import Job, Spot
-from .placement.base import Openings, Placement, Planned
+from . import reasons
+from .grid import Grid, lowest, lowest_few
+from .io_nodes import Demand
+from .job import Job, Need, Spot
+from .placement.base import FirstFit, Openings, Placement, Planned
 from .placement.optical import place_optically
 from .placement.survey import Survey
 from .placement.wired import place_wired
@@ -21,6 +23,7 @@ from .shapes import shapes_for
 
 # The time at which a job can take a spot, the spot, and the room that is left over then.
 Shadow = tuple[float, Spot, int]
+Request = tuple[int, Need | None]  # all about a job that decides whether it fits
 
 
 class Machine(ABC):
@@ -41,6 +44,9 @@ class Machine(ABC):
 
     def can_ever_hold(self, nodes: int) -> bool:
         return nodes <= self.nodes
+
+    def refusal(self, job: Job) -> tuple[int, int, int] | None:
+        return None
 
     def holds(self, room: int, spot: Spot) -> bool:
         return self.common(room, spot.claim) == spot.claim
@@ -86,7 +92,12 @@ class GridMachine(Machine):
     """A job takes a wired box if there is one, else a box mended with optical links."""
 
     def __init__(
-        self, grid: Grid, placement: Placement, optics: Optics, guest_dims: int | None = None
+        self,
+        grid: Grid,
+        placement: Placement,
+        optics: Optics,
+        guest_dims: int | None = None,
+        io_nodes: Sequence[int] = (),
     ) -> None:
         self.grid = grid
         self.nodes = grid.size
@@ -97,13 +108,45 @@ class GridMachine(Machine):
         self.optics = optics
         self.guest_dims = guest_dims
         self.fully_optical = optics.terminals >= 2 * len(grid.sides)
+        self.io = sum(1 << node for node in io_nodes)
         self._survey = Survey(grid, 0)
-        self._no_box: dict[int, int] = {}  # size -> the last room that had no wired box for it
-        self._mended: dict[tuple[int, int], Spot | None] = {}
+        self._no_box: dict[Request, int] = {}  # the last room that had no wired box for it
+        self._mended: dict[tuple[Request, int], Spot | None] = {}
+        self._served: dict[Request, bool] = {}
+
+    @property
+    def any_nodes_serve(self) -> bool:
+        return self.fully_optical
 
     def can_ever_hold(self, nodes: int) -> bool:
         return nodes <= self.nodes and (
-            self.fully_optical or bool(shapes_for(nodes, self.grid, self.guest_dims))
+            self.any_nodes_serve or bool(shapes_for(nodes, self.grid, self.guest_dims))
+        )
+
+    def can_ever_serve(self, job: Job) -> bool:
+        """Whether the empty machine has a place with the job's I/O nodes."""
+        request = (job.nodes, job.io)
+        if request not in self._served:
+            self._served[request] = self.has_enough(job, self.empty) and (
+                self.any_nodes_serve or bool(self._fit_wired(job, self.empty, 0.0, (), FirstFit()))
+            )
+        return self._served[request]
+
+    def refusal(self, job: Job) -> tuple[int, int, int] | None:
+        """Why a job can never have its I/O nodes: a reason, and the two figures in its sentence."""
+        if not job.io or self.can_ever_serve(job):
+            return None
+        if wrong := job.io.pins & ~self.io:
+            return reasons.NOT_IO, lowest(wrong), 0
+        if job.io.least > (most := min(job.nodes, self.io.bit_count())):
+            return reasons.TOO_FEW_IO, job.io.least, most
+        return reasons.NO_IO_BOX, job.nodes, 0
+
+    def has_enough(self, job: Job, room: int) -> bool:
+        """Whether the room has the nodes and the I/O nodes, wherever they lie."""
+        return job.nodes <= room.bit_count() and (
+            not job.io
+            or (job.io.least <= job.nodes and Demand(self.grid, self.io, job.io).met_by(room))
         )
 
     def survey(self, room: int) -> Survey:
@@ -120,42 +163,54 @@ class GridMachine(Machine):
         return max(1, math.floor(self.optics.max_share * nodes + 1e-9))
 
     def fit(self, job: Job, room: int, at: float, running: Planned) -> Spot | None:
-        size = job.nodes
-        if size > room.bit_count():
+        if not self.has_enough(job, room):
             return None
-        if (size, room) in self._mended:
-            return self._mended[size, room]
+        question = ((job.nodes, job.io), room)
+        if question in self._mended:
+            return self._mended[question]
         if spot := self._fit_wired(job, room, at, running):
             return spot
+        spot = self._fit_optically(job.nodes, room, job.io)
+        if job.io and not spot and self.fully_optical:
+            spot = self._fit_reaching_out(job.nodes, room, job.io)
+        if len(self._mended) * self.nodes > 2**27:
+            self._mended.clear()
+        self._mended[question] = spot
+        return spot
+
+    def _fit_wired(
+        self, job: Job, room: int, at: float, running: Planned, placement: Placement | None = None
+    ) -> Spot | None:
+        if not room & ~self._no_box.get((job.nodes, job.io), 0):
+            return None
+        shapes = shapes_for(job.nodes, self.grid, self.guest_dims)
+        demand = Demand(self.grid, self.io, job.io) if job.io else None
+        openings = Openings(self.survey(room), shapes, job, at, running, demand)
+        spot = place_wired(openings, placement or self.placement)
+        if not spot:
+            self._no_box[job.nodes, job.io] = room
+        return spot
+
+    def _fit_optically(self, size: int, room: int, need: Need | None = None) -> Spot | None:
+        if not (most := self.most_stand_ins(size)):
+            return None
         shapes = shapes_for(size, self.grid, self.guest_dims)
         if not shapes and self.fully_optical:
             shapes = shapes_for(size, self.grid)
-        if most := self.most_stand_ins(size):
-            spot = place_optically(
-                self.survey(room),
-                shapes,
-                size,
-                self.optics.terminals,
-                most,
-                self.optics.delay,
-            )
-        if len(self._mended) * self.nodes > 2**27:
-            self._mended.clear()
-        self._mended[size, room] = spot
-        return spot
+        demand = Demand(self.grid, self.io & room, need) if need else None
+        terminals, delay = self.optics.terminals, self.optics.delay
+        return place_optically(self.survey(room), shapes, size, terminals, most, delay, demand)
 
-    def _fit_wired(self, job: Job, room: int, at: float, running: Planned) -> Spot | None:
-        if not room & ~self._no_box.get(job.nodes, 0):
-            return None
-        shapes = shapes_for(job.nodes, self.grid, self.guest_dims)
-        spot = place_wired(Openings(self.survey(room), shapes, job, at, running), self.placement)
-        if not spot:
-            self._no_box[job.nodes] = room
-        return spot
+    def _fit_reaching_out(self, size: int, room: int, need: Need) -> Spot | None:
+        """With full optics, I/O nodes that no box holds join the job as stand-ins."""
+        spot = self._fit_optically(size, room)
+        assert spot, "with full optics any free nodes serve"
+        used = Demand(self.grid, self.io, need).chosen_from(room, spot.claim)
+        return self._fit_optically(size, used | lowest_few(spot.claim & ~used, size - need.least))
 
     def fits(self, job: Job, room: int, at: float, running: Planned) -> bool:
-        if self.fully_optical:
-            return job.nodes <= room.bit_count()
+        if self.any_nodes_serve:
+            return self.has_enough(job, room)
         return self.fit(job, room, at, running) is not None
 
     def shadow(

@@ -12,9 +12,13 @@ from ..core.units import plural
 from ..traces.load import default_processors
 from ..traces.trace import Trace
 from .grid import grid_of
+from .job import Need
 from .machine import FlatMachine, GridMachine, Machine, Optics
+from .machine_options import MOST_FLAT
+from .needs import io_notices, needs_of
 from .placement import PLACEMENTS
-from .scenario import MOST_FLAT, BatchScenario
+from .scattered import ScatteredMachine
+from .scenario import BatchScenario
 
 NO_REQUEST = "no request: the runtime is used"
 EXTENDED = "ran past its request: the request is raised"
@@ -26,6 +30,7 @@ class Workload:
     jobs: pd.DataFrame  # the trace's columns, and `limit`: a request that no job runs past
     intake: Intake
     nodes: int
+    needs: dict[int, Need]  # row -> the I/O nodes that it needs
 
 
 def prepare(scenario: BatchScenario, trace: Trace) -> Workload:
@@ -54,6 +59,8 @@ def prepare(scenario: BatchScenario, trace: Trace) -> Workload:
             )
     if scenario.fso and scenario.layout == "flat":
         notices.append("FSO terminals change nothing on a flat machine, where any nodes serve.")
+    needs = needs_of(scenario, trace.jobs)
+    notices += io_notices(scenario, trace.jobs, needs)
 
     intake = replace(
         trace.intake,
@@ -61,15 +68,16 @@ def prepare(scenario: BatchScenario, trace: Trace) -> Workload:
         notices=tuple(notices),
     )
     jobs = trace.jobs.assign(runtime=runtime, limit=np.fmax(runtime, requested))
-    return Workload(jobs, intake, nodes)
+    return Workload(jobs, intake, nodes, needs)
 
 
 def build_machine(scenario: BatchScenario, nodes: int) -> Machine:
     if scenario.layout == "flat":
         return FlatMachine(nodes)
-    return GridMachine(
+    return (ScatteredMachine if scenario.scatters else GridMachine)(
         grid_of(scenario.sides, scenario.layout == "torus"),
         PLACEMENTS[scenario.placement](),
         Optics(scenario.fso, scenario.fso_max_size, scenario.fso_max_share, scenario.fso_delay),
         scenario.guest_dims,
+        scenario.io_sites,
     )

@@ -73,6 +73,22 @@ SHRINK = _reason(
     "and still end sooner than if it waited.",
 )
 BRANCH = _reason("branch", "The run branches here: the new settings apply from now on.")
+NOT_IO = _reason(
+    "reject", "Job {job} is rejected: it is pinned to node {a:count}, which is not an I/O node."
+)
+TOO_FEW_IO = _reason(
+    "reject",
+    "Job {job} is rejected: it needs {a:count} of the I/O nodes, and a job of its size can hold "
+    "at most {b:count} here.",
+)
+NO_IO_BOX = _reason(
+    "reject", "Job {job} is rejected: no box of {a:node} holds the I/O nodes that it needs."
+)
+RESERVE_IO = _reason(
+    "reserve",
+    "Job {job} needs {a:node}. There are {b:count} free, but in no place with the I/O nodes that "
+    "it needs. It is promised a start at {c:clock}.",
+)
 
 REASONS = tuple(_REASONS)
 OVERTAKES = (OVERTAKE, ENDS_IN_TIME, USES_SPARE, FILLS_GAP)
@@ -80,4 +96,7 @@ TAKES = (START, *OVERTAKES)  # the steps at which a job gets its nodes
 REJECTIONS = {
     TOO_LARGE: "larger than the machine",
     NO_SHAPE: "no shape within the guest dimensions",
+    NOT_IO: "pinned to a node that is not an I/O node",
+    TOO_FEW_IO: "needs more I/O nodes than it or the machine has",
+    NO_IO_BOX: "no box of its size holds its I/O nodes",
 }

@@ -1,35 +1,31 @@
 """The options of a batch run."""
 
 import math
-import re
 from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import Field, field_validator, model_validator
 
 from ..core.errors import InputError
+from ..core.ranges import parse_ranges, spell_members
 from ..core.scenario import Option
-from ..traces.options import TraceOptions
-from .branches import parse_branches, spell_branches
+from .branches import parse_branches, phase_at, spell_branches
+from .io_nodes import spread
+from .machine_options import PRESETS, MachineOptions, has_boxes, has_grid
 from .orders import ORDERS
-from .placement import PLACEMENTS
 from .policies import POLICIES
 from .predictors import PREDICTORS
 
-MOST_FLAT = 2_000_000
-MOST_TORUS = 65_536
-MOST_DIMENSIONS = 6
-
-
-def _has_grid(scenario: "BatchScenario") -> bool:
-    return scenario.layout != "flat"
-
 
 def _has_optics(scenario: "BatchScenario") -> bool:
-    return _has_grid(scenario) and scenario.fso > 0
+    return has_boxes(scenario) and scenario.fso > 0
 
 
 def _has_partial_optics(scenario: "BatchScenario") -> bool:
     return _has_optics(scenario) and scenario.fso < 2 * len(scenario.sides)
+
+
+def _has_io(scenario: "BatchScenario") -> bool:
+    return bool(scenario.io_sites)
 
 
 def _is_adaptive(scenario: "BatchScenario") -> bool:
@@ -40,7 +36,7 @@ def _is_clustered(scenario: "BatchScenario") -> bool:
     return scenario.predictor == "cluster"
 
 
-class BatchScenario(TraceOptions):
+class BatchScenario(MachineOptions):
     lab: ClassVar[str] = "batch"
 
     overrun: Annotated[
@@ -53,63 +49,6 @@ class BatchScenario(TraceOptions):
             advanced=True,
         ),
     ] = "extend"
-
-    machine: Annotated[
-        str | None,
-        Option(
-            "Machine",
-            "A number of nodes, such as 128, or the sides of a torus, such as 32x32.",
-            "Machine",
-            examples=("32x32", "2x4x8x16", "2x2x2x8x16", "24x24x24"),
-            placeholder="as in the log",
-        ),
-    ] = None
-    topology: Annotated[
-        str | None,
-        Option(
-            "Topology",
-            "How nodes are wired. By default a number is flat and a shape is a torus.",
-            "Machine",
-            choices={
-                "flat": "Any free nodes serve.",
-                "mesh": "A job needs a box of neighbours.",
-                "torus": "A job needs a box, which may wrap around.",
-            },
-            placeholder="by shape",
-        ),
-    ] = None
-    placement: Annotated[
-        str,
-        Option(
-            "Placement",
-            "Which of the free boxes a job takes.",
-            "Machine",
-            choices=PLACEMENTS.choices,
-            applies=_has_grid,
-        ),
-    ] = "first-fit"
-    cabinet: Annotated[
-        int,
-        Field(ge=1, le=MOST_FLAT),
-        Option(
-            "Cabinet size",
-            "Processors in each node of the machine. A node runs one job.",
-            "Machine",
-            advanced=True,
-        ),
-    ] = 1
-    guest_dims: Annotated[
-        int | None,
-        Field(ge=1, le=MOST_DIMENSIONS),
-        Option(
-            "Guest dimensions",
-            "Jobs take only boxes with as many dimensions as they can, up to this.",
-            "Machine",
-            applies=_has_grid,
-            placeholder="any",
-            advanced=True,
-        ),
-    ] = None
 
     policy: Annotated[
         str, Option("Policy", "Who starts next.", "Policy", choices=POLICIES.choices)
@@ -198,7 +137,7 @@ class BatchScenario(TraceOptions):
             "FSO terminals",
             "Free-space optical terminals on each node. Two a dimension make any nodes serve.",
             "Optical links",
-            applies=_has_grid,
+            applies=has_boxes,
             slider=lambda s: (0, max(2 * len(s.sides), s.fso), 1),
         ),
     ] = 0
@@ -236,6 +175,57 @@ class BatchScenario(TraceOptions):
         ),
     ] = 0.2
 
+    io_nodes: Annotated[
+        int | None,
+        Field(ge=0),
+        Option(
+            "I/O nodes",
+            "How many nodes also lead to storage. They are spread evenly.",
+            "I/O and traffic",
+            applies=lambda s: has_grid(s) and not s.io_at,
+            placeholder="by machine",
+        ),
+    ] = None
+    io_at: Annotated[
+        str | None,
+        Option(
+            "I/O nodes at",
+            "The I/O nodes, listed in place of a count, as in 3,17,40-43.",
+            "I/O and traffic",
+            applies=has_grid,
+            placeholder="none",
+        ),
+    ] = None
+    io_share: Annotated[
+        float,
+        Field(ge=0, le=1),
+        Option(
+            "Share needing I/O",
+            "Where the log does not say, this share of jobs needs I/O nodes, drawn by the seed.",
+            "I/O and traffic",
+            applies=_has_io,
+        ),
+    ] = 0.0
+    io_pinned: Annotated[
+        float,
+        Field(ge=0, le=1),
+        Option(
+            "Share pinned",
+            "Of those, the share tied to one given I/O node. Any I/O nodes serve the others.",
+            "I/O and traffic",
+            applies=lambda s: _has_io(s) and s.io_share > 0,
+        ),
+    ] = 0.0
+    traffic: Annotated[
+        bool,
+        Option(
+            "Measure shared links",
+            "Route each job's traffic in dimension order, and count the links that jobs share.",
+            "I/O and traffic",
+            applies=has_grid,
+        ),
+    ] = False
+
     branch: Annotated[
         str | None,
         Option(
@@ -252,42 +242,36 @@ class BatchScenario(TraceOptions):
     def _fifo_is_the_queue(cls, value: Any) -> Any:
         return "queue" if value == "fifo" else value
 
-    @field_validator("machine")
-    @classmethod
-    def _spell_machine(cls, text: str | None) -> str | None:
-        if text is None:
-            return None
-        sides = re.split(r"\s*[xX×*]\s*", text)
-        if not all(re.fullmatch("[0-9]{1,12}", side) and int(side) for side in sides):
-            raise InputError(
-                f"'{text[:80]}' is not a machine. Give a number of nodes, such as 128, or sides "
-                "of 1 or more joined by x, such as 32x32."
-            )
-        if len(sides) > MOST_DIMENSIONS:
-            raise InputError(
-                f"That machine has {len(sides)} dimensions. Use {MOST_DIMENSIONS} or fewer."
-            )
-        return "x".join(str(int(side)) for side in sides)
-
     @field_validator("branch")
     @classmethod
     def _spell_branch(cls, text: str | None) -> str | None:
         return spell_branches(parse_branches(text)) or None
 
+    @field_validator("io_at")
+    @classmethod
+    def _spell_io_nodes(cls, text: str | None) -> str | None:
+        return spell_members(parse_ranges(text or "")).replace(" ", ",") or None
+
+    @model_validator(mode="after")
+    def _check_io_nodes(self) -> Self:
+        nodes, listed = math.prod(self.sides), parse_ranges(self.io_at or "")
+        if not has_grid(self):
+            return self
+        if listed and self.io_nodes not in (None, len(listed)):
+            raise InputError("Give the I/O nodes as a count or as a list, not both.", "io_nodes")
+        if listed and listed[-1] >= nodes:
+            raise InputError(
+                f"This machine has no node {listed[-1]}. List nodes from 0 to {nodes - 1}.", "io_at"
+            )
+        if (self.io_nodes or 0) > nodes:
+            raise InputError(
+                f"This machine has {nodes:,} nodes. Ask for no more I/O nodes than that.",
+                "io_nodes",
+            )
+        return self
+
     @model_validator(mode="after")
     def _check_together(self) -> Self:
-        if _has_grid(self) and not self.machine:
-            raise InputError(
-                f"A {self.layout} needs a shape. Give the machine's sides, such as 32x32.",
-                "machine",
-            )
-        nodes, most = math.prod(self.sides), MOST_TORUS if _has_grid(self) else MOST_FLAT
-        if nodes > most:
-            raise InputError(
-                f"That machine has {nodes:,} nodes; a {self.layout} machine may have {most:,}. "
-                "Use a smaller one, or group processors in cabinets.",
-                "machine",
-            )
         if self.policy == "conservative" and self.order != "fifo":
             raise InputError(
                 "Conservative backfilling reserves in order of arrival. Use the fifo order.",
@@ -300,20 +284,22 @@ class BatchScenario(TraceOptions):
         return self
 
     @property
-    def sides(self) -> tuple[int, ...]:
-        return tuple(map(int, self.machine.split("x"))) if self.machine else ()
-
-    @property
-    def layout(self) -> str:
-        """The topology, with its default filled in."""
-        return self.topology or ("torus" if len(self.sides) > 1 else "flat")
+    def io_sites(self) -> tuple[int, ...]:
+        """The numbers of the I/O nodes. A flat machine has none."""
+        if not has_grid(self):
+            return ()
+        if self.io_at:
+            return tuple(parse_ranges(self.io_at))
+        if self.io_nodes is None and self.machine in PRESETS:
+            return spread(self.sides, PRESETS[self.machine].io_nodes)
+        return spread(self.sides, self.io_nodes or 0)
 
     @property
     def uses_estimates(self) -> bool:
         return (
             self.policy != "fcfs"
             or self.order not in ("fifo", "lifo", "biggest", "smallest", "fair-share")
-            or self.placement != "first-fit"
+            or self.placement not in ("first-fit", "scattered")
         )
 
     def phases(self) -> list[tuple[float, Self]]:
@@ -330,7 +316,7 @@ class BatchScenario(TraceOptions):
 
     def in_force(self, at: float) -> Self:
         """The settings that apply at a time."""
-        return next(settings for since, settings in reversed(self.phases()) if since <= at)
+        return phase_at(self.phases(), at)
 
     def branched(self, at: float, **changes: Any) -> Self:
         """This scenario with other settings from `at` on. Any later branches are dropped."""

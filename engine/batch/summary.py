@@ -5,7 +5,9 @@ import pandas as pd
 from ..core.run import Run
 from ..core.units import clock, count, duration, number, percent, plural
 from .causes import CAUSES
+from .machine_options import has_boxes
 from .scenario import BatchScenario
+from .traffic.convexity import sharing_in_words
 
 PEEKS = (
     "As published, the test for shrinking a job reads its recorded runtime, which a real "
@@ -20,6 +22,8 @@ def machine_in_words(run: Run, scenario: BatchScenario) -> str:
     if scenario.layout == "flat":
         return f"a flat machine of {nodes}"
     optics = f", {plural(scenario.fso, 'optical terminal')} each" if scenario.fso else ""
+    if scenario.io_sites:
+        optics += f", {plural(len(scenario.io_sites), 'I/O node')}"
     return f"a {'×'.join(map(str, scenario.sides))} {scenario.layout} ({nodes}{optics})"
 
 
@@ -49,6 +53,16 @@ def findings(run: Run, scenario: BatchScenario, causes: pd.DataFrame) -> list[st
             f"{plural(m['fso_jobs'], 'job')} ran on optical links, "
             f"{number(m['fso_links'] / m['fso_jobs'])} each on average."
         )
+    if (
+        "io_count" in run.jobs
+        and (needy := run.jobs[run.jobs["io_count"] > 0].dropna(subset="end")).size
+    ):
+        found.append(
+            f"{plural(len(needy), 'job')} ran with I/O nodes ({count((needy['io_pins'] != '').sum())} "
+            f"pinned), after a mean wait of {duration((needy['start'] - needy['submit']).mean())}."
+        )
+    if "jobs_sharing" in m:
+        found.append(f"With traffic routed in dimension order, {sharing_in_words(run)}.")
     if m["moulded"]:
         found.append(f"{plural(m['moulded'], 'job')} ran at another size than asked for.")
     if m["rejected"]:
@@ -61,6 +75,18 @@ def assumptions(run: Run, scenario: BatchScenario) -> list[str]:
         "Jobs arrive when the log says, however long earlier ones wait. Real users react to waits.",
         "A job's runtime does not depend on its nodes or links, and no node fails.",
     ]
+    if scenario.io_sites:
+        found.append("I/O nodes also compute, and each belongs to one job at a time.")
+    if scenario.io_sites and scenario.io_share:
+        found.append(
+            f"Where the log does not say, {percent(scenario.io_share)} of jobs are drawn at random "
+            "to need I/O nodes."
+        )
+    if "jobs_sharing" in run.metrics:
+        found.append(
+            "Each node of a job talks to every other, so shared links are an upper bound. "
+            "Sharing is counted, but slows no job."
+        )
     if scenario.load != 1:
         found.append(f"Submit times are divided by {scenario.load:g}.")
     for since, settings in scenario.phases():
@@ -83,6 +109,6 @@ def _caveats(settings: BatchScenario) -> list[str]:
             found.append(PEEKS)
     if settings.predictor == "oracle":
         found.append("The oracle knows every runtime in advance: it is a bound, not a method.")
-    if settings.layout != "flat" and 0 < settings.fso < 2 * len(settings.sides):
+    if has_boxes(settings) and 0 < settings.fso < 2 * len(settings.sides):
         found.append("The search for stand-ins is bounded, so it can miss a placement that exists.")
     return found

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from ..core.errors import InputError
 from ..core.intake import Intake
 from ..core.units import count, plural
+from .io_needs import IO_FIELDS
 from .trace import LABELS, Trace
 
 MAX_JOBS = 5_000_000
@@ -30,7 +31,7 @@ class Draft:
     format: str
     lines: NDArray[np.int64]
     values: dict[str, Floats] = field(default_factory=dict)
-    texts: dict[str, NDArray[Any]] = field(default_factory=dict)  # job_id and LABELS
+    texts: dict[str, NDArray[Any]] = field(default_factory=dict)  # job_id, LABELS, IO_FIELDS
     columns: dict[str, str] = field(default_factory=dict)
     notices: list[str] = field(default_factory=list)
     skipped: dict[str, Sequence[int]] = field(default_factory=dict)  # also rows not in the arrays
@@ -84,6 +85,7 @@ class Draft:
                 ),
                 **{name: pd.array(self.texts.get(name, blank)[rows], "str") for name in LABELS},
                 "recorded_start": (start - origin).round(6),
+                **{n: pd.array(self.texts[n][rows], "str") for n in IO_FIELDS if n in self.texts},
             }
         )
         epoch = 0.0 if origin > 3e8 else self.epoch

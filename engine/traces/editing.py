@@ -12,6 +12,7 @@ from .load import Options, load_trace, load_whole
 from .options import TraceOptions
 from .selection import chosen_jobs, concealed_users
 from .store import store_text
+from .trace import AS_READ
 
 MOST_EDITS_TEXT = 8000  # they travel in the page's address
 
@@ -40,7 +41,7 @@ def with_new_job(options: Options) -> Options:
     edits, last = parse_edits(options.edits), editable_jobs(options).iloc[-1]
     taken = {*load_whole(options).jobs["job_id"], *edits}
     number = 1 + max((int(job) for job in taken if job.isdecimal() and len(job) < 16), default=0)
-    edits[str(number)] = {field: float(last[field]) for field in EDITABLE if field != "user"}
+    edits[str(number)] = {field: float(last[field]) for field in AS_READ[1:]}
     return _with(options, edits)
 
 

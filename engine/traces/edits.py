@@ -10,11 +10,13 @@ import numpy as np
 import pandas as pd
 
 from ..core.errors import InputError, unknown
+from ..core.ranges import spell_members
 from ..tables import parse_duration, parse_number
 from .draft import MAX_SECONDS, MAX_SIZE
+from .io_needs import IO_FIELDS, io_count, io_pins, with_io_columns
 from .trace import LABELS
 
-EDITABLE = ("submit", "runtime", "size", "requested", "user")
+EDITABLE = ("submit", "runtime", "size", "requested", "user", *IO_FIELDS)
 Change = dict[str, float | str]
 Edits = dict[str, Change | None]  # job id -> its new values, or None to drop it
 
@@ -23,6 +25,10 @@ def edited_value(field: str, text: str, job: str) -> float | str:
     """What a person typed for a field. Times may have units, as in `2h`."""
     if field == "user":
         return text.strip()
+    if field == "io_count":
+        return text.strip() and str(io_count(text.strip(), job, "edits"))
+    if field == "io_pins":
+        return spell_members(io_pins(text, job, "edits"))
     if field == "requested" and not text.strip():
         return math.nan
     if field == "size":
@@ -71,6 +77,9 @@ def spell_edits(edits: Edits) -> str:
 def apply_edits(jobs: pd.DataFrame, edits: Edits, whole: pd.DataFrame) -> pd.DataFrame:
     """Edit the selected `jobs`. An id that the `whole` log lacks is a new job."""
     logged = set(whole["job_id"][whole["job_id"].isin(list(edits))])
+    if any(field in IO_FIELDS for change in edits.values() for field in change or ()):
+        jobs = with_io_columns(jobs)
+    texts = [name for name in (*LABELS, *IO_FIELDS) if name in jobs]
     table = jobs.set_index("job_id")
     added = []
     for job, change in edits.items():
@@ -81,7 +90,7 @@ def apply_edits(jobs: pd.DataFrame, edits: Edits, whole: pd.DataFrame) -> pd.Dat
                     "giving its submit, runtime and size.",
                     "edits",
                 )
-            blank = dict.fromkeys(LABELS, "") | {"requested": np.nan, "recorded_start": np.nan}
+            blank = dict.fromkeys(texts, "") | {"requested": np.nan, "recorded_start": np.nan}
             added.append({"job_id": job, **blank, **change})
         elif change and job in table.index:
             for field, value in change.items():

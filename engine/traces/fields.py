@@ -72,6 +72,8 @@ FIELDS = {
     "name": Field("Job name", "jobname name executable executableid executablenumber application"),
     "partition": Field("Partition", "partition partitionname partitionid partitionnumber"),
     "queue": Field("Queue", "queue queuename queueid queuenumber qname qos class"),
+    "io_count": Field("I/O nodes needed", "iocount ionodes numionodes nionodes ionodecount"),
+    "io_pins": Field("Pinned I/O nodes", "iopins iopin pinnedionodes pinnedio iopinned"),
     "state": Field("State", "state jobstate finalstate status"),
 }
 TIMED = ("submit", "start", "end", "wait", "runtime", "requested")

@@ -12,4 +12,9 @@ SAMPLES = {
         "Gaia-like: 1,024 nodes", "gaia-like.swf.gz", {"machine": "2x2x2x8x16", "first": 1000}
     ),
     "cube": Sample("Cube: 13,824 nodes", "cube.swf.gz", {"machine": "24x24x24"}),
+    "blue-waters": Sample(
+        "Blue Waters-like: I/O nodes",
+        "blue-waters.swf.gz",
+        {"machine": "blue-waters", "io_share": 0.5, "io_pinned": 0.2, "traffic": True},
+    ),
 }

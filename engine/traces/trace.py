@@ -20,6 +20,7 @@ class Trace:
     Columns: `job_id` (unique text), `submit`, `runtime`, `size`, `requested` (as submitted, NaN if
     missing), `user`, `name`, `partition`, `queue` (text, empty if missing) and `recorded_start`
     (NaN if missing). Under a load factor, `recorded_start - submit` is still the recorded wait.
+    `io_count` and `io_pins` (text) are there only if the file or an edit has them.
     """
 
     jobs: pd.DataFrame

@@ -25,6 +25,12 @@ export class Faces {
     return this.count++;
   }
 
+  /** @param {number} face */
+  middle(face) {
+    const { corners } = this;
+    return [0, 1].map((axis) => (corners[8 * face + axis] + corners[8 * face + 4 + axis]) / 2);
+  }
+
   /** @param {number} face @param {number} x @param {number} y */
   contains(face, x, y) {
     let signs = 0;

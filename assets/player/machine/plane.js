@@ -4,6 +4,7 @@ import { blankCanvas, element } from "schedscope/dom.js";
 import { count } from "schedscope/format.js";
 import { jobLabel } from "schedscope/machine/labels.js";
 import { layOut } from "schedscope/machine/layout.js";
+import { drawIoNodes } from "schedscope/machine/storage.js";
 import { css, hatch, mix } from "schedscope/palette.js";
 
 /** @typedef {import("schedscope/lane.js").Lane} Lane */
@@ -12,6 +13,7 @@ import { css, hatch, mix } from "schedscope/palette.js";
 /** @typedef {{value: number, panel: Panel, column: number, row: number, columns: number, rows: number}} Patch */
 
 export class Plane {
+  mostWires = Infinity;
   /** @type {Patch[]} */ #blocks = [];
   /** @type {import("schedscope/palette.js").Theme | null} */ #theme = null;
   #floor = element("canvas");
@@ -175,6 +177,34 @@ export class Plane {
       owner,
       heavy,
     );
+  }
+
+  /** @param {CanvasRenderingContext2D} context @param {number[]} sites @param {Occupancy} nodes */
+  markIo(context, sites, { io }) {
+    drawIoNodes(context, sites, io, this);
+  }
+
+  /**
+   * A wire that leaves its panel's edge is a stub at each end; one between panels is a dot at each.
+   * @param {CanvasRenderingContext2D} context @param {import("schedscope/machine/traffic.js").Wire[]} wires
+   */
+  wires(context, wires) {
+    const { cell, down, folded } = this.layout;
+    const weight = cell >= 24 ? 3 : cell >= 9 ? 2 : 1;
+    const [half, dot] = [weight / 2, Math.max(1, cell / 3.5)];
+    for (const { from, to, stride } of wires) {
+      const [[x, y], [toX, toY]] = [this.centre(from), this.centre(to)];
+      if (folded || stride === this.layout.across) {
+        context.fillRect(x, y - half, cell / 2, weight);
+        context.fillRect(toX - cell / 2, toY - half, cell / 2, weight);
+      } else if (stride === down) {
+        context.fillRect(x - half, y, weight, cell / 2);
+        context.fillRect(toX - half, toY - cell / 2, weight, cell / 2);
+      } else {
+        context.fillRect(x - dot / 2, y - dot / 2, dot, dot);
+        context.fillRect(toX - dot / 2, toY - dot / 2, dot, dot);
+      }
+    }
   }
 
   /** Name each job on its largest patch. @param {CanvasRenderingContext2D} context @param {Lane} lane */

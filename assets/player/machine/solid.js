@@ -4,6 +4,7 @@ import { clamp, pixelRatio } from "schedscope/dom.js";
 import { Faces, TUBE, cubeFaces, ringFaces, ringPoint } from "schedscope/machine/faces.js";
 import { jobLabel } from "schedscope/machine/labels.js";
 import { Raster, pixel } from "schedscope/machine/raster.js";
+import { IO_IN_USE, diamondRadius, drawIoNodes } from "schedscope/machine/storage.js";
 import { css, mix } from "schedscope/palette.js";
 
 /** @typedef {import("schedscope/lane.js").Lane} Lane */
@@ -11,6 +12,8 @@ import { css, mix } from "schedscope/palette.js";
 
 export class Solid {
   note = "Drag to turn";
+  /** More wires than this would be a thicket. */
+  mostWires = 2500;
   yaw = 0.62;
   pitch = 0.5;
   /** The size of a node on screen. */
@@ -22,6 +25,7 @@ export class Solid {
   #frame = { left: 0, top: 0, width: 1, height: 1, scale: 1 };
   /** @type {import("schedscope/machine/faces.js").Projection} */ #project = (x, y, z) => [x, y, z];
   /** @type {number[]} the faces of busy nodes that were drawn, farthest first */ #drawn = [];
+  /** @type {Uint8Array | null} the nodes of a ring that can be seen */ #facing = null;
 
   /** @param {number[]} sides */
   constructor(sides) {
@@ -65,6 +69,7 @@ export class Solid {
       ];
     };
     this.#faces = (isRing ? ringFaces : cubeFaces)(sides, this.#project);
+    this.#facing = null;
   }
 
   /** @param {number[]} point in the raster @returns {[number, number]} */
@@ -75,16 +80,19 @@ export class Solid {
 
   /** @param {number} node */
   centre(node) {
+    return this.#onCanvas(this.#inRaster(node));
+  }
+
+  /** @param {number} node */
+  #inRaster(node) {
     const [a, b] = this.sides;
     const [x, y, z] = [
       (node % a) + 0.5,
       (Math.floor(node / a) % b) + 0.5,
       Math.floor(node / (a * b)) + 0.5,
     ];
-    if (!this.isRing) return this.#onCanvas(this.#project(x, y, z));
-    return this.#onCanvas(
-      this.#project(...(a >= b ? ringPoint(x / a, y / b) : ringPoint(y / b, x / a))),
-    );
+    if (!this.isRing) return this.#project(x, y, z);
+    return this.#project(...(a >= b ? ringPoint(x / a, y / b) : ringPoint(y / b, x / a)));
   }
 
   /** @param {number} x @param {number} y */
@@ -99,9 +107,7 @@ export class Solid {
   /** @param {CanvasRenderingContext2D} context @param {Lane} lane @param {Occupancy} nodes */
   draw(context, lane, nodes) {
     // At rest, draw at twice the size for smooth edges.
-    const scale = lane.player.playing
-      ? Math.min(pixelRatio(), 1.5)
-      : Math.max(2, pixelRatio());
+    const scale = lane.player.playing ? Math.min(pixelRatio(), 1.5) : Math.max(2, pixelRatio());
     this.#build(lane.size.width, lane.size.height, scale);
     const { left, top, width, height } = this.#frame;
     this.#raster.clear(Math.ceil(width * scale), Math.ceil(height * scale));
@@ -117,7 +123,7 @@ export class Solid {
   }
 
   /** @param {Lane} lane @param {Occupancy} nodes @param {number} only one job, or -1 for all */
-  #paintJobs(lane, { owner, reserved }, only) {
+  #paintJobs(lane, { owner, reserved, io }, only) {
     const { count, corners, node: nodeOf, cover, beside, light } = this.#faces;
     const { theme } = lane.player;
     const { isRing } = this;
@@ -139,6 +145,7 @@ export class Solid {
         // Free nodes are clear, so that the jobs behind them show.
         if (reserved[node] && (front < 0 || !reserved[front]))
           raster.quad(corners, 8 * face, 0, stripe);
+        if (io[node] && face % 3 === 2) this.#paintIo(this.#inRaster(node), io[node], 0.8);
         continue;
       }
       if (job !== last) colour = (last = job) < 0 ? theme.free : lane.colour(job);
@@ -157,7 +164,61 @@ export class Solid {
           );
         }
       }
+      if (io[node] && !isRing) this.#paintIo(this.#faces.middle(face), io[node], 1);
     }
+  }
+
+  /** An I/O node is painted in turn, so that nearer jobs hide it. @param {number[]} point @param {number} state @param {number} size */
+  #paintIo([x, y], state, size) {
+    const { scale } = this.#frame;
+    const outer = diamondRadius(this.cell * 1.15) * scale * size;
+    const [dark, light] = [pixel(0x14181f, 1), pixel(0xffffff, 1)];
+    for (const [r, colour] of [
+      [outer, state === IO_IN_USE ? light : dark],
+      [outer - 1.1 * scale, state === IO_IN_USE ? dark : light],
+    ])
+      this.#raster.quad(Float32Array.of(x - r, y, x, y - r, x + r, y, x, y + r), 0, colour, 0);
+  }
+
+  /** @param {CanvasRenderingContext2D} context @param {number[]} sites @param {Occupancy} nodes */
+  markIo(context, sites, { io }) {
+    if (this.isRing)
+      drawIoNodes(
+        context,
+        sites.filter((node) => this.#shows(node)),
+        io,
+        this,
+      );
+  }
+
+  /**
+   * A block's wires show through it, and one that wraps around is left as a stub at each end.
+   * @param {CanvasRenderingContext2D} context @param {import("schedscope/machine/traffic.js").Wire[]} wires
+   */
+  wires(context, wires) {
+    context.lineWidth = this.cell >= 14 ? 2 : 1;
+    context.beginPath();
+    for (const { from, to, stride, wraps } of wires) {
+      if (this.isRing && !(this.#shows(from) && this.#shows(to))) continue;
+      const [start, end] = [this.centre(from), this.centre(to)];
+      context.moveTo(...start);
+      if (wraps && !this.isRing) {
+        const [dx, dy] = this.centre(to + stride).map((at, axis) => (at - end[axis]) / 2);
+        context.lineTo(start[0] + dx, start[1] + dy);
+        context.moveTo(end[0] - dx, end[1] - dy);
+      }
+      context.lineTo(...end);
+    }
+    context.stroke();
+  }
+
+  /** Whether the middle of a ring's node is in sight. @param {number} node */
+  #shows(node) {
+    this.#facing ??= new Uint8Array(this.sides[0] * this.sides[1]);
+    // Just off the middle, which lies on the edges of its faces.
+    const [x, y] = this.centre(node);
+    this.#facing[node] ||= this.nodeAt(x + 0.13, y + 0.07) === node ? 1 : 2;
+    return this.#facing[node] === 1;
   }
 
   /** @param {Uint8Array} marked @param {number} colour */
@@ -205,14 +266,15 @@ export class Solid {
   /** Name the jobs that show enough of themselves. Finding those is too slow for play. @param {CanvasRenderingContext2D} context @param {Lane} lane @param {Occupancy} nodes */
   label(context, lane, { owner }) {
     if (lane.player.playing) return;
-    const { corners, node } = this.#faces;
+    const { node } = this.#faces;
     /** @type {Map<number, {x: number, y: number, faces: number}>} */
     const middles = new Map();
     for (const face of this.#drawn) {
       if (owner[node[face]] < 0 || this.#faces.cover[face] >= 0) continue;
       const sum = middles.get(owner[node[face]]) ?? { x: 0, y: 0, faces: 0 };
-      sum.x += (corners[8 * face] + corners[8 * face + 4]) / 2;
-      sum.y += (corners[8 * face + 1] + corners[8 * face + 5]) / 2;
+      const [x, y] = this.#faces.middle(face);
+      sum.x += x;
+      sum.y += y;
       sum.faces++;
       middles.set(owner[node[face]], sum);
     }

@@ -5,20 +5,25 @@ import { count, plural } from "schedscope/format.js";
 import { Links } from "schedscope/machine/links.js";
 import { Plane } from "schedscope/machine/plane.js";
 import { Solid } from "schedscope/machine/solid.js";
+import { IoNodes } from "schedscope/machine/storage.js";
+import { Traffic } from "schedscope/machine/traffic.js";
 
 /** @typedef {import("schedscope/lane.js").Lane} Lane */
 /**
  * Who has each node. `marked` is the free box, or the reservation, that explains a wait.
- * @typedef {{owner: Int32Array, reserved: Uint8Array, marked: Uint8Array, anyMarked: boolean}} Occupancy
+ * @typedef {{owner: Int32Array, reserved: Uint8Array, marked: Uint8Array, anyMarked: boolean, io: Uint8Array}} Occupancy
  */
 
 export default class MachineScene {
   /** @type {Plane | Solid | null} */ drawing = null;
   /** @type {Links | null} */ links = null;
+  /** @type {IoNodes | null} */ ioNodes = null;
+  /** @type {Traffic | null} */ traffic = null;
   /** @type {Occupancy} */ nodes = {
     owner: new Int32Array(),
     reserved: new Uint8Array(),
     marked: new Uint8Array(),
+    io: new Uint8Array(),
     anyMarked: false,
   };
   #machine = "";
@@ -38,12 +43,15 @@ export default class MachineScene {
     /** @type {{sides: number[], topology: string}} */
     const { sides = [total], topology = "flat" } = lane.replay.extra;
     this.links = new Links(lane);
+    this.ioNodes = new IoNodes(lane);
+    this.traffic = new Traffic(lane);
     if (this.#machine === `${sides} ${topology} ${noun}`) return;
     this.#machine = `${sides} ${topology} ${noun}`;
     this.nodes = {
       owner: new Int32Array(total),
       reserved: new Uint8Array(total),
       marked: new Uint8Array(total),
+      io: new Uint8Array(total),
       anyMarked: false,
     };
     const flat = topology === "flat";
@@ -70,8 +78,8 @@ export default class MachineScene {
   }
 
   draw() {
-    const { lane, nodes, drawing, links } = this;
-    if (!drawing || !links) return;
+    const { lane, nodes, drawing, links, ioNodes, traffic } = this;
+    if (!drawing || !links || !ioNodes || !traffic) return;
     const { work, setup, plans } = lane.state;
     nodes.owner.fill(-1);
     nodes.reserved.fill(0);
@@ -84,12 +92,15 @@ export default class MachineScene {
     const holder = (plans.find((plan) => plan.job === lane.selected) ?? plans[0])?.job;
     for (const { job, lo, hi } of plans) if (job === holder) nodes.reserved.fill(1, lo, hi);
     const marking = this.#mark();
+    const ioKeys = ioNodes.mark(nodes);
 
     const context = blankCanvas(this.canvas, lane.size.width, lane.size.height);
     drawing.draw(context, lane, nodes);
+    const shared = traffic.draw(context, drawing);
+    drawing.markIo(context, ioNodes.sites, nodes);
     const drawn = links.draw(context, drawing);
     drawing.label(context, lane, nodes);
-    this.#describe(busy, holder, marking, drawn);
+    this.#describe(busy, holder, marking, drawn, [...ioKeys, ["shared", shared]]);
   }
 
   /** Mark the nodes that explain the selected job's wait, or else the head's. */
@@ -109,11 +120,13 @@ export default class MachineScene {
     return shown.caption;
   }
 
-  /** @param {number} busy @param {number | undefined} holder @param {string} marking @param {{shown: number, live: number}} links */
-  #describe(busy, holder, marking, { shown, live }) {
+  /** @param {number} busy @param {number | undefined} holder @param {string} marking @param {{shown: number, live: number}} links
+   * @param {string[][]} more other keys of the legend */
+  #describe(busy, holder, marking, { shown, live }, more) {
     const { replay, caption } = this.lane;
     const keys = [
       ["free", `${count(replay.resources.count - busy)} free`],
+      ...more,
       ["reserved", holder === undefined ? "" : `Reserved for job ${replay.idOf(holder)}`],
       ["marked", marking],
       [
@@ -151,7 +164,8 @@ export default class MachineScene {
       const node = nodeAt(event);
       const job = this.nodes.owner[node] ?? -1;
       const held = job < 0 ? "free" : `job ${lane.replay.idOf(job)}`;
-      canvas.title = node < 0 ? "" : `${lane.replay.resources.noun} ${node}: ${held}`;
+      const kind = (this.nodes.io[node] ? "I/O " : "") + lane.replay.resources.noun;
+      canvas.title = node < 0 ? "" : `${kind} ${node}: ${held}`;
     });
     canvas.addEventListener("click", (event) => {
       if (travelled < 4) lane.select(this.nodes.owner[nodeAt(event)] ?? -1);

@@ -4,6 +4,7 @@ from ...core.audit import double_bookings, first_few
 from ...core.run import Run
 from ..scenario import BatchScenario
 from .accounts import unaccounted
+from .io_nodes import unserved
 from .promises import broken_promises, trespasses
 
 
@@ -16,4 +17,6 @@ def audit(run: Run, scenario: BatchScenario) -> list[str]:
         from .links import bad_links  # NetworkX is slow to import, and flat runs never need it
 
         found += first_few(bad_links(run, scenario)) + first_few(trespasses(run))
+    if scenario.io_sites:
+        found += first_few(unserved(run, scenario))
     return found

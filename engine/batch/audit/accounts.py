@@ -36,12 +36,13 @@ def unaccounted(run: Run, scenario: BatchScenario) -> Iterator[str]:
         exact = (begins == since[job]) & (ends == until[job])
         return np.bincount(job, np.where(exact, hi - lo, np.nan), len(jobs))
 
+    needs_io = np.asarray(jobs.get("io_count", 0)) > 0  # those rejections have their own check
     aiming = held(Kind.SETUP, taken, start)
     resized = jobs["size"].to_numpy() != jobs["asked_size"].to_numpy()
     moulds = run.events["reason"].isin([i for i, r in enumerate(run.reasons) if r.kind == "mould"])
     moulded = np.isin(np.arange(len(jobs)), run.events["job"][moulds])
     for broken, complaint in (
-        (~ran & (needs <= most), "never ran, though the machine can hold it"),
+        (~ran & ~needs_io & (needs <= most), "never ran, though the machine can hold it"),
         (ran & ~((submit <= taken) & (taken <= start)), "started before it was submitted"),
         (ran & (start + runtime != end), "did not run for its runtime"),
         (held(Kind.WORK, start, end) != needs * ran, "did not hold exactly its nodes as it ran"),

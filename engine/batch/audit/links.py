@@ -2,20 +2,20 @@
 
 import itertools
 import math
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import TypeAlias
 
 import networkx as nx
 import numpy as np
-import pandas as pd
 
+from ...core.ranges import Pairs, PairsByJob
 from ...core.run import Kind, Run
+from ..branches import phase_at
 from ..scenario import BatchScenario
 
 Graph: TypeAlias = "nx.Graph[int]"
-Pairs = tuple[tuple[int, int], ...]
 
 
 @lru_cache(maxsize=4)
@@ -29,28 +29,28 @@ def host_graph(sides: tuple[int, ...], wraps: bool) -> Graph:
     return host
 
 
-def _pairs_by_job(table: pd.DataFrame, first: str, second: str) -> dict[int, Pairs]:
-    found = defaultdict(list)
-    for job, a, b in table[["job", first, second]].to_numpy().tolist():
-        found[job].append((a, b))
-    return {job: tuple(pairs) for job, pairs in found.items()}
-
-
 def bad_links(run: Run, scenario: BatchScenario) -> Iterator[str]:
-    ranges = _pairs_by_job(run.intervals[run.intervals["kind"] == Kind.WORK], "lo", "hi")
-    links = _pairs_by_job(run.tables["links"], "a", "b")
-    stand_ins = _pairs_by_job(run.tables["stand_ins"], "cell", "node")
+    ranges = PairsByJob(run.intervals[run.intervals["kind"] == Kind.WORK], "lo", "hi")
+    links = PairsByJob(run.tables["links"], "a", "b")
+    stand_ins = PairsByJob(run.tables["stand_ins"], "cell", "node")
     phases, wraps = scenario.phases(), scenario.layout == "torus"
     columns = ("job_id", "shape", "origin", "taken", "start")
     for job, (name, shape, origin, taken, start) in enumerate(
         zip(*(run.jobs[column].tolist() for column in columns), strict=True)
     ):
-        if job not in ranges:
+        if not (held := ranges[job]):
             continue
-        settings = next(each for since, each in reversed(phases) if since <= taken)
-        optical, swaps = links.get(job, ()), stand_ins.get(job, ())
-        size = sum(hi - lo for lo, hi in ranges[job])
-        fault = _wiring_fault(scenario.sides, wraps, shape, origin, ranges[job], swaps, optical)
+        settings = phase_at(phases, taken)
+        optical, swaps = links[job], stand_ins[job]
+        size = sum(hi - lo for lo, hi in held)
+        if settings.scatters:
+            if optical or swaps or start != taken:
+                yield f"Job {name} is scattered, yet has optical links or waited for some."
+            continue
+        if not shape:
+            yield f"Job {name} has no box."
+            continue
+        fault = _wiring_fault(scenario.sides, wraps, shape, origin, held, swaps, optical)
         if not fault and start != taken + (settings.fso_delay if optical else 0):
             fault = "did not wait exactly as long as its links take to aim"
         if fault := fault or _limit_fault(settings, size, shape, len(swaps), optical):

@@ -2,11 +2,14 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from ..grid import Shape, lowest, nodes_of
 from ..job import Job
 from .survey import Survey
+
+if TYPE_CHECKING:
+    from ..io_nodes import Demand
 
 Planned = Sequence[tuple[float, int, int]]  # (planned end, job index, claim), soonest first
 
@@ -20,7 +23,13 @@ class Openings:
     """Every box that `job` could take at time `at`. Iterating gives them in first-fit order."""
 
     def __init__(
-        self, survey: Survey, shapes: Sequence[Shape], job: Job, at: float, running: Planned
+        self,
+        survey: Survey,
+        shapes: Sequence[Shape],
+        job: Job,
+        at: float,
+        running: Planned,
+        demand: "Demand | None" = None,
     ) -> None:
         self.survey = survey
         self.grid = survey.grid
@@ -28,6 +37,7 @@ class Openings:
         self.job = job
         self.at = at
         self.running = running
+        self.demand = demand  # the I/O nodes that a box must hold
         self._shapes = shapes
         self._origins: dict[Shape, int] = {}
 
@@ -36,7 +46,10 @@ class Openings:
         found = self._origins.get(shape)
         if found is None:
             surplus = math.prod(shape) - self.job.nodes
-            found = self._origins[shape] = self.survey.nearly_clear(shape, surplus)
+            found = self.survey.nearly_clear(shape, surplus)
+            if found and self.demand:
+                found &= self.demand.origins(shape)
+            self._origins[shape] = found
         return found
 
     def shapes(self) -> Iterator[Shape]:
@@ -61,6 +74,8 @@ class Openings:
 
 class Placement:
     """Subclass this to choose boxes your own way."""
+
+    convex: ClassVar[bool] = True  # whether a job needs a box at all
 
     def choose(self, openings: Openings) -> Box:
         """Pick one of `openings`, which is never empty."""

@@ -11,6 +11,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ..grid import Grid, Shape, nodes_of
+from ..io_nodes import Demand
 from ..job import Spot
 from ..shapes import least_degree
 from .stand_ins import StandIns
@@ -23,17 +24,26 @@ HOLES_SEARCHED = 128  # large jobs get fewer boxes, since each costs more
 
 
 def place_optically(
-    survey: Survey, shapes: Sequence[Shape], size: int, terminals: int, most: int, delay: float
+    survey: Survey,
+    shapes: Sequence[Shape],
+    size: int,
+    terminals: int,
+    most: int,
+    delay: float,
+    demand: Demand | None = None,
 ) -> Spot | None:
-    """A spot with at most `most` stand-ins and no more than `terminals` optical links a node."""
+    """A spot with at most `most` stand-ins and no more than `terminals` optical links a node.
+
+    The free cells of its box meet the demand: no stand-in can replace an I/O node.
+    """
     grid, room = survey.grid, survey.room
     searches, holes_left = BOXES_SEARCHED, HOLES_SEARCHED
-    for shape, origin in _boxes(survey, shapes, size, terminals, most):
+    for shape, origin in _boxes(survey, shapes, size, terminals, most, demand):
         cells = grid.box(shape, origin)
         if math.prod(shape) > size:
-            cells = _without_surplus(grid, cells, room, size)
+            cells = _without_surplus(grid, cells, room, size, demand)
         holes = cells & ~room
-        if holes.bit_count() > most or _hopeless(grid, cells, holes, terminals):
+        if not cells or holes.bit_count() > most or _hopeless(grid, cells, holes, terminals):
             continue
         found = StandIns(grid, cells, holes, room & ~cells, terminals)
         if found.search():
@@ -49,7 +59,12 @@ def place_optically(
 
 
 def _boxes(
-    survey: Survey, shapes: Sequence[Shape], size: int, terminals: int, most: int
+    survey: Survey,
+    shapes: Sequence[Shape],
+    size: int,
+    terminals: int,
+    most: int,
+    demand: Demand | None,
 ) -> Iterator[tuple[Shape, int]]:
     """The most promising boxes: fewest stand-ins first, then in first-fit order."""
     grid = survey.grid
@@ -62,11 +77,15 @@ def _boxes(
         fewest = least_degree(shape, grid) - surplus - terminals - wired_to_box + 1
         if fewest > most:
             continue
+        if demand and not (serving := demand.origins(shape)):
+            continue
         need = survey.busy_cells(shape)
         if surplus:
             need = np.maximum(need - surplus, 1)
         if fewest > 1:
             need = np.where(need < fewest, most + 1, need)
+        if demand:
+            need = np.where(grid.to_array(serving).take(grid.origins(shape)), need, most + 1)
         usable.append(shape)
         needs.append(need)
     if not usable:
@@ -83,12 +102,12 @@ def _boxes(
         yield usable[index], int(grid.origins(usable[index])[offset])
 
 
-def _without_surplus(grid: Grid, box: int, room: int, size: int) -> int:
+def _without_surplus(grid: Grid, box: int, room: int, size: int, demand: Demand | None) -> int:
     """The job's cells: busy ones are left out first, so long as the rest stay connected."""
     surplus = box.bit_count() - size
     busy = box & ~room
     cells = box & room | without_highest(busy, min(surplus, busy.bit_count()))
-    return connected_cells(grid, cells, size) or connected_cells(grid, box, size)
+    return connected_cells(grid, cells, size, demand) or connected_cells(grid, box, size, demand)
 
 
 def _hopeless(grid: Grid, cells: int, holes: int, terminals: int) -> bool:

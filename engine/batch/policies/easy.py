@@ -102,8 +102,8 @@ class Easy(Policy):
 
     def deadline(self, cluster: Cluster, job: Job) -> float:
         """No job of this one's size that would end later can be backfilled as things stand."""
-        if cluster.fit(job, cluster.machine.common(cluster.free, self.spare)):
-            return math.inf
+        if job.io or cluster.fit(job, cluster.machine.common(cluster.free, self.spare)):
+            return math.inf  # others of its size may need other I/O nodes
         in_time = cluster.now + job.estimate <= self.shadow
         return -math.inf if in_time and not cluster.fit(job) else self.shadow
 

@@ -11,6 +11,7 @@ from ...tables import Table, key
 from ...tables.names import is_blank
 from ..draft import Draft, Mask
 from ..fields import FIELDS, SIZES, match_columns
+from ..io_needs import IO_FIELDS
 from ..options import Reading
 from ..trace import LABELS
 from .sizes import read_sizes
@@ -34,7 +35,7 @@ def read_columns(
         table.decimal = {"point": ".", "comma": ","}[reading.decimal]
     _require_fields(table, columns, draft.advice)
     read_times(table, draft, reading, units or {})
-    for name in ("job_id", *LABELS):
+    for name in ("job_id", *LABELS, *IO_FIELDS):
         if name in columns:
             draft.texts[name] = _labels(table, columns[name])
             if name in ("user", "partition", "queue"):

@@ -1,0 +1,71 @@
+"""Boxes against scattered placement."""
+
+from collections.abc import Callable
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from ...engine.batch.traffic.convexity import Contrast
+from ...engine.batch.traffic.sharing import TRAFFIC_CURVES
+from ...engine.core.units import duration, percent
+from ...engine.studies.compare import size_classes
+from .comparison import overlaid_curve
+from .theme import new_figure, time_unit
+
+NAMES = ("Boxes", "Scattered")
+PATTERN = {"fillmode": "overlay", "fgcolor": "#fff", "fgopacity": 0.35}
+HEIGHT = 300
+
+
+def convexity_figures(pair: Contrast) -> dict[str, go.Figure]:
+    over_time = overlaid_curve(pair, "shared_links", TRAFFIC_CURVES["shared_links"])
+    for trace, name in zip(over_time.data, NAMES, strict=True):
+        trace.update(name=name, line_dash="solid", line_width=2.5 if name == NAMES[0] else 1.2)
+    figures = {
+        "shared-links": over_time.update_layout(
+            title_text="Links shared between running jobs", yaxis_title_text="Links"
+        ),
+        "sharing-by-size": sharing_by_size(pair),
+        "cost-of-boxes": waits_by_size(pair),
+    }
+    return {name: figure.update_layout(height=HEIGHT) for name, figure in figures.items()}
+
+
+def sharing_by_size(pair: Contrast) -> go.Figure:
+    shares = []
+    for run in pair:
+        jobs = run.jobs[run.jobs["links_used"] > 0]
+        shares.append(_by_size(jobs["links_shared"] / jobs["links_used"], jobs))
+    figure = new_figure(
+        "What boxes buy: links to oneself", "Processors", "A job's links ever shared"
+    )
+    return _bars(figure, shares, 1, percent).update_yaxes(tickformat=".0%")
+
+
+def waits_by_size(pair: Contrast) -> go.Figure:
+    ran = [run.jobs.dropna(subset="end") for run in pair]
+    waits = [_by_size(jobs["start"] - jobs["submit"], jobs) for jobs in ran]
+    seconds, unit = time_unit(max((wait for each in waits for wait in each), default=0))
+    figure = new_figure("What boxes cost: waiting", "Processors", f"Mean wait ({unit})")
+    return _bars(figure, waits, seconds, duration)
+
+
+def _by_size(values: pd.Series, jobs: pd.DataFrame) -> pd.Series:
+    if jobs.empty:
+        return values
+    return values.groupby(size_classes(jobs["asked_size"]), observed=True).mean()
+
+
+def _bars(
+    figure: go.Figure, means: list[pd.Series], scale: float, spell: Callable[[float], str]
+) -> go.Figure:
+    for name, shape, values in zip(NAMES, ("", "/"), means, strict=True):
+        figure.add_bar(
+            name=name,
+            x=list(values.index),
+            y=values / scale,
+            marker_pattern={"shape": shape, **PATTERN},
+            hovertext=[f"{name}: {spell(value)}" for value in values],
+            hoverinfo="text",
+        )
+    return figure.update_xaxes(type="category").update_yaxes(rangemode="nonnegative")

@@ -1,0 +1,96 @@
+"""The run in boxes and scattered, side by side: shared links against waits."""
+
+from weakref import WeakKeyDictionary
+
+from dash import dcc, html
+from flask import has_app_context
+from plotly.graph_objects import Figure
+
+from ...engine.batch.lab import LAB
+from ...engine.batch.scenario import BatchScenario
+from ...engine.batch.traffic.convexity import Contrast, contrast, contrast_in_words
+from ...engine.batch.traffic.sharing import TRAFFIC_METRICS
+from ...engine.core.progress import Progress
+from ...engine.core.run import Run
+from ...engine.labs import execute
+from ..components.cards import figure_card, figure_grid, plain_table, sentences
+from ..figures.convexity import NAMES, convexity_figures
+from ..services import link_to, services
+from ..views.base import Panel
+
+COMPARED = ("mean_wait", "p95_wait", "utilization", "fragmentation_loss", *TRAFFIC_METRICS)
+METHOD = (
+    "The same jobs are scheduled twice. Each node of a job then talks to every other, and to the "
+    "job's I/O nodes, along the first axis, then the second, and so on."
+)
+
+_others: WeakKeyDictionary[Run, dict[BatchScenario, Run]] = WeakKeyDictionary()
+
+
+def _contrast(run: Run, progress: Progress) -> Contrast:
+    def obtain(scenario: BatchScenario) -> Run:
+        if has_app_context():
+            return services().cache.run(scenario, progress)
+        known = _others.setdefault(run, {})
+        return known.get(scenario) or known.setdefault(scenario, execute(scenario, progress))
+
+    return contrast(run, obtain)
+
+
+def _rows(pair: Contrast) -> dict[str, list[str]]:
+    names = [name for name in COMPARED if "io_count" in pair.boxes.jobs or "_io_" not in name]
+    return {name: [LAB.spell(run, name) for run in pair] for name in names}
+
+
+def _is_measured(run: Run) -> bool:
+    """Only a run that asks for its traffic makes a report wait for a second simulation."""
+    return "shared_links" in run.series
+
+
+def reported(run: Run) -> tuple[list[str], list[list[list[str]]]]:
+    if not _is_measured(run):
+        return [], []
+    pair = _contrast(run, Progress())
+    rows = [[LAB.metrics[name].label, *values] for name, values in _rows(pair).items()]
+    return contrast_in_words(pair), [[["Placement", *NAMES], *rows]]
+
+
+def _figures(run: Run, progress: Progress) -> dict[str, Figure]:
+    return convexity_figures(_contrast(run, progress)) if _is_measured(run) else {}
+
+
+def _content(run: Run, progress: Progress) -> html.Div:
+    pair = _contrast(run, progress)
+    rows = [
+        (html.Span(LAB.metrics[name].label, title=LAB.metrics[name].help), *values)
+        for name, values in _rows(pair).items()
+    ]
+    links = [
+        dcc.Link(f"Replay {words}", link_to(each.scenario), refresh=True, className="button")
+        for each, words in zip(pair, ("in boxes", "scattered"), strict=True)
+    ]
+    words = [
+        html.H2("What convexity buys, and what it costs"),
+        sentences([*contrast_in_words(pair), METHOD]),
+        html.Div(links, className="row"),
+    ]
+    table = html.Div(plain_table(("Placement", *NAMES), rows), className="card", id="convexity")
+    (name, over_time), *by_size = convexity_figures(pair).items()
+    return html.Div(
+        [
+            html.Div([html.Div(words, className="card prose"), table], className="columns"),
+            figure_grid(dict(by_size)),
+            figure_card(name, over_time),
+        ],
+        className="panel",
+    )
+
+
+CONVEXITY = Panel(
+    "convexity",
+    "Boxes or scattered",
+    _figures,
+    content=_content,
+    applies=lambda run: run.facts["topology"] != "flat" and run.metrics["jobs"] > 0,
+    places_figures=True,
+)

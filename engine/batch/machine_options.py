@@ -1,0 +1,144 @@
+"""The options that describe the machine of a batch run."""
+
+import math
+import re
+from typing import Annotated, NamedTuple, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from ..core.errors import InputError
+from ..core.scenario import Option
+from ..traces.options import TraceOptions
+from .placement import PLACEMENTS
+
+MOST_FLAT = 2_000_000
+MOST_TORUS = 65_536
+MOST_DIMENSIONS = 6
+
+
+class Preset(NamedTuple):
+    sides: tuple[int, ...]
+    io_nodes: int
+
+
+# Blue Waters had two nodes on each router of its torus, so its 672 I/O nodes are 336 places.
+PRESETS = {"blue-waters": Preset((24, 24, 24), 336)}
+
+
+def has_grid(scenario: "MachineOptions") -> bool:
+    return scenario.layout != "flat"
+
+
+def has_boxes(scenario: "MachineOptions") -> bool:
+    return has_grid(scenario) and not scenario.scatters
+
+
+class MachineOptions(TraceOptions):
+    machine: Annotated[
+        str | None,
+        Option(
+            "Machine",
+            "A number of nodes, such as 128, or the sides of a torus, such as 32x32. "
+            "blue-waters is 24x24x24 with 336 I/O nodes.",
+            "Machine",
+            examples=("32x32", "2x4x8x16", "2x2x2x8x16", "24x24x24", *PRESETS),
+            placeholder="as in the log",
+        ),
+    ] = None
+    topology: Annotated[
+        str | None,
+        Option(
+            "Topology",
+            "How nodes are wired. By default a number is flat and a shape is a torus.",
+            "Machine",
+            choices={
+                "flat": "Any free nodes serve.",
+                "mesh": "A job needs a box of neighbours.",
+                "torus": "A job needs a box, which may wrap around.",
+            },
+            placeholder="by shape",
+        ),
+    ] = None
+    placement: Annotated[
+        str,
+        Option(
+            "Placement",
+            "Which of the free boxes a job takes.",
+            "Machine",
+            choices=PLACEMENTS.choices,
+            applies=has_grid,
+        ),
+    ] = "first-fit"
+    cabinet: Annotated[
+        int,
+        Field(ge=1, le=MOST_FLAT),
+        Option(
+            "Cabinet size",
+            "Processors in each node of the machine. A node runs one job.",
+            "Machine",
+            advanced=True,
+        ),
+    ] = 1
+    guest_dims: Annotated[
+        int | None,
+        Field(ge=1, le=MOST_DIMENSIONS),
+        Option(
+            "Guest dimensions",
+            "Jobs take only boxes with as many dimensions as they can, up to this.",
+            "Machine",
+            applies=has_boxes,
+            placeholder="any",
+            advanced=True,
+        ),
+    ] = None
+
+    @field_validator("machine")
+    @classmethod
+    def _spell_machine(cls, text: str | None) -> str | None:
+        if text is None:
+            return None
+        if (name := re.sub(r"[\s_]+", "-", text.lower())) in PRESETS:
+            return name
+        sides = re.split(r"\s*[xX×*]\s*", text)
+        if not all(re.fullmatch("[0-9]{1,12}", side) and int(side) for side in sides):
+            raise InputError(
+                f"'{text[:80]}' is not a machine. Give a number of nodes, such as 128, or sides "
+                f"of 1 or more joined by x, such as 32x32, or a name: {', '.join(PRESETS)}."
+            )
+        if len(sides) > MOST_DIMENSIONS:
+            raise InputError(
+                f"That machine has {len(sides)} dimensions. Use {MOST_DIMENSIONS} or fewer."
+            )
+        return "x".join(str(int(side)) for side in sides)
+
+    @model_validator(mode="after")
+    def _check_machine(self) -> Self:
+        if has_grid(self) and not self.machine:
+            raise InputError(
+                f"A {self.layout} needs a shape. Give the machine's sides, such as 32x32.",
+                "machine",
+            )
+        nodes, most = math.prod(self.sides), MOST_TORUS if has_grid(self) else MOST_FLAT
+        if nodes > most:
+            raise InputError(
+                f"That machine has {nodes:,} nodes; a {self.layout} machine may have {most:,}. "
+                "Use a smaller one, or group processors in cabinets.",
+                "machine",
+            )
+        return self
+
+    @property
+    def sides(self) -> tuple[int, ...]:
+        if self.machine in PRESETS:
+            return PRESETS[self.machine].sides
+        return tuple(map(int, self.machine.split("x"))) if self.machine else ()
+
+    @property
+    def layout(self) -> str:
+        """The topology, with its default filled in."""
+        return self.topology or ("torus" if len(self.sides) > 1 else "flat")
+
+    @property
+    def scatters(self) -> bool:
+        """Whether jobs on a mesh or torus take any nodes, not boxes."""
+        return not PLACEMENTS[self.placement].convex

@@ -1,0 +1,1 @@
+"""The links that jobs' messages cross, worked out from a finished run."""

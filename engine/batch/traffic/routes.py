@@ -1,0 +1,57 @@
+"""Dimension-order routing: along the first axis, then the second, and so on.
+
+On a torus each leg goes the shorter way round, and upwards if the two are equally long. A set of
+links is an array of flags indexed [axis, node], for the wire from that node to the next one up.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..grid import Grid
+
+Flags = NDArray[np.bool_]
+
+
+def links_crossed(grid: Grid, sources: Flags, targets: Flags) -> Flags:
+    """The links on the route from any source to any target, without walking one.
+
+    While a message travels along an axis, its earlier coordinates are its target's and its later
+    ones are its source's. So a line is entered where the sources match its later coordinates, and
+    left where the targets match its earlier ones. A link of the line is crossed if the nearest
+    entry on one side of it and the nearest exit on the other are close enough to go that way.
+    """
+    links = np.zeros((len(grid.sides), grid.size), bool)
+    for axis, (side, stride) in enumerate(zip(grid.sides, grid.strides, strict=True)):
+        entries = sources.reshape(-1, side, stride).any(axis=2)
+        exits = targets.reshape(-1, side, stride).any(axis=0).T
+        ring = grid.wraps and side > 2
+        up, down = (side // 2, (side - 1) // 2) if ring else (side, side)
+        below, above = _distances(np.concatenate([entries, exits]), ring)
+        later = len(entries)
+        crossed = below[:later, :, None] < np.ascontiguousarray(up - above[later:].T)
+        crossed |= above[:later, :, None] < np.ascontiguousarray(down - below[later:].T)
+        links[axis] = crossed.ravel()
+    return links
+
+
+def _distances(lines: Flags, ring: bool) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+    """The hops from each link's lower end down to a marked node, and from its upper end up."""
+    side = lines.shape[1]
+    at, never = np.arange(2 * side, dtype=np.int32), 4 * side
+    beyond = lines if ring else np.zeros_like(lines)
+    last = np.maximum.accumulate(np.where(np.hstack([beyond, lines]), at, -never), axis=1)
+    coming = np.where(np.hstack([lines, beyond]), at, never)
+    first = np.minimum.accumulate(coming[:, ::-1], axis=1)[:, ::-1]
+    return (at - last)[:, side:], (first - at)[:, 1 : side + 1]
+
+
+def upper_ends(grid: Grid, nodes: Flags) -> Flags:
+    """The links whose upper end is one of the nodes."""
+    return np.array([nodes.take(grid.rolled(axis, 1)) for axis in range(len(grid.sides))])
+
+
+def link_count(grid: Grid) -> int:
+    """A side of two has one wire between its nodes, even on a torus."""
+    return sum(
+        grid.size // side * (side if grid.wraps and side > 2 else side - 1) for side in grid.sides
+    )
