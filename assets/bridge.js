@@ -35,6 +35,7 @@
       follow: handOver("tasks", "follow"),
       showQuery: handOver("studies", "showQuery"),
       openRow: handOver("studies", "openRow"),
+      showLearn: handOver("learn", "showLearn"),
       showMoments: handOver("moments", "showMoments"),
       showRun: handOver("lab", "showRun"),
       showComparison: handOver("compare", "showComparison"),

@@ -41,6 +41,15 @@ export function select(label, choices, choose, attributes = {}) {
   return made;
 }
 
+/** A headline figure. @param {[string, string]} figure */
+export const tile = ([label, value]) =>
+  element(
+    "div",
+    { class: "tile" },
+    element("span", { class: "label" }, label),
+    element("strong", {}, value),
+  );
+
 /** Leaves the element alone if nothing changed, which spares a layout.
  * @param {Element} target @param {string} text */
 export function setText(target, text) {

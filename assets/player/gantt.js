@@ -31,10 +31,14 @@ function rectangle({ x, y, width }, { lo, hi, start, end }) {
   return [left, top, Math.min(width + 2, x(end)) - left, bottom - top];
 }
 
-/** @param {CanvasRenderingContext2D} context @param {string} text @param {number[]} box */
+/** Larger where there is room. @param {CanvasRenderingContext2D} context @param {string} text @param {number[]} box */
 function label(context, text, [left, top, width, height]) {
-  if (height >= 11 && width >= 7 * text.length + 4)
-    context.fillText(text, left + width / 2, top + height / 2 + 0.5);
+  if (height < 11 || width < 7 * text.length + 4) return;
+  const roomy = height >= 28 && width >= 12 * text.length + 8;
+  const { font } = context;
+  if (roomy) context.font = font.replace(/[\d.]+px/, "16px");
+  context.fillText(text, left + width / 2, top + height / 2 + 0.5);
+  if (roomy) context.font = font;
 }
 
 /** @param {CanvasRenderingContext2D} context @param {Lane} lane @param {View} view */
@@ -52,6 +56,8 @@ export function paintSchedule(context, lane, view) {
     // Most intervals of a large machine lie between two rows of pixels.
     if (job[index] !== selected && pixelRow(lo[index]) === pixelRow(hi[index])) continue;
     const block = replay.block(index);
+    block.end = Math.min(block.end, player.knownUntil);
+    if (block.end < block.start) continue;
     const box = rectangle(view, block);
     const [left, top, width, height] = box;
     if (block.job === selected) chosen.rect(left, top, Math.max(width, 1), Math.max(height, 0.5));

@@ -19,6 +19,8 @@ export class Player {
   onRest = null;
   time = 0;
   /** @type {number | undefined} where the cursor is headed while a window loads */ destination;
+  /** The Gantt shows no work after this time. */
+  knownUntil = Infinity;
   speed = 1;
   playing = false;
   colourBy = "job";

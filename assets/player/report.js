@@ -4,12 +4,9 @@ import { Player } from "schedscope/player.js";
 import { Deck } from "schedscope/presenting/deck.js";
 import { listenForPresenting } from "schedscope/presenting/mode.js";
 import { listenForSaves } from "schedscope/saving.js";
-import { offlineSource } from "schedscope/sources.js";
+import { carriedData, offlineSource } from "schedscope/sources.js";
 
-const packed = document.getElementById("data")?.textContent ?? "";
-const content = Uint8Array.from(atob(packed), (letter) => letter.charCodeAt(0));
-const stream = new Blob([content]).stream().pipeThrough(new DecompressionStream("gzip"));
-const { figures, runs, moments } = await new Response(stream).json();
+const { figures, runs, moments } = await carriedData();
 
 const config = { displayModeBar: false, showSendToCloud: false, responsive: true };
 document.querySelectorAll(".figure .graph").forEach((host, index) => {

@@ -7,5 +7,6 @@ MODULES = (
     "library",
     "sweep",
     "papers",
+    "learn",
     "moments",
 )

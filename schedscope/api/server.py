@@ -1,6 +1,8 @@
 """Starting the dashboard from Python."""
 
 import os
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from ..engine.sharing import open_scenario
@@ -13,13 +15,18 @@ def serve(
     port: int = 8050,
     browser: bool = True,
     lab: str | None = None,
+    lessons: Sequence[str | os.PathLike[str]] = (),
     **options: Any,
 ) -> None:
     """Serve the dashboard until interrupted, with any plug-ins registered so far.
 
-    It opens on `source` with `options`, which are those of `simulate`.
+    It opens on `source` with `options`, which are those of `simulate`. `lessons` are files
+    for the Learn page, which are checked first.
     """
+    from ..dashboard.lessons.shelf import Shelf
     from ..dashboard.server import run_server
 
     opening = None if source is None else open_scenario(os.fspath(source), lab, options)
-    run_server(opening, host, port, browser)
+    shelf = Shelf([Path(each) for each in lessons])
+    shelf.check()
+    run_server(opening, host, port, browser, shelf)

@@ -1,5 +1,6 @@
 """`schedscope serve`, which is also what runs when no command is named."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -19,11 +20,15 @@ def serve(
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8050,
     browser: Annotated[bool, typer.Option(help="Open the page in a browser.")] = True,
     lab: Annotated[str | None, typer.Option(help="The lab that reads SOURCE.")] = None,
+    lesson: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE.toml", help="A lesson for the Learn page. May be repeated."),
+    ] = None,
     plugin: PluginFlag = None,
 ) -> None:
     """Open the dashboard."""
     try:
-        server.serve(source, host=host, port=port, browser=browser, lab=lab)
+        server.serve(source, host=host, port=port, browser=browser, lab=lab, lessons=lesson or ())
     except InputError as error:
         if not is_question(error):
             raise

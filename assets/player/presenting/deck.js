@@ -1,6 +1,6 @@
 // A sequence of captioned moments, shown one at a time in one player.
 
-import { button, element, setText } from "schedscope/dom.js";
+import { button, element, setText, tile } from "schedscope/dom.js";
 import { turnWithArrows } from "schedscope/presenting/mode.js";
 
 /**
@@ -129,12 +129,3 @@ export class Deck {
     host.dataset.moment = String(index + 1);
   }
 }
-
-/** @param {[string, string]} figure */
-const tile = ([label, value]) =>
-  element(
-    "div",
-    { class: "tile" },
-    element("span", { class: "label" }, label),
-    element("strong", {}, value),
-  );

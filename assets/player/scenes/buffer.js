@@ -93,6 +93,12 @@ export default class BufferScene {
     this.canvas.setAttribute("aria-label", `The buffer is ${percent(fill)} full.${risk}`);
   }
 
+  /** @param {boolean} on */
+  conceal(on) {
+    Object.assign(this.reveal, { checked: !on, disabled: on });
+    this.lane.invalidate();
+  }
+
   #refresh() {
     this.#paint();
     this.reading.update(this.reveal.checked);

@@ -1,0 +1,177 @@
+// The Learn page: its contents, a lesson or a round of the game, whichever the address names.
+
+import { Address } from "schedscope/dash/address.js";
+import { element } from "schedscope/dom.js";
+import { contentsPage } from "schedscope/learn/contents.js";
+import { Desk } from "schedscope/learn/desk.js";
+import { Game } from "schedscope/learn/game.js";
+import { Lesson } from "schedscope/learn/lesson.js";
+
+/** @typedef {Record<string, string>} Place */
+
+const host = /** @type {HTMLElement} */ (document.getElementById("learn"));
+const problem = element("p", { id: "learn-error", class: "warning", role: "alert", hidden: "" });
+const desk = new Desk();
+const [lesson, game] = [new Lesson(desk), new Game(desk)];
+/** @type {import("schedscope/learn/contents.js").Contents} */
+let contents = { lessons: [], rounds: [] };
+let latest = 0;
+
+// An answer is one character: the choice's number, 0 if it was only shown, and - if it is open.
+const address = new Address(() => ({
+  step: lesson.bundle && lesson.index + 1,
+  answers: lesson.bundle && lesson.answers.map((at) => (at === undefined ? "-" : at + 1)).join(""),
+  moves: game.position?.moves.join() || null,
+}));
+
+export function showLearn() {
+  open(Object.fromEntries(new URLSearchParams(location.search)), false);
+}
+
+/** @param {string} route @param {RequestInit} [options] */
+async function ask(route, options) {
+  const response = await fetch(`/api/learn/${route}`, options).catch(() => {
+    throw new Error("The server does not answer. Start SchedScope again, then reload.");
+  });
+  if (!response.ok) throw new Error(await response.text());
+  return response.json();
+}
+
+/** Do something slow, and show why if it fails. @param {() => Promise<void>} work */
+async function attempt(work) {
+  host.setAttribute("aria-busy", "true");
+  problem.hidden = true;
+  try {
+    await work();
+  } catch (error) {
+    showContents(true);
+    problem.textContent = /** @type {Error} */ (error).message;
+    problem.hidden = false;
+  } finally {
+    host.removeAttribute("aria-busy");
+  }
+}
+
+/** @param {Place} place @param {boolean} [focus] */
+function open(place, focus = true) {
+  const ticket = ++latest;
+  return attempt(async () => {
+    contents = await ask("contents");
+    const route = place.lesson
+      ? `lessons/${encodeURIComponent(place.lesson)}`
+      : place.round && roundRoute(place.round, place.moves ?? "");
+    const found = route && (await ask(route));
+    if (ticket !== latest) return;
+    if (!found) return showContents(focus);
+    lesson.close();
+    game.close();
+    host.replaceChildren(desk.root);
+    const shown = place.lesson ? openLesson(place, found) : openRound(place.round, found);
+    document.title = `${found.title} · SchedScope`;
+    if (focus) desk.title.focus();
+    await shown;
+  });
+}
+
+/** @param {Place} place */
+const queryOf = (place) => new URLSearchParams({ v: "1", ...place }).toString();
+
+/** A link that opens its place without loading the page again. @param {Place} place @param {...(Node | string)} content */
+function link(place, ...content) {
+  const made = element("a", { href: `/learn?${queryOf(place)}` }, ...content);
+  made.addEventListener("click", (event) => {
+    if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    open(place);
+  });
+  return made;
+}
+
+/** @param {Place | null} next @param {string} words */
+function ending(next, words) {
+  const made = link(next ?? {}, next ? words : "All lessons");
+  return [Object.assign(made, { id: "learn-next", className: "button primary" })];
+}
+
+const home = () => Object.assign(link({}, "← All lessons"), { id: "all-lessons" });
+
+/** @param {boolean} focus */
+function showContents(focus) {
+  lesson.close();
+  game.close();
+  host.replaceChildren(contentsPage(contents, { link, upload, remove }, problem));
+  document.title = "Learn · SchedScope";
+  address.open(queryOf({}));
+  if (focus) host.querySelector("h1")?.focus();
+}
+
+/** @param {Place} place @param {import("schedscope/learn/lesson.js").Bundle} bundle */
+function openLesson({ lesson: name, step, answers = "" }, bundle) {
+  const route = `/api/learn/lessons/${encodeURIComponent(name)}`;
+  const next = contents.lessons[contents.lessons.findIndex((each) => each.name === name) + 1];
+  /** @param {string} kind @param {string} words @param {string} title */
+  const file = (kind, words, title) =>
+    element(
+      "a",
+      { id: `lesson-${kind}`, href: `${route}/lesson.${kind}`, download: "", title },
+      words,
+    );
+  desk.above.replaceChildren(
+    home(),
+    file("html", "Export", "Save one HTML file that plays with no server"),
+    file("toml", "Lesson file", "Save this lesson's TOML file, to edit"),
+  );
+  /** @param {string} run @param {number} lane */
+  const labLink = (run, lane) => {
+    const { runs, steps, selection } = bundle.steps[lesson.index].show;
+    const place = { run, step: String(steps[lane]), ...(selection && { job: selection }) };
+    const words = runs.length > 1 ? `: ${bundle.runs[run].label}` : "";
+    const href = `${route}/lab?${new URLSearchParams(place)}`;
+    return element("a", { href }, `Open in the lab${words}`);
+  };
+  const onChange = () => address.update();
+  address.open(queryOf({ lesson: name }));
+  return lesson.open(
+    bundle,
+    { labLink, onChange, ending: () => ending(next ? { lesson: next.name } : null, "Next lesson") },
+    (parseInt(step) || 1) - 1,
+    [...answers].map((letter) => (/\d/.test(letter) ? Number(letter) - 1 : undefined)),
+  );
+}
+
+/** @param {string} round @param {string} moves */
+const roundRoute = (round, moves) =>
+  `rounds/${encodeURIComponent(round)}?${new URLSearchParams({ moves })}`;
+
+/** @param {string} round @param {import("schedscope/learn/game.js").Position} position */
+function openRound(round, position) {
+  const count = contents.rounds.length;
+  const next = Number(round) < count ? { round: String(Number(round) + 1) } : null;
+  desk.above.replaceChildren(home(), element("span", {}, `Round ${round} of ${count}`));
+  address.open(queryOf({ round }));
+  const referee = {
+    ask: (/** @type {string[]} */ moves) => ask(roundRoute(round, moves.join())),
+    onChange: () => address.update(),
+    ending: () => ending(next, "Next round"),
+  };
+  return game.open(referee, position);
+}
+
+function upload() {
+  const picker = element("input", { type: "file", accept: ".toml" });
+  picker.addEventListener("change", () => {
+    const body = picker.files?.[0];
+    if (!body) return;
+    attempt(async () => open({ lesson: (await ask("lessons", { method: "POST", body })).name }));
+  });
+  picker.click();
+}
+
+/** @param {import("schedscope/learn/contents.js").LessonCard} card */
+function remove({ name, title }) {
+  if (!confirm(`Remove '${title}' from this server? Your own file is not touched.`)) return;
+  attempt(async () => {
+    await ask(`lessons/${name}`, { method: "DELETE" });
+    await open({});
+  });
+}

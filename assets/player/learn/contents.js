@@ -1,0 +1,66 @@
+// The Learn page's first screen: a card for each lesson, and for each round of the game.
+
+import { button, element } from "schedscope/dom.js";
+import { plural } from "schedscope/format.js";
+
+/** @typedef {{name: string, title: string, summary: string, own: boolean, removable: boolean, about: {lab: string, steps: number} | null}} LessonCard */
+/** @typedef {{lessons: LessonCard[], rounds: {title: string, summary: string, goal: string}[]}} Contents */
+/**
+ * @typedef {object} Actions
+ * @property {(place: Record<string, string>, ...content: (Node | string)[]) => HTMLElement} link
+ * @property {() => void} upload
+ * @property {(lesson: LessonCard) => void} remove
+ */
+
+/** @param {Contents} contents @param {Actions} actions @param {HTMLElement} problem */
+export function contentsPage({ lessons, rounds }, { link, upload, remove }, problem) {
+  /** @param {Record<string, string>} place @param {string} label @param {{title: string, summary: string}} words */
+  const card = (place, label, { title, summary }) =>
+    element(
+      "li",
+      { class: "card" },
+      element("span", { class: "label" }, label),
+      element("h3", {}, link(place, title)),
+      element("p", {}, summary),
+    );
+  /** @param {LessonCard} lesson @param {number} index */
+  const lessonCard = (lesson, index) => {
+    const { name, about, own, title } = lesson;
+    const facts = about ? `${about.lab} · ${plural(about.steps, "question")}` : "Cannot be read";
+    const made = card({ lesson: name }, own ? facts : `${index + 1} · ${facts}`, lesson);
+    if (lesson.removable)
+      made.append(button("Remove", "", () => remove(lesson), { "aria-label": `Remove ${title}` }));
+    return made;
+  };
+  /** @param {string} title @param {string} about @param {HTMLElement[]} cards @param {...HTMLElement} tools */
+  const section = (title, about, cards, ...tools) =>
+    element(
+      "section",
+      {},
+      element("header", {}, element("h2", {}, title), element("p", {}, about), ...tools),
+      element("ul", { class: "cards" }, ...cards),
+    );
+  const [own, builtIn] = [true, false].map((wanted) =>
+    lessons.filter((lesson) => lesson.own === wanted).map(lessonCard),
+  );
+  const about = "Open a lesson that you wrote. To begin one, save any lesson's file and edit it.";
+  const adding = button("Open a lesson file", about, upload, {
+    id: "add-lesson",
+    class: "offstage",
+  });
+  return element(
+    "div",
+    { class: "page course" },
+    element("h1", { class: "unseen", tabindex: "-1" }, "Learn"),
+    problem,
+    own.length ? section("Your lessons", "", own) : "",
+    section("Lessons", "Make a prediction, then watch the simulator answer.", builtIn, adding),
+    section(
+      "You be the scheduler",
+      "Choose which job starts, and where. The engine scores you against FCFS and EASY.",
+      rounds.map((round, index) =>
+        card({ round: String(index + 1) }, `Round ${index + 1} · ${round.goal}`, round),
+      ),
+    ),
+  );
+}

@@ -1,0 +1,55 @@
+// What a lesson and the game share: words on the left, and a stage on the right.
+
+import { element } from "schedscope/dom.js";
+import { LessonPlayer } from "schedscope/learn/player.js";
+import { css, jobColour } from "schedscope/palette.js";
+
+export class Desk {
+  constructor() {
+    this.title = element("h1", { tabindex: "-1" });
+    this.above = element("div", { class: "row offstage" });
+    this.progress = element("div", { class: "progress" });
+    this.words = element("div", { class: "words", tabindex: "0", role: "group" });
+    this.words.setAttribute("aria-labelledby", (this.title.id = "desk-title"));
+    this.foot = element("div", { class: "row foot" });
+    this.stage = element("div", { id: "stage", class: "stage" });
+    this.table = element("div", { class: "game-table", hidden: "" });
+    this.player = new LessonPlayer(this.stage);
+    const panel = [this.above, this.title, this.progress, this.words, this.foot];
+    this.root = element(
+      "div",
+      { class: "desk" },
+      element("section", { class: "card lectern", "aria-labelledby": this.title.id }, ...panel),
+      this.stage,
+      this.table,
+    );
+  }
+}
+
+/** A job's name in its colour. @param {string} name @param {number} row */
+export const jobTag = (name, row) =>
+  element("b", { class: "tag", style: `background: ${css(jobColour(row))}` }, name);
+
+/** Keep a number on one line with its unit. @param {string} text */
+export const unbroken = (text) => text.replace(/(?<=\d) (?=(s|min|h|d|[kMGTP]B)\b)/g, "\u00a0");
+
+/** @param {string[]} texts */
+export const paragraphs = (texts) => texts.map((text) => element("p", {}, unbroken(text)));
+
+/** The first row heads the columns, and the first column the rows. @param {(string | Node)[][]} rows @param {string} corner */
+export function table([[, ...headings], ...rows], corner) {
+  const head = [element("span", { class: "unseen" }, corner), ...headings];
+  return element(
+    "table",
+    { class: "table" },
+    element("tr", {}, ...head.map((cell) => element("th", { scope: "col" }, cell))),
+    ...rows.map(([name, ...cells]) =>
+      element(
+        "tr",
+        {},
+        element("th", { scope: "row" }, name),
+        ...cells.map((cell) => element("td", {}, cell)),
+      ),
+    ),
+  );
+}

@@ -1,0 +1,243 @@
+// You be the scheduler. Every move goes to the engine, which answers with the new position or with
+// why the move is illegal: see dashboard/lessons/board.py.
+
+import { button, element, setText, tile } from "schedscope/dom.js";
+import { duration, plural } from "schedscope/format.js";
+import { agenda, waited } from "schedscope/learn/agenda.js";
+import { Board } from "schedscope/learn/board.js";
+import { paragraphs, table } from "schedscope/learn/desk.js";
+import { offlineSource } from "schedscope/sources.js";
+
+/**
+ * @typedef {object} Position
+ * @property {string} title
+ * @property {string} brief
+ * @property {string} goal
+ * @property {number} target the rival's mean wait
+ * @property {number} horizon
+ * @property {number[]} sides
+ * @property {string[]} moves the legal ones
+ * @property {{cause: string, text: string, nodes: number[]} | null} refusal
+ * @property {number} now
+ * @property {number | null} nextEvent
+ * @property {number[]} owners
+ * @property {{job_id: string, submit: number, size: number, runtime: number, start: number | null, end: number | null}[]} jobs
+ * @property {Record<string, number[]>} hints
+ * @property {string[]} news
+ * @property {Result | null} result
+ */
+/** @typedef {{met: boolean, verdict: string, moral: string, solution: string, violations: string[], scores: string[][], runs: any[]}} Result */
+/** @typedef {{ask: (moves: string[]) => Promise<Position>, onChange: () => void, ending: () => HTMLElement[]}} Referee */
+
+const HOW = [
+  "Pick a job, then drag a box of nodes for it. To wrap round an edge, drag the box in two parts.",
+  "By keyboard: digits pick a job, arrows move, Shift with arrows stretches, Space marks, Enter starts, W waits, U undoes and H hints.",
+];
+
+export class Game {
+  /** @type {Position | null} */ position = null;
+  /** @type {Referee | null} */ referee = null;
+  chosen = "";
+  /** Moves are made in turn, however fast they are asked for. */
+  #turns = Promise.resolve();
+
+  /** @param {import("schedscope/learn/desk.js").Desk} desk */
+  constructor(desk) {
+    this.desk = desk;
+    this.board = new Board((insist) => this.#marked(insist));
+    this.clock = element("h2", { id: "game-clock" });
+    this.prompt = element("span");
+    this.jobs = element("div", { class: "card agenda", role: "group", "aria-label": "Jobs" });
+    this.message = element("p", { id: "game-message", role: "status" });
+    this.tally = element("div", { class: "headline" });
+    /** @param {string} id @param {string} label @param {string} title @param {() => void} action */
+    const control = (id, label, title, action) => button(label, title, action, { id, class: "" });
+    this.controls = {
+      enter: control("game-start", "Start", "Start it on the marked nodes", () =>
+        this.#marked(true),
+      ),
+      w: control("game-wait", "", "Let time pass (W)", () => this.#play((m) => [...m, "wait"])),
+      h: control("game-hint", "Hint", "Mark a box that the job can take (H)", () => this.#hint()),
+      u: control("game-undo", "Undo", "Take a move back (U)", () =>
+        this.#play((m) => m.slice(0, -1)),
+      ),
+      r: control("game-restart", "Restart", "Begin this round again", () => this.#play(() => [])),
+    };
+    const { enter, w, h } = this.controls;
+    desk.table.append(
+      element(
+        "section",
+        { class: "card board-card" },
+        element("header", {}, this.clock, this.prompt),
+        element("div", { class: "floor" }, this.board.root),
+        element("div", { class: "row" }, enter, h, w),
+      ),
+      this.jobs,
+    );
+    addEventListener("keydown", (event) => this.#press(event));
+  }
+
+  /** @param {Referee} referee @param {Position} position */
+  open(referee, position) {
+    Object.assign(this, { referee, position: null, chosen: "" });
+    this.desk.title.textContent = position.title;
+    this.desk.progress.replaceChildren();
+    return this.#show(position);
+  }
+
+  close() {
+    this.referee = this.position = null;
+    this.#seat(false);
+    this.desk.stage.classList.remove("results");
+  }
+
+  /** @param {boolean} playing */
+  #seat(playing) {
+    this.desk.table.hidden = !playing;
+    this.desk.stage.hidden = playing;
+  }
+
+  /** @param {(moves: string[]) => string[]} change */
+  #play(change) {
+    const { referee } = this;
+    this.#turns = this.#turns.then(async () => {
+      if (!referee || referee !== this.referee || !this.position) return;
+      try {
+        const position = await referee.ask(change(this.position.moves));
+        if (referee === this.referee) await this.#show(position, true);
+      } catch (error) {
+        this.#say(/** @type {Error} */ (error).message, "failed");
+      }
+    });
+  }
+
+  /** @param {boolean} insist */
+  #marked(insist) {
+    const nodes = [...this.board.marked].sort((a, b) => a - b);
+    const move = `${this.chosen}:${nodes.join(".")}`;
+    if (insist || nodes.length >= (this.#job()?.size ?? 0)) this.#play((moves) => [...moves, move]);
+    else this.#label();
+  }
+
+  #job() {
+    return this.position?.jobs.find((job) => job.job_id === this.chosen);
+  }
+
+  #hint() {
+    const box = this.position?.hints[this.chosen];
+    this.board.setMarks(box ?? []);
+    this.#label();
+    if (!box) return this.#say(`Job ${this.chosen} is not in the queue. Pick one that is waiting.`);
+    if (!box.length)
+      return this.#say(`No free box holds job ${this.chosen}. Pick another, or wait.`);
+    this.#say("This box is legal, though it may not be the best. Choose Start to take it.");
+  }
+
+  /** @param {string} text @param {string} [cause] of a refusal */
+  #say(text, cause = "") {
+    this.message.className = cause && "warning";
+    this.message.dataset.cause = cause;
+    this.message.textContent = text;
+  }
+
+  /** @param {string} name */
+  #choose(name) {
+    this.chosen = name;
+    this.#label();
+  }
+
+  #label() {
+    const [job, { enter }] = [this.#job(), this.controls];
+    for (const row of this.jobs.querySelectorAll("button"))
+      row.setAttribute("aria-pressed", String(row.dataset.job === this.chosen));
+    setText(enter, `Start ${this.chosen} here`);
+    const marks = `${this.board.marked.size} of ${plural(job?.size ?? 0, "node")}`;
+    setText(this.prompt, `Job ${this.chosen}: ${marks} marked`);
+  }
+
+  /** @param {Position} position @param {boolean} [moved] */
+  async #show(position, moved = false) {
+    const { desk, board, controls } = this;
+    const { jobs, now, hints, refusal, result, nextEvent } = position;
+    const fresh = !this.position || Boolean(this.position.result);
+    this.position = position;
+    this.referee?.onChange();
+    controls.u.disabled = controls.r.disabled = !position.moves.length;
+    this.#seat(!result);
+    if (result) return this.#conclude(position, result, moved);
+
+    if (!refusal || !this.chosen) {
+      const waiting = Object.keys(hints);
+      this.chosen = waiting.find((name) => hints[name].length) ?? waiting[0];
+    }
+    board.show(
+      position.sides,
+      position.owners,
+      jobs.map((job) => job.job_id),
+    );
+    board.setMarks([], refusal?.nodes);
+    this.jobs.replaceChildren(...agenda(position, this.chosen, (name) => this.#choose(name)));
+    this.#label();
+    setText(this.clock, `${position.sides.join("×")} torus, minute ${now / 60}`);
+    setText(controls.w, nextEvent === null ? "Wait" : `Wait until ${duration(nextEvent)}`);
+    const fits = Object.values(hints).some((box) => box.length);
+    const news = `Minute ${now / 60}: ${position.news.join(", ")}.`;
+    this.#say(refusal?.text ?? `${news} ${fits ? "Your move." : "Nothing fits."}`, refusal?.cause);
+    const mean = jobs.reduce((sum, job) => sum + waited(job, now), 0) / jobs.length;
+    this.tally.replaceChildren(
+      tile(["Your mean wait so far", duration(mean)]),
+      tile([`Goal: ${position.goal}`, duration(position.target)]),
+    );
+    if (fresh) {
+      const how = element("div", { id: "board-keys", class: "how offstage" }, ...paragraphs(HOW));
+      desk.words.replaceChildren(...paragraphs([position.brief]), this.tally, this.message, how);
+      desk.foot.replaceChildren(controls.u, controls.r);
+    }
+    if (moved && (fresh || !desk.root.querySelector(":focus:not(:disabled)"))) board.focus();
+    desk.root.dataset.showing = `move ${position.moves.length}`;
+  }
+
+  /** @param {Position} position @param {Result} result @param {boolean} moved */
+  async #conclude({ goal, moves, jobs }, { met, verdict, violations, ...result }, moved) {
+    const { desk, controls, referee } = this;
+    const { player } = desk;
+    const heading = element("h2", {
+      id: "verdict",
+      tabindex: "-1",
+      class: met ? "right" : "wrong",
+    });
+    heading.append(verdict);
+    const solved = moves.join() === result.solution;
+    const solution = () => this.#play(() => result.solution.split(","));
+    this.#say("");
+    desk.words.replaceChildren(
+      heading,
+      ...paragraphs([met ? `Goal reached. ${result.moral}` : `The goal: ${goal} on mean wait.`]),
+      table(result.scores, "Score"),
+      element("p", { id: "game-audit" }, violations[0] ?? "✓ The audit passed this schedule."),
+      solved ? "" : button("See a good schedule", "", solution, { id: "game-solution", class: "" }),
+      this.message,
+    );
+    desk.foot.replaceChildren(controls.u, controls.r, ...(referee?.ending() ?? []));
+    if (moved) heading.focus();
+    desk.stage.classList.add("results");
+    player.selection = null;
+    await player.show(
+      result.runs.map((run) => offlineSource(run, run.label)),
+      { time: 0 },
+    );
+    if (referee !== this.referee || !player.lanes.length) return;
+    player.lanes[0].timeline.showRange(null);
+    player.seek(Math.max(...jobs.map((job) => job.submit)));
+    desk.root.dataset.showing = "result";
+  }
+
+  /** @param {KeyboardEvent} event */
+  #press({ key = "", ctrlKey, metaKey, altKey }) {
+    if (!this.position || this.position.result || ctrlKey || metaKey || altKey) return;
+    const job = this.position.jobs[Number(key) - 1];
+    if (job) this.#choose(job.job_id);
+    const letter = key.toLowerCase();
+    if (letter === "w" || letter === "u" || letter === "h") this.controls[letter].click();
+  }
+}

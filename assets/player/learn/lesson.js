@@ -1,0 +1,206 @@
+// Plays a lesson: a question, a prediction, then the moment that answers it. The page and the file
+// to hand out both use this, and dashboard/lessons/bundles.py packs what it needs.
+
+import { button, clamp, element } from "schedscope/dom.js";
+import { bindKeys } from "schedscope/keys.js";
+import { jobTag, paragraphs, table, unbroken } from "schedscope/learn/desk.js";
+import { presenting, turnWithArrows } from "schedscope/presenting/mode.js";
+import { offlineSource } from "schedscope/sources.js";
+
+/** @typedef {{runs: string[], steps: number[], selection: string | null, zoom: [number, number] | null}} Cue */
+/**
+ * @typedef {object} Step
+ * @property {string[]} text
+ * @property {string[][]} table
+ * @property {Cue} ask
+ * @property {string} question
+ * @property {string[]} choices
+ * @property {number} right
+ * @property {Cue} show
+ * @property {string[]} explanation
+ */
+/** @typedef {{title: string, takeaway: string[], steps: Step[], runs: Record<string, {label: string, windows: any[], why: any}>}} Bundle */
+/**
+ * What only a server can offer.
+ * @typedef {object} Extras
+ * @property {(run: string, lane: number) => HTMLElement} [labLink]
+ * @property {() => HTMLElement[]} [ending] where to go when the lesson is over
+ * @property {() => void} [onChange]
+ */
+
+const SKIPPED = -1;
+
+export class Lesson {
+  /** @type {Bundle | null} */ bundle = null;
+  /** @type {Extras} */ extras = {};
+  /** @type {(number | undefined)[]} the learner's choice at each step */ answers = [];
+  /** One past the last step is the summary. */
+  index = 0;
+  #ticket = 0;
+
+  /** @param {import("schedscope/learn/desk.js").Desk} desk */
+  constructor(desk) {
+    this.desk = desk;
+    const digits = [1, 2, 3, 4, 5, 6].map((digit) => [digit, () => this.answer(digit - 1)]);
+    bindKeys(Object.fromEntries(digits), () => Boolean(this.bundle));
+  }
+
+  /** @param {Bundle} bundle @param {Extras} [extras] @param {number} [index] @param {(number | undefined)[]} [answers] */
+  open(bundle, extras = {}, index = 0, answers = []) {
+    Object.assign(this, { bundle, extras });
+    this.answers = bundle.steps.map(({ choices }, at) =>
+      (answers[at] ?? Infinity) < choices.length ? answers[at] : undefined,
+    );
+    this.desk.title.textContent = bundle.title;
+    turnWithArrows({
+      turn: (by) => this.turn(by),
+      applies: () => presenting() && Boolean(this.bundle),
+    });
+    return this.go(index, false);
+  }
+
+  close() {
+    this.bundle = null;
+    this.#ticket++;
+    this.desk.player.halt();
+    delete this.desk.root.dataset.showing;
+  }
+
+  /** Forward is first the answer and then the next question. @param {1 | -1} by */
+  turn(by) {
+    const open = this.bundle?.steps[this.index] && this.answers[this.index] === undefined;
+    if (by > 0 && open) this.answer(SKIPPED);
+    else this.go(this.index + by);
+  }
+
+  /** @param {number} choice */
+  answer(choice) {
+    const step = this.bundle?.steps[this.index];
+    if (!step || this.answers[this.index] !== undefined || choice >= step.choices.length) return;
+    this.answers[this.index] = choice;
+    this.go(this.index, true, this.desk.player.lanes.length ? this.desk.player.position : 0);
+  }
+
+  /** @param {number} index @param {boolean} [focus] @param {number} [from] where the replay sets out */
+  async go(index, focus = true, from = Infinity) {
+    const { bundle, desk } = this;
+    if (!bundle) return;
+    const [ticket, { player }] = [++this.#ticket, desk];
+    this.index = clamp(index, 0, bundle.steps.length);
+    const step = bundle.steps[this.index];
+    const asking = Boolean(step) && this.answers[this.index] === undefined;
+    const cue = asking ? step.ask : (step ?? bundle.steps[this.index - 1]).show;
+    delete desk.root.dataset.showing;
+    this.#showProgress(bundle);
+    desk.words.replaceChildren(...(step ? this.#stepWords(step, bundle) : this.#summary(bundle)));
+    desk.foot.replaceChildren(...this.#buttons(bundle, asking));
+    desk.words.scrollTop = 0;
+    if (focus)
+      (desk.words.querySelector("[tabindex]") ?? desk.words).focus({ preventScroll: true });
+    this.extras.onChange?.();
+
+    player.halt();
+    desk.stage.classList.toggle("concealed", asking);
+    player.selection = asking ? cue.selection : null;
+    const sources = cue.runs.map((name) => {
+      const source = offlineSource(bundle.runs[name], bundle.runs[name].label);
+      // The engine's reasons would give the answer away.
+      return asking ? { ...source, why: async () => ({}) } : source;
+    });
+    await player.show(sources, { step: cue.steps[0] });
+    if (ticket !== this.#ticket || player.lanes.length !== sources.length) return;
+    player.conceal(asking ? cue.steps : null);
+    player.lanes[0].timeline.showRange(cue.zoom);
+    await player.glide(from, cue.steps);
+    if (ticket !== this.#ticket) return;
+    player.select(cue.selection);
+    desk.root.dataset.showing = step ? `${asking ? "question" : "answer"} ${index + 1}` : "summary";
+  }
+
+  /** @param {Bundle} bundle */
+  #showProgress({ steps }) {
+    const marks = steps.map((step, index) => {
+      const name = `Question ${index + 1}`;
+      const mark = button(String(index + 1), name, () => this.go(index), { "aria-label": name });
+      mark.className = outcome(step, this.answers[index]);
+      if (index === this.index) mark.setAttribute("aria-current", "step");
+      return mark;
+    });
+    this.desk.progress.replaceChildren(...marks);
+  }
+
+  /** @param {Step} step @param {Bundle} bundle */
+  #stepWords(step, { runs }) {
+    const chosen = this.answers[this.index];
+    const choices = step.choices.map((text, index) => {
+      const judged = chosen !== undefined && (index === step.right || index === chosen);
+      const sign = judged ? (index === step.right ? "✓" : "✗") : String(index + 1);
+      const made = button("", "", () => this.answer(index), { class: "choice" });
+      made.append(element("kbd", {}, sign), element("span", {}, text));
+      made.disabled = chosen !== undefined;
+      if (judged) made.classList.add(outcome(step, index));
+      return made;
+    });
+    const question = [
+      element("h2", { id: "question" }, unbroken(step.question)),
+      element(
+        "div",
+        { class: "choices", role: "group", "aria-labelledby": "question" },
+        ...choices,
+      ),
+    ];
+    if (chosen === undefined) {
+      /** @type {string[]} */
+      const ids = runs[step.ask.runs[step.ask.runs.length - 1]].windows[0].jobs.job_id;
+      const [headings, ...rows] = step.table;
+      const tagged = rows.map(([id, ...cells]) => [jobTag(id, ids.indexOf(id)), ...cells]);
+      const jobs = headings ? [table([headings, ...tagged], "Job")] : [];
+      return [...paragraphs(step.text), ...jobs, ...question];
+    }
+    const verdicts = { right: "Right. ", wrong: "Not quite. ", seen: "", open: "" };
+    const kind = outcome(step, chosen);
+    const explanation = paragraphs(step.explanation);
+    explanation[0].prepend(element("strong", { id: "verdict", class: kind }, verdicts[kind]));
+    const { labLink } = this.extras;
+    const links = labLink ? step.show.runs.map(labLink) : [];
+    return [
+      ...question,
+      element("div", { id: "explanation", tabindex: "-1" }, ...explanation),
+      element("div", { class: "lab-links offstage" }, ...links),
+    ];
+  }
+
+  /** @param {Bundle} bundle */
+  #summary({ steps, takeaway }) {
+    const outcomes = steps.map((step, index) => outcome(step, this.answers[index]));
+    const right = outcomes.filter((each) => each === "right").length;
+    const tried = right + outcomes.filter((each) => each === "wrong").length;
+    const score = tried ? `You predicted ${right} of ${tried} correctly.` : "";
+    return [
+      element("h2", {}, takeaway.length ? "What to remember" : "That was the last question"),
+      element("div", { id: "explanation", tabindex: "-1" }, ...paragraphs(takeaway)),
+      element("p", { id: "score" }, score),
+    ];
+  }
+
+  /** @param {Bundle} bundle @param {boolean} asking */
+  #buttons(bundle, asking) {
+    const left = bundle.steps.length - this.index;
+    const back = button("Back", "The question before", () => this.turn(-1), { class: "" });
+    back.disabled = !this.index;
+    if (!left) {
+      const again = () => this.open(bundle, this.extras).then(() => this.desk.words.focus());
+      const ending = this.extras.ending?.() ?? [];
+      return [back, button("Start again", "Forget your answers", again, { class: "" }), ...ending];
+    }
+    const words = asking ? "Show the answer" : left > 1 ? "Next question" : "Finish";
+    const look = { id: "lesson-next", class: asking ? "" : "primary" };
+    return [back, button(words, words, () => this.turn(1), look)];
+  }
+}
+
+/** @param {Step} step @param {number | undefined} chosen */
+function outcome({ right }, chosen) {
+  if (chosen === undefined) return "open";
+  return chosen === SKIPPED ? "seen" : chosen === right ? "right" : "wrong";
+}

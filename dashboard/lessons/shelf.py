@@ -1,0 +1,87 @@
+"""Where lessons come from: the package, the command line, and uploads."""
+
+import hashlib
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from importlib import resources
+from pathlib import Path
+
+from ...engine.core.errors import InputError, unknown
+from ...engine.core.home import data_folder, data_path, write_file
+from ...engine.sharing import MOST_BYTES
+from ...engine.teaching.lesson import located, read_lesson
+from ...engine.teaching.rehearsal import rehearse
+
+# In the order of a course.
+BUILT_IN = (
+    "fcfs-blocking",
+    "backfilling",
+    "over-asking",
+    "fragmentation",
+    "optical-links",
+    "moulding",
+    "prediction",
+    "critical-path",
+    "long-memory",
+    "convex-io",
+    "look-ahead",
+)
+_UPLOADED = re.compile("my-[0-9a-f]{12}")
+
+
+def read_file(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            return file.read(MOST_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"Cannot read '{path}': {error.strerror}. Check the path.") from None
+
+
+def name_of(path: Path) -> str:
+    """What a lesson's file is called in an address."""
+    return re.sub("[^a-z0-9]+", "-", path.stem.lower()).strip("-") or "lesson"
+
+
+class Shelf:
+    """`files` are read afresh each time, so that their author can edit and reload."""
+
+    def __init__(self, files: Sequence[Path] = ()) -> None:
+        self.files = {name_of(path): path.absolute() for path in files}
+        if len(self.files) < len({path.absolute() for path in files}):
+            raise InputError("Two lessons have the same file name. Rename one.", "lesson")
+
+    def check(self) -> None:
+        """Raise InputError unless the engine bears out each of the files."""
+        for path in self.files.values():
+            content = read_file(path)
+            with located(path.name), rehearse(read_lesson(content)):
+                pass
+
+    def uploaded(self) -> list[str]:
+        names = sorted(path.stem for path in data_path("lessons").glob("*.toml"))
+        return list(filter(_UPLOADED.fullmatch, names))
+
+    def names(self) -> list[str]:
+        return list(dict.fromkeys([*self.files, *self.uploaded(), *BUILT_IN]))
+
+    def content(self, name: str) -> bytes:
+        if name not in self.names():
+            raise unknown("lesson", name, self.names())
+        if name in self.files:
+            return read_file(self.files[name])
+        if name in BUILT_IN:
+            return (resources.files(__package__) / f"{name}.toml").read_bytes()
+        return read_file(data_path("lessons") / f"{name}.toml")
+
+    def add(self, content: bytes) -> str:
+        """Keep an upload. It takes the place of an earlier one with its title."""
+        name = f"my-{hashlib.sha256(read_lesson(content).title.encode()).hexdigest()[:12]}"
+        write_file(data_folder("lessons") / f"{name}.toml", content, durable=True)
+        return name
+
+    def remove(self, name: str) -> None:
+        if name not in self.uploaded():
+            raise InputError("Only an uploaded lesson can be removed. Reload the page.")
+        with suppress(FileNotFoundError):
+            (data_path("lessons") / f"{name}.toml").unlink()

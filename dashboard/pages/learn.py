@@ -1,0 +1,108 @@
+"""The Learn page. assets/player/dash/learn.js fills it, from the routes here."""
+
+from functools import lru_cache, partial
+from urllib.parse import urlencode
+
+import dash
+from dash import ClientsideFunction, Dash, Input, Output, html
+from flask import Blueprint, Response, jsonify, redirect, request
+from werkzeug.wrappers import Response as Redirection
+
+from ...engine import sharing
+from ...engine.core.errors import InputError, unknown
+from ...engine.core.run import Run
+from ...engine.core.scenario import Scenario
+from ...engine.teaching.lesson import read_lesson
+from ...engine.teaching.rehearsal import scenarios_of
+from ...engine.teaching.rounds import ROUNDS
+from ...engine.workers.errands import packed_run, unpack_run
+from ..lessons.board import position
+from ..lessons.bundles import bundle, contents, handout
+from ..packing import to_json
+from ..routes import download
+from ..services import link_to, services, while_connected
+
+blueprint = Blueprint("learn", __name__, url_prefix="/api/learn")
+
+
+def layout(**_: object) -> html.Div:
+    return html.Div(html.Main(id="learn"), id="learn-page")
+
+
+def _in_worker(scenario: Scenario) -> Run:
+    """Not through the cache: a lesson's own input has a new path each time."""
+    packed = services().pool.perform(partial(packed_run, scenario), while_connected())
+    return unpack_run(packed, scenario)
+
+
+@lru_cache(maxsize=32)
+def _bundle(content: bytes) -> str:
+    return bundle(content, _in_worker)
+
+
+@blueprint.get("/contents")
+def list_contents() -> Response:
+    rounds = [{"title": each.title, "summary": each.brief, "goal": each.goal} for each in ROUNDS]
+    return jsonify(lessons=contents(services().shelf), rounds=rounds)
+
+
+@blueprint.post("/lessons")
+def upload() -> Response:
+    """The body is the file. It is kept only if it passes its checks."""
+    content = request.get_data()
+    _bundle(content)
+    return jsonify(name=services().shelf.add(content))
+
+
+@blueprint.get("/lessons/<name>")
+def lesson(name: str) -> Response:
+    return Response(_bundle(services().shelf.content(name)), mimetype="application/json")
+
+
+@blueprint.delete("/lessons/<name>")
+def remove(name: str) -> Response:
+    services().shelf.remove(name)
+    return jsonify(name=name)
+
+
+@blueprint.get("/lessons/<name>/lesson.toml")
+def source(name: str) -> Response:
+    return download(services().shelf.content(name), f"{name}.toml", "text/plain")
+
+
+@blueprint.get("/lessons/<name>/lesson.html")
+def export(name: str) -> Response:
+    content = services().shelf.content(name)
+    return download(handout(name, content, _bundle(content)), f"{name}.html", "text/html")
+
+
+@blueprint.get("/lessons/<name>/lab")
+def open_in_lab(name: str) -> Redirection:
+    """Only now does the lesson's input enter the library, where a link can name it."""
+    run = request.args.get("run", "")
+    with scenarios_of(read_lesson(services().shelf.content(name))) as scenarios:
+        if run not in scenarios:
+            raise unknown("run", run, scenarios)
+        link = link_to(sharing.shareable(scenarios[run]))
+    place = {key: request.args[key] for key in ("step", "job") if key in request.args}
+    return redirect(f"{link}&{urlencode(place)}")
+
+
+@blueprint.get("/rounds/<number>")
+def game(number: str) -> Response:
+    if number not in (str(index + 1) for index in range(len(ROUNDS))):
+        raise InputError(f"There is no round '{number[:20]}'. Choose from 1 to {len(ROUNDS)}.")
+    found = position(ROUNDS[int(number) - 1], request.args.get("moves", ""))
+    return Response(to_json(found), mimetype="application/json")
+
+
+def register(app: Dash) -> None:
+    dash.register_page(
+        "learn", path="/learn", name="Learn", title="Learn · SchedScope", layout=layout, order=12.5
+    )
+    app.server.register_blueprint(blueprint)
+    app.clientside_callback(
+        ClientsideFunction("schedscope", "showLearn"),
+        Output("learn-page", "title"),
+        Input("learn-page", "id"),
+    )

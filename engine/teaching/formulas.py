@@ -1,0 +1,248 @@
+"""Formulas over a lesson's runs, such as `easy.start[B] < fcfs.start[B]`.
+
+Python's parser reads them, but nothing is executed: `_value` knows a few kinds of node, and a name
+is only ever a key into a run's results.
+"""
+
+import ast
+import math
+import operator
+import re
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..core.errors import InputError, unknown
+from ..core.run import Kind, Run
+from ..core.units import UNITS, show
+from ..labs import get_lab
+
+Result = float | str | bool
+
+CONSTANTS = {"minute": 60.0, "hour": 3600.0, "day": 86400.0}
+NOUNS = ("job", "link", "message", "node", "processor", "task", "time")
+
+_FUNCTIONS: dict[str, Callable[[list[float]], float]] = {
+    "min": min,
+    "max": max,
+    "abs": lambda values: math.hypot(*values),
+}
+_ARITHMETIC: dict[type, Callable[[float, float], float]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+}
+# Each comparison, as the signs of the difference under which it holds.
+_SIGNS = {ast.Eq: [0], ast.NotEq: [-1, 1], ast.Lt: [-1], ast.LtE: [-1, 0], ast.Gt: [1]}
+_SIGNS[ast.GtE] = [0, 1]
+_FIGURE = re.compile(r"\{\{|\}\}|\{([^{}]*)\}|[{}]")
+
+
+class Results:
+    """What formulas may ask of one run."""
+
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self.lab = get_lab(run.scenario.lab)
+
+    @cached_property
+    def jobs(self) -> pd.DataFrame:
+        """The columns of `--jobs`, the run's own, the start first promised, and the runtime."""
+        run = self.run
+        plans = run.intervals[run.intervals["kind"] == Kind.PLAN].sort_values("born")
+        promised = plans.groupby("job")["start"].first().reindex(run.jobs.index)
+        derived = {"promised": promised, "runtime": run.jobs["end"] - run.jobs["start"]}
+        return pd.DataFrame({**derived, **run.jobs, **self.lab.job_table(run)})
+
+    def figure(self, name: str) -> Any:
+        known = self.run.scenario.model_dump() | {"resources": self.run.resources.count}
+        del known["source"]  # for a lesson's own input, a scratch path
+        known |= self.run.metrics
+        if name not in known:
+            raise unknown(
+                "metric or option", name, [*self.run.metrics, *known.keys() - self.run.metrics]
+            )
+        return known[name]
+
+    def of_job(self, column: str, job: str) -> Any:
+        if column not in self.jobs:
+            raise unknown("column", column, self.jobs.columns)
+        return self.jobs[column].iat[self.row(job)]
+
+    def row(self, job: str) -> int:
+        ids = self.run.jobs["job_id"].tolist()
+        if job not in ids:
+            raise unknown("job", job, ids[:30])
+        return self.run.job_row(job)
+
+    def at_time(self, curve: str, time: float) -> Any:
+        series = self.run.series
+        if curve not in series:
+            raise unknown("curve", curve, series.columns.drop("time"))
+        return series[curve].iat[max(0, np.searchsorted(series["time"], time, "right") - 1)]
+
+
+class Formulas:
+    def __init__(self, runs: Mapping[str, Run]) -> None:
+        self._runs = {name: Results(run) for name, run in runs.items()}
+
+    def results(self, name: str) -> Results:
+        if name not in self._runs:
+            raise unknown("run", name, self._runs)
+        return self._runs[name]
+
+    def number(self, formula: str) -> float:
+        return self._number(_parse(formula))
+
+    def holds(self, condition: str) -> bool:
+        tree = _parse(condition)
+        if not _questions(tree):
+            raise InputError(f"'{condition}' asks nothing of a run. Make it test a result.")
+        return self._truth(tree)
+
+    def evidence(self, condition: str) -> str:
+        """What the runs give for each result that a condition names."""
+        found = {ast.unparse(node): self._value(node) for node in _questions(_parse(condition))}
+        return ", ".join(
+            f"{name} = {value:.10g}" if isinstance(value, float) else f"{name} = {value}"
+            for name, value in found.items()
+        )
+
+    def fill(self, text: str) -> str:
+        """Put figures in place of each `{formula}` or `{formula:unit}`."""
+
+        def figure(match: re.Match[str]) -> str:
+            if match[0] in ("{{", "}}"):
+                return match[0][0]
+            if match[1] is None:
+                raise InputError(f"A '{match[0]}' has no partner. Add one, or write it twice.")
+            formula, unit = split_unit(match[1])
+            tree = _parse(formula)
+            value = self._value(tree)
+            if not unit and isinstance(tree, ast.Attribute):
+                results = self._owner(tree)
+                if tree.attr in results.run.metrics:
+                    return results.lab.spell(results.run, tree.attr)
+            return spell(value, unit)
+
+        return _FIGURE.sub(figure, text)
+
+    def _value(self, node: ast.expr) -> Result:
+        match node:
+            case ast.Constant(value=str() | int() | float() as value):
+                return _plain(value, node)
+            case ast.Name(id=name):
+                if name not in CONSTANTS:
+                    raise InputError(
+                        f"'{name}' means nothing alone. Write run.metric or run.column[job], and "
+                        "put text in quotes."
+                    )
+                return CONSTANTS[name]
+            case ast.Attribute():
+                return _plain(self._owner(node).figure(node.attr), node)
+            case ast.Subscript(ast.Attribute() as column, ast.Name(job) | ast.Constant(job)):
+                return _plain(self._owner(column).of_job(column.attr, str(job)), node)
+            case ast.Call(ast.Attribute() as curve, [time], []):
+                return _plain(self._owner(curve).at_time(curve.attr, self._number(time)), node)
+            case ast.Call(ast.Name(name), [_, *_] as values, []):
+                if name not in _FUNCTIONS:
+                    raise unknown("function", name, _FUNCTIONS)
+                return _FUNCTIONS[name]([self._number(value) for value in values])
+            case ast.UnaryOp(ast.USub(), operand):
+                return -self._number(operand)
+            case ast.UnaryOp(ast.Not(), operand):
+                return not self._truth(operand)
+            case ast.BinOp(left, sign, right) if type(sign) in _ARITHMETIC:
+                a, b = self._number(left), self._number(right)
+                undefined = isinstance(sign, ast.Div) and not b
+                return _plain(math.nan if undefined else _ARITHMETIC[type(sign)](a, b), node)
+            case ast.BoolOp(joint, parts):
+                # Every part is worked out, so that a mistake in a later one cannot hide.
+                truths = [self._truth(part) for part in parts]
+                return all(truths) if isinstance(joint, ast.And) else any(truths)
+            case ast.Compare(left, signs, others) if all(type(sign) in _SIGNS for sign in signs):
+                terms = [self._value(term) for term in (left, *others)]
+                orders = [_order(a, b, node) for a, b in pairwise(terms)]
+                return all(o in _SIGNS[type(s)] for o, s in zip(orders, signs, strict=True))
+        raise _not_allowed(node)
+
+    def _owner(self, node: ast.Attribute) -> Results:
+        if not isinstance(node.value, ast.Name):
+            raise _not_allowed(node)
+        return self.results(node.value.id)
+
+    def _number(self, node: ast.expr) -> float:
+        value = self._value(node)
+        if isinstance(value, str):
+            raise InputError(f"'{ast.unparse(node)}' is text. A number is needed there.")
+        return float(value)
+
+    def _truth(self, node: ast.expr) -> bool:
+        value = self._value(node)
+        if not isinstance(value, bool):
+            raise InputError(f"'{ast.unparse(node)}' is not true or false. Compare it, as with ==.")
+        return value
+
+
+def split_unit(text: str) -> tuple[str, str]:
+    match = re.fullmatch(r"(.*):\s*(\w+)\s*", text, re.DOTALL)
+    if match and match[2] not in (*UNITS, *NOUNS):
+        raise unknown("unit", match[2], (*UNITS, *NOUNS))
+    return (match[1], match[2]) if match else (text, "")
+
+
+def spell(value: Any, unit: str) -> str:
+    return value if isinstance(value, str) else show(float(value), unit or "number")
+
+
+def _parse(formula: str) -> ast.expr:
+    try:
+        if len(formula) > 400:
+            raise SyntaxError("it is longer than 400 characters")
+        return ast.parse(" ".join(formula.split()), mode="eval").body
+    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+        cause = getattr(error, "msg", "it is nested too deeply")
+        raise InputError(
+            f"Cannot read the formula '{formula[:80]}': {cause}. One that reads is "
+            "easy.start[B] == 10 * minute."
+        ) from None
+
+
+def _questions(node: ast.AST) -> list[ast.expr]:
+    """The parts of a formula that are put to a run."""
+    match node:
+        case ast.Attribute() | ast.Subscript() | ast.Call(func=ast.Attribute()):
+            return [node]
+    return [found for child in ast.iter_child_nodes(node) for found in _questions(child)]
+
+
+def _plain(value: Any, node: ast.expr) -> Result:
+    if isinstance(value, str):
+        return value
+    if isinstance(value, bool | np.bool_):
+        return bool(value)
+    if pd.isna(value) or not abs(value) < 1e30:
+        raise InputError(
+            f"'{ast.unparse(node)[:80]}' has no value in this run. Use another result."
+        )
+    return float(value)
+
+
+def _order(a: Result, b: Result, node: ast.expr) -> int:
+    if isinstance(a, str) and isinstance(b, str):
+        return (a > b) - (a < b)
+    if isinstance(a, str) or isinstance(b, str):
+        raise InputError(f"'{ast.unparse(node)}' compares text with a number. Use two of a kind.")
+    return 0 if math.isclose(a, b, abs_tol=1e-9) else (a > b) - (a < b)
+
+
+def _not_allowed(node: ast.expr) -> InputError:
+    return InputError(
+        f"A formula cannot hold '{ast.unparse(node)[:80]}'. It may have run.metric, "
+        "run.column[job], run.curve(time), numbers, + - * /, comparisons, and, or, not."
+    )

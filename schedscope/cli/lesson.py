@@ -1,0 +1,53 @@
+"""`schedscope lesson`."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..engine.core.errors import InputError
+from ..engine.core.home import write_file
+from ..engine.core.units import plural
+from .flags import PluginFlag
+from .output import say
+
+
+def lesson(
+    source: Annotated[
+        str | None,
+        typer.Argument(metavar="[LESSON]", help="A lesson's name, or its .toml file."),
+    ] = None,
+    export: Annotated[
+        Path | None, typer.Option(metavar="OUT.html", help="Write a file that plays offline.")
+    ] = None,
+    save: Annotated[
+        Path | None, typer.Option(metavar="OUT.toml", help="Write the lesson's file, to edit.")
+    ] = None,
+    plugin: PluginFlag = None,
+) -> None:
+    """Check a lesson against the engine and print its answers. With no lesson, list them."""
+    from ..dashboard.lessons.bundles import bundle, contents, handout
+    from ..dashboard.lessons.shelf import Shelf, name_of, read_file
+
+    shelf = Shelf()
+    if source is None:
+        if export or save:
+            raise InputError("Name the lesson to write. 'schedscope lesson' lists them.")
+        for card in contents(shelf):
+            say(f"{card['name']:<17}{card['title']}")
+        return
+    path = Path(source)
+    is_file = source not in shelf.names() and (path.suffix or path.name != source)
+    content = read_file(path) if is_file else shelf.content(source)
+    bundled = bundle(content)
+    ready = json.loads(bundled)
+    say(ready["title"])
+    for number, step in enumerate(ready["steps"], 1):
+        say(f"\n{number}. {step['question']}\n   Answer: {step['choices'][step['right']]}")
+        say(f"   {' '.join(step['explanation'])}")
+    say(f"\nThe engine bears out {plural(len(ready['steps']), 'answer')}.")
+    if save:
+        write_file(save, content)
+    if export:
+        write_file(export, handout(name_of(path), content, bundled))
