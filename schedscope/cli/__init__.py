@@ -1,16 +1,32 @@
 """The command line. Bad input exits 2 with a message; a failed audit exits 1."""
 
 import sys
+from collections.abc import Callable, Collection
+from importlib import import_module
 from typing import Annotated
 
 import typer
 
 from .. import __version__
 from ..engine.core.errors import OUT_OF_MEMORY, InputError
-from ..engine.labs import all_labs
-from . import generate, lesson, logs, reproduce, serve, sweep
-from .output import printable
-from .simulate import lab_command
+
+# Name -> its module here, and its line in the list. Only the command that is asked for is
+# imported, which keeps `--help` instant. A lab's command comes from `simulate`.
+COMMANDS = {
+    "serve": ("serve", "Open the dashboard."),
+    "run": ("simulate", "Replay a job log on a flat machine, a mesh or a torus."),
+    "workflow": ("simulate", "Plan a graph of tasks onto processors."),
+    "buffer": ("simulate", "Fill a telescope's buffer, and size it."),
+    "convex": ("simulate", "Give jobs intervals that hold their I/O nodes."),
+    "feedback": ("simulate", "Feed tasks to processors of unknown speed."),
+    "inspect": ("logs", "Show how a job log is read."),
+    "fetch": ("logs", "Download a log from the Parallel Workloads Archive."),
+    "sweep": ("sweep", "Run every combination of some options' values."),
+    "search": ("sweep", "Find the smallest value that meets a goal."),
+    "reproduce": ("reproduce", "Rerun a paper's experiments."),
+    "generate": ("generate", "Write a synthetic job log."),
+    "lesson": ("lesson", "Check a lesson against the engine."),
+}
 
 
 def _version(asked: bool) -> None:
@@ -27,7 +43,20 @@ def _root(
     """A scheduling laboratory. With no command, opens the dashboard: schedscope [SOURCE]."""
 
 
-def build() -> typer.Typer:
+def _load(name: str) -> Callable[..., None]:
+    home = COMMANDS[name][0]
+    module = import_module(f".{home}", __name__)
+    if home == "simulate":
+        command: Callable[..., None] = module.lab_command(name)
+    elif home == "sweep":
+        command = module.for_every_lab(getattr(module, name))
+    else:
+        command = getattr(module, name)
+    return command
+
+
+def build(wanted: Collection[str] = COMMANDS) -> typer.Typer:
+    """Commands that are not wanted are only listed."""
     app = typer.Typer(
         add_completion=False,
         pretty_exceptions_enable=False,
@@ -35,28 +64,20 @@ def build() -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"]},
         callback=_root,
     )
-    app.command("serve")(serve.serve)
-    for lab in all_labs():
-        app.command(lab.command, help=lab.summary)(lab_command(lab))
-    app.command("inspect")(logs.inspect)
-    app.command("fetch")(logs.fetch)
-    app.command("sweep")(sweep.for_every_lab(sweep.sweep))
-    app.command("search")(sweep.for_every_lab(sweep.search))
-    app.command("reproduce")(reproduce.reproduce)
-    app.command("generate")(generate.generate)
-    app.command("lesson")(lesson.lesson)
+    for name, (_, line) in COMMANDS.items():
+        app.command(name, short_help=line)(_load(name) if name in wanted else lambda: None)
     return app
 
 
 def main(arguments: list[str] | None = None) -> None:
     words = sys.argv[1:] if arguments is None else arguments
-    app = build()
-    known = {command.name for command in app.registered_commands} | {"-h", "--help", "--version"}
-    if not words or words[0] not in known:
+    if not words or words[0] not in (*COMMANDS, "-h", "--help", "--version"):
         words = ["serve", *words]
     try:
-        app(words, prog_name="schedscope")
+        build(words[:1])(words, prog_name="schedscope")
     except InputError as error:
+        from .output import printable
+
         option = (error.option or "source").replace("_", "-")
         flag = "" if option == "source" else f" (--{option})"
         print(f"Error{flag}: {printable(str(error))}", file=sys.stderr)

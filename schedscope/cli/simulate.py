@@ -14,7 +14,7 @@ from ..engine.core.home import write_file
 from ..engine.core.lab import Lab
 from ..engine.core.run import Run
 from ..engine.core.units import show
-from ..engine.labs import execute
+from ..engine.labs import MODULES, execute, get_lab
 from ..engine.traces.export import run_evalys, run_swf
 from ..engine.traces.recorded import Comparison, compare_run
 from .flags import JsonFlag, PluginFlag, SourceArgument, with_options
@@ -27,7 +27,9 @@ def _file(flag: str, metavar: str, help: str) -> Any:
     return typer.Option(flag, metavar=metavar, help=help)
 
 
-def lab_command(lab: Lab[Any]) -> Callable[..., None]:
+def lab_command(name: str) -> Callable[..., None]:
+    lab = next(lab for lab in map(get_lab, MODULES) if lab.command == name)
+
     def command(
         source: SourceArgument,
         as_json: JsonFlag = False,
@@ -93,6 +95,7 @@ def lab_command(lab: Lab[Any]) -> Callable[..., None]:
         if lab.default_source:
             shared[0] = shared[0].replace(default=lab.default_source)
         command.__signature__ = signature.replace(parameters=shared)  # type: ignore[attr-defined]
+    command.__doc__ = lab.summary
     return with_options(command, lab.scenario_type)
 
 
