@@ -4,7 +4,7 @@ import numpy as np
 
 from .instance import COMPUTE, IO, Instance, Job
 
-NODES_PER_IO = 8
+NODES_PER_IO = 4  # with fewer I/O nodes, one of them sets the bound and any plan meets it
 LONGEST_TIME = 20
 
 
@@ -23,7 +23,7 @@ def generate(
 ) -> Instance:
     """A line whose jobs each need one I/O node: any for the `counted` share, else a given one.
 
-    Times are uniform on 1 to LONGEST_TIME, and sizes on 1 to `widest`, by default a quarter of
+    Times are uniform on 1 to LONGEST_TIME, and sizes on 1 to `widest`, by default a third of
     the compute nodes. Each draw has its own stream, so that one setting does not shuffle the rest.
     """
     layout, time, size, pin, kind = map(
@@ -37,7 +37,7 @@ def generate(
     )
     machine = np.full(nodes, COMPUTE)
     machine[places] = IO
-    widest = widest or max(1, (nodes - count) // 4)
+    widest = widest or max(1, (nodes - count) // 3)
     drawn = zip(
         time.integers(1, LONGEST_TIME + 1, jobs).tolist(),
         size.integers(1, widest + 1, jobs).tolist(),

@@ -61,17 +61,21 @@ def compact(windows: Windows, chosen: Ints, start: Floats, times: Floats) -> Pla
 
 
 def greedy(windows: Windows, times: Floats, progress: Progress) -> tuple[Plan, Floats]:
-    """Longest job first, each in the window where it starts earliest, ties to the left.
+    """Longest job first, each in the window where it starts earliest.
 
-    Also returns the start that each window offered when its job's turn came.
+    A tie goes to the window whose nodes are least in demand, were every job spread evenly over
+    its windows, and then to the left. Also returns the start that each window offered when its
+    job's turn came.
     """
     calendar, order = Calendar(windows), np.argsort(-times, kind="stable")
     chosen, offers = np.zeros(len(times), np.int64), np.zeros(len(windows.first))
+    spread = (times / times.max() / np.diff(windows.offsets))[windows.owner]
+    demand = windows.totals(windows.loads(spread)).round(6)  # so that equal sums tie
     for done, job in enumerate(order):
         if done % 64 == 0:
             progress.report(0.5 + 0.5 * done / len(order), "Placing jobs greedily")
         options = windows.of(job)
         offers[options] = calendar.earliest(options, times[job])
-        chosen[job] = options[offers[options].argmin()]
+        chosen[job] = options[np.lexsort((demand[options], offers[options]))[0]]
         calendar.book(chosen[job], offers[chosen[job]], times[job])
     return Plan(chosen, offers[chosen], times, order), offers

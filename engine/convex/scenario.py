@@ -33,7 +33,7 @@ class ConvexScenario(Scenario):
     io_count: Annotated[
         int | None,
         Field(ge=1, lt=MOST_NODES),
-        _drawn("I/O nodes", "How many of those nodes are I/O nodes.", placeholder="one in 8"),
+        _drawn("I/O nodes", "How many of those nodes are I/O nodes.", placeholder="one in 4"),
     ] = None
     widest: Annotated[
         int | None,
@@ -41,7 +41,7 @@ class ConvexScenario(Scenario):
         _drawn(
             "Widest job",
             "The most compute nodes that a random job asks for.",
-            placeholder="a quarter",
+            placeholder="a third",
         ),
     ] = None
     counted: Annotated[

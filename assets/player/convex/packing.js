@@ -68,7 +68,12 @@ export function drawLedges(chart) {
 /** @param {Chart} chart */
 export function drawCut(chart) {
   const x = chart.x(chart.method.extra.cut);
-  chart.outline([x, chart.ceiling, 0.01, chart.floor - chart.ceiling], chart.theme.optical, 2, [6, 4]);
+  chart.outline(
+    [x, chart.ceiling, 0.01, chart.floor - chart.ceiling],
+    chart.theme.optical,
+    2,
+    [6, 4],
+  );
 }
 
 /** Where else greedy placement could have put this step's job. @param {Chart} chart */

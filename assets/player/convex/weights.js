@@ -101,7 +101,9 @@ export function drawLoads(chart) {
     }
   }
   if (!detailed)
-    heights.forEach((load, node) => chart.fill(chart.box([node, node + 1], 0, load), css(theme.muted)));
+    heights.forEach((load, node) =>
+      chart.fill(chart.box([node, node + 1], 0, load), css(theme.muted)),
+    );
   for (const box of focused) chart.outline(box, theme.accent, 2);
   return Math.max(...heights);
 }

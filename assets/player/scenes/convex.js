@@ -6,7 +6,13 @@ import { JobList } from "schedscope/convex/jobs.js";
 import { Method } from "schedscope/convex/method.js";
 import { Motion } from "schedscope/convex/motion.js";
 import { NodeEditor } from "schedscope/convex/nodes.js";
-import { drawCut, drawJobs, drawLedges, drawOffers, drawOrigin } from "schedscope/convex/packing.js";
+import {
+  drawCut,
+  drawJobs,
+  drawLedges,
+  drawOffers,
+  drawOrigin,
+} from "schedscope/convex/packing.js";
 import { PhaseStrip, keysOf } from "schedscope/convex/phases.js";
 import { drawLoads, drawWeights, drawWindows } from "schedscope/convex/weights.js";
 import { blankCanvas, button, element, magnification } from "schedscope/dom.js";

@@ -37,6 +37,7 @@ MODULES: tuple[str, ...] = (
     ".cui",
     ".memo_workflow",
     ".memo_buffer",
+    ".bleuse",
     ".rizvi",
 )
 
