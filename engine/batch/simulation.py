@@ -5,7 +5,6 @@ predictions, then the submissions, and runs one scheduling pass. A job of no len
 instant it starts, which makes that instant come round again.
 """
 
-import gc
 import math
 from bisect import bisect_left, insort
 from collections.abc import Generator
@@ -17,6 +16,7 @@ import pandas as pd
 import simpy
 
 from ..core.errors import InputError
+from ..core.memory import collector_paused
 from ..core.progress import Progress
 from . import reasons
 from .cluster import AIMED, ENDS, EXPIRES, Cluster
@@ -38,14 +38,8 @@ def _jobs_of(table: pd.DataFrame, limits: list[float], cabinet: int) -> list[Job
     )
     nodes = (-(-table["size"] // cabinet)).tolist()
     columns = (submit, size, nodes, requested, limits, limits, user, name)
-    # The collector would search the growing list for cycles again and again, and there are none.
-    collecting = gc.isenabled()
-    gc.disable()
-    try:
+    with collector_paused():
         return list(map(Job, range(len(table)), *columns))
-    finally:
-        if collecting:
-            gc.enable()
 
 
 class Simulation:

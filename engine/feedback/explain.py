@@ -78,7 +78,7 @@ def _after(run: Run, job: int, name: str, own: list[Any], at: float) -> Explanat
 
 
 def _story(run: Run, job: int, name: str, own: list[Any]) -> Explanation:
-    said = []
+    said: list[str] = []
     for copy in own:
         host = run.resources.names[copy.processor]
         sent = f"{'It' if said else name} went to {host} at {duration(copy.sent)}"

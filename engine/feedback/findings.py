@@ -13,7 +13,6 @@ from .record import NEVER, Post
 from .scenario import FeedbackScenario
 
 MOST_NAMED = 6
-_CODES = list(Step)
 
 
 def findings(run: Run, scenario: FeedbackScenario) -> list[str]:
@@ -88,7 +87,7 @@ def _batches(run: Run, scenario: FeedbackScenario) -> Iterator[str]:
 def _recoveries(run: Run) -> Iterator[str]:
     """When the scheduler learned of each failure, and when it gave up on a healthy processor."""
     spells, events = run.tables["spells"], run.events
-    timeout, restart = _CODES.index(Step.TIMEOUT), _CODES.index(Step.RESTARTED)
+    timeout, restart = Step.TIMEOUT.code, Step.RESTARTED.code
     news = events[events["reason"].isin([timeout, restart])]
     stops = spells[spells["action"].isin(["fail", "pause"]) & (spells["step"] < NEVER)]
     for stop in stops.head(MOST_NAMED).itertuples():

@@ -79,9 +79,10 @@ class Fleet:
         return spells
 
 
-def time_in(spells: pd.DataFrame, until: float) -> pd.Series:
-    """How much of each spell lies before a time."""
-    return (spells["end"].clip(upper=until) - spells["start"]).clip(lower=0)
+def time_in(spells: pd.DataFrame, until: float, since: float = 0) -> NDArray[np.float64]:
+    """How much of each spell lies between two times."""
+    start, end = np.clip([spells["start"], spells["end"]], since, until)
+    return np.asarray(end - start)
 
 
 def lower_bound(spells: pd.DataFrame, sizes: NDArray[np.float64]) -> float:

@@ -21,7 +21,12 @@ _TIMES = ("sent", "delivered", "start", "end", "received", "returned", "arrives"
 
 
 def assemble(
-    scenario: FeedbackScenario, workload: Workload, fleet: Fleet, record: Record, bound: float
+    scenario: FeedbackScenario,
+    workload: Workload,
+    fleet: Fleet,
+    spells: pd.DataFrame,
+    record: Record,
+    bound: float,
 ) -> Run:
     events = pd.DataFrame(
         np.frombuffer(record.events).reshape(-1, len(EVENT_COLUMNS)), columns=EVENT_COLUMNS
@@ -31,8 +36,7 @@ def assemble(
     jobs = _jobs(workload, copies)
     until = float(times[-1] if jobs["end"].isna().any() else jobs["end"].max())
 
-    spells = fleet.spells()
-    spells["step"] = record.turns + [NEVER] * (len(spells) - len(record.turns))
+    spells = spells.assign(step=record.turns + [NEVER] * (len(spells) - len(record.turns)))
     queued = pd.DataFrame(record.queued, columns=["job", "born", "died"])
     queue_length = _level(queued["born"], queued["died"], np.arange(len(times)))
     gaps = _gaps(record, times, queue_length, until)

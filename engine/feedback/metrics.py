@@ -74,21 +74,21 @@ def time_budget(
 ) -> pd.DataFrame:
     """Each processor's tasks and batches, and seconds by use. The uses add up to `until`."""
 
-    def total(rows: pd.DataFrame, values: pd.Series | None = None) -> np.ndarray:
+    def total(rows: pd.DataFrame, values: np.ndarray | None = None) -> np.ndarray:
         return np.bincount(rows["processor"], values, len(processors))
 
     ran = copies[copies["start"].notna()]
     busy = time_in(ran, until)
     for pause in spells[spells["state"] == State.PAUSED].itertuples():
-        overlap = ran["end"].clip(upper=min(until, pause.end)) - ran["start"].clip(pause.start)
-        busy -= overlap.clip(0) * (ran["processor"] == pause.processor)
-    counted, up = ran["fate"] == "counted", spells[spells["state"] == State.UP]
+        overlap = time_in(ran, min(until, pause.end), pause.start)
+        busy -= overlap * (ran["processor"].to_numpy() == pause.processor)
+    counted, up = ran["fate"].to_numpy() == "counted", spells[spells["state"] == State.UP]
     return processors.assign(
         tasks=total(ran[counted]),
         batches=total(copies.drop_duplicates("sent_step")),
         useful=total(ran, busy * counted),
         wasted=total(ran, busy * ~counted),
-        **{cause: total(gaps, gaps[cause]) for cause in IDLE_CAUSES},
+        **{cause: total(gaps, gaps[cause].to_numpy()) for cause in IDLE_CAUSES},
         away=(until - total(up, time_in(up, until))).round(9),
     )
 

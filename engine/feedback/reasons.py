@@ -62,5 +62,8 @@ class Step(Enum):
     DONE = Reason("done", "Every result is in: {b:task}, each counted once.")
     STRANDED = Reason("fail", "No processor is left to work. The run ends with {b:task} undone.")
 
+    def __init__(self, *_: str) -> None:
+        self.code = len(type(self).__members__)  # its place in REASONS
+
 
 REASONS = tuple(step.value for step in Step)

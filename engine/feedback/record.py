@@ -12,7 +12,6 @@ from .reasons import Step
 
 SECOND = 10**9
 NEVER = 2**31 - 1  # the step of what does not happen
-_CODES = {step.name: code for code, step in enumerate(Step)}
 
 
 def ticks(seconds: float) -> int:
@@ -100,10 +99,15 @@ class Record:
 
     def note(self, step: Step, job: int = -1, a: int = 0, b: float = 0, c: float = 0) -> int:
         self.step, self.latest = self.step + 1, self.env.now
-        self.events.extend((self.latest / SECOND, _CODES[step.name], job, a, b, c))
+        self.events.extend((self.latest / SECOND, step.code, job, a, b, c))
         return self.step
+
+    def clear(self) -> None:
+        """The schedulers refer to each other, so without this the rows would linger."""
+        for rows in (self.copies, self.messages, self.gaps, self.queued, self.waiting):
+            rows.clear()
 
     def conclude(self, step: Step, tasks: int) -> None:
         """The last step. Timers that nobody obeyed may have carried the clock further."""
         self.step += 1
-        self.events.extend((self.latest / SECOND, _CODES[step.name], -1, 0, tasks, 0))
+        self.events.extend((self.latest / SECOND, step.code, -1, 0, tasks, 0))

@@ -6,6 +6,7 @@ from collections import deque
 
 import simpy
 
+from ..core.memory import collector_paused
 from ..core.progress import Progress
 from ..core.run import Run
 from .central import Central
@@ -31,9 +32,11 @@ def simulate(scenario: FeedbackScenario, progress: Progress) -> Run:
     if bound < math.inf:
         delay = 3 * min(each.latency for each in fleet.processors) + scenario.scheduler_time
         allowance.require(max(bound, delay))
-    record = _play(scenario, workload, fleet, allowance, progress)
-    progress.report(1, "Adding up")
-    run = assemble(scenario, workload, fleet, record, bound)
+    with collector_paused():
+        record = _play(scenario, workload, fleet, allowance, progress)
+        progress.report(1, "Adding up")
+        run = assemble(scenario, workload, fleet, spells, record, bound)
+        record.clear()
     run.simulate_seconds = time.perf_counter() - began
     return run
 

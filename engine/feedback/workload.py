@@ -53,12 +53,8 @@ def _read(source: Source, column: str | None, decimal: str | None) -> Workload:
             f"'{source.name}' is {content.kind.upper()}, not a table. Save the tasks as CSV or a "
             "workbook, with a row for each and a 'size' column."
         )
-    table = read_table(content, (*ID, *SIZE, *filter(None, [column])))
+    table = read_table(content, (*ID, *SIZE, *filter(None, [column])), most=(MOST_TASKS, "tasks"))
     table.decimal = decimal
-    if len(table) > MOST_TASKS:
-        raise InputError(
-            f"'{table.name}' has {len(table):,} tasks, and the limit is {MOST_TASKS:,}. Use fewer."
-        )
     columns = {"size": _size_column(table, column)}
     sizes, ids = table.durations(columns["size"]), _numbered(len(table))
     _refuse(table, columns["size"], ~((sizes >= 0) & (sizes <= LONGEST)), "a size from 0 to 1e9")

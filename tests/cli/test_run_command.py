@@ -6,20 +6,7 @@ import sys
 import pandas as pd
 import pytest
 
-from schedscope.cli import main
 from support import ROOT
-
-
-@pytest.fixture
-def cli(capsys, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-    def call(*words):
-        with pytest.raises(SystemExit) as stopped:
-            main([str(word) for word in words])
-        return stopped.value.code, *capsys.readouterr()
-
-    return call
 
 
 def swf(*jobs):

@@ -44,7 +44,8 @@ def _efficiency_figures(source: str) -> list[Figure]:
 
 
 def _efficiency_falls(results: Results) -> Judgement:
-    cases, details = {}, []
+    cases: dict[str, bool] = {}
+    details = []
     for label in SCHEDULERS:
         curve = results.curve("efficiency", label)
         cases |= {f"{label}, {a} to {b}": below(curve[b], curve[a]) for a, b in pairwise(curve)}
@@ -82,7 +83,7 @@ def _time_figures(source: str) -> list[Figure]:
 
 
 def _look_ahead_is_quicker(results: Results) -> Judgement:
-    cases = {}
+    cases: dict[str, bool] = {}
     for figure in ("few", "many"):
         ahead, plain = results.curve(figure, AHEAD), results.curve(figure, UNSORTED)
         cases |= {f"{tasks} tasks": below(ahead[tasks], plain[tasks]) for tasks in ahead}

@@ -2,18 +2,8 @@ import pytest
 
 from schedscope.engine.studies.papers import find_studies
 from schedscope.engine.studies.papers.reproduction import reproduce
-from schedscope.engine.studies.papers.verdicts import Results, Verdict
-
-
-def verdict_on(name, value_of):
-    """The first claim's verdict, were each point to measure `value_of(point)`."""
-    (study,) = find_studies(name)
-    measured = {
-        (figure.name, point.series, point.x): (value_of(point),) * point.repeats
-        for figure in study.figures(study.sample)
-        for point in figure.points
-    }
-    return study.claims[0].judge(Results(measured)).verdict
+from schedscope.engine.studies.papers.verdicts import Verdict
+from support.papers import verdicts_on
 
 
 def test_the_genetic_speed_up_is_the_ratio_of_the_two_makespans():
@@ -28,12 +18,12 @@ def test_the_genetic_speed_up_is_the_ratio_of_the_two_makespans():
     ("gain", "verdict"), [(1.2, Verdict.HOLDS), (1.1, Verdict.PARTLY), (0.9, Verdict.FAILS)]
 )
 def test_the_genetic_verdict_follows_the_speed_up(gain, verdict):
-    assert verdict_on("memo-genetic", lambda point: gain) is verdict
+    assert verdicts_on("memo-genetic", lambda point: gain)[0] is verdict
 
 
 @pytest.mark.parametrize(
     ("name", "favourite"), [("memo-caeft", "CAEFT"), ("memo-sandwich", "Sandwich")]
 )
 def test_a_claim_holds_only_if_its_favourite_wins(name, favourite):
-    assert verdict_on(name, lambda point: 1 + (point.series != favourite)) is Verdict.HOLDS
-    assert verdict_on(name, lambda point: 1) is Verdict.FAILS
+    assert verdicts_on(name, lambda point: 1 + (point.series != favourite))[0] is Verdict.HOLDS
+    assert verdicts_on(name, lambda point: 1)[0] is Verdict.FAILS

@@ -1,0 +1,15 @@
+"""Judging a study's claims without running it."""
+
+from schedscope.engine.studies.papers import find_studies
+from schedscope.engine.studies.papers.verdicts import Results
+
+
+def verdicts_on(name, value_of):
+    """Each claim's verdict, were each point to measure `value_of(point)`."""
+    (study,) = find_studies(name)
+    measured = {
+        (figure.name, point.series, point.x): (value_of(point),) * point.repeats
+        for figure in study.figures(study.sample)
+        for point in figure.points
+    }
+    return [claim.judge(Results(measured)).verdict for claim in study.claims]
