@@ -1,6 +1,6 @@
 """The tabs under the replay. A panel is worked out only while it can be seen."""
 
-from typing import Any
+from typing import Any, Literal
 
 from dash import Dash, Input, Output, dcc, html
 from dash.exceptions import PreventUpdate
@@ -35,8 +35,8 @@ def tab_body() -> html.Div:
     )
 
 
-def _render(progress: Progress, ticket: Ticket | None, name: str, seen: bool) -> list[Any]:
-    if not ticket or not seen:
+def _render(progress: Progress, ticket: Ticket | Literal[False], name: str) -> list[Any]:
+    if not ticket:
         raise PreventUpdate
     run = run_for(ticket, progress)
     panels = panels_of(run)
@@ -53,5 +53,6 @@ def _render(progress: Progress, ticket: Ticket | None, name: str, seen: bool) ->
 
 
 def register(app: Dash) -> None:
-    inputs = [Input("ticket", "data"), Input("tabs", "value"), Input("panel-seen", "data")]
+    # assets/player/dash/lab.js puts the run's ticket in `panel-seen` while the panel is in view.
+    inputs = [Input("panel-seen", "data"), Input("tabs", "value")]
     long_callback(app, "panel", [Output("panel", "children")], inputs, _render, on_load=False)

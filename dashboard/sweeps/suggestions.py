@@ -35,6 +35,13 @@ OPENINGS = {
         "processors=1..16",
         "speedup>=3",
     ),
+    "convex": Opening(
+        ("algorithm=lp,greedy", "job_count=10..80:x2"),
+        6,
+        "node_count=12..96:4",
+        "makespan<=1min",
+        {"source": "random", "widest": "6"},
+    ),
     "buffer": Opening(
         ("drain_ratio=0.96..1.08:0.04",), 6, "drain_ratio=1..1.3:0.02", "lost_share<=0%"
     ),

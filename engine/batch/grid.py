@@ -7,12 +7,15 @@ origin at once costs a few shifts. Node numbers run fastest along the first axis
 import math
 from bisect import bisect_left
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 Shape = tuple[int, ...]
+Count = TypeVar("Count", bound=np.integer)
+GATHERED = 2048  # on a machine up to this size, looking neighbours up is quicker than copying
 
 
 def nodes_of(mask: int) -> Iterator[int]:
@@ -48,9 +51,14 @@ class Grid:
             self.everything // ((1 << stride * side) - 1)
             for stride, side in zip(self.strides, sides, strict=True)
         ]
+        self._directions = [
+            (axis, by)
+            for axis, side in enumerate(sides)
+            for by in (1, -1)[: side - 1 if wraps or side == 1 else 2]
+        ]
         affordable = 2**28 // self.size
         self.band = lru_cache(affordable)(self._band)
-        self.around = lru_cache(affordable)(self._around)
+        self._slide = lru_cache(affordable // 2)(self._plan_slide)
         self.origins = lru_cache(affordable // 32)(self._origins)
         self.rolled = lru_cache(affordable // 32)(self._rolled)
 
@@ -75,16 +83,16 @@ class Grid:
 
     def shifted(self, mask: int, axis: int, by: int) -> int:
         """The nodes from which `by` steps along an axis lead into `mask`."""
+        down, lower, up, upper = self._slide(axis, by)
+        return (lower and mask >> down & lower) | (upper and mask << up & upper)
+
+    def _plan_slide(self, axis: int, by: int) -> tuple[int, int, int, int]:
+        """How far bits move down and the nodes where they land, then the same for up."""
         stride, side = self.strides[axis], self.sides[axis]
-        if by < 0:
-            moved = mask << -by * stride & self.band(axis, -by, side + by)
-            if self.wraps:
-                moved |= mask >> (side + by) * stride & self.band(axis, 0, -by)
-            return moved
-        moved = mask >> by * stride & self.band(axis, 0, side - by)
-        if self.wraps:
-            moved |= mask << (side - by) * stride & self.band(axis, side - by, by)
-        return moved
+        ahead = by % side
+        lower = self.band(axis, 0, side - ahead) if self.wraps or by >= 0 else 0
+        upper = self.band(axis, side - ahead, ahead) if self.wraps or by < 0 else 0
+        return ahead * stride, lower, (side - ahead) * stride, upper
 
     def eroded(self, mask: int, axis: int, length: int) -> int:
         """The nodes at which a run of `length` along an axis lies wholly in `mask`."""
@@ -95,19 +103,30 @@ class Grid:
             covered += step
         return mask
 
+    def steps(self, mask: int) -> Iterator[int]:
+        """For each direction that has wires, the nodes whose neighbour that way is in `mask`."""
+        for axis, by in self._directions:
+            yield self.shifted(mask, axis, by)
+
     def grown(self, mask: int) -> int:
         """`mask` and every node one hop from it."""
         wider = mask
-        for axis, side in enumerate(self.sides):
-            if side > 1:
-                wider |= self.shifted(mask, axis, 1)
-            if side > 2 or (side == 2 and not self.wraps):
-                wider |= self.shifted(mask, axis, -1)
+        for axis, by in self._directions:
+            wider |= self.shifted(mask, axis, by)
         return wider
 
-    def _around(self, node: int) -> int:
-        """The wired neighbours of a node."""
-        return self.grown(1 << node) ^ 1 << node
+    @cached_property
+    def beside(self) -> NDArray[np.intp]:
+        """A row for each direction: every node's neighbour that way, or `size` past an edge."""
+        rows = [
+            np.where(self.to_array(linked), self.rolled(*direction), self.size)
+            for direction, linked in zip(self._directions, self.steps(self.everything), strict=True)
+        ]
+        return np.array(rows, np.intp).reshape(-1, self.size)
+
+    @cached_property
+    def neighbours(self) -> list[frozenset[int]]:
+        return [frozenset(row) - {self.size} for row in self.beside.T.tolist()]
 
     def component(self, mask: int) -> int:
         """The connected part of `mask` that holds its lowest node."""
@@ -129,15 +148,41 @@ class Grid:
         numbers = np.arange(self.size).reshape(self.sides[::-1])
         return np.roll(numbers, -by, axis=len(self.sides) - 1 - axis).ravel()
 
-    def window_sums(self, values: NDArray[np.int32], axis: int, length: int) -> NDArray[np.int32]:
+    def window_sums(self, values: NDArray[Count], axis: int, length: int) -> NDArray[Count]:
         """For each node, the sum of `values` over the run of `length` that starts there."""
         if length == 1:
             return values
+        if self.size > GATHERED and length > 2:
+            return self._window_sums_by_offset(values, axis, length)
         half = self.window_sums(values, axis, length // 2)
         total = half + half.take(self.rolled(axis, length // 2))
         if length % 2:
             total += values.take(self.rolled(axis, length - 1))
         return total
+
+    def _window_sums_by_offset(
+        self, values: NDArray[Count], axis: int, length: int
+    ) -> NDArray[Count]:
+        stride, side = self.strides[axis], self.sides[axis]
+        lines = values.reshape(-1, side * stride)
+        # With each line laid twice end to end, a step along the axis is a plain offset.
+        runs = np.concatenate([lines, lines], axis=1).ravel()
+        total, summed, span = None, 0, 1
+        while True:
+            if length & span:
+                part = runs[summed * stride :]
+                total = part if total is None else total[: len(part)] + part
+                if (summed := summed + span) == length:
+                    break
+            runs = runs[: -span * stride] + runs[span * stride :]
+            span *= 2
+        steps = (2 * side * stride * total.itemsize, total.itemsize)
+        return np.ndarray(lines.shape, total.dtype, total, strides=steps).ravel()
+
+    def members(self, mask: int) -> list[int]:
+        """As `nodes_of`, but quicker for many nodes."""
+        found: list[int] = self.to_array(mask).view(bool).nonzero()[0].tolist()
+        return found
 
     def to_array(self, mask: int) -> NDArray[np.uint8]:
         packed = np.frombuffer(mask.to_bytes((self.size + 7) // 8, "little"), np.uint8)

@@ -17,7 +17,7 @@ from .io_nodes import Demand
 from .job import Job, Need, Spot
 from .placement.base import FirstFit, Openings, Placement, Planned
 from .placement.optical import place_optically
-from .placement.survey import Survey
+from .placement.survey import Floors, Survey
 from .placement.wired import place_wired
 from .shapes import shapes_for
 
@@ -109,6 +109,7 @@ class GridMachine(Machine):
         self.guest_dims = guest_dims
         self.fully_optical = optics.terminals >= 2 * len(grid.sides)
         self.io = sum(1 << node for node in io_nodes)
+        self._floors: Floors = {}
         self._survey = Survey(grid, 0)
         self._no_box: dict[Request, int] = {}  # the last room that had no wired box for it
         self._mended: dict[tuple[Request, int], Spot | None] = {}
@@ -151,7 +152,7 @@ class GridMachine(Machine):
 
     def survey(self, room: int) -> Survey:
         if room != self._survey.room:
-            self._survey = Survey(self.grid, room)
+            self._survey = Survey(self.grid, room, self._floors)
         return self._survey
 
     def most_stand_ins(self, nodes: int) -> int:
@@ -181,7 +182,7 @@ class GridMachine(Machine):
     def _fit_wired(
         self, job: Job, room: int, at: float, running: Planned, placement: Placement | None = None
     ) -> Spot | None:
-        if not room & ~self._no_box.get((job.nodes, job.io), 0):
+        if room & self._no_box.get((job.nodes, job.io), 0) == room:
             return None
         shapes = shapes_for(job.nodes, self.grid, self.guest_dims)
         demand = Demand(self.grid, self.io, job.io) if job.io else None

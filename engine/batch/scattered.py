@@ -9,7 +9,7 @@ from .placement.base import Planned
 
 
 class ScatteredMachine(GridMachine):
-    """A job takes the I/O nodes that it needs, then the lowest other nodes."""
+    """A job takes the lowest free nodes, and its I/O nodes wherever they are."""
 
     @property
     def any_nodes_serve(self) -> bool:
@@ -35,12 +35,12 @@ class ScatteredMachine(GridMachine):
         return now, spot, later - spot.claim
 
     def _take(self, job: Job, pools: list[int]) -> Spot:
-        """Nodes from each pool in turn. I/O nodes that the job does not need come last in each."""
-        claim = 0
+        """Nodes from each pool in turn, with the last giving way to any I/O nodes they lack."""
+        claim = _filled(0, job.nodes, pools)
         if job.io:
-            claim = _filled(job.io.pins, job.io.least, (pool & self.io for pool in pools))
-        parts = (pool & kind for pool in pools for kind in (~self.io, self.io))
-        return Spot(_filled(claim, job.nodes, parts))
+            used = _filled(job.io.pins, job.io.least, (pool & self.io for pool in [claim, *pools]))
+            claim = _filled(used, job.nodes, pools)
+        return Spot(claim)
 
 
 def _filled(claim: int, size: int, pools: Iterable[int]) -> int:

@@ -26,6 +26,7 @@ class Metric:
     help: str
     better: Literal["lower", "higher"] | None = None
     headline: bool = False
+    needs: str = ""  # an option without which a run does not report it
 
 
 class Explanation(str):

@@ -25,6 +25,8 @@ class J(NamedTuple):
     size: int
     requested: float = math.nan
     user: str = "u"
+    io_count: str = ""
+    io_pins: str = ""
 
 
 def run_jobs(jobs, **options):

@@ -22,11 +22,14 @@ export function jobLabel(context, lane, job, x, y, width, height) {
   const [asked, given] = [replay.value("asked_size", job), replay.value("size", job)];
   const moulded = asked !== undefined && asked !== given;
   const roomy = moulded && height >= 28 && width >= 44;
-  context.fillText(
-    moulded && !roomy ? name + (given > asked ? "▲" : "▼") : name,
-    x,
-    roomy ? y - 6 : y + 0.5,
-  );
+  const text = moulded && !roomy ? name + (given > asked ? "▲" : "▼") : name;
+  const line = roomy ? y - 6 : y + 0.5;
+  if (replay.extra.routes) {
+    // Shared links would strike the name through.
+    Object.assign(context, { strokeStyle: lane.fill(job), lineWidth: size / 3, lineJoin: "round" });
+    context.strokeText(text, x, line);
+  }
+  context.fillText(text, x, line);
   if (!roomy) return;
   context.font = `500 10.5px ${player.theme.font}`;
   context.fillText(`${asked} → ${given}`, x, y + 8);

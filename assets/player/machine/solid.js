@@ -4,7 +4,7 @@ import { clamp, pixelRatio } from "schedscope/dom.js";
 import { Faces, TUBE, cubeFaces, ringFaces, ringPoint } from "schedscope/machine/faces.js";
 import { jobLabel } from "schedscope/machine/labels.js";
 import { Raster, pixel } from "schedscope/machine/raster.js";
-import { IO_IN_USE, diamondRadius, drawIoNodes } from "schedscope/machine/storage.js";
+import { diamondColours, diamondRadius, drawIoNodes } from "schedscope/machine/storage.js";
 import { css, mix } from "schedscope/palette.js";
 
 /** @typedef {import("schedscope/lane.js").Lane} Lane */
@@ -172,10 +172,10 @@ export class Solid {
   #paintIo([x, y], state, size) {
     const { scale } = this.#frame;
     const outer = diamondRadius(this.cell * 1.15) * scale * size;
-    const [dark, light] = [pixel(0x14181f, 1), pixel(0xffffff, 1)];
+    const [fill, edge] = diamondColours(state);
     for (const [r, colour] of [
-      [outer, state === IO_IN_USE ? light : dark],
-      [outer - 1.1 * scale, state === IO_IN_USE ? dark : light],
+      [outer, pixel(edge, 1)],
+      [outer - 1.1 * scale, pixel(fill, 1)],
     ])
       this.#raster.quad(Float32Array.of(x - r, y, x, y - r, x + r, y, x, y + r), 0, colour, 0);
   }

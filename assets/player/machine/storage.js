@@ -1,10 +1,14 @@
-// I/O nodes, as diamonds: filled when the job that holds one uses it, and hollow otherwise.
+// I/O nodes, as diamonds: dark when the job that holds one uses it, and white otherwise.
 
 import { plural } from "schedscope/format.js";
-import { LABEL_INK } from "schedscope/palette.js";
+import { css } from "schedscope/palette.js";
 
 /** The values of `Occupancy.io`, besides 0 for an ordinary node. */
-export const [IO_IDLE, IO_IN_USE] = [1, 2];
+const [IO_IDLE, IO_IN_USE] = [1, 2];
+
+/** The fill and the edge of a diamond. They are the same in both themes, as jobs' colours are. @param {number} state */
+export const diamondColours = (state) =>
+  state === IO_IN_USE ? [0x5a1fd6, 0xffffff] : [0xffffff, 0x14181f];
 
 export class IoNodes {
   /** @param {import("schedscope/lane.js").Lane} lane */
@@ -47,9 +51,7 @@ export function drawIoNodes(context, sites, io, drawing) {
   context.lineWidth = radius > 4 ? 1.5 : 1;
   for (const node of sites) {
     const [x, y] = drawing.centre(node);
-    const used = io[node] === IO_IN_USE;
-    context.fillStyle = used ? LABEL_INK : "#fff";
-    context.strokeStyle = used ? "#fff" : LABEL_INK;
+    [context.fillStyle, context.strokeStyle] = diamondColours(io[node]).map(css);
     context.beginPath();
     context.moveTo(x - radius, y);
     context.lineTo(x, y - radius);

@@ -18,7 +18,6 @@ from ..scenario import BatchScenario
 Graph: TypeAlias = "nx.Graph[int]"
 
 
-@lru_cache(maxsize=4)
 def host_graph(sides: tuple[int, ...], wraps: bool) -> Graph:
     """The wired network, with node numbers running fastest along the first axis."""
     host: Graph = nx.empty_graph(math.prod(sides))
@@ -27,6 +26,11 @@ def host_graph(sides: tuple[int, ...], wraps: bool) -> Graph:
         for line in np.moveaxis(numbers, axis, -1).reshape(-1, side).tolist():
             (nx.add_cycle if wraps and side > 2 else nx.add_path)(host, line)
     return host
+
+
+@lru_cache(maxsize=4)
+def _neighbours(sides: tuple[int, ...], wraps: bool) -> list[set[int]]:
+    return [set(others) for _, others in host_graph(sides, wraps).adjacency()]
 
 
 def bad_links(run: Run, scenario: BatchScenario) -> Iterator[str]:
@@ -67,29 +71,26 @@ def _wiring_fault(
     swaps: Pairs,
     optical: Pairs,
 ) -> str:
-    host = host_graph(sides, wraps)
-    nodes = {node for lo, hi in ranges for node in range(lo, hi)}
-    role = {node: node for node in nodes - {node for _, node in swaps}} | dict(swaps)
-    if sorted(role.values()) != sorted(nodes):
+    wired = _neighbours(sides, wraps)
+    nodes = set(itertools.chain.from_iterable(itertools.starmap(range, ranges)))
+    role = dict(swaps)  # cell -> the node that plays it, where that is another
+    moved = set(role.values())
+    cells = nodes - moved | role.keys()
+    if not moved <= nodes or len(moved) < len(role) or len(cells) != len(nodes):
         return "has stand-ins that are not its own nodes"
     box = _box(sides, wraps, shape, origin)
-    if not role.keys() <= box:
+    if not cells <= box:
         return "has nodes outside its box"
-    if nodes == box and not optical:
-        return ""  # a whole box is a connected grid of wired links
 
     # The job's links join the cells of its box that are neighbours, whoever stands in for them.
-    needed: Graph = nx.empty_graph(nodes)
-    needed.add_edges_from(
-        (node, role[other])
-        for cell, node in role.items()
-        for other in host.neighbors(cell)
-        if other > cell and other in role
-    )
-    if not nx.is_connected(needed):
+    if cells != box and not _is_connected(cells, wired):
         return "is not connected"
-    moved = [node for _, node in swaps]
-    far = {frozenset(link) for link in needed.edges(moved) if not host.has_edge(*link)}
+    far = {
+        frozenset((node, partner))
+        for cell, node in role.items()
+        for other in wired[cell] & cells
+        if (partner := role.get(other, other)) not in wired[node]
+    }
     aimed = set(map(frozenset, optical))
     if far - aimed:
         return "has a link of more than one hop"
@@ -98,13 +99,25 @@ def _wiring_fault(
     return ""
 
 
+def _is_connected(cells: set[int], wired: list[set[int]]) -> bool:
+    frontier = {min(cells)}
+    left = cells - frontier
+    while frontier:
+        frontier = left.intersection(
+            itertools.chain.from_iterable(map(wired.__getitem__, frontier))
+        )
+        left -= frontier
+    return not left
+
+
 def _box(sides: tuple[int, ...], wraps: bool, shape: str, origin: int) -> set[int]:
-    offsets, stride = [], 1
+    cells, stride = [0], 1
     for side, length in zip(sides, map(int, shape.split("x")), strict=True):
         run = range(origin // stride % side, origin // stride % side + length)
-        offsets.append([at % side * stride for at in run if wraps or at < side])
+        offsets = [at % side * stride for at in run if wraps or at < side]
+        cells = [cell + offset for offset in offsets for cell in cells]
         stride *= side
-    return set(map(sum, itertools.product(*offsets)))
+    return set(cells)
 
 
 def _limit_fault(

@@ -68,9 +68,7 @@ def company(
     alike = np.zeros(grid.size + 1, np.int32)  # the last stands for no neighbour
     for left, claim in held:
         alike.put(_nodes(grid, claim), int(ALIKE * min(left / duration, duration / left)))
-    sums: dict[Shape, NDArray[np.int32]] = {
-        (): alike.take(_neighbours(grid)).sum(axis=0, dtype=np.int32)
-    }
+    sums: dict[Shape, NDArray[np.int32]] = {(): alike.take(grid.beside).sum(axis=0, dtype=np.int32)}
     for shape in offers:
         for axis in reversed(range(len(shape))):
             if shape[axis:] not in sums:
@@ -81,14 +79,3 @@ def company(
 @lru_cache(maxsize=8192)
 def _nodes(grid: Grid, claim: int) -> NDArray[np.uint16]:
     return np.flatnonzero(grid.to_array(claim)).astype(np.uint16)
-
-
-@lru_cache(maxsize=4)
-def _neighbours(grid: Grid) -> NDArray[np.intp]:
-    """A row for each direction: every node's neighbour that way, or `grid.size` past an edge."""
-    rows = []
-    for axis, side in enumerate(grid.sides):
-        for step in (1, -1)[: side - 1]:
-            linked = grid.shifted(grid.everything, axis, step) if side > 2 else grid.everything
-            rows.append(np.where(grid.to_array(linked), grid.rolled(axis, step), grid.size))
-    return np.array(rows, np.intp).reshape(-1, grid.size)

@@ -7,10 +7,11 @@ after a fixed number. It is a pure function of the free nodes, so runs repeat ex
 
 import math
 from collections.abc import Iterator, Sequence
+from itertools import repeat
 
 import numpy as np
 
-from ..grid import Grid, Shape, nodes_of
+from ..grid import Grid, Shape
 from ..io_nodes import Demand
 from ..job import Spot
 from ..shapes import least_degree
@@ -48,7 +49,7 @@ def place_optically(
         found = StandIns(grid, cells, holes, room & ~cells, terminals)
         if found.search():
             links = found.links()
-            claim = cells ^ holes | sum(1 << node for node in found.chosen.values())
+            claim = cells ^ holes | grid.to_mask(np.array(list(found.chosen.values()), np.intp))
             stand_ins = tuple(found.chosen.items())
             return Spot(claim, delay if links else 0.0, shape, origin, stand_ins, links)
         searches -= 1
@@ -68,38 +69,33 @@ def _boxes(
 ) -> Iterator[tuple[Shape, int]]:
     """The most promising boxes: fewest stand-ins first, then in first-fit order."""
     grid = survey.grid
-    usable, needs = [], []
-    for shape in shapes:
+    best: list[tuple[int, int, int]] = []  # (stand-ins, the shape's rank, origin)
+    for rank, shape in enumerate(shapes):
         surplus = math.prod(shape) - size
         # A stand-in's links beyond its terminals must be wired: one to the box (two if the box
         # all but spans a ring of four), and the rest to other stand-ins.
         wired_to_box = 2 if grid.wraps and (3, 4) in zip(shape, grid.sides, strict=True) else 1
         fewest = least_degree(shape, grid) - surplus - terminals - wired_to_box + 1
-        if fewest > most:
+        if fewest > most or (surplus and not most):
             continue
         if demand and not (serving := demand.origins(shape)):
             continue
-        need = survey.busy_cells(shape)
-        if surplus:
-            need = np.maximum(need - surplus, 1)
+        if (busy := survey.busy_cells_within(shape, most + surplus)) is None:
+            continue
+        wanted = busy <= most + surplus
         if fewest > 1:
-            need = np.where(need < fewest, most + 1, need)
+            wanted &= busy >= fewest + surplus
         if demand:
-            need = np.where(grid.to_array(serving).take(grid.origins(shape)), need, most + 1)
-        usable.append(shape)
-        needs.append(need)
-    if not usable:
-        return
-    need = np.concatenate(needs)
-    within = np.flatnonzero(need <= most)
-    ranks = need[within].astype(np.int64) * len(need) + within
-    if len(ranks) > BOXES_SCREENED:
-        ranks = np.partition(ranks, BOXES_SCREENED)[:BOXES_SCREENED]
-    best = np.sort(ranks) % len(need)
-    firsts = np.cumsum([0, *map(len, needs)])
-    which = np.searchsorted(firsts, best, side="right") - 1
-    for index, offset in zip(which.tolist(), (best - firsts[which]).tolist(), strict=True):
-        yield usable[index], int(grid.origins(usable[index])[offset])
+            wanted &= grid.to_array(serving).view(bool).take(grid.origins(shape))
+        places = wanted.nonzero()[0]
+        need = np.maximum(busy.take(places) - surplus, 1) if surplus else busy.take(places)
+        first = need.argsort(kind="stable")[:BOXES_SCREENED]
+        origins = grid.origins(shape).take(places.take(first))
+        best += zip(need.take(first).tolist(), repeat(rank), origins.tolist())
+        best = sorted(best)[:BOXES_SCREENED]
+        if len(best) == BOXES_SCREENED and (most := best[-1][0] - 1) < 0:
+            break  # a later shape must do better than the last of these
+    return ((shapes[rank], origin) for _, rank, origin in best)
 
 
 def _without_surplus(grid: Grid, box: int, room: int, size: int, demand: Demand | None) -> int:
@@ -114,6 +110,11 @@ def _hopeless(grid: Grid, cells: int, holes: int, terminals: int) -> bool:
     """True if some busy cell has far more links to the free cells than a stand-in can make."""
     if terminals >= 2 * len(grid.sides):
         return False
-    kept = cells ^ holes
     allowed = terminals + (2 if grid.wraps and 4 in grid.sides else 1)
-    return any((grid.around(hole) & kept).bit_count() > allowed for hole in nodes_of(holes))
+    # `within[n]` is the holes that have so far found a free cell in all directions but n.
+    within = [holes] * (len(grid.beside) - allowed)
+    for linked in grid.steps(cells ^ holes) if within else ():
+        within = [fewer | now & linked for fewer, now in zip([0, *within], within, strict=False)]
+        if not within[-1]:
+            break
+    return bool(within and within[-1])

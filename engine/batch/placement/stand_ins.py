@@ -1,10 +1,14 @@
-"""Choosing the stand-ins for one box together, by bounded backtracking."""
+"""Choosing the stand-ins for one box together, by bounded backtracking.
 
-from collections import Counter
+Each step looks at a few neighbours, so nodes are kept as flags and small sets here: an operation
+on a whole machine's bits would cost more than the step.
+"""
+
 from collections.abc import Iterator
+from heapq import heappop, heappush
 from itertools import islice
 
-from ..grid import Grid, lowest, nodes_of
+from ..grid import Grid
 
 NEAREST_TRIED = 4
 RETRIES = 12
@@ -15,22 +19,25 @@ class StandIns:
 
     def __init__(self, grid: Grid, cells: int, holes: int, pool: int, terminals: int) -> None:
         self.grid = grid
-        self.cells = cells
-        self.holes = holes
-        self.pool = pool
         self.terminals = terminals
         self.chosen: dict[int, int] = {}  # hole -> stand-in
+        self._around = grid.neighbours
+        self._is_cell = bytes(grid.to_array(cells))
+        self._in_pool = bytearray(grid.to_array(pool))
+        self._open = set(grid.members(holes))
         self._partners: dict[int, list[int]] = {}  # hole -> the nodes its stand-in aims at
-        self._in_use: Counter[int] = Counter()
-        self._open = holes
-        self._within = [cells]  # the nodes at most 0, 1, 2, ... hops from the box
+        self._in_use: dict[int, int] = {}  # node -> terminals
+        self._near: list[int] = []  # the pool by hops from the box, as far as has been needed
+        self._reached, self._farther = cells, pool
 
     def search(self) -> bool:
-        order = self._order()
+        upcoming, total = self._order(), len(self._open)
+        order: list[int] = []
         options: list[Iterator[tuple[int, list[int]]]] = []
         retries = RETRIES
-        while len(self.chosen) < len(order):
-            depth = len(self.chosen)
+        while (depth := len(self.chosen)) < total:
+            if depth == len(order):
+                order.append(next(upcoming))
             if depth == len(options):
                 options.append(self._options(order[depth]))
             if option := next(options[depth], None):
@@ -51,68 +58,73 @@ class StandIns:
             for partner in self._partners[hole]
         )
 
-    def _order(self) -> list[int]:
+    def _order(self) -> Iterator[int]:
         """Neighbouring holes follow each other, so that their stand-ins can be wired together."""
-        order: list[int] = []
-        left, frontier = self.holes, 0
-        while left:
-            hole = lowest(frontier or left)
-            order.append(hole)
-            left ^= 1 << hole
-            frontier = (frontier | self.grid.around(hole)) & left
-        return order
+        unseen = set(self._open)
+        for first in sorted(unseen):
+            frontier = [first] if first in unseen else []
+            unseen.discard(first)
+            while frontier:
+                yield (hole := heappop(frontier))
+                for other in unseen & self._around[hole]:
+                    unseen.remove(other)
+                    heappush(frontier, other)
 
     def _options(self, hole: int) -> Iterator[tuple[int, list[int]]]:
         """Stand-ins that stay within the terminals, with the partners each must aim at."""
-        around, limit = self.grid.around, self.terminals
-        linked = around(hole) & self.cells
-        later = (linked & self._open).bit_count()
-        placed = beside = spent = 0
-        for cell in nodes_of(linked & ~self._open):
-            partner = self.chosen.get(cell, cell)
-            placed |= 1 << partner
-            beside |= around(partner)
-            if self._in_use.get(partner, 0) >= limit:
-                spent |= 1 << partner
-        beside &= self.pool
+        around, limit, chosen, in_use = self._around, self.terminals, self.chosen, self._in_use
+        in_pool = self._in_pool.__getitem__
+        later = len(around[hole] & self._open)
+        placed = {
+            chosen.get(cell, cell) for cell in around[hole] - self._open if self._is_cell[cell]
+        }
+        spent = {partner for partner in placed if in_use.get(partner, 0) >= limit}
+        beside = {node for partner in placed for node in filter(in_pool, around[partner])}
 
         def candidates() -> Iterator[int]:
-            yield from sorted(nodes_of(beside), key=lambda n: (placed & ~around(n)).bit_count())
-            if not spent and placed.bit_count() <= limit:
-                must_wire = placed.bit_count() + later - limit
+            yield from sorted(sorted(beside), key=lambda node: len(placed - around[node]))
+            if not spent and len(placed) <= limit:
+                must_wire = len(placed) + later - limit
                 roomy = (
                     node
-                    for node in self._nearest(self.pool ^ beside)
-                    if must_wire <= 0 or (around(node) & self.pool).bit_count() >= must_wire
+                    for node in filter(in_pool, self._nearest())
+                    if node not in beside and sum(map(in_pool, around[node])) >= must_wire
                 )
                 yield from islice(roomy, NEAREST_TRIED)
 
         for node in candidates():
-            optical = placed & ~around(node)
-            unwirable = max(0, later - (around(node) & self.pool).bit_count())
-            if not optical & spent and optical.bit_count() + unwirable <= limit:
-                yield node, list(nodes_of(optical))
+            optical = placed - around[node]
+            spare = limit - len(optical)
+            if (
+                spare >= 0
+                and optical.isdisjoint(spent)
+                and (later <= spare or later - sum(map(in_pool, around[node])) <= spare)
+            ):
+                yield node, sorted(optical)
 
-    def _nearest(self, pool: int) -> Iterator[int]:
-        hops = 0
-        while pool:
-            hops += 1
-            if hops == len(self._within):
-                self._within.append(self.grid.grown(self._within[-1]))
-            yield from nodes_of(pool & self._within[hops])
-            pool &= ~self._within[hops]
+    def _nearest(self) -> Iterator[int]:
+        done = 0
+        while done < len(self._near) or self._farther:
+            if done == len(self._near):
+                self._reached = self.grid.grown(self._reached)
+                self._near += self.grid.members(self._farther & self._reached)
+                self._farther &= ~self._reached
+            first, done = done, len(self._near)
+            yield from islice(self._near, first, done)
 
     def _assign(self, hole: int, node: int, partners: list[int]) -> None:
         self.chosen[hole] = node
         self._partners[hole] = partners
-        self._toggle(hole, node, 1)
+        self._open.remove(hole)
+        self._count(hole, node, 1)
 
     def _undo(self, hole: int) -> None:
-        self._toggle(hole, self.chosen.pop(hole), -1)
+        self._open.add(hole)
+        self._count(hole, self.chosen.pop(hole), -1)
 
-    def _toggle(self, hole: int, node: int, sign: int) -> None:
-        self.pool ^= 1 << node
-        self._open ^= 1 << hole
-        self._in_use[node] += sign * len(self._partners[hole])
-        for partner in self._partners[hole]:
-            self._in_use[partner] += sign
+    def _count(self, hole: int, node: int, sign: int) -> None:
+        in_use, partners = self._in_use, self._partners[hole]
+        self._in_pool[node] = sign < 0
+        in_use[node] = in_use.get(node, 0) + sign * len(partners)
+        for partner in partners:
+            in_use[partner] = in_use.get(partner, 0) + sign

@@ -1,6 +1,7 @@
 """Which links carry the traffic of more than one running job, and for how long."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -10,39 +11,36 @@ from ...core.progress import Progress
 from ...core.run import Run
 from .jobs import Route, Routes
 
+_measured = partial(Metric, better="lower", needs="traffic")
 TRAFFIC_METRICS = {
-    "mean_shared_links": Metric(
+    "mean_shared_links": _measured(
         "Shared links",
         "number",
         "Links on the routes of two or more running jobs, averaged over time.",
-        "lower",
     ),
-    "peak_shared_links": Metric(
-        "Most shared links", "count", "The most links that were shared at one time.", "lower"
+    "peak_shared_links": _measured(
+        "Most shared links", "count", "The most links that were shared at one time."
     ),
-    "mean_shared_io_links": Metric(
+    "mean_shared_io_links": _measured(
         "Shared links with I/O",
         "number",
         "Shared links that carry some job's I/O traffic, averaged over time.",
-        "lower",
     ),
-    "shared_link_time": Metric(
+    "shared_link_time": _measured(
         "Link time shared",
         "percent",
         "Of the time for which links are in use, the part in which they are shared.",
-        "lower",
     ),
-    "max_jobs_on_link": Metric(
-        "Most jobs on a link", "count", "The most jobs that used one link at one time.", "lower"
+    "max_jobs_on_link": _measured(
+        "Most jobs on a link", "count", "The most jobs that used one link at one time."
     ),
-    "jobs_sharing": Metric(
-        "Jobs that share", "percent", "Jobs that shared a link with another at some time.", "lower"
+    "jobs_sharing": _measured(
+        "Jobs that share", "percent", "Jobs that shared a link with another at some time."
     ),
-    "jobs_straying": Metric(
+    "jobs_straying": _measured(
         "Jobs that route outside",
         "percent",
         "Jobs whose routes pass through nodes that are not their own.",
-        "lower",
     ),
 }
 TRAFFIC_CURVES = {

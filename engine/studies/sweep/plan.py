@@ -59,6 +59,13 @@ class Plan:
         name = name.replace("-", "_") if name else next(iter(self.lab.metrics))
         if name not in self.lab.metrics:
             raise unknown("metric", name, self.lab.metrics, "metric")
+        needs = self.lab.metrics[name].needs
+        if needs and needs not in self.values and not getattr(self.base, needs):
+            raise InputError(
+                f"{name} is measured only on request. Turn on the {needs} option "
+                f"({self.base.options()[needs].label}).",
+                "metric",
+            )
         return name
 
     def show(self, option: str, value: Value) -> str:
