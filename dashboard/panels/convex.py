@@ -32,7 +32,7 @@ def _loads(run: Run, progress: Progress) -> dict[str, Figure]:
 
 
 def _table(run: Run, progress: Progress) -> Component:
-    note = html.P("Times are in seconds. In the io column, @ marks a pin.", className="hint")
+    note = html.P("Times are in seconds. Held counts every node of the interval.", className="hint")
     return html.Div([note, data_grid(LAB.job_table(run).round(6), "allocation-table")])
 
 

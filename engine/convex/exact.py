@@ -15,11 +15,11 @@ from itertools import combinations
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
-from scipy import sparse
-from scipy.optimize import Bounds, LinearConstraint, milp
+import scipy  # its subpackages load when first used
 
 from ..core.errors import InputError
 from ..core.progress import Progress
+from .diversion import stdout_to_stderr
 from .instance import Floats, Ints
 from .plan import Plan, compact
 from .windows import Windows
@@ -59,11 +59,11 @@ class Program:
         self.coefficients.append(np.concatenate([factor for _, factor in pairs]))
         self.limits.append(limit)
 
-    def constraint(self, variables: int) -> LinearConstraint:
+    def constraint(self, variables: int) -> Any:
         starts = np.cumsum([0, *map(len, self.columns)])
         entries = np.concatenate(self.coefficients), np.concatenate(self.columns), starts
-        return LinearConstraint(
-            sparse.csr_array(entries, shape=(len(self.limits), variables)), ub=self.limits
+        return scipy.optimize.LinearConstraint(
+            scipy.sparse.csr_array(entries, shape=(len(self.limits), variables)), ub=self.limits
         )
 
 
@@ -175,16 +175,17 @@ class _Search:
         least = self.known.bound / self.unit
         least = _round_up(least) if self.whole else least * (1 - TOLERANCE)
         limits["time_limit"] = max(limits["time_limit"], 1e-3)
-        result = milp(
-            np.repeat([0, 1, 0, 0], counts),
-            integrality=np.repeat([1, self.whole, 0, 1], counts),
-            bounds=Bounds(
-                np.repeat([0, least, 0, 0], counts),
-                np.repeat([1, self.horizon * (1 + TOLERANCE), self.horizon, 1], counts),
-            ),
-            constraints=self.program.constraint(sum(counts)),
-            options={"mip_rel_gap": 0, **limits},
-        )
+        with stdout_to_stderr():
+            result = scipy.optimize.milp(
+                np.repeat([0, 1, 0, 0], counts),
+                integrality=np.repeat([1, self.whole, 0, 1], counts),
+                bounds=scipy.optimize.Bounds(
+                    np.repeat([0, least, 0, 0], counts),
+                    np.repeat([1, self.horizon * (1 + TOLERANCE), self.horizon, 1], counts),
+                ),
+                constraints=self.program.constraint(sum(counts)),
+                options={"mip_rel_gap": 0, **limits},
+            )
         self.finished = result.status == _OPTIMAL
         proved = result.mip_dual_bound
         if proved is None or not math.isfinite(proved):

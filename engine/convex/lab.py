@@ -1,5 +1,7 @@
 """The convex lab, as the rest of SchedScope sees it."""
 
+import pandas as pd
+
 from ..core.lab import Explanation, Lab
 from ..core.progress import Progress
 from ..core.run import Run
@@ -7,7 +9,7 @@ from .audit import audit
 from .explain import explain
 from .findings import assumptions, findings, warnings
 from .metrics import CURVES, METRICS
-from .prepare import load
+from .prepare import load, recorded_instance
 from .samples import SAMPLES
 from .scenario import ConvexScenario
 from .simulate import simulate
@@ -42,6 +44,13 @@ class ConvexLab(Lab[ConvexScenario]):
 
     def assumptions(self, run: Run) -> list[str]:
         return assumptions(run, self.scenario_of(run))
+
+    def job_table(self, run: Run) -> pd.DataFrame:
+        """`io` becomes a count and `pins` a list, since a spreadsheet takes `@2` for a formula."""
+        table, jobs = super().job_table(run), recorded_instance(run).jobs
+        pins = [" ".join(map(str, job.pins)) for job in jobs]
+        table.insert(table.columns.get_loc("io") + 1, "pins", pins)
+        return table.assign(io=[job.io_needed for job in jobs])
 
 
 LAB = ConvexLab()

@@ -4,10 +4,10 @@ Each job spreads a weight of 1 over its windows, so that the greatest load L on 
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from scipy import sparse
-from scipy.optimize import linprog
+import scipy  # its subpackages load when first used
 
 from .instance import Floats, Instance, Ints
 from .windows import Windows
@@ -58,20 +58,21 @@ def _solve(windows: Windows, options: list[Ints], work: Floats) -> tuple[list[Fl
     A node's load is its left neighbour's, plus what starts on it, less what has just ended. So a
     column has at most four entries, however long its window.
     """
+    sparse = scipy.sparse
     size, counts = windows.size, [len(option) for option in options]
     chosen, total = np.concatenate(options), sum(counts)
     first = windows.first[chosen]
     end = first + windows.length[chosen]
     column, wraps, stops = np.arange(total), end > size, end != size
 
-    def ones(rows: Ints, columns: Ints, height: int) -> sparse.coo_array:
+    def ones(rows: Ints, columns: Ints, height: int) -> Any:
         return sparse.coo_array((np.ones(len(rows)), (rows, columns)), shape=(height, total))
 
     change = ones(first, column, size) - ones(end[stops] % size, column[stops], size)
     change += ones(0 * column[wraps], column[wraps], size)
     rise = sparse.eye_array(size, size + 1) - sparse.eye_array(size, size + 1, k=-1)
     whole = ones(np.repeat(np.arange(len(options)), counts), column, len(options))
-    result = linprog(
+    result = scipy.optimize.linprog(
         np.append(np.zeros(total + size), 1),
         sparse.hstack(
             [sparse.coo_array((size, total)), sparse.eye_array(size), -np.ones((size, 1))]

@@ -91,3 +91,9 @@ REASONS = {
     }.items()
     for name, template in templates.items()
 }
+# The same, where the interval is one node.
+REASONS |= {
+    f"{name}, one node": Reason(kind, template.replace(_SPAN, "node {a:count}"))
+    for name, (kind, template) in REASONS.items()
+    if _SPAN in template
+}

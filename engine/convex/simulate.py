@@ -12,6 +12,7 @@ Besides what every Run holds, `tables` has:
 """
 
 import time
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -33,6 +34,7 @@ from .steps import Steps
 def simulate(scenario: ConvexScenario, progress: Progress) -> Run:
     progress.report(0.0, "Reading the instance")
     instance, intake = load(scenario)
+    import_module("scipy.optimize")  # slow the first time, and no part of the solve
     began = time.perf_counter()
     solution = solve(instance, scenario.algorithm, scenario.time_limit, progress)
     progress.report(0.95, "Recording the steps")

@@ -49,7 +49,8 @@ class Steps:
         ).astype({"left": int, "right": int, "level": float, "born": int, "died": int})
 
     def _say(self, name: str, job: int = -1, a: float = 0, b: float = 0, c: float = 0) -> None:
-        self._events.append((np.nan, _CODES[name], job, a, b, c))
+        code = _CODES.get(f"{name}, one node", _CODES[name]) if a == b else _CODES[name]
+        self._events.append((np.nan, code, job, a, b, c))
 
     @property
     def _step(self) -> int:

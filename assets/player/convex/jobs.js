@@ -1,7 +1,7 @@
 // The jobs beside the picture. On the lab's own page, their cells can be typed in.
 
 import { button, element } from "schedscope/dom.js";
-import { count, duration } from "schedscope/format.js";
+import { count, number } from "schedscope/format.js";
 import { css } from "schedscope/palette.js";
 
 /** @typedef {import("./method.js").Method} Method */
@@ -129,7 +129,7 @@ export class JobList {
 /** @param {HTMLElement} cell @param {string} field @param {number | string} value */
 function showValue(cell, field, value) {
   if (!(cell instanceof HTMLInputElement)) {
-    cell.textContent = field === "time" ? duration(Number(value)) : String(value);
+    cell.textContent = typeof value === "number" ? number(value) : value;
   } else if (cell.defaultValue !== String(value)) {
     const typing = cell === document.activeElement && cell.value !== cell.defaultValue;
     cell.defaultValue = String(value);

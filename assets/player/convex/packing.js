@@ -9,6 +9,7 @@ import { LABEL_INK, css, mix } from "schedscope/palette.js";
 // No colour yet, the three colours, and across the cut. assets/4-convex.css has their keys.
 const LAYERS = [0xc9cdd6, 0x77aadd, 0xeedd88, 0xee8866, 0xb3a2e3];
 const MOST_OFFERS = 24;
+export const WAITING_ROW = 13;
 
 /** @param {Chart} chart @param {(job: number, start: number) => number} shown where a moving job is now */
 export function drawJobs(chart, shown) {
@@ -22,7 +23,7 @@ export function drawJobs(chart, shown) {
     const box = chart.box([lo, hi], from, from + end - start);
     const colour = layer === null ? lane.colour(job) : LAYERS[layer];
     // Jobs on ledges may overlap, so each lets the others show through.
-    context.globalAlpha = drafts.has(block) ? 0.72 : 1;
+    context.globalAlpha = drafts.has(block) ? 0.8 : 1;
     chart.fill(box, css(colour));
     context.globalAlpha = 1;
     chart.targets.push({ box, job });
@@ -67,24 +68,45 @@ export function drawLedges(chart) {
 
 /** @param {Chart} chart */
 export function drawCut(chart) {
-  const x = chart.x(chart.method.extra.cut);
-  chart.outline(
-    [x, chart.ceiling, 0.01, chart.floor - chart.ceiling],
-    chart.theme.optical,
-    2,
-    [6, 4],
-  );
+  const { method, theme, ceiling, floor } = chart;
+  chart.fill([chart.x(method.extra.cut) - 1, ceiling, 2, floor - ceiling], css(theme.optical));
+}
+
+/** The windows of the jobs that have no ledge yet hang from the top, the longest job first. @param {Chart} chart */
+export function drawWaiting(chart) {
+  const { method } = chart;
+  const { lane, jobs, extra } = method;
+  const placed = new Set(lane.state.plans.map(({ job }) => job));
+  const waiting = [...lane.replay.rows]
+    .filter((job) => !placed.has(job) && jobs.layer[job] !== CROSSING)
+    .sort((a, b) => jobs.time[b] - jobs.time[a]);
+  const depth = new Int32Array(method.size);
+  for (const job of waiting) {
+    const window = method.windowsOf(job).find((each) => extra.windows.rounded[each]) ?? 0;
+    const pieces = method.piecesOf(window);
+    const row = Math.max(...pieces.flatMap(([lo, hi]) => [...depth.subarray(lo, hi)]));
+    for (const [lo, hi] of pieces) {
+      /** @type {Box} */
+      const box = [chart.x(lo), 2 + row * WAITING_ROW, (hi - lo) * chart.cell, WAITING_ROW - 1];
+      depth.fill(row + 1, lo, hi);
+      chart.fill(box, lane.fill(job));
+      chart.label(lane.replay.idOf(job), box);
+      chart.targets.push({ box, job });
+    }
+  }
+  if (waiting.length) chart.write("Waiting", chart.x(0) - 7, 9, { align: "right", size: 11 });
 }
 
 /** Where else greedy placement could have put this step's job. @param {Chart} chart */
 export function drawOffers(chart) {
   const { method, theme, context } = chart;
-  const { job } = method.event;
-  const { offer } = method.extra.windows;
-  const windows = method.windowsOf(job).sort((a, b) => offer[a] - offer[b]);
+  const { job, a: taken } = method.event;
+  const { offer, first } = method.extra.windows;
+  const windows = method.windowsOf(job).filter((window) => first[window] !== taken);
+  windows.sort((a, b) => offer[a] - offer[b]);
   context.save();
   context.clip(new Path2D(`M0 ${chart.ceiling}H${chart.right + 2}V${chart.floor + 2}H0Z`));
-  windows.slice(1, MOST_OFFERS).forEach((window) => {
+  windows.slice(0, MOST_OFFERS).forEach((window) => {
     for (const nodes of method.piecesOf(window)) {
       const box = chart.box(nodes, offer[window], offer[window] + method.jobs.time[job]);
       chart.outline(box, theme.ink, 1.25, [5, 4]);

@@ -52,7 +52,7 @@ export class PhaseStrip {
 export function keysOf({ phase, extra }) {
   const cut = extra.ring && { cut: "Cut" };
   const layers = { "layer-1": "Colour 1", "layer-2": "Colour 2", "layer-3": "Colour 3" };
-  const shares = { whole: "Whole job", share: "Share of a split job" };
+  const shares = { whole: "Whole job", "split-job": "Share of a split job" };
   /** @type {Record<string, object>} */
   const keys = {
     windows: { whole: "Needed", reserved: "Held only to be convex" },
@@ -65,5 +65,5 @@ export function keysOf({ phase, extra }) {
     greedy: { elsewhere: "Its other windows, at their earliest" },
   };
   const pins = !["windows", "load", "rounding"].includes(phase) && { pin: "Pin" };
-  return Object.entries({ io: "I/O node", ...pins, ...keys[phase] });
+  return Object.entries({ "io-cell": "I/O node", ...pins, ...keys[phase] });
 }

@@ -12,6 +12,8 @@ import {
   drawLedges,
   drawOffers,
   drawOrigin,
+  drawWaiting,
+  WAITING_ROW,
 } from "schedscope/convex/packing.js";
 import { PhaseStrip, keysOf } from "schedscope/convex/phases.js";
 import { drawLoads, drawWeights, drawWindows } from "schedscope/convex/weights.js";
@@ -20,6 +22,7 @@ import { plural } from "schedscope/format.js";
 import { css, mix } from "schedscope/palette.js";
 
 const HEADROOM = 1.04;
+const MOST_WAITING = 14; // with more jobs, those that wait for a ledge would hide the others
 
 export default class ConvexScene {
   /** @type {Chart | null} */ #chart = null;
@@ -79,9 +82,10 @@ export default class ConvexScene {
 
   draw() {
     const { lane, method, motion } = this;
+    const top = this.#commonTop();
     motion.begin(lane);
     const context = blankCanvas(this.canvas, lane.size.width, lane.size.height);
-    const chart = new Chart(context, method, lane.size, motion.scale(method.top * HEADROOM));
+    const chart = new Chart(context, method, lane.size, motion.scale(top));
     this.#chart = chart;
     chart.drawGround();
     if (method.phase === "windows") drawWindows(chart);
@@ -92,7 +96,7 @@ export default class ConvexScene {
 
     this.phases.show();
     this.#showKeys();
-    this.#frameTimeline();
+    this.#frameTimeline(top);
     lane.timeline.root.classList.toggle("drafting", method.phase !== "result");
     const about = `${lane.heading.textContent}. ${lane.replay.describe(lane.step)}`;
     this.canvas.setAttribute("aria-label", about);
@@ -113,6 +117,8 @@ export default class ConvexScene {
   #drawJobs(chart) {
     const { method, lane } = this;
     const { phase, extra, event } = method;
+    const queued = phase === "ledges" && lane.replay.rows.length <= MOST_WAITING;
+    if (queued) chart.ceiling += 2 * WAITING_ROW;
     chart.drawAxis();
     drawJobs(chart, this.motion.towards);
     if (phase === "greedy") drawOffers(chart);
@@ -128,6 +134,7 @@ export default class ConvexScene {
     ];
     chart.drawLevels(levels.slice(0, levels[1][1] > levels[0][1] * (1 + 1e-6) ? 2 : 1));
     if (phase === "ledges") drawLedges(chart);
+    if (queued) drawWaiting(chart);
   }
 
   #showKeys() {
@@ -139,13 +146,21 @@ export default class ConvexScene {
     );
   }
 
-  /** The stacked colours are far longer than the result, so the Gantt follows the phase. */
-  #frameTimeline() {
+  /** Two runs side by side share a scale. */
+  #commonTop() {
+    const { lanes } = this.lane.player;
+    const tops = lanes.map(({ scene, step }) =>
+      scene instanceof ConvexScene && step >= 0 ? scene.method.top : 0,
+    );
+    return HEADROOM * Math.max(...tops);
+  }
+
+  /** The stacked colours are far longer than the result, so the Gantt follows the phase. @param {number} until */
+  #frameTimeline(until) {
     const { player, timeline } = this.lane;
-    const scenes = player.lanes.map(({ scene, step }) => step >= 0 && /** @type {any} */ (scene));
-    const until = HEADROOM * Math.max(...scenes.map((scene) => scene?.method?.top ?? 0));
     if (until === this.#framed) return;
     this.#framed = until;
+    for (const other of player.lanes) other.invalidate();
     queueMicrotask(() => timeline.showRange([0, until]));
   }
 

@@ -1,4 +1,7 @@
+import os
+
 import pytest
+from scipy.optimize import milp
 
 import schedscope as ss
 from schedscope.engine.convex import exact
@@ -55,6 +58,18 @@ def test_a_solver_out_of_time_says_so_with_its_gap():
     for words in (*get_lab("convex").warnings(run), run.describe(len(run.events) - 1)):
         assert "ran out of time" in words and "a gap of" in words
     assert len(get_lab("convex").warnings(run)) == 1
+
+
+def test_what_the_solver_prints_stays_out_of_standard_output(capfd, monkeypatch):
+    def noisy(*arguments, **options):
+        os.write(1, b"debug")
+        return milp(*arguments, **options)
+
+    monkeypatch.setattr("scipy.optimize.milp", noisy)
+    ss.simulate("two-partition", algorithm="exact")
+    os.write(1, b"result")
+    out, err = capfd.readouterr()
+    assert out == "result" and "debug" in err
 
 
 def test_a_large_instance_is_refused_with_the_way_out():
