@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 import schedscope as ss
-from support.browser import metric, watched_page
+from support.browser import downloaded, metric, watched_page
 
 
 def link(server, *vary, scenario="source=teaching&machine=4x4", **more):
@@ -35,13 +35,7 @@ def click_on(page, mark):
     page.wait_for_selector("#stage[data-shown]")
 
 
-def downloaded(page, button):
-    with page.expect_download() as download:
-        page.click(button)
-    return download.value
-
-
-def test_a_sweep_is_set_up_shared_and_opened(page, server, browser):
+def test_a_sweep_is_set_up_shared_and_opened(page, server, browser, tmp_path):
     page.goto(link(server, "policy=fcfs,easy"))
     expect(page.locator("#tally")).to_contain_text("2 runs")
     pick(page, "#axis-1 .dash-dropdown", "Load factor")
@@ -55,7 +49,7 @@ def test_a_sweep_is_set_up_shared_and_opened(page, server, browser):
 
     vary = ["policy=fcfs,easy", "load=1,2"]
     expected = ss.sweep("teaching", vary, windows=3, workers=1, machine="4x4")
-    rows = pd.read_csv(downloaded(page, "#runs-csv").path())
+    rows = pd.read_csv(downloaded(page, "#runs-csv", tmp_path))
     assert rows["makespan"].tolist() == pytest.approx(expected.table["makespan"].tolist())
 
     with watched_page(browser) as other:
@@ -118,14 +112,14 @@ def test_the_report_opens_from_disk_with_its_figures_and_rows(page, server, tmp_
     page.click("#open-share")
     expect(page.locator("#share-command")).to_contain_text("--vary policy=fcfs,easy --windows 3")
     page.fill("#report-notes", "<script>my notes</script>")
-    downloaded(page, "#download-report").save_as(tmp_path / "sweep.html")
+    report = downloaded(page, "#download-report", tmp_path)
 
     requests = []
     page.on("request", lambda request: requests.append(request.url))
-    page.goto((tmp_path / "sweep.html").as_uri())
+    page.goto(report.as_uri())
     expect(page.locator(".js-plotly-plot")).to_have_count(3)
     expect(page.locator("#notes")).to_have_text("<script>my notes</script>")
-    rows = downloaded(page, "a[download='runs.csv']").path().read_text()
+    rows = downloaded(page, "a[download='runs.csv']", tmp_path).read_text()
     assert len(pd.read_csv(io.StringIO(rows))) == 6
     assert not [address for address in requests if address.startswith("http")]
 

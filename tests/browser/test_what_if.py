@@ -7,19 +7,20 @@ from playwright.sync_api import expect
 
 import schedscope as ss
 from schedscope.engine import sharing
-from support.browser import choose, cursor, metric, open_replay, rerun, serving, watched_page
+from support.browser import (
+    choose,
+    cursor,
+    downloaded,
+    metric,
+    open_replay,
+    rerun,
+    serving,
+    watched_page,
+)
 
 
 def steps(page):
     return page.evaluate("schedscope.player.lanes.map((lane) => lane.step)")
-
-
-def downloaded(page, locator, folder):
-    with page.expect_download() as waiting:
-        locator.click()
-    path = folder / waiting.value.suggested_filename
-    waiting.value.save_as(path)
-    return path
 
 
 def test_pin_change_and_compare(page, server, tmp_path):
@@ -49,7 +50,7 @@ def test_pin_change_and_compare(page, server, tmp_path):
     )
 
     page.click("#open-share")
-    report = downloaded(page, page.locator("#download-report"), tmp_path)
+    report = downloaded(page, "#download-report", tmp_path)
     open_replay(page, report.as_uri())
     expect(page.locator(".lane-name")).to_have_text(["A: policy fcfs", "C: policy conservative"])
 
@@ -142,7 +143,7 @@ def test_a_report_replays_from_disk_with_no_request_and_keeps_text_as_text(brows
         page.click("#open-share")
         page.fill("#report-title", "June <i>review</i>")
         page.fill("#report-notes", hostile)
-        report = downloaded(page, page.locator("#download-report"), tmp_path)
+        report = downloaded(page, "#download-report", tmp_path)
 
     with watched_page(browser, offline=True) as page:
         requests = []

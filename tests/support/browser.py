@@ -51,6 +51,7 @@ def watched_page(browser, **options):
 def watched_tab(context):
     """Any console error or request off the machine fails the test."""
     page, faults = context.new_page(), []
+    page.faults = faults  # a test takes out those that it provoked
     page.set_default_timeout(PATIENCE)
     local = re.compile(r"http://127\.0\.0\.1:|data:|blob:|file:")
     page.on("console", lambda note: note.type == "error" and faults.append(note.text))
@@ -60,7 +61,7 @@ def watched_tab(context):
         yield page
     finally:
         page.close()
-    assert faults == []
+    assert faults == [], faults
 
 
 def open_replay(page, address):

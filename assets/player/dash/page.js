@@ -1,6 +1,7 @@
 // What every page of the dashboard does by itself.
 
 import { bookmarked } from "schedscope/dash/bookmarks.js";
+import { repairLabels } from "schedscope/dash/labelling.js";
 import { listenForPresenting, presenting, turnWithArrows } from "schedscope/presenting/mode.js";
 import { listenForSaves } from "schedscope/saving.js";
 
@@ -33,13 +34,13 @@ addEventListener("click", ({ target }) => {
       target,
       what === "link" ? location.href : (document.getElementById(what)?.textContent ?? ""),
     );
-  if (target.closest("#tabs"))
-    document.getElementById("tabs")?.scrollIntoView();
+  if (target.closest("#tabs")) document.getElementById("tabs")?.scrollIntoView();
 });
 
 // The address holds the whole state, so going back is opening it again.
 addEventListener("popstate", () => location.reload());
 listenForSaves();
+repairLabels();
 
 // While presenting, the arrows lead from any page into the bookmarked moments.
 turnWithArrows({

@@ -1,0 +1,51 @@
+// Dash's components give screen readers wrong roles and missing names, and have no properties to
+// correct them with. They are corrected here as they appear.
+
+/** @param {Element} control */
+const nameOf = (control) =>
+  control.closest("[role=group]")?.ariaLabel ??
+  control.closest(".field, label")?.textContent?.trim() ??
+  "";
+
+/** @type {Record<string, (found: any) => void>} what to do to each match of a selector */
+const REPAIRS = {
+  // A hidden input takes the focus on the button's behalf.
+  ".dash-dropdown-focus-target": (input) => {
+    input.hidden = true;
+    input.nextElementSibling.tabIndex = 0;
+  },
+  ".dash-slider-thumb, .dash-range-slider-input": (part) => (part.ariaLabel = nameOf(part)),
+  // These are native check boxes and radio buttons, dressed as a list box.
+  ".dash-checklist": (list) => (list.role = null),
+  ".dash-radioitems": (list) => (list.role = "radiogroup"),
+  ":is(.dash-checklist, .dash-radioitems) label": (label) => {
+    label.role = label.ariaSelected = null;
+  },
+  // The button beside it is the way in.
+  "input[type=file][style]": (input) => (input.hidden = true),
+  // Tab leads into a grid's rows, where the arrows take over.
+  ".ag-row .ag-cell:first-child": (cell) => {
+    const rows = cell.closest(".ag-viewport");
+    if (rows && !rows.querySelector("[tabindex='0']")) cell.tabIndex = 0;
+  },
+};
+const ANY = Object.keys(REPAIRS).join();
+
+/** @param {Element} root */
+function repair(root) {
+  for (const found of [root, ...root.querySelectorAll(ANY)]) {
+    for (const [selector, mend] of Object.entries(REPAIRS))
+      if (found.matches(selector)) mend(found);
+  }
+}
+
+export function repairLabels() {
+  repair(document.body);
+  new MutationObserver((changes) => {
+    for (const { type, target, addedNodes } of changes) {
+      for (const node of type === "attributes" ? [target] : addedNodes) {
+        if (node instanceof Element && !node.closest("#stage, svg")) repair(node);
+      }
+    }
+  }).observe(document.body, { childList: true, subtree: true, attributeFilter: ["aria-selected"] });
+}

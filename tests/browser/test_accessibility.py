@@ -1,0 +1,78 @@
+"""axe-core on every page, tab and dialog, in both themes."""
+
+from importlib import resources
+
+import pytest
+from playwright.sync_api import expect
+
+import schedscope as ss
+from support.browser import open_replay
+
+AXE = (resources.files("axe_playwright_python") / "axe.min.js").read_text("utf-8")
+CHECK = """async (part) => {
+  const root = document.documentElement, found = [];
+  for (const [theme, only] of [["light", {}], ["dark", { runOnly: ["color-contrast"] }]]) {
+    root.dataset.theme = theme;
+    const { violations } = await axe.run(part, { resultTypes: ["violations"], ...only });
+    for (const { id, impact, nodes } of violations) {
+      if (["serious", "critical"].includes(impact))
+        found.push(...nodes.map((n) => `${theme} ${id}: ${n.html} ${n.failureSummary}`));
+    }
+  }
+  root.dataset.theme = "light";
+  return found;
+}"""
+STAGE = "#stage[data-shown]"
+UNFINISHED = ".dash-graph:not(:has(.main-svg)), #panel [id$=-grid]:not(:has(.ag-cell))"
+# Each address, and what shows that its page is complete.
+PAGES = {
+    "/?job=9": STAGE,
+    "/workflow": STAGE,
+    "/buffer": STAGE,
+    "/convex": STAGE,
+    "/feedback": STAGE,
+    "/compare": STAGE,
+    "/sweep?scenario=source%3Dteaching&vary=policy%3Dfcfs,easy": "#runs .ag-row",
+    "/papers?study=hu-fig2": "#claims",
+    "/learn": "main a",
+    "/library?source=teaching": "#intake",
+    "/moments": "#moments",
+}
+
+
+def violations(page, part="html"):
+    if not page.evaluate("Boolean(window.axe)"):
+        page.add_script_tag(content=AXE)
+    return page.evaluate(CHECK, part)
+
+
+@pytest.mark.parametrize("address", PAGES)
+def test_a_page_has_no_serious_violation(page, server, address):
+    page.emulate_media(reduced_motion="reduce")  # a colour in transition has no fair contrast
+    page.goto(server + address)
+    page.wait_for_selector(PAGES[address])
+    linked = page.locator("nav a").evaluate_all("(links) => links.map((a) => a.pathname)")
+    assert set(linked) <= {each.partition("?")[0] for each in PAGES}
+    if page.locator(".more summary").count():
+        page.click(".more summary")
+    found = violations(page)
+
+    for tab in page.locator("#tabs label").all():
+        tab.click()
+        page.wait_for_selector(f"#panel-{tab.locator('input').input_value()}")
+        expect(page.locator(UNFINISHED)).to_have_count(0)
+        found += violations(page, "#panel-area")
+    if address in ("/?job=9", "/compare"):
+        for opener in ("#open-share", "#keys", "#bookmark"):
+            page.click(opener)
+            found += violations(page, "dialog[open]")
+            page.keyboard.press("Escape")
+    assert found == []
+
+
+def test_a_report_has_none_and_the_check_can_fail(page, tmp_path):
+    ss.simulate("teaching", machine="4x4").report(tmp_path / "report.html")
+    open_replay(page, (tmp_path / "report.html").as_uri())
+    assert violations(page) == []
+    page.evaluate("play.replaceChildren(); play.removeAttribute('title')")
+    assert "button-name" in violations(page, ".transport")[0]
