@@ -43,7 +43,12 @@ export function showKeys() {
   );
   const pointer =
     "On the timeline, drag to zoom, double-click to reset, click a job to select it, and click elsewhere to move the cursor.";
-  showDialog("key-list", "Keys", element("table", {}, ...rows), element("p", { class: "hint" }, pointer));
+  showDialog(
+    "key-list",
+    "Keys",
+    element("table", {}, ...rows),
+    element("p", { class: "hint" }, pointer),
+  );
 }
 
 let clicked = false;

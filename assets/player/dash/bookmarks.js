@@ -58,7 +58,11 @@ export function offerBookmarks(player, shown) {
         button("Add to the sequence", "", () => {}, { type: "submit", class: "primary" }),
         earlier
           ? element("a", { href: "/moments" }, `See the ${plural(earlier, "moment")} so far`)
-          : element("span", { class: "hint" }, "Then press P to present, and → to go through them."),
+          : element(
+              "span",
+              { class: "hint" },
+              "Then press P to present, and → to go through them.",
+            ),
       ),
     );
     form.addEventListener("submit", () => {
