@@ -52,7 +52,7 @@
     });
     request.addEventListener("error", () =>
       show(
-        `Cannot send '${file.name}'. Check that it is a file, not a folder, and that SchedScope is running.`,
+        `Cannot send '${file.name}'. Check that it is a file, not a folder, and that SchedScope is running and has room on its disk.`,
         true,
       ),
     );

@@ -56,11 +56,6 @@ def _tile(run: Run, name: str, metric: Metric, was: float | None, since: str) ->
 def warnings_of(run: Run) -> list[html.P]:
     """What must not be missed: a failed audit, a time limit, and jobs that did not run."""
     lines = [f"Audit: {violation}" for violation in run.audit.violations[:3]]
-    if run.facts.get("timed_out"):
-        lines.append(
-            "The time limit ended this run, so it shows the best found by then. Running it again "
-            "may give another result."
-        )
     if rejected := run.metrics.get("rejected"):
         lines.append(
             f"This machine can never hold {show(rejected, 'job')}, so the figures leave them out."

@@ -44,12 +44,14 @@ def read_table(
     free_text: Sequence[str] = (),
     strict: bool = True,
     progress: Progress | None = None,
+    most: tuple[int, str] = (MAX_ROWS, "rows"),
 ) -> Table:
     """The table in delimited text, aligned text or a workbook.
 
     `known` are column names to expect, which tell the header from titles and one sheet from the
     others. `header` names the columns of a file that has none. A row with too many cells gives
     them to the `free_text` column; without one it is refused, or skipped if `strict` is false.
+    `most` is how many rows there may be, and what they are; reading stops there.
     """
     keys = {key(name) for name in known}
     notices = list(content.notices)
@@ -77,7 +79,7 @@ def read_table(
     table.has_header, table.separator = bool(header or layout.header), layout.separator
     first = layout.start + (layout.header is not None and header is None)
     data = _data_rows(_from_line(first, rows, table, layout), table, layout, free_text, strict)
-    _fill(table, data, content.text.count("\n") + 1, progress)
+    _fill(table, _at_most(data, *most, table.name), content.text.count("\n") + 1, progress)
     return table
 
 
@@ -259,15 +261,21 @@ def _rejoined(rows: Iterator[Row], width: int) -> Iterator[Row]:
         yield held
 
 
+def _at_most(rows: Iterator[Row], most: int, what: str, name: str) -> Iterator[Row]:
+    yield from islice(rows, most)
+    if next(rows, None):
+        raise InputError(f"'{name}' has more than the limit of {count(most)} {what}. Use fewer.")
+
+
 def _fill(table: Table, rows: Iterator[Row], expected: int, progress: Progress | None) -> None:
     """Store a block at a time, with one object for equal cells, to keep memory small."""
     lines, blocks, total = [], [], 0
     while block := list(islice(rows, max(1, _BLOCK * 10 // max(10, len(table.columns))))):
         total += len(block)
-        if total > MAX_ROWS or total * len(table.columns) > 10 * MAX_ROWS:
+        if total * len(table.columns) > 10 * MAX_ROWS:
             raise InputError(
-                f"'{table.name}' has more than the limit of {count(MAX_ROWS)} rows or "
-                f"{count(10 * MAX_ROWS)} cells. Export a shorter period or fewer columns."
+                f"'{table.name}' has more than the limit of {count(10 * MAX_ROWS)} cells. "
+                "Export a shorter period or fewer columns."
             )
         if progress:
             progress.report(min(0.9, total / max(expected, 2 * total * (expected == 1))), "Reading")

@@ -21,6 +21,7 @@ from schedscope.dashboard.services import run_for, services, ticket_of
 from schedscope.engine.batch.scenario import BatchScenario
 from schedscope.engine.core.errors import InputError
 from schedscope.engine.labs import execute
+from schedscope.engine.sharing import from_query
 from schedscope.engine.workers import errands
 from schedscope.engine.workers.pool import Pool
 from support.disks import full_disk, read_only
@@ -115,21 +116,17 @@ def test_disk_and_memory_are_bounded(home, computed, monkeypatch):
     assert 0 < sum(path.stat().st_size for path in (home / "cache").iterdir()) <= 40_000
 
 
-def test_a_run_that_timed_out_is_marked_and_kept_only_for_its_page(home, monkeypatch):
-    def timing_out(*given):
-        run = execute(*given)
-        run.facts["timed_out"], run.metrics["jobs"] = True, next(luck)
-        return run
-
-    luck = iter(range(701, 710))
-    monkeypatch.setattr(errands, "execute", timing_out)
+def test_a_solve_that_timed_out_is_marked_and_kept_only_for_its_page(home, computed):
+    hurried = from_query("convex", {"source": "classroom", "algorithm": "exact", "time_limit": 1e-9})
     server = create_app().server
     with server.app_context():
-        mine, theirs = services().cache.run(SMALL), services().cache.run(SMALL)
-        assert (mine.metrics["jobs"], theirs.metrics["jobs"]) == (701, 702)
+        mine, theirs = services().cache.run(hurried), services().cache.run(hurried)
+        assert mine is not theirs
         assert run_for(ticket_of(mine)) is mine
-    assert "\njobs,701\n" in server.test_client().get(api_address(mine, "metrics.csv")).text
-    assert "time limit" in warnings_of(mine)[0].children
+    for route in ("replay", "metrics.csv"):
+        assert server.test_client().get(api_address(mine, route)).status_code == 200
+    assert len(computed) == 2
+    assert "out of time" in warnings_of(mine)[0].children
     assert not list(home.glob("cache/*"))
 
 

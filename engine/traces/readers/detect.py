@@ -1,5 +1,6 @@
 """Choosing the reader for a file by what it holds."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,6 +18,7 @@ from .records import table_of
 
 _JSON_FORMATS = ("sacct-json", "batsim")
 _TABLE_ADVICE = "A job table needs a row a job, with a submit time, a runtime and a size."
+_SUBMIT_KEY = re.compile(r'"sub(mit(_?time)?|mission(_?time)?|time)"\s*:', re.I)  # once a job
 
 
 @dataclass(frozen=True)
@@ -81,7 +83,8 @@ def detect(content: Content, reading: Reading, progress: Progress) -> Found:
         format = format or (None if reading.columns else swf.looks_like(content))
     # Slurm's steps and PBS's records take several lines a job; elsewhere a line is a job.
     several = format == "pbs" or "JobID" in content.text[:4096]
-    if content.text.count("\n") > (MAX_ROWS if several else MAX_JOBS + 1000):
+    titled = format not in ("swf", "gwf")
+    if _has_over(content.text, MAX_ROWS if several else MAX_JOBS + titled):
         raise too_many_jobs(content.name)
     if format in ("swf", "gwf") and content.kind == "text":
         return Found(format)
@@ -109,12 +112,24 @@ def detect(content: Content, reading: Reading, progress: Progress) -> Found:
     return Found(format if format in ("sacct", "batsim-output") else "table", table)
 
 
+def _has_over(text: str, rows: int) -> bool:
+    """Counted without parsing, so that a file over the limit is refused at once."""
+    lines = text.count("\n") + (not text.endswith("\n"))
+    if not rows < lines <= rows + 1000:
+        return lines > rows
+    remarks = text.startswith((";", "#")) + len(re.findall(r"\n(?=[;#\n])", text))
+    return lines - remarks > rows
+
+
 def _is_swf_in_cells(table: Table) -> bool:
     firsts = [cells[0] for cells in table.columns.values() if len(cells)]
     return len(firsts) == 18 and all(parse_number(cell.replace(",", ".")) >= -1 for cell in firsts)
 
 
 def _json_jobs(content: Content, format: str | None) -> Found:
+    submit = _SUBMIT_KEY.search(content.text, 0, 2**20)
+    if submit and content.text.count(submit[0]) > MAX_JOBS:
+        raise too_many_jobs(content.name)
     document = parse_json(content)
     parts = document if isinstance(document, list) else [document]
     lists = [member(part, "jobs", "data", "records") for part in parts[:1000]]

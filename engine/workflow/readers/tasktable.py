@@ -8,6 +8,7 @@ import numpy as np
 from ...core.errors import InputError
 from ...tables import Content, Table, key, read_table
 from ...tables.names import bracketed, is_blank
+from ..dag import MOST_TASKS
 from .draft import Draft
 
 ID = ("id", "task_id", "task", "job_id", "job", "task_name", "name")
@@ -23,7 +24,8 @@ _SIZE = r"(?i)([kmgtp]?)(i?)b(?:ytes?)?"
 
 
 def read_task_table(content: Content) -> Draft:
-    table = read_table(content, (*ID, *COST, *PARENTS, *_TRANSFER, *_DATA))
+    known = (*ID, *COST, *PARENTS, *_TRANSFER, *_DATA)
+    table = read_table(content, known, most=(MOST_TASKS, "tasks"))
     draft = Draft(content.name, "task table")
     id_column, group = table.find(*ID), table.find(*GROUP)
     cost = table.find(*COST)

@@ -1,0 +1,120 @@
+"""A server under a class of thirty, and beside one huge run, against the same server at rest.
+
+Usage: python benchmarks/load.py
+"""
+
+import itertools
+import random
+import statistics
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from yardstick import at_most
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
+from support.clients import Errand, Tab
+from support.servers import Server
+
+STUDENTS = 30
+ROUNDS = 8
+SAMPLES = 15
+HUGE_JOBS = 400_000
+seeds = itertools.count(1)
+
+
+def change(tab: Tab) -> float:
+    """Seconds from a change of control to the replay's arrival, for a run that is not cached."""
+    began = time.perf_counter()
+    shown = tab.change(source="teaching", machine="4x4", seed=next(seeds)).finish()
+    tab.get("/api/batch/replay", scenario=shown.ticket["query"]).raise_for_status()
+    return time.perf_counter() - began
+
+
+def latency(tab: Tab) -> float:
+    return statistics.median(change(tab) for _ in range(SAMPLES))
+
+
+def huge_log() -> str:
+    draw = random.Random(0).randrange
+    rows = (f"{10 * n},{1 + draw(600)},{1 + draw(64)}\n" for n in range(HUGE_JOBS))
+    return "submit,runtime,size\n" + "".join(rows)
+
+
+def beside(what: str, tab: Tab, rest: float, busy: Callable[[], bool], limit: float) -> bool:
+    times = [change(tab)]
+    while busy() and len(times) < 4 * SAMPLES:
+        times.append(change(tab))
+    middle = statistics.median(times)
+    detail = f"{1000 * middle:.0f} ms against {1000 * rest:.0f} ms; worst {max(times):.2f} s"
+    return at_most(f"A small change beside {what}", middle / rest, limit, detail=detail)
+
+
+def seconds_to_cancel(errand: Errand) -> float:
+    assert errand.status["state"] == "busy", errand.status
+    began = time.perf_counter()
+    assert errand.finish("cancel").status["state"] == "cancelled"
+    return time.perf_counter() - began
+
+
+def one_huge_run(server: Server, tab: Tab, rest: float) -> list[bool]:
+    other = Tab(server.address)
+    with ThreadPoolExecutor() as aside:
+        upload = aside.submit(other.upload, "huge.csv", huge_log())
+        met = [beside("a huge upload", tab, rest, lambda: not upload.done(), 3)]
+        huge = {"source": upload.result()["source"], "machine": "1024"}
+        running = aside.submit(other.change(**huge).finish)
+        met.append(beside("a huge run", tab, rest, lambda: not running.done(), 3))
+        # Its findings are worked out in the server's own process.
+        panel = other.begin("panel", running.result().ticket, "findings")
+        finding = aside.submit(panel.finish)
+        met.append(beside("a huge run's findings", tab, rest, lambda: not finding.done(), 10))
+        assert finding.result().status["state"] == "done", finding.result().status
+
+    solve = {"source": "random", "job_count": 60, "algorithm": "exact", "time_limit": 600}
+    phases = {  # by the words on the progress bar
+        "Reading": ("batch", huge | {"timezone": "Europe/Berlin"}),
+        "Simulating": ("batch", huge | {"policy": "conservative"}),
+        "Searching": ("convex", solve),
+    }
+    for phase, (lab, settings) in phases.items():
+        errand = other.change(lab, **settings)
+        while errand.status["state"] == "busy" and not errand.status["text"].startswith(phase):
+            errand.poll()
+        seconds = seconds_to_cancel(errand)
+        what = f"Cancel while {phase.lower()}, against a small change"
+        met.append(at_most(what, seconds / rest, 5, detail=f"{1000 * seconds:.0f} ms"))
+    return met
+
+
+def a_class(server: Server, rest: float) -> list[bool]:
+    tabs, memory, slowest = [Tab(server.address) for _ in range(STUDENTS)], [], []
+    with ThreadPoolExecutor(STUDENTS) as students:
+        for _ in range(ROUNDS):
+            slowest.append(max(students.map(change, tabs)))
+            memory.append(sum(member.memory_info().rss for member in server.family()) / 1e6)
+    last, early = statistics.median(slowest), memory[ROUNDS // 2 - 1]
+    return [
+        at_most(
+            f"The last of {STUDENTS} changes at once, against as many in turn",
+            last / (STUDENTS * rest),
+            2,
+            detail=f"{last:.1f} s",
+        ),
+        at_most(
+            f"Memory after {ROUNDS * STUDENTS} different runs, against halfway",
+            memory[-1] / early,
+            1.1,
+            detail=f"{memory[-1]:.0f} MB with its workers",
+        ),
+    ]
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as home, Server(home) as server:
+        tab = Tab(server.address)
+        rest = min(latency(tab), latency(tab))
+        sys.exit(not all([*a_class(server, rest), *one_huge_run(server, tab, rest)]))
