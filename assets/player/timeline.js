@@ -15,6 +15,19 @@ const CONFIG = {
 };
 const MOST_POINTS = 3000;
 
+/** Two runs on one clock must have one unit of time. @param {any} figure @param {any} model */
+function adoptUnit({ data, layout }, model) {
+  const factor = layout.meta.seconds / model.layout.meta.seconds;
+  if (factor === 1) return;
+  for (const trace of data) trace.x = trace.x.map((/** @type {number} */ x) => x * factor);
+  for (const mark of [...(layout.shapes ?? []), ...(layout.annotations ?? [])]) {
+    if (mark.xref !== "x") continue;
+    for (const key of ["x", "x0", "x1"]) if (key in mark) mark[key] *= factor;
+  }
+  layout.meta.seconds = model.layout.meta.seconds;
+  layout.xaxis.title = model.layout.xaxis.title;
+}
+
 export class Timeline {
   stale = true;
   /** @type {import("schedscope/gantt.js").View | null} */ view = null;
@@ -53,6 +66,7 @@ export class Timeline {
 
   /** @param {boolean} sameRun */
   load(sameRun) {
+    adoptUnit(this.lane.replay.figure, this.lane.player.lanes[0].replay.figure);
     if (sameRun) return void queueMicrotask(() => this.#refit());
     this.view = null;
     // Once every lane has its run, so that the axis is known and Plotly draws only once.
@@ -268,7 +282,12 @@ export class Timeline {
     if ((this.stale || stepped) && (hasOverlay || this.#hadOverlay)) {
       const context = blankCanvas(this.overlay, view.width, view.height);
       paintPlans(context, lane, view);
+      context.save();
+      const known = new Path2D();
+      known.rect(0, 0, Math.min(view.width, view.x(lane.player.knownUntil)), view.height);
+      context.clip(known);
       lane.scene?.overlay?.(context, view);
+      context.restore();
       this.#hadOverlay = hasOverlay;
     }
     this.stale = false;

@@ -11,6 +11,7 @@ from flask import Response, abort, request
 
 from ...engine import sharing
 from ...engine.core.errors import InputError
+from ...engine.core.export import to_csv
 from ...engine.core.progress import Progress
 from ...engine.core.run import Run
 from ...engine.core.units import clock
@@ -23,7 +24,7 @@ from ..components.headline import headline, warnings_of
 from ..components.screen import first_screen
 from ..components.task import long_callback
 from ..figures.comparison import comparison_figures
-from ..report.comparisons import comparison_files, comparison_report
+from ..report.comparisons import comparison_report, comparison_tables
 from ..routes import download, requested_slides
 from ..services import link_to, services, ticket_of, while_connected
 from ..views import get_view
@@ -104,7 +105,7 @@ def _compare(
         html.A(
             name, href=f"/api/comparison/{name}?{comparing.query}", className="button", download=""
         )
-        for name in ("metrics.csv", "job-changes.csv")
+        for name in comparison_tables(runs, other)
     ]
     return [
         for_player,
@@ -155,8 +156,8 @@ def _file(name: str) -> Response:
         title, notes = request.form.get("title"), request.form.get("notes", "")
         page = comparison_report(runs, title, notes, comparing.other, requested_slides())
         return download(page, name, "text/html")
-    files = comparison_files(runs, comparing.other)
-    return download(files[name], name, "text/csv") if name in files else abort(404)
+    tables = comparison_tables(runs, comparing.other)
+    return download(to_csv(tables[name]), name, "text/csv") if name in tables else abort(404)
 
 
 def register(app: Dash) -> None:

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import pandas as pd
+
 from ...engine.core.export import to_csv
 from ...engine.core.run import Run
 from ...engine.labs import get_lab
@@ -11,13 +13,16 @@ from ..figures.comparison import comparison_figures
 from ..moments import Slide
 from .page import Report, Table, render
 from .runs import how_to_repeat
+from .slides import tiles_of
 
 
-def comparison_files(runs: Sequence[Run], other: int = 1) -> dict[str, str]:
-    return {
-        "metrics.csv": to_csv(compare.metric_table(runs).reset_index()),
-        "job-changes.csv": to_csv(compare.job_changes(runs[0], runs[other])),
-    }
+def comparison_tables(runs: Sequence[Run], other: int = 1) -> dict[str, pd.DataFrame]:
+    changes = compare.job_changes(runs[0], runs[other])
+    tables = {"metrics.csv": compare.metric_table(runs).reset_index(), "job-changes.csv": changes}
+    for column in ("user", "size"):
+        if column in changes:
+            tables[f"by-{column}.csv"] = compare.changes_by(changes, column).reset_index()
+    return tables
 
 
 def comparison_report(
@@ -37,12 +42,14 @@ def comparison_report(
         for metric, cells in compare.metric_rows(runs)
     ]
     rows.append(["Audit", *("passed" if run.audit.passed else "FAILED" for run in runs)])
+    files = {name: to_csv(table) for name, table in comparison_tables(runs, other).items()}
     divergence = compare.first_difference(runs[0], runs[other])
     return render(
         Report(
             title=title or f"{lab.title}: a comparison of {len(runs)} runs",
             subtitle=" · ".join(labels),
             notes=notes,
+            tiles=dict(tiles_of([runs[0], runs[other]])),
             findings=[
                 line
                 for index, run in enumerate(runs[1:], 1)
@@ -52,7 +59,7 @@ def comparison_report(
             place={"time": divergence.time} if divergence and divergence.time is not None else None,
             slides=slides,
             figures=comparison_figures(runs, other),
-            tables=[Table(["Metric", *labels], rows, comparison_files(runs, other))],
+            tables=[Table(["Metric", *labels], rows, files)],
             assumptions=[
                 line for run in runs for line in (*run.input.notices, *lab.assumptions(run))
             ],

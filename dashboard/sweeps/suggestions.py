@@ -102,8 +102,8 @@ def _candidates(base: Scenario, name: str) -> str:
         step *= math.ceil((high - low) / step / 12) or 1
         return f"{low:g}..{high:g}" + f":{step:g}" * (step != 1)
     if name == "machine":
-        if not value:
-            return "16..4096:x2"
+        if not cast(BatchScenario, base).sides:
+            return "+0%,+10%,+25%,+50%,+100%"
         *rest, last = map(str, cast(BatchScenario, base).sides)  # a torus grows along its last side
         return ",".join("x".join([*rest, side]) for side in _around(int(last), True).split(","))
     if option.examples:

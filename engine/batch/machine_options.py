@@ -2,6 +2,7 @@
 
 import math
 import re
+from fractions import Fraction
 from typing import Annotated, NamedTuple, Self
 
 from pydantic import Field, field_validator, model_validator
@@ -14,6 +15,7 @@ from .placement import PLACEMENTS
 MOST_FLAT = 2_000_000
 MOST_TORUS = 65_536
 MOST_DIMENSIONS = 6
+RELATIVE = re.compile(r"(\+[0-9]{1,4}|-[0-9]{1,2})(\.[0-9]{1,3})?%")
 
 
 class Preset(NamedTuple):
@@ -39,9 +41,9 @@ class MachineOptions(TraceOptions):
         Option(
             "Machine",
             "A number of nodes, such as 128, or the sides of a torus, such as 32x32. "
-            "blue-waters is 24x24x24 with 336 I/O nodes.",
+            "+25% is that much more than the log's. blue-waters is 24x24x24 with 336 I/O nodes.",
             "Machine",
-            examples=("32x32", "2x4x8x16", "2x2x2x8x16", "24x24x24", *PRESETS),
+            examples=("+25%", "32x32", "2x4x8x16", "2x2x2x8x16", "24x24x24", *PRESETS),
             placeholder="as in the log",
         ),
     ] = None
@@ -99,11 +101,14 @@ class MachineOptions(TraceOptions):
             return None
         if (name := re.sub(r"[\s_]+", "-", text.lower())) in PRESETS:
             return name
+        if RELATIVE.fullmatch(change := text.replace(" ", "").replace("−", "-")):
+            return change
         sides = re.split(r"\s*[xX×*]\s*", text)
         if not all(re.fullmatch("[0-9]{1,12}", side) and int(side) for side in sides):
             raise InputError(
                 f"'{text[:80]}' is not a machine. Give a number of nodes, such as 128, or sides "
-                f"of 1 or more joined by x, such as 32x32, or a name: {', '.join(PRESETS)}."
+                f"of 1 or more joined by x, such as 32x32, a change such as +25%, or a name: "
+                f"{', '.join(PRESETS)}."
             )
         if len(sides) > MOST_DIMENSIONS:
             raise InputError(
@@ -113,7 +118,7 @@ class MachineOptions(TraceOptions):
 
     @model_validator(mode="after")
     def _check_machine(self) -> Self:
-        if has_grid(self) and not self.machine:
+        if has_grid(self) and not self.sides:
             raise InputError(
                 f"A {self.layout} needs a shape. Give the machine's sides, such as 32x32.",
                 "machine",
@@ -131,7 +136,14 @@ class MachineOptions(TraceOptions):
     def sides(self) -> tuple[int, ...]:
         if self.machine in PRESETS:
             return PRESETS[self.machine].sides
-        return tuple(map(int, self.machine.split("x"))) if self.machine else ()
+        if not self.machine or RELATIVE.fullmatch(self.machine):
+            return ()
+        return tuple(map(int, self.machine.split("x")))
+
+    @property
+    def growth(self) -> Fraction:
+        """The machine's size as a multiple of the log's, where it has no sides of its own."""
+        return 1 + Fraction(self.machine[:-1]) / 100 if self.machine else Fraction(1)
 
     @property
     def layout(self) -> str:

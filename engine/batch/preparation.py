@@ -47,8 +47,11 @@ def prepare(scenario: BatchScenario, trace: Trace) -> Workload:
             "are their runtimes: perfect, which real users' are not."
         )
     nodes = math.prod(scenario.sides)
-    if not scenario.machine:
-        processors, origin = default_processors(trace)
+    if not scenario.sides:
+        logged, origin = default_processors(trace)
+        processors = math.ceil(int(logged) * scenario.growth)
+        if scenario.machine:
+            origin = f"{scenario.machine} on {logged:,}, {origin}"
         nodes = -(-processors // scenario.cabinet)
         notices.append(f"The machine is flat, with {plural(processors, 'processor')}: {origin}.")
         if nodes > MOST_FLAT:

@@ -213,6 +213,29 @@ def first_difference(baseline: Run, other: Run) -> Divergence | None:
     return None
 
 
+def _who(changes: pd.DataFrame, column: str) -> str:
+    """The sizes or the users whose jobs gain and lose most."""
+    if column not in changes or len(groups := changes_by(changes, column)) < 2:
+        return ""
+
+    def group(name: object) -> str:
+        change, jobs = groups.loc[name, ["change", "jobs"]]
+        who = f"jobs of size {name}" if column == "size" else f"user {name}"
+        return f"{who} ({duration(abs(change))} a job, over {plural(int(jobs), 'job')})"
+
+    # One lucky job should not make a user the leader.
+    effect, parts = groups["change"] * (groups["jobs"] if column == "user" else 1), []
+    for verb, some, most in (
+        ("gain", effect < 0, effect.idxmin()),
+        ("lose", effect > 0, effect.idxmax()),
+    ):
+        parts.append(
+            f"{some.sum():,} {verb}, led by {group(most)}" if some.any() else f"none {verb}"
+        )
+    kind = "classes of size" if column == "size" else "users"
+    return f"Of {len(groups):,} {kind}, {parts[0]}; {parts[1]}."
+
+
 def findings(baseline: Run, other: Run, names: tuple[str, str] = ("A", "B")) -> list[str]:
     """The comparison in plain sentences."""
     lab, found = get_lab(baseline.scenario.lab), []
@@ -239,6 +262,7 @@ def findings(baseline: Run, other: Run, names: tuple[str, str] = ("A", "B")) -> 
             f"In {names[1]}, {plural((change < 0).sum(), 'job')} started sooner, "
             f"{(change > 0).sum():,} later and {(change == 0).sum():,} as before."
         )
+        found += filter(None, (_who(changes, column) for column in ("size", "user")))
     if (change > 0).any():
         worst = changes.loc[change.idxmax()]
         found.append(f"Job {worst['job_id']} loses most: {duration(worst['change'])}.")

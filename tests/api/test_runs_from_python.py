@@ -104,3 +104,18 @@ def test_jobs_of_unrelated_logs_are_not_matched_by_id():
     comparison = ss.compare(ss.simulate("teaching"), ss.simulate("tour"))
     assert comparison.jobs.empty
     assert "different inputs" in comparison.findings()[0]
+
+
+def test_a_machine_is_grown_by_a_share_and_the_findings_say_who_gains(tmp_path):
+    log = tmp_path / "log.csv"
+    log.write_text("job_id,submit,runtime,size,user\n1,0,600,4,ana\n2,0,60,1,bo\n3,0,10,4,cy\n")
+    before = ss.simulate(log, policy="fcfs")
+    after = before.vary(machine="+ 25 %")
+    # On five nodes job 2 starts at once, not at 600 s, and job 3 at 600 s, not 660 s.
+    assert (after.scenario["machine"], after.jobs["start"].tolist()) == ("+25%", [0, 0, 600])
+    assert before.vary(machine="-25%").metrics["rejected"] == 2
+    findings = ss.compare(before, after).findings()
+    assert "Of 3 users, 2 gain, led by user bo (10 min a job, over 1 job); none lose." in findings
+    for options in ({"machine": "-100%"}, {"machine": "+25%", "topology": "torus"}):
+        with pytest.raises(ss.InputError, match="32x32"):
+            before.vary(**options)
