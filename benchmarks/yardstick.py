@@ -7,10 +7,13 @@ A benchmark is any other script in this folder. It states each figure with `at_m
 import gc
 import json
 import os
+import shutil
 import sys
 import time
 from collections.abc import Callable, Iterator
+from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 
 import pandas as pd
 import simpy
@@ -30,6 +33,16 @@ def trace_path(name: str) -> str:
         return str(path)
     skip(f"Figures on {name}", f"the log is not in {folder}")
     sys.exit(0)
+
+
+def browser_support() -> ModuleType:
+    """The tests' helpers for a real server and Chromium. Without a browser the script ends here."""
+    sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
+    support = import_module("support.browser")
+    if not (os.environ.get("CHROMIUM") or any(map(shutil.which, support.BROWSERS))):
+        skip("Figures in a browser", "no Chromium or Chrome is on PATH")
+        sys.exit(0)
+    return support
 
 
 def bare_loop(jobs: pd.DataFrame) -> Callable[[], None]:

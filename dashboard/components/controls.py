@@ -56,16 +56,13 @@ def field(scenario: Scenario, name: str, shown: bool = True) -> html.Div:
         ]
         parts.append(html.Div(chips, className="chips"))
     return html.Div(
-        html.Div(
-            [*parts, html.Div(id=f"error-{name}", className="error", role="alert")],
-            id=f"control-{name}",
-            className="field wide" if wide else "field",
-            title=option.help,
-            role="group",
-            **attributes({"aria-label": option.label}),
-        ),
-        id={"field": name},
+        [*parts, html.Div(id=f"error-{name}", className="error", role="alert")],
+        id=f"control-{name}",
+        className="field wide" if wide else "field",
+        title=option.help,
+        role="group",
         hidden=not (shown and is_shown(scenario, name)),
+        **attributes({"aria-label": option.label}),
     )
 
 

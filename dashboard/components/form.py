@@ -18,6 +18,8 @@ from ..services import Ticket, scenario_for, ticket_for
 from ..views import get_view
 from .controls import control_id, field, from_control, is_shown, slider_range, to_control
 
+Shape = dict[str, list[Any]]  # option -> whether it is shown, and its slider's range
+
 # Give these to a callback, and their values to `read_form`.
 FORM: tuple[Input | State, ...] = (
     Input({"option": ALL}, "value"),
@@ -74,6 +76,7 @@ def form(scenario: Scenario, only: Collection[str] | None = None) -> html.Div:
             html.Div([field(scenario, name) for name in options if name not in shown], hidden=True),
             dcc.Store(id="form-lab", data=scenario.lab),
             dcc.Store(id="form-open"),
+            dcc.Store(id="form-shape", data=_shape(scenario)),
         ],
         className="form",
     )
@@ -134,25 +137,37 @@ def register(app: Dash) -> None:
         Output({"option": ALL}, "value"),
         Input("form-open", "data"),
         State({"option": ALL}, "id"),
+        State("form-shape", "data"),
         prevent_initial_call=True,
     )
-    def fill(ticket: Ticket, ids: list[dict[str, str]]) -> list[Any]:
+    def fill(ticket: Ticket, ids: list[dict[str, str]], before: Shape) -> list[Any]:
         scenario = scenario_for(ticket)
         set_props("source", {"options": _sources(scenario), "value": scenario.source})
-        _fit_sliders(scenario)
+        _reshape(scenario, before)
         return [to_control(scenario, id["option"]) for id in ids]
 
-    @app.callback(Output({"field": ALL}, "hidden"), *FORM, prevent_initial_call=True)
-    def show_what_applies(values: list[Any], ids: list[dict[str, str]], lab: str) -> list[bool]:
-        try:
-            scenario = read_form(values, ids, lab)
-        except InputError:
-            raise PreventUpdate from None
-        _fit_sliders(scenario)
-        return [not is_shown(scenario, id["option"]) for id in ids]
+    @app.callback(*FORM, State("form-shape", "data"), prevent_initial_call=True)
+    def show_what_applies(
+        values: list[Any], ids: list[dict[str, str]], lab: str, before: Shape
+    ) -> None:
+        with suppress(InputError):
+            _reshape(read_form(values, ids, lab), before)
 
 
-def _fit_sliders(scenario: Scenario) -> None:
-    for name, option in scenario.options().items():
-        if option.slider:
-            set_props(control_id(name), slider_range(scenario, name))
+def _shape(scenario: Scenario) -> Shape:
+    return {
+        name: [is_shown(scenario, name), slider_range(scenario, name) if option.slider else None]
+        for name, option in scenario.options().items()
+    }
+
+
+def _reshape(scenario: Scenario, before: Shape) -> None:
+    """Write only what differs, since whatever is written to is drawn again."""
+    shape = _shape(scenario)
+    for name, (shown, slider) in shape.items():
+        if shown != before[name][0]:
+            set_props(f"control-{name}", {"hidden": not shown})
+        if slider != before[name][1]:
+            set_props(control_id(name), slider)
+    if shape != before:
+        set_props("form-shape", {"data": shape})

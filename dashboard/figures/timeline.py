@@ -17,6 +17,7 @@ CURVE_GAP = 0.022
 CURVE_COLOURS = ("#2f8fd8", "#12a995", "#ee7733", "#ee3d8b", "#9480c9")  # clear in both themes
 # Fixed, so that the player knows where the plot lies without asking Plotly's private layout.
 MARGIN = {"l": 138, "r": 14, "t": 6, "b": 36, "autoexpand": False}
+PEAK = {"xanchor": "right", "xshift": -2, "yshift": -6, "font": {"size": 10}}
 
 
 def time_span(run: Run) -> tuple[float, float]:
@@ -87,13 +88,13 @@ def timeline_figure(run: Run) -> go.Figure:
             "domain": [max(0, top - CURVE_HEIGHT), top],
             "range": [0, highest * 1.05],
             "fixedrange": True,
-            "automargin": False,
-            "tickvals": [highest],
-            "ticktext": [show(highest, curve.unit if curve.unit in UNITS else "count")],
-            "tickfont": {"size": 10},
-            "ticklabelshift": 5,  # inside its own row
+            "visible": False,  # Plotly draws an annotation in a fraction of an axis's time
         }
-        layout["annotations"].append(_label(curve.label, top - CURVE_HEIGHT * 0.62))
+        peak = show(highest, curve.unit if curve.unit in UNITS else "count")
+        layout["annotations"] += [
+            _label(curve.label, top - CURVE_HEIGHT * 0.62),
+            _label(peak, top) | PEAK,
+        ]
         x, y = overview(run.series["time"].to_numpy(), values)
         colour = CURVE_COLOURS[every.index(name) % len(CURVE_COLOURS)]
         traces.append(

@@ -14,6 +14,7 @@ import { serverSource } from "schedscope/sources.js";
 let player = null;
 /** @type {{ticket: Ticket, figures: Figures}} */
 let shown;
+let panelSeen = false;
 let tab = new URLSearchParams(location.search).get("tab");
 
 const address = new Address(() => ({
@@ -43,6 +44,23 @@ export async function showRun(ticket, figures) {
   if (shown.ticket !== ticket) return;
   address.open(ticket.query);
   player.onRest = () => address.update();
+  showPanel();
+}
+
+/** A panel can take seconds to work out, so it is asked for only while it can be seen. */
+function showPanel() {
+  change("panel-seen", { data: panelSeen && shown.ticket });
+}
+
+/** @type {Map<string, string>} */
+const lastSet = new Map([["panel-seen", '{"data":false}']]);
+
+/** Like `setProps`, which costs a pass over the page even if nothing changes.
+ * @param {string} id @param {object} properties */
+function change(id, properties) {
+  const text = JSON.stringify(properties);
+  if (lastSet.get(id) !== text) setProps(id, properties);
+  lastSet.set(id, text);
 }
 
 /** @param {string} id */
@@ -68,9 +86,11 @@ function start() {
     tab = /** @type {HTMLInputElement} */ (target).value;
     address.update();
   });
-  // A panel can take seconds to work out, which would slow the controls for nothing.
   new IntersectionObserver(
-    (entries) => setProps("panel-seen", { data: entries.at(-1)?.isIntersecting }),
+    (entries) => {
+      panelSeen = Boolean(entries.at(-1)?.isIntersecting);
+      showPanel();
+    },
     {
       rootMargin: "0px 0px -8px 0px",
     },
@@ -84,15 +104,15 @@ function showPins() {
   const isPinned = pins.some((pin) => pin.query === query);
   const queries = [...new Set([...pins.map((pin) => pin.query), query])];
   const href = compareLink(lab, queries.length > 1 ? queries : [query, query]);
-  setProps("pin", { children: isPinned ? "Unpin" : pins.length ? "Pin too" : "Pin as baseline" });
-  setProps("compare", {
+  change("pin", { children: isPinned ? "Unpin" : pins.length ? "Pin too" : "Pin as baseline" });
+  change("compare", {
     hidden: !pins.length,
-    href,
+    href: pins.length ? href : "/compare",
     children: queries.length > 2 ? `Compare ${queries.length}` : "Compare",
   });
-  setProps("clear-pins", { hidden: pins.length === Number(isPinned) });
+  change("clear-pins", { hidden: pins.length === Number(isPinned) });
   byId("headline").classList.toggle("pinned", pins.length > 0);
-  setProps("baseline", { data: pins[0]?.figures ?? null });
+  change("baseline", { data: pins[0]?.figures ?? null });
   // The other tools start from the run that is on screen.
   document.querySelector('nav a[href^="/compare"]')?.setAttribute("href", href);
   const scenario = new URLSearchParams({ lab, scenario: query });
