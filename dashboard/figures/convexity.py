@@ -37,7 +37,7 @@ def sharing_by_size(pair: Contrast) -> go.Figure:
         jobs = run.jobs[run.jobs["links_used"] > 0]
         shares.append(_by_size(jobs["links_shared"] / jobs["links_used"], jobs))
     figure = new_figure(
-        "What boxes buy: links to oneself", "Processors", "A job's links ever shared"
+        "What boxes buy: fewer shared links", "Processors", "A job's links ever shared"
     )
     return _bars(figure, shares, 1, percent).update_yaxes(tickformat=".0%")
 

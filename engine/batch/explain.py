@@ -135,8 +135,8 @@ class Moment:
         elif (left := free.bit_count()) < need.least:
             obstacle = f"Free I/O nodes: {count(left)}." if left else "No I/O node is free."
         else:
-            obstacle = f"It has room, but in no box with {'that' if need.least == 1 else 'those'}."
-        caption = "I/O nodes it is pinned to" if need.pins else "Free I/O nodes"
+            obstacle = "There is room for it, but not around the I/O nodes that it could use."
+        caption = "Pinned I/O nodes" if need.pins else "Free I/O nodes"
         shown = ranges_of_mask(need.pins or free)
         return Explanation("io", f"{needs} {obstacle}{promised}", shown, caption)
 

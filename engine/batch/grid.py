@@ -7,7 +7,7 @@ origin at once costs a few shifts. Node numbers run fastest along the first axis
 import math
 from bisect import bisect_left
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import TypeVar
 
 import numpy as np
@@ -39,6 +39,11 @@ def lowest_few(mask: int, count: int) -> int:
     return below(bisect_left(range(mask.bit_length()), count, key=lambda n: below(n).bit_count()))
 
 
+@cache
+def _opaque(octets: int) -> np.dtype[np.void]:
+    return np.dtype((np.void, octets))
+
+
 class Grid:
     def __init__(self, sides: Shape, wraps: bool) -> None:
         self.sides = sides
@@ -53,8 +58,9 @@ class Grid:
         ]
         self._directions = [
             (axis, by)
+            for by in (-1, 1)
             for axis, side in enumerate(sides)
-            for by in (1, -1)[: side - 1 if wraps or side == 1 else 2]
+            if side > 2 or (side == 2 and (by < 0 or not wraps))
         ]
         affordable = 2**28 // self.size
         self.band = lru_cache(affordable)(self._band)
@@ -132,7 +138,18 @@ class Grid:
         """The connected part of `mask` that holds its lowest node."""
         reached, previous = mask & -mask, 0
         while reached != previous:
-            reached, previous = self.grown(reached) & mask, reached
+            previous = reached
+            for axis, by in self._directions:
+                if reached == mask:
+                    return mask
+                # Flood one way in doubling strides, into the nodes that end so long a run.
+                open_for, step = mask, by
+                while found := self.shifted(reached, axis, step) & open_for:
+                    reached |= found
+                    if 2 * abs(step) >= self.sides[axis]:
+                        break
+                    open_for &= self.shifted(open_for, axis, step)
+                    step *= 2
         return reached
 
     def _origins(self, shape: Shape) -> NDArray[np.intp]:
@@ -152,7 +169,7 @@ class Grid:
         """For each node, the sum of `values` over the run of `length` that starts there."""
         if length == 1:
             return values
-        if self.size > GATHERED and length > 2:
+        if self.size > GATHERED:
             return self._window_sums_by_offset(values, axis, length)
         half = self.window_sums(values, axis, length // 2)
         total = half + half.take(self.rolled(axis, length // 2))
@@ -164,9 +181,10 @@ class Grid:
         self, values: NDArray[Count], axis: int, length: int
     ) -> NDArray[Count]:
         stride, side = self.strides[axis], self.sides[axis]
-        lines = values.reshape(-1, side * stride)
         # With each line laid twice end to end, a step along the axis is a plain offset.
-        runs = np.concatenate([lines, lines], axis=1).ravel()
+        # Short lines are copied several times faster as single opaque items.
+        line, lines = _opaque(side * stride * values.itemsize), self.size // (side * stride)
+        runs = np.frombuffer(np.frombuffer(values, line).repeat(2), values.dtype)
         total, summed, span = None, 0, 1
         while True:
             if length & span:
@@ -176,8 +194,8 @@ class Grid:
                     break
             runs = runs[: -span * stride] + runs[span * stride :]
             span *= 2
-        steps = (2 * side * stride * total.itemsize, total.itemsize)
-        return np.ndarray(lines.shape, total.dtype, total, strides=steps).ravel()
+        firsts = np.ndarray(lines, line, total, strides=2 * line.itemsize)
+        return np.frombuffer(firsts.copy(), values.dtype)
 
     def members(self, mask: int) -> list[int]:
         """As `nodes_of`, but quicker for many nodes."""

@@ -53,13 +53,11 @@ def findings(run: Run, scenario: BatchScenario, causes: pd.DataFrame) -> list[st
             f"{plural(m['fso_jobs'], 'job')} ran on optical links, "
             f"{number(m['fso_links'] / m['fso_jobs'])} each on average."
         )
-    if (
-        "io_count" in run.jobs
-        and (needy := run.jobs[run.jobs["io_count"] > 0].dropna(subset="end")).size
-    ):
+    if "io_used" in run.jobs and len(served := run.jobs[run.jobs["io_used"] != ""]):
+        pinned, wait = (served["io_pins"] != "").sum(), (served["start"] - served["submit"]).mean()
         found.append(
-            f"{plural(len(needy), 'job')} ran with I/O nodes ({count((needy['io_pins'] != '').sum())} "
-            f"pinned), after a mean wait of {duration((needy['start'] - needy['submit']).mean())}."
+            f"{plural(len(served), 'job')} ran with I/O nodes ({count(pinned)} pinned), after a "
+            f"mean wait of {duration(wait)}."
         )
     if "jobs_sharing" in m:
         found.append(f"With traffic routed in dimension order, {sharing_in_words(run)}.")

@@ -72,35 +72,36 @@ class StandIns:
 
     def _options(self, hole: int) -> Iterator[tuple[int, list[int]]]:
         """Stand-ins that stay within the terminals, with the partners each must aim at."""
-        around, limit, chosen, in_use = self._around, self.terminals, self.chosen, self._in_use
-        in_pool = self._in_pool.__getitem__
-        later = len(around[hole] & self._open)
-        placed = {
-            chosen.get(cell, cell) for cell in around[hole] - self._open if self._is_cell[cell]
-        }
-        spent = {partner for partner in placed if in_use.get(partner, 0) >= limit}
-        beside = {node for partner in placed for node in filter(in_pool, around[partner])}
+        around, limit, in_pool = self._around, self.terminals, self._in_pool
+        later, placed, spent = 0, set(), set()
+        for cell in around[hole]:
+            if cell in self._open:
+                later += 1
+            elif self._is_cell[cell]:
+                placed.add(partner := self.chosen.get(cell, cell))
+                if self._in_use.get(partner, 0) >= limit:
+                    spent.add(partner)
+        wires = [node for partner in placed for node in around[partner] if in_pool[node]]
+        must_wire = len(placed) + later - limit
 
-        def candidates() -> Iterator[int]:
-            yield from sorted(sorted(beside), key=lambda node: len(placed - around[node]))
-            if not spent and len(placed) <= limit:
-                must_wire = len(placed) + later - limit
-                roomy = (
-                    node
-                    for node in filter(in_pool, self._nearest())
-                    if node not in beside and sum(map(in_pool, around[node])) >= must_wire
-                )
-                yield from islice(roomy, NEAREST_TRIED)
-
-        for node in candidates():
+        # First the nodes wired to most of those partners, then the nearest others.
+        beside = sorted(set(wires))
+        if len(beside) < len(wires):
+            beside.sort(key=wires.count, reverse=True)
+        for node in beside:
             optical = placed - around[node]
             spare = limit - len(optical)
-            if (
-                spare >= 0
-                and optical.isdisjoint(spent)
-                and (later <= spare or later - sum(map(in_pool, around[node])) <= spare)
-            ):
+            allowed = spare >= 0 and optical.isdisjoint(spent)
+            if allowed and (later <= spare or later - self._free_beside(node) <= spare):
                 yield node, sorted(optical)
+        if not spent and len(placed) <= limit:
+            others = (node for node in self._nearest() if in_pool[node] and node not in beside)
+            roomy = (n for n in others if must_wire <= 0 or self._free_beside(n) >= must_wire)
+            for node in islice(roomy, NEAREST_TRIED):
+                yield node, sorted(placed)
+
+    def _free_beside(self, node: int) -> int:
+        return sum(map(self._in_pool.__getitem__, self._around[node]))
 
     def _nearest(self) -> Iterator[int]:
         done = 0
