@@ -1,6 +1,7 @@
 """The Learn page. assets/player/dash/learn.js fills it, from the routes here."""
 
 from functools import lru_cache, partial
+from hashlib import sha256
 from urllib.parse import urlencode
 
 import dash
@@ -10,12 +11,15 @@ from werkzeug.wrappers import Response as Redirection
 
 from ...engine import sharing
 from ...engine.core.errors import InputError, unknown
+from ...engine.core.progress import Progress
 from ...engine.core.run import Run
 from ...engine.core.scenario import Scenario
 from ...engine.teaching.lesson import read_lesson
 from ...engine.teaching.rehearsal import scenarios_of
 from ...engine.teaching.rounds import ROUNDS
 from ...engine.workers.errands import packed_run, unpack_run
+from ...engine.workers.flights import Flights
+from ...engine.workers.pool import Pool
 from ..lessons.board import position
 from ..lessons.bundles import bundle, contents, handout
 from ..packing import to_json
@@ -23,21 +27,28 @@ from ..routes import download
 from ..services import link_to, services, while_connected
 
 blueprint = Blueprint("learn", __name__, url_prefix="/api/learn")
+_flights = Flights()
 
 
 def layout(**_: object) -> html.Div:
     return html.Div(html.Main(id="learn"), id="learn-page")
 
 
-def _in_worker(scenario: Scenario) -> Run:
+def _in_worker(pool: Pool, progress: Progress, scenario: Scenario) -> Run:
     """Not through the cache: a lesson's own input has a new path each time."""
-    packed = services().pool.perform(partial(packed_run, scenario), while_connected())
+    packed = pool.perform(partial(packed_run, scenario), progress)
     return unpack_run(packed, scenario)
 
 
 @lru_cache(maxsize=32)
 def _bundle(content: bytes) -> str:
-    return bundle(content, _in_worker)
+    """A class that opens a lesson together waits for one rehearsal."""
+    pool = services().pool
+    return _flights.join(
+        sha256(content).hexdigest(),
+        lambda progress: bundle(content, partial(_in_worker, pool, progress)),
+        while_connected(),
+    )
 
 
 @blueprint.get("/contents")
@@ -49,9 +60,12 @@ def list_contents() -> Response:
 @blueprint.post("/lessons")
 def upload() -> Response:
     """The body is the file. It is kept only if it passes its checks."""
-    content = request.get_data()
-    _bundle(content)
-    return jsonify(name=services().shelf.add(content))
+    content = request.get_data()[: sharing.MOST_BYTES + 1]
+    try:
+        _bundle(content)
+        return jsonify(name=services().shelf.add(content))
+    except InputError as error:
+        return jsonify(error=str(error))
 
 
 @blueprint.get("/lessons/<name>")

@@ -26,11 +26,6 @@ Result = float | str | bool
 CONSTANTS = {"minute": 60.0, "hour": 3600.0, "day": 86400.0}
 NOUNS = ("job", "link", "message", "node", "processor", "task", "time")
 
-_FUNCTIONS: dict[str, Callable[[list[float]], float]] = {
-    "min": min,
-    "max": max,
-    "abs": lambda values: math.hypot(*values),
-}
 _ARITHMETIC: dict[type, Callable[[float, float], float]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
@@ -134,8 +129,8 @@ class Formulas:
 
     def _value(self, node: ast.expr) -> Result:
         match node:
-            case ast.Constant(value=str() | int() | float() as value):
-                return _plain(value, node)
+            case ast.Constant(str() | int() | float() as constant):
+                return _plain(constant, node)
             case ast.Name(id=name):
                 if name not in CONSTANTS:
                     raise InputError(
@@ -149,10 +144,10 @@ class Formulas:
                 return _plain(self._owner(column).of_job(column.attr, str(job)), node)
             case ast.Call(ast.Attribute() as curve, [time], []):
                 return _plain(self._owner(curve).at_time(curve.attr, self._number(time)), node)
-            case ast.Call(ast.Name(name), [_, *_] as values, []):
-                if name not in _FUNCTIONS:
-                    raise unknown("function", name, _FUNCTIONS)
-                return _FUNCTIONS[name]([self._number(value) for value in values])
+            case ast.Call(ast.Name("abs"), [value], []):
+                return abs(self._number(value))
+            case ast.Call(ast.Name("min" | "max" as name), [_, *_] as values, []):
+                return (min if name == "min" else max)(map(self._number, values))
             case ast.UnaryOp(ast.USub(), operand):
                 return -self._number(operand)
             case ast.UnaryOp(ast.Not(), operand):
@@ -197,14 +192,19 @@ def split_unit(text: str) -> tuple[str, str]:
 
 
 def spell(value: Any, unit: str) -> str:
-    return value if isinstance(value, str) else show(float(value), unit or "number")
+    if isinstance(value, str):
+        return value
+    return show(None if pd.isna(value) else float(value), unit or "number")
 
 
 def _parse(formula: str) -> ast.expr:
     try:
         if len(formula) > 400:
             raise SyntaxError("it is longer than 400 characters")
-        return ast.parse(" ".join(formula.split()), mode="eval").body
+        tree = ast.parse(" ".join(formula.split()), mode="eval").body
+        if len(list(ast.walk(tree))) > 200:
+            raise SyntaxError("it has too many parts")
+        return tree
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         cause = getattr(error, "msg", "it is nested too deeply")
         raise InputError(
@@ -244,5 +244,6 @@ def _order(a: Result, b: Result, node: ast.expr) -> int:
 def _not_allowed(node: ast.expr) -> InputError:
     return InputError(
         f"A formula cannot hold '{ast.unparse(node)[:80]}'. It may have run.metric, "
-        "run.column[job], run.curve(time), numbers, + - * /, comparisons, and, or, not."
+        "run.column[job], run.curve(time), numbers, + - * /, min, max, abs, comparisons, "
+        "and, or, not."
     )

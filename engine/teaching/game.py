@@ -70,13 +70,13 @@ class _Learner(Policy):
 
     def schedule(self, cluster: Cluster) -> None:
         while self.stopped_at is None and cluster.queue:
-            if not self.left or (refusal := self._make(self.left[0], cluster)):
-                self.refusal = refusal if self.left else None
-                return self._stop(cluster)
+            self.refusal = self._make(self.left[0], cluster) if self.left else None
+            if self.refusal or not self.left:
+                self._stop(cluster)
+                break
             self.made.append(self.left.popleft())
             if self.made[-1] == "wait":
-                return None
-        return None
+                break
 
     def _stop(self, cluster: Cluster) -> None:
         self.stopped_at, self.next_event = cluster.now, self._next_event(cluster)

@@ -31,6 +31,7 @@ class Moment(_Table):
     nth: int = 1  # negative counts from the end
     settle: bool = False  # go on to the last event of that instant
     select: Line | None = None
+    veil: bool = False  # hide what comes after an answer, as a question always does
     zoom: tuple[Line, Line] | None = None
 
 

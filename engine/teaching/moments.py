@@ -18,6 +18,7 @@ class Cue:
     steps: list[int]
     selection: str | None
     zoom: list[float] | None
+    veil: bool
 
 
 def find_cue(moment: Moment, formulas: Formulas, first_run: str) -> Cue:
@@ -34,7 +35,7 @@ def find_cue(moment: Moment, formulas: Formulas, first_run: str) -> Cue:
     zoom = moment.zoom and [formulas.number(end) for end in moment.zoom]
     if zoom and not 0 <= zoom[0] < zoom[1]:
         raise InputError(f"Cannot zoom from {zoom[0]:g} to {zoom[1]:g}. Give two rising times.")
-    return Cue(runs, steps, moment.select, zoom or None)
+    return Cue(runs, steps, moment.select, zoom or None, moment.veil)
 
 
 def _find_step(moment: Moment, formulas: Formulas, name: str) -> int:

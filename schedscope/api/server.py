@@ -15,7 +15,7 @@ def serve(
     port: int = 8050,
     browser: bool = True,
     lab: str | None = None,
-    lessons: Sequence[str | os.PathLike[str]] = (),
+    lessons: str | os.PathLike[str] | Sequence[str | os.PathLike[str]] = (),
     **options: Any,
 ) -> None:
     """Serve the dashboard until interrupted, with any plug-ins registered so far.
@@ -27,6 +27,7 @@ def serve(
     from ..dashboard.server import run_server
 
     opening = None if source is None else open_scenario(os.fspath(source), lab, options)
-    shelf = Shelf([Path(each) for each in lessons])
+    files = [lessons] if isinstance(lessons, str | os.PathLike) else lessons
+    shelf = Shelf([Path(each) for each in files])
     shelf.check()
     run_server(opening, host, port, browser, shelf)

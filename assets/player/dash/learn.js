@@ -162,7 +162,11 @@ function upload() {
   picker.addEventListener("change", () => {
     const body = picker.files?.[0];
     if (!body) return;
-    attempt(async () => open({ lesson: (await ask("lessons", { method: "POST", body })).name }));
+    attempt(async () => {
+      const { name, error } = await ask("lessons", { method: "POST", body });
+      if (error) throw new Error(`'${body.name}' was not added. ${error}`);
+      await open({ lesson: name });
+    });
   });
   picker.click();
 }

@@ -17,6 +17,7 @@ export class Board {
   #anchor = [0, 0];
   #reach = [0, 0];
   #dragging = false;
+  #suggested = false;
 
   /** @param {(insist: boolean) => void} onMark called when nodes were marked, or Enter was pressed */
   constructor(onMark) {
@@ -51,9 +52,15 @@ export class Board {
   setMarks(nodes, faults = []) {
     this.marked = new Set(nodes);
     this.#reach = [0, 0];
-    this.#dragging = false;
+    this.#dragging = this.#suggested = false;
     this.#cells.forEach((cell, node) => cell.classList.toggle("fault", faults.includes(node)));
     this.#paint();
+  }
+
+  /** Marks that the learner's own will replace. @param {number[]} nodes */
+  suggest(nodes) {
+    this.setMarks(nodes);
+    this.#suggested = true;
   }
 
   focus() {
@@ -104,6 +111,7 @@ export class Board {
   /** Add the box to the marks, or take it away if it is all marked. @param {boolean} insist */
   #mark(insist) {
     const box = this.#box();
+    if (this.#suggested && (!insist || box.length > 1)) this.marked.clear();
     const removing = !insist && box.every((node) => this.marked.has(node));
     const kept = [...this.marked].filter((node) => !removing || !box.includes(node));
     const adding = insist ? box.length > 1 || !kept.length : !removing;

@@ -13,7 +13,6 @@ export class Desk {
     this.words.setAttribute("aria-labelledby", (this.title.id = "desk-title"));
     this.foot = element("div", { class: "row foot" });
     this.stage = element("div", { id: "stage", class: "stage" });
-    this.table = element("div", { class: "game-table", hidden: "" });
     this.player = new LessonPlayer(this.stage);
     const panel = [this.above, this.title, this.progress, this.words, this.foot];
     this.root = element(
@@ -21,8 +20,13 @@ export class Desk {
       { class: "desk" },
       element("section", { class: "card lectern", "aria-labelledby": this.title.id }, ...panel),
       this.stage,
-      this.table,
     );
+  }
+
+  /** Put something in the stage's place. Off the page, the player leaves the keys alone. @param {HTMLElement} content */
+  showBeside(content = this.stage) {
+    this.player.halt();
+    if (content.parentNode !== this.root) this.root.lastChild?.replaceWith(content);
   }
 }
 

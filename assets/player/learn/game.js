@@ -64,7 +64,9 @@ export class Game {
       r: control("game-restart", "Restart", "Begin this round again", () => this.#play(() => [])),
     };
     const { enter, w, h } = this.controls;
-    desk.table.append(
+    this.root = element(
+      "div",
+      { class: "game-table" },
       element(
         "section",
         { class: "card board-card" },
@@ -87,14 +89,8 @@ export class Game {
 
   close() {
     this.referee = this.position = null;
-    this.#seat(false);
+    this.desk.showBeside();
     this.desk.stage.classList.remove("results");
-  }
-
-  /** @param {boolean} playing */
-  #seat(playing) {
-    this.desk.table.hidden = !playing;
-    this.desk.stage.hidden = playing;
   }
 
   /** @param {(moves: string[]) => string[]} change */
@@ -125,7 +121,7 @@ export class Game {
 
   #hint() {
     const box = this.position?.hints[this.chosen];
-    this.board.setMarks(box ?? []);
+    this.board.suggest(box ?? []);
     this.#label();
     if (!box) return this.#say(`Job ${this.chosen} is not in the queue. Pick one that is waiting.`);
     if (!box.length)
@@ -163,7 +159,7 @@ export class Game {
     this.position = position;
     this.referee?.onChange();
     controls.u.disabled = controls.r.disabled = !position.moves.length;
-    this.#seat(!result);
+    desk.showBeside(result ? desk.stage : this.root);
     if (result) return this.#conclude(position, result, moved);
 
     if (!refusal || !this.chosen) {

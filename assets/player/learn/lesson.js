@@ -7,7 +7,7 @@ import { jobTag, paragraphs, table, unbroken } from "schedscope/learn/desk.js";
 import { presenting, turnWithArrows } from "schedscope/presenting/mode.js";
 import { offlineSource } from "schedscope/sources.js";
 
-/** @typedef {{runs: string[], steps: number[], selection: string | null, zoom: [number, number] | null}} Cue */
+/** @typedef {{runs: string[], steps: number[], selection: string | null, zoom: [number, number] | null, veil: boolean}} Cue */
 /**
  * @typedef {object} Step
  * @property {string[]} text
@@ -100,7 +100,7 @@ export class Lesson {
     this.extras.onChange?.();
 
     player.halt();
-    desk.stage.classList.toggle("concealed", asking);
+    desk.stage.classList.toggle("concealed", asking || cue.veil);
     player.selection = asking ? cue.selection : null;
     const sources = cue.runs.map((name) => {
       const source = offlineSource(bundle.runs[name], bundle.runs[name].label);
@@ -109,7 +109,7 @@ export class Lesson {
     });
     await player.show(sources, { step: cue.steps[0] });
     if (ticket !== this.#ticket || player.lanes.length !== sources.length) return;
-    player.conceal(asking ? cue.steps : null);
+    player.conceal(asking || cue.veil ? cue.steps : null);
     player.lanes[0].timeline.showRange(cue.zoom);
     await player.glide(from, cue.steps);
     if (ticket !== this.#ticket) return;

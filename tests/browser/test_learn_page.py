@@ -1,0 +1,132 @@
+import re
+
+from playwright.sync_api import expect
+
+from schedscope.dashboard.lessons.shelf import BUILT_IN, Shelf
+from schedscope.engine.teaching.lesson import read_lesson
+from support.browser import cursor
+from support.lessons import WRONG, changed
+
+MARKUP = "<img src=x> </script>"
+# Done in the page, since a round trip for each click would cost more than the lessons do.
+PLAY = """async (rights) => {
+  const desk = () => document.querySelector(".desk"), seen = [];
+  const until = async (state) => {
+    while (desk()?.dataset.showing !== state) {
+      const problem = document.querySelector("#learn .warning:not([hidden])");
+      if (problem) throw new Error(problem.textContent);
+      await new Promise((go) => setTimeout(go, 20));
+    }
+  };
+  for (const [index, right] of rights.entries()) {
+    await until(`question ${index + 1}`);
+    document.querySelectorAll(".choice")[right].click();
+    await until(`answer ${index + 1}`);
+    const { lanes, playing } = schedscope.player, { replay, step } = lanes.at(-1);
+    const { kind, job } = replay.event(step);
+    seen.push({ lanes: lanes.length, playing, kind, job: replay.idOf(job) });
+    document.getElementById("lesson-next").click();
+  }
+  await until("summary");
+  return seen;
+}"""
+
+
+def showing(page, state):
+    page.wait_for_selector(f'.desk[data-showing="{state}"]', state="attached")
+
+
+def test_every_lesson_plays_to_its_end(page, server):
+    page.emulate_media(reduced_motion="reduce")
+    page.goto(f"{server}/learn?lesson={BUILT_IN[0]}")
+    for name in BUILT_IN:
+        lesson = read_lesson(Shelf().content(name))
+        rights = [[choice.right for choice in step.choices].index(True) for step in lesson.steps]
+        for step, seen in zip(lesson.steps, page.evaluate(PLAY, rights), strict=True):
+            assert (seen["lanes"], seen["playing"]) == (1 + bool(step.show.beside), False)
+            if not step.show.settle:
+                assert step.show.event in (None, seen["kind"]), name
+                assert step.show.job in (None, seen["job"]), name
+        assert page.text_content("h1") == lesson.title
+        assert f"{len(rights)} of {len(rights)}" in page.text_content("#score")
+        page.dispatch_event("#learn-next", "click")
+    expect(page.locator(".course")).to_contain_text("You be the scheduler")
+
+
+def upload(page, content):
+    with page.expect_file_chooser() as chooser:
+        page.click("#add-lesson")
+    chooser.value.set_files({"name": "mine.toml", "mimeType": "text/plain", "buffer": content})
+
+
+def test_a_teacher_s_lesson_is_uploaded_restored_and_handed_out(page, server, tmp_path):
+    page.goto(f"{server}/learn")
+    upload(page, WRONG)
+    expect(page.locator("#learn-error")).to_contain_text("is marked right, but is false")
+    upload(page, changed(("Short jobs first", MARKUP), ("It falls", MARKUP)))
+    showing(page, "question 1")
+    page.keyboard.press("End")
+    assert cursor(page) == (3, 120)  # the future stays hidden
+
+    page.keyboard.press("1")
+    showing(page, "answer 1")
+    expect(page).to_have_url(re.compile("step=1&answers=1"))
+    page.reload()
+    showing(page, "answer 1")
+    assert (cursor(page)[1], page.text_content("#verdict")) == (600, "Not quite. ")
+    assert "run=short&step=5" in page.locator(".lab-links a").last.get_attribute("href")
+    with page.expect_download() as saved:
+        page.click("#lesson-html")
+    saved.value.save_as(tmp_path / "handout.html")
+
+    requests = []
+    page.goto((tmp_path / "handout.html").as_uri())
+    page.on("request", lambda sent: sent.url.startswith("http") and requests.append(sent.url))
+    showing(page, "question 1")
+    assert page.text_content("h1") == page.locator(".choice span").last.text_content() == MARKUP
+    assert page.evaluate(PLAY, [1]) == [{"lanes": 2, "playing": False, "kind": "start", "job": "C"}]
+    assert requests == []
+
+
+def drag(page, first, last):
+    page.drag_and_drop(f'[data-node="{first}"]', f'[data-node="{last}"]')
+
+
+def press(page, keys):
+    for key in keys.split():
+        page.keyboard.press(key)
+
+
+def test_a_game_is_played_with_pointer_and_keys(page, server):
+    message = page.locator("#game-message")
+    page.goto(f"{server}/learn?round=3")
+    showing(page, "move 0")
+    drag(page, 0, 6)
+    expect(message).to_have_text("Job A needs 4 nodes, and you chose 6.")
+    drag(page, 0, 3)
+    showing(page, "move 1")
+    drag(page, 0, 5)
+    expect(message).to_have_attribute("data-cause", "busy")
+    page.click('[data-job="E"]')
+    page.click("#game-start")
+    expect(message).to_have_attribute("data-cause", "not submitted")
+    page.click("#game-wait")
+    showing(page, "move 2")
+    page.click("#game-undo")
+    showing(page, "move 1")
+    drag(page, 4, 7)
+    showing(page, "move 2")
+
+    row = "Shift+ArrowRight " * 3
+    press(page, f"ArrowDown ArrowDown {row} Enter")  # C takes the bottom row, round the edge
+    showing(page, "move 3")
+    press(page, "h Enter")
+    showing(page, "move 4")
+    press(page, f"{row} Shift+ArrowDown Space")  # E takes the bottom row and the top one
+    showing(page, "result")
+    expect(page.locator("#verdict")).to_have_text("You beat EASY by 6 min a job.")
+    expect(page.locator("#game-audit")).to_contain_text("passed")
+    assert page.locator(".lane-name").all_text_contents() == ["You", "FCFS", "EASY"]
+    expect(page).to_have_url(re.compile(r"moves=A.*E%3A0\.1\.2\.3\.12\.13\.14\.15$"))
+    page.click("#game-restart")
+    showing(page, "move 0")

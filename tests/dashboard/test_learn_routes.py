@@ -1,0 +1,52 @@
+from urllib.parse import parse_qsl, urlsplit
+
+import pytest
+
+from schedscope.dashboard.app import create_app
+from schedscope.dashboard.lessons.shelf import BUILT_IN, Shelf
+from schedscope.engine import sharing
+from schedscope.engine.core import library
+from schedscope.engine.labs import execute
+from support.lessons import WRONG, changed
+
+
+@pytest.fixture
+def client(tmp_path):
+    (tmp_path / "My Lesson.toml").write_bytes(changed())
+    return create_app(shelf=Shelf([tmp_path / "My Lesson.toml"])).server.test_client()
+
+
+def cards(client):
+    return {card["name"]: card for card in client.get("/api/learn/contents").json["lessons"]}
+
+
+def test_an_upload_is_kept_if_it_holds_and_replaces_its_namesake(client):
+    assert "is false" in client.post("/api/learn/lessons", data=WRONG).json["error"]
+    assert list(cards(client)) == ["my-lesson", *BUILT_IN]
+
+    client.post("/api/learn/lessons", data=changed())
+    name = client.post("/api/learn/lessons", data=changed(("Does the", "Can the"))).json["name"]
+    assert list(cards(client)) == ["my-lesson", name, *BUILT_IN]
+    assert cards(client)[name]["summary"].startswith("Can the")
+
+    for kept in ("my-lesson", "backfilling"):
+        assert client.delete(f"/api/learn/lessons/{kept}").status_code == 400
+    client.delete(f"/api/learn/lessons/{name}")
+    assert f"no lesson '{name}'" in client.get(f"/api/learn/lessons/{name}").text
+
+
+def test_a_served_file_is_read_afresh(client, tmp_path):
+    assert client.get("/api/learn/lessons/my-lesson").json["steps"][0]["right"] == 1
+    (tmp_path / "My Lesson.toml").write_bytes(WRONG)
+    assert "is false" in client.get("/api/learn/lessons/my-lesson").text
+    (tmp_path / "My Lesson.toml").unlink()
+    assert "Cannot read" in cards(client)["my-lesson"]["summary"]
+
+
+def test_only_opening_the_lab_puts_the_input_in_the_library(client):
+    client.get("/api/learn/lessons/my-lesson")
+    assert library.entries() == []
+    link = client.get("/api/learn/lessons/my-lesson/lab?run=short&step=5&job=C").location
+    query = dict(parse_qsl(urlsplit(link).query))
+    assert (query.pop("step"), query.pop("job")) == ("5", "C")
+    assert execute(sharing.from_query("batch", query)).jobs["start"].tolist() == [0, 900, 600]
