@@ -32,7 +32,7 @@ def _processor_table(run: Run, progress: Progress) -> html.Div:
         )
         for each in run.tables["processors"].to_dict("records")
     ]
-    header = ("Processor", "Time a task", "Latency", "Tasks", "Batches", "Idle")
+    header = ("Processor", "Time for size 1", "Latency", "Tasks", "Batches", "Idle")
     return html.Div(plain_table(header, rows), className="card")
 
 

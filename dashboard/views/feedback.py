@@ -10,6 +10,7 @@ from ...engine.feedback.changes import parse_changes
 from ...engine.feedback.explain import explain
 from ...engine.feedback.lab import LAB
 from ...engine.feedback.record import Post
+from ...engine.feedback.samples import GENERATED
 from ..packing import pack, pack_table
 from ..panels.feedback import FEEDBACK, MODES, TIME
 from ..panels.findings import FINDINGS
@@ -30,7 +31,7 @@ class FeedbackView(LabView):
         Detail("Result in", "received", "duration"),
         Detail("Copies", "copies", "count"),
     )
-    kept_groups = ()  # a sample is a whole situation
+    kept_groups = ("Scheduler", "Processors", "Links")
 
     def opening_step(self, run: Run) -> int:
         """Part of the way in, just as a large batch sets out."""
@@ -53,6 +54,7 @@ class FeedbackView(LabView):
         outlasts = (stays["died"] >= end) & (stays["born"] == 0)
         return {
             "patience": options.patience,
+            "size": 1 if options.source in GENERATED else float(run.jobs["work"].mean()),
             "sorted": options.sort,
             "changes": [
                 {**change._asdict(), "text": str(change), "words": change.in_words()}

@@ -8,6 +8,7 @@ from ..core.progress import Progress
 from ..core.sources import Source
 from ..core.units import count, number, plural
 from ..tables import Table, read_content, read_table
+from ..tables.options import blaming_options_of
 from . import columns
 from .hurst import SHORTEST
 from .inflow import HOUR, Inflow
@@ -19,12 +20,8 @@ _LINES_KEPT = 5
 
 
 def read_series(source: Source, scenario: BufferScenario, progress: Progress) -> Inflow:
-    try:
+    with blaming_options_of(scenario):
         return _read(source, scenario, progress)
-    except InputError as error:
-        # The table reader may blame an option that only other labs have.
-        option = error.option if error.option in type(scenario).model_fields else "source"
-        raise InputError(str(error), option) from None
 
 
 def _read(source: Source, scenario: BufferScenario, progress: Progress) -> Inflow:

@@ -5,6 +5,7 @@ from typing import Annotated, Any, ClassVar
 from pydantic import Field
 
 from ..core.scenario import Option, Scenario
+from ..tables.options import decimal_option
 from .hurst import SHORTEST
 from .measures import unit_choices
 from .samples import TELESCOPES
@@ -81,16 +82,7 @@ class BufferScenario(Scenario):
         Field(ge=1, le=1_000_000),
         _series("Rows a step", "Add up this many rows to make each step.", advanced=True),
     ] = 1
-    decimal: Annotated[
-        str | None,
-        _series(
-            "Decimal mark",
-            "For a file whose numbers leave it in doubt.",
-            choices={".": "1,234.5", ",": "1.234,5"},
-            placeholder="detected",
-            advanced=True,
-        ),
-    ] = None
+    decimal: Annotated[str | None, decimal_option(lambda s: not generated(s))] = None
     date_order: Annotated[
         str | None,
         _series(

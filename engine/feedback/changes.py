@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from ..core.errors import InputError, unknown
-from ..core.units import clock, duration, number
+from ..core.units import duration, number
 from ..tables import parse_number
 
 MOST_CHANGES = 500
@@ -33,7 +33,7 @@ class Change(NamedTuple):
         if self.action == "slow":
             return f"{self.processor} takes {number(self.value or 1)} times as long"
         if self.action == "join":
-            return f"{self.processor} joins, at {duration(self.value or 0)} a task"
+            return f"{self.processor} joins, with a time of {duration(self.value or 0)}"
         verb = {"pause": "pauses", "fail": "fails", "revive": "revives"}[self.action]
         return f"{self.processor} {verb}"
 
@@ -72,5 +72,5 @@ def spell_changes(changes: Iterable[Change]) -> str:
 
 
 def changes_in_words(text: str | None) -> str:
-    said = (f"at {clock(change.time)} {change.in_words()}" for change in parse_changes(text))
+    said = (f"at {duration(change.time)} {change.in_words()}" for change in parse_changes(text))
     return "; ".join(said) or "no events"

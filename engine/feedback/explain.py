@@ -53,9 +53,9 @@ def _under_way(run: Run, name: str, copy: Any, step: int) -> Explanation:
         text = f"was lost when {host} failed. The scheduler does not know that yet"
         return Explanation("lost", f"{name} {text}.", row)
     if copy.end_step <= step:
-        return Explanation("in_flight", f"{name} is done, and its result is on the link.", row)
+        return Explanation("link", f"{name} is done, and its result is on the link.", row)
     if step < copy.delivered_step:
-        return Explanation("in_flight", f"{name} is on the link to {host}.", row)
+        return Explanation("link", f"{name} is on the link to {host}.", row)
     if _spell(run, copy.processor, step).state == State.PAUSED:
         return Explanation("paused", f"{name} is held by {host}, which has paused.", row)
     if copy.start_step <= step:
@@ -126,11 +126,11 @@ def explain_processor(run: Run, processor: int, at: float) -> Explanation:
     gap = now.iloc[0]
     idle = f"has been idle since {duration(gap['start'])}"
     if at < gap["arrives"]:
-        return say("in_flight", f"{idle}: its request is on the link")
+        return say("link", f"{idle}: its request is on the link")
     if at >= gap["served"]:
-        return say("in_flight", f"{idle}: its next batch is on the link")
+        return say("link", f"{idle}: its next batch is on the link")
     if not run.series["queue_length"].iat[run.series["time"].searchsorted(at, "right") - 1]:
-        return say("no_tasks", f"{idle}: the scheduler has no task left to give")
+        return say("empty", f"{idle}: the scheduler has no task left to give")
     return say("scheduler", f"{idle}: its request is in the processor queue")
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 from ..core.errors import InputError
 from ..core.units import duration
 from .fleet import State, time_in
-from .record import SECOND
+from .record import SECOND, ticks
 from .scenario import FeedbackScenario
 
 MOST_KEEP_ALIVES = 500_000
@@ -32,14 +32,14 @@ class Allowance:
             raise InputError(
                 f"This run would last {duration(until)} or more, and send over "
                 f"{MOST_KEEP_ALIVES:,} keep-alives. Send one every {enough:g} s, or shorten the "
-                "tasks.",
+                "run.",
                 "keep_alive",
             )
         self._safe = until
 
     def expect(self, processor: int, start: float, end: float) -> None:
-        """A task is under way, in nanoseconds. A later event could still cut it short."""
-        if end > self._safe * SECOND and start >= self._settled[processor] * SECOND:
+        """A processor holds a task for these nanoseconds, unless a later event cuts that short."""
+        if end > self._safe * SECOND and start >= ticks(self._settled[processor]):
             self.require(end / SECOND)
 
     def spend(self) -> None:
@@ -47,6 +47,6 @@ class Allowance:
         if self._spent > MOST_KEEP_ALIVES:
             raise InputError(
                 f"This run sends over {MOST_KEEP_ALIVES:,} keep-alives. Send one every "
-                f"{100 * self._interval:g} s, or shorten the tasks and the latency.",
+                f"{100 * self._interval:g} s, or shorten the run.",
                 "keep_alive",
             )

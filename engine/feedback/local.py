@@ -5,7 +5,7 @@ from collections.abc import Generator, Sequence
 
 import simpy
 
-from .fleet import State, Turn
+from .fleet import Processor, State, Turn
 from .limits import Allowance
 from .network import Network, after
 from .reasons import Step
@@ -22,12 +22,13 @@ class Local:
         allowance: Allowance,
         sizes: Sequence[float],
         index: int,
-        latency: float,
+        processor: Processor,
     ) -> None:
         self._record, self._env, self._network = record, record.env, network
         self._rules, self._allowance, self._sizes, self._index = scenario, allowance, sizes, index
-        self._round_trip = 2 * ticks(latency) + ticks(scenario.scheduler_time)
-        self._state, self._pace, self._life = State.ABSENT, 1.0, 0
+        self._round_trip = 2 * ticks(processor.latency) + ticks(scenario.scheduler_time)
+        self._pace = self._usual_pace = processor.pace
+        self._state, self._life = State.ABSENT, 0
         self._watch = Stopwatch(scenario.memory)
         self._queue: deque[Copy] = deque()
         self._batch = 0  # the size of the latest
@@ -45,7 +46,8 @@ class Local:
         was, now = self._state, self._env.now
         held = [self._running, *self._queue] if self._running else [*self._queue]
         if turn.action != "start":
-            self._record.note(Step[turn.action.upper()], -1, self._index, turn.pace, len(held))
+            slower = turn.pace / self._usual_pace
+            self._record.note(Step[turn.action.upper()], -1, self._index, slower, len(held))
         self._record.turns.append(self._record.step)
         if turn.action == "none":
             return
@@ -56,6 +58,8 @@ class Local:
         if turn.state != State.UP:
             self._beating = None
             self._end_gap()
+            if held:
+                self._stall()
             if turn.state == State.DOWN:
                 self._lose(held)
             return
@@ -77,6 +81,8 @@ class Local:
                 copy.fate, copy.end_step = "lost", step
             else:
                 copy.delivered, copy.delivered_step = self._env.now, step
+        if self._state != State.UP:
+            self._stall()
         if not missed:
             self._queue += batch.copies
             self._batch, self._request = len(batch.copies), None
@@ -140,6 +146,11 @@ class Local:
         self._watch.add(took)
         self._send(Post.RESULT, (copy,), took)
         self._work()
+
+    def _stall(self) -> None:
+        """Nobody else gets this silent processor's tasks before the timeout."""
+        silence = ticks(self._rules.patience - self._rules.keep_alive)
+        self._allowance.expect(self._index, self._since, self._since + silence)
 
     def _lose(self, held: list[Copy]) -> None:
         if self._running:

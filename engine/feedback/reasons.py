@@ -53,11 +53,13 @@ class Step(Enum):
         "{b:task} to the head of the queue.",
     )
     BACK = Reason("feedback", f"The scheduler hears from {_P} again, and counts it as live.")
-    SLOW = Reason("slow", f"{_P} now takes {{b:duration}} a task. The scheduler is not told.")
+    SLOW = Reason(
+        "slow", f"{_P} now takes {{b:number}} times its usual time. The scheduler is not told."
+    )
     PAUSE = Reason("pause", f"{_P} pauses: it keeps its tasks, but neither works nor speaks.")
     FAIL = Reason("fail", f"{_P} fails, and loses {{c:task}}. The scheduler is not told.")
-    REVIVE = Reason("revive", f"{_P} is itself again, at {{b:duration}} a task.")
-    JOIN = Reason("join", f"{_P} joins. It takes {{b:duration}} a task.")
+    REVIVE = Reason("revive", f"{_P} is back at its usual speed.")
+    JOIN = Reason("join", f"{_P} joins. The scheduler does not know of it yet.")
     NONE = Reason("event", f"An event for {_P} changes nothing.")
     DONE = Reason("done", "Every result is in: {b:task}, each counted once.")
     STRANDED = Reason("fail", "No processor is left to work. The run ends with {b:task} undone.")

@@ -6,29 +6,35 @@ import numpy as np
 import pandas as pd
 
 from ..core.randomness import noise_factors
+from ..core.scenario import Value
 from ..core.sources import Sample
 
 GENERATED = {"equal-tasks": 0.0, "varied-tasks": 0.4, "wild-tasks": 1.5}  # the spread of sizes
 
+# A page keeps these when the input changes, so a sample has to clear them.
+_CLEARED = dict.fromkeys(
+    ("times", "processors", "shares", "latency", "latencies", "jitter", "scheduler_time")
+)
+
+
+def _sample(title: str, file: str | None = None, **preset: Value) -> Sample:
+    return Sample(title, file, _CLEARED | preset)
+
+
 SAMPLES = {
-    "equal-tasks": Sample("Equal tasks, three processors", preset={"tasks": 64}),
-    "varied-tasks": Sample(
+    "equal-tasks": _sample("Equal tasks, three processors", tasks=64),
+    "varied-tasks": _sample(
         "Varied tasks, with a failure",
-        preset={
-            "tasks": 160,
-            "times": "2,3,4,6,10",
-            "jitter": 0.2,
-            "events": "25:fail:P2;80:revive:P2",
-        },
+        tasks=160,
+        times="2,3,4,6,10",
+        jitter=0.2,
+        events="25:fail:P2;80:revive:P2",
     ),
-    "wild-tasks": Sample(
-        "Wild sizes, a busy scheduler",
-        preset={"tasks": 400, "times": "2,4,6,8", "processors": 12, "scheduler_time": 1},
+    "wild-tasks": _sample(
+        "Wild sizes, a busy scheduler", tasks=200, times="2,4,6,8", processors=8, scheduler_time=1.5
     ),
-    "render": Sample(
-        "Frames of a film (synthetic file)",
-        "render-frames.csv",
-        {"times": "1,1,2,4", "latency": 2},
+    "render": _sample(
+        "Frames of a film (synthetic file)", "render-frames.csv", times="1,1,2,4", latency=2
     ),
 }
 

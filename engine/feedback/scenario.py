@@ -7,6 +7,7 @@ from pydantic import Field, field_validator, model_validator
 from ..core.errors import InputError, unknown
 from ..core.scenario import Option, Scenario
 from ..tables import parse_figures
+from ..tables.options import decimal_option
 from .changes import LONGEST, SHORTEST, parse_changes, spell_changes
 from .samples import GENERATED
 
@@ -29,8 +30,8 @@ _LISTS = {
 }
 
 
-def _file(label: str, help: str, **more: Any) -> Option:
-    return Option(label, help, "Workload", applies=lambda s: s.source not in GENERATED, **more)
+def _from_file(scenario: Any) -> bool:
+    return scenario.source not in GENERATED
 
 
 class FeedbackScenario(Scenario):
@@ -60,18 +61,15 @@ class FeedbackScenario(Scenario):
     ] = None
     column: Annotated[
         str | None,
-        _file("Column", "The column that holds each task's size.", placeholder="detected"),
-    ] = None
-    decimal: Annotated[
-        str | None,
-        _file(
-            "Decimal mark",
-            "For a file whose numbers leave it in doubt.",
-            choices={".": "1,234.5", ",": "1.234,5"},
+        Option(
+            "Column",
+            "The column that holds each task's size.",
+            "Workload",
+            applies=_from_file,
             placeholder="detected",
-            advanced=True,
         ),
     ] = None
+    decimal: Annotated[str | None, decimal_option(_from_file)] = None
 
     mode: Annotated[
         str, Option("Mode", "How processors ask for work.", "Scheduler", choices=MODES)

@@ -30,8 +30,7 @@ def simulate(scenario: FeedbackScenario, progress: Progress) -> Run:
     spells = fleet.spells()
     bound, allowance = lower_bound(spells, workload.sizes), Allowance(scenario, spells)
     if bound < math.inf:
-        delay = 3 * min(each.latency for each in fleet.processors) + scenario.scheduler_time
-        allowance.require(max(bound, delay))
+        allowance.require(max(bound, _talking(scenario, fleet, len(workload.sizes))))
     with collector_paused():
         record = _play(scenario, workload, fleet, allowance, progress)
         progress.report(1, "Adding up")
@@ -39,6 +38,14 @@ def simulate(scenario: FeedbackScenario, progress: Progress) -> Run:
         record.clear()
     run.simulate_seconds = time.perf_counter() - began
     return run
+
+
+def _talking(scenario: FeedbackScenario, fleet: Fleet, tasks: int) -> float:
+    """The least time that the requests take. A processor has only one unanswered at a time."""
+    requests = tasks if scenario.mode == "single" else 1
+    round_trip = 2 * min(each.latency for each in fleet.processors)
+    rounds = math.ceil(requests / len(fleet.processors))
+    return max(requests * scenario.scheduler_time, rounds * round_trip)
 
 
 def _play(
@@ -53,7 +60,7 @@ def _play(
     network = Network(record, fleet, scenario)
     central = Central(record, network, scenario, len(sizes))
     processors = [
-        Local(record, network, scenario, allowance, sizes, index, each.latency)
+        Local(record, network, scenario, allowance, sizes, index, each)
         for index, each in enumerate(fleet.processors)
     ]
     network.central, network.locals = central.receive, [each.receive for each in processors]

@@ -1,5 +1,6 @@
 """The tasks: generated, or a row each in a user's table."""
 
+import math
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -12,6 +13,8 @@ from ..core.intake import Intake
 from ..core.randomness import noise_factors
 from ..core.sources import Source, locate
 from ..tables import Table, read_content, read_table
+from ..tables.layout import TOTAL
+from ..tables.options import blaming_options_of
 from .changes import LONGEST
 from .samples import GENERATED, SAMPLES
 from .scenario import MOST_TASKS, FeedbackScenario
@@ -33,11 +36,8 @@ def load(scenario: FeedbackScenario) -> Workload:
         spread = GENERATED[source.name] if scenario.spread is None else scenario.spread
         sizes = noise_factors(np.random.default_rng([scenario.seed, 1]), spread, count)
         return Workload(_numbered(count), sizes, Intake(count, count, format="generated"))
-    try:
+    with blaming_options_of(scenario):
         return _read(source, scenario.column, scenario.decimal)
-    except InputError as error:
-        option = error.option if error.option in scenario.options() else "source"
-        raise InputError(str(error), option) from None
 
 
 def _numbered(count: int) -> list[str]:
@@ -62,10 +62,14 @@ def _read(source: Source, column: str | None, decimal: str | None) -> Workload:
         columns["task"], ids = name, table.texts(name).tolist()
         _refuse(table, name, table.blank(name) | pd.Index(ids).duplicated(), "an id of its own")
 
-    kept = sizes > 0
+    kept, skipped = sizes > 0, dict(table.skipped)
+    if not kept.all():
+        skipped["size of 0"] = table.lines[~kept].tolist()
+    if _ends_in_total(ids, sizes):
+        kept[-1] = False
+        skipped["row of totals"] = [*skipped.get("row of totals", ()), int(table.lines[-1])]
     if not kept.any():
         raise InputError(f"'{table.name}' has no task with a size above 0. Add some.")
-    skipped = table.skipped | ({} if kept.all() else {"size of 0": table.lines[~kept].tolist()})
     unused = [name for name in table.header if name not in columns.values()]
     if unused:
         table.note(f"These columns were not used: {', '.join(unused)[:300]}.")
@@ -82,6 +86,13 @@ def _read(source: Source, column: str | None, decimal: str | None) -> Workload:
     return Workload([ids[row] for row in np.flatnonzero(kept)], sizes[kept], intake)
 
 
+def _ends_in_total(ids: list[str], sizes: NDArray[np.float64]) -> bool:
+    """Among names, the word alone does not prove it: the figure has to add up too."""
+    if len(ids) < 2 or not sizes[-1] or not TOTAL.fullmatch(ids[-1]):
+        return False
+    return math.isclose(sizes[-1], sizes[:-1].sum(), rel_tol=0.01)
+
+
 def _size_column(table: Table, asked: str | None) -> str:
     if asked:
         if found := table.find(asked):
@@ -94,7 +105,7 @@ def _size_column(table: Table, asked: str | None) -> str:
         return others[0]
     raise InputError(
         f"'{table.name}' has no 'size' column. Its columns are: {', '.join(table.header)[:300]}. "
-        "Say which one holds the tasks' sizes.",
+        + ("Say which one holds the tasks' sizes." if others else "Add one."),
         "column" if others else None,
     )
 

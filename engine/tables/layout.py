@@ -23,7 +23,7 @@ MAX_COLUMNS = 5_000
 _SAMPLE = 200
 _BLOCK = 2_000
 _VALUE = re.compile(r"[+\-−]?[.,]?\d[\d\s.,:/+\-TZeE']*")
-_TOTAL = re.compile(r"(?i)(grand )?(totals?|sum|summe|gesamt|average|mean):?|\(\d+ rows?\)")
+TOTAL = re.compile(r"(?i)(grand )?(totals?|sum|summe|gesamt|average|mean):?|\(\d+ rows?\)")
 _DECORATION = " \t\xa0-=+:"
 
 
@@ -217,7 +217,7 @@ def _data_rows(
                 continue
             if layout.header and lead == layout.header[0]:
                 reason = "repeated header" if list(map(clean, cells)) == layout.header else None
-            elif _TOTAL.fullmatch(lead):
+            elif TOTAL.fullmatch(lead):
                 # Among numbered rows any such word will do; among names, one may be "mean".
                 gaps = len(cells) < width or "" in cells[:width]
                 reason = "row of totals" if numbered or (gaps and "total" in key(lead)) else None

@@ -17,7 +17,7 @@ def test_it_needs_no_source_and_runs_what_it_saved(cli):
     assert json.loads(cli("feedback", "s.toml", "--json")[1])["metrics"] == printed["metrics"]
 
     run = ss.simulate("s.toml")
-    assert run.explain_processor("P2", at=0.2).cause == "in_flight"
+    assert run.explain_processor("P2", at=0.2).cause == "link"
     with pytest.raises(ss.InputError, match="no processor 'P3'"):
         run.explain_processor("P3", at=0)
 

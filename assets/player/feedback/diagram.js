@@ -107,14 +107,14 @@ export class Diagram {
     const [left, tall] = [MARGIN + 10, this.row >= 40];
     const line = tall ? y - 8 : y;
     pen.text(name, left, line, { weight: 650, room: 32 });
-    const speed = known.time ? `${duration(known.time)} a task` : "not measured";
-    const batch = known.batch && known.time ? ` · batch of ${count(known.batch)}` : "";
-    const words = !known.met ? "not heard from" : known.live ? speed + batch : "given up";
+    const room = near - left - 42;
+    const [time, batch] = [duration(known.time), count(known.batch)];
+    const whole = `${time} a task · batch of ${batch}`;
+    const measured = room < 160 ? `${time} · batch of ${batch}` : whole;
+    const trusted = known.time ? measured : "not measured";
+    const words = !known.met ? "not heard from" : known.live ? trusted : "given up";
     const colour = known.live ? theme.ink : known.met ? theme.gap : theme.muted;
-    pen.text(words, left + 36, line, {
-      colour: mix(colour, theme.ink, 0.25),
-      room: near - left - 42,
-    });
+    pen.text(words, left + 36, line, { colour: mix(colour, theme.ink, 0.25), room });
     if (!known.live) return;
     // The bar fills as the silence nears the timeout.
     const silence = processor.silence(lane.player.time);
@@ -123,7 +123,7 @@ export class Diagram {
     const [top, height] = tall ? [y + 7, 4] : [y + 7, 2];
     pen.box([left + 36, top, width, height], css(theme.line));
     pen.box([left + 36, top, width * share, height], css(share > 0.5 ? theme.gap : theme.muted));
-    const quiet = `quiet ${duration(silence < 1 ? silence : Math.floor(silence))}`;
+    const quiet = `quiet ${duration(silence < 1 ? Number(silence.toPrecision(1)) : Math.floor(silence))}`;
     if (tall)
       pen.text(quiet, left + 42 + width, y + 9, { colour: theme.muted, size: 11, room: 68 });
   }
@@ -171,7 +171,7 @@ export class Diagram {
 
     const tall = this.row >= 40;
     const slowed = pace && pace !== normal ? ` (×${number(pace / normal)})` : "";
-    const speed = duration(pace || normal) + slowed;
+    const speed = duration((pace || normal) * lane.replay.extra.size) + slowed;
     const colour = slowed ? mix(theme.gap, theme.ink, 0.25) : theme.muted;
     pen.text(name, far + 16, tall ? y - 8 : y, { weight: 650, room: tall ? 68 : 28 });
     pen.text(speed, far + (tall ? 16 : 47), tall ? y + 9 : y, {

@@ -137,11 +137,11 @@ export class Moment {
   idleness(processor) {
     const { state, running, queue, flights } = processor;
     if (state !== UP || running || queue.length || this.over) return "";
-    if (flights.some(({ kind }) => kind === BATCH)) return "batch on the link";
-    if (flights.some(({ kind }) => kind === REQUEST)) return "request on the link";
+    if (flights.some(({ kind }) => kind === BATCH)) return "batch in flight";
+    if (flights.some(({ kind }) => kind === REQUEST)) return "request in flight";
     if (!this.requests.includes(processor))
       return processor.known.live ? "about to ask" : "unheard";
-    return this.queued ? "in the processor queue" : "no task left to give";
+    return this.queued ? "request queued" : "no task left";
   }
 
   /** What a processor is doing, in a few words. @param {Processor} processor @param {(row: number) => string} idOf */

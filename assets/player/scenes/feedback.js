@@ -13,7 +13,7 @@ const KEYS = {
   result: "Result",
   alive: "Keep-alive",
   idle: "Idle",
-  reserved: "Lost or done twice",
+  reserved: "Wasted",
 };
 const MOST_DESCRIBED = 8;
 
@@ -31,6 +31,8 @@ export default class FeedbackScene {
     this.canvas = element("canvas", { role: "img" });
     this.events = new Events(lane, (index) => this.#choose(index));
     this.note = element("span", { class: "key note" });
+    this.note.title = "Choose another processor beside the picture to see its neighbours";
+    lane.commentary.title.textContent = "Processors and events";
     lane.picture.append(this.canvas);
     lane.caption.append(
       ...Object.entries(KEYS).map(([kind, words]) =>

@@ -5,7 +5,7 @@ from statistics import correlation
 
 from ...core.units import duration, number, percent
 from ...feedback.scenario import FeedbackScenario
-from .study import Claim, Figure, Paper, Point, Study
+from .study import Claim, Figure, Measure, Paper, Point, Study
 from .verdicts import Judgement, Results, below, judged, tally
 
 UNSORTED, AHEAD = "Not sorted", "Look-ahead"
@@ -73,9 +73,10 @@ def _time_figures(source: str) -> list[Figure]:
         for label, sort in ORDERS.items()
         for mode in ("single", "lookahead")
     ]
+    short = Measure("Time", "duration", lambda run: run.metrics["makespan"])  # on its own scale
     title = f"The sorting alone: 400 tasks on {PROCESSORS[-1]} processors"
     return [
-        Figure("few", "Up to 20 tasks, as in the paper", "Tasks", "makespan", few, "lines"),
+        Figure("few", "Up to 20 tasks, as in the paper", "Tasks", short, few, "lines"),
         Figure("many", "Up to 800 tasks", "Tasks", "makespan", many, "lines"),
         Figure("idle", "Idle time", "Tasks", "idle_time", many, "lines"),
         Figure("orders", title, "Mode", "makespan", orders),

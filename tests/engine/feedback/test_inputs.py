@@ -49,6 +49,12 @@ def test_a_bad_table_is_refused_with_its_line(table, text, complaint):
         load(scenario(source=table(text)))
 
 
+@pytest.mark.parametrize(("last", "ids"), [(7, ["a", "b"]), (2, ["a", "b", "Total"])])
+def test_a_last_row_is_a_total_only_if_it_adds_up(table, last, ids):
+    read = load(scenario(source=table(f"task,size\na,3\nb,4\nTotal,{last}\n")))
+    assert (read.ids, read.intake.rows) == (ids, 3)
+
+
 def test_the_sample_file_is_what_its_command_makes():
     assert load(scenario(source="render")).sizes.tolist() == render_frames()["seconds"].tolist()
 
@@ -87,6 +93,8 @@ def test_a_bad_option_is_named(option, value, complaint):
     [
         {"keep_alive": 1e-6},
         {"latency": 1e9},
+        {"latency": 1e4, "mode": "single"},
+        {"timeout": 1e9, "events": "5:fail:P1"},
         {"scheduler_time": 1e8},
         {"times": "1,1e9"},
         {"events": "3:slow:P3=1e6"},

@@ -56,7 +56,7 @@ def test_a_case_worked_by_hand():
     assert run.metrics["efficiency"] == pytest.approx(4 / (12 / 10 + 12 / 2))
 
     causes = [LAB.explain(run, 2, at).cause for at in (3, 5.5, 7, 8.5, 10, 13)]
-    assert causes == ["queue", "in_flight", "running", "in_flight", "resequencing", "done"]
+    assert causes == ["queue", "link", "running", "link", "resequencing", "done"]
     assert "behind 1 task" in LAB.explain(run, 3, 3)
     assert "waits for that of task 1" in LAB.explain(run, 2, 10)
     assert "request is on the link" in explain_processor(run, 1, 4.5)
