@@ -27,7 +27,8 @@ export class Commentary {
     this.job = element("section", { id: `job${suffix}`, class: "job", hidden: "" });
     this.root = element(
       "aside",
-      { class: "card commentary" },
+      // It scrolls, so the keyboard must be able to reach it.
+      { class: "card commentary", tabindex: "0", "aria-label": `Commentary${suffix}` },
       element(
         "section",
         { class: "step" },
@@ -174,18 +175,20 @@ export class Commentary {
         : [];
     });
     const clear = button("Clear", "Clear the selection (Esc)", () => player.select(null));
+    const focused = this.job.querySelector(":focus")?.textContent;
     this.job.replaceChildren(
       element(
         "header",
         {},
         this.#tag(selected),
         why.selected?.cause ? badge(why.selected.cause) : "",
-        clear,
+        element("span", { class: "tools" }, ...player.jobTools(), clear),
       ),
       element("p", { class: "why" }, why.selected?.text ?? ""),
       ...splitBar(why.split ?? {}),
       element("dl", {}, ...facts),
     );
+    [...this.job.querySelectorAll("button")].find((each) => each.textContent === focused)?.focus();
   }
 }
 

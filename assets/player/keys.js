@@ -10,6 +10,7 @@ const HELP = [
   ["A D", "Pan left or right"],
   ["F", "Fit the selected job, or the whole run"],
   ["N M", "Select the next or the previous job at work"],
+  ["E", "Change the selected job, in the batch lab"],
   ["Esc", "Clear the selection"],
   ["B", "Bookmark this moment"],
   ["P", "Present, or stop presenting"],

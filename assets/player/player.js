@@ -17,11 +17,14 @@ export class Player {
   /** @type {string | null} the selected job's id */ selection = null;
   /** @type {(() => void) | null} called when the cursor comes to rest or the selection changes */
   onRest = null;
+  /** @type {() => Node[]} more buttons for the selected job */ jobTools = () => [];
   time = 0;
   /** @type {number | undefined} where the cursor is headed while a window loads */ destination;
   /** The Gantt shows no work after this time. */
   knownUntil = Infinity;
   speed = 1;
+  /** Stepping stops only at events of this kind, if one is named. */
+  stepKind = "";
   playing = false;
   colourBy = "job";
   theme = readTheme();
@@ -101,6 +104,7 @@ export class Player {
         time,
       );
       this.#restyle();
+      this.transport.load();
       this.host.dataset.shown = String(Number(this.host.dataset.shown ?? 0) + 1);
     });
   }
@@ -207,6 +211,10 @@ export class Player {
   /** One step. Of two runs, the one whose turn comes first takes it. @param {1 | -1} by */
   stepBy(by) {
     if (!this.lanes.length) return;
+    if (this.stepKind && this.lanes.length === 1) {
+      const [{ replay, step }] = this.lanes;
+      return this.goToSteps([replay.nextOfKind(this.stepKind, step, by)]);
+    }
     if (!this.timed) {
       this.playing = false;
       return this.seek(this.position + by);

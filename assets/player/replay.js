@@ -137,6 +137,21 @@ export class Replay {
     return { ...this.reasons[reason[at]], job: job[at], a: a[at], b: b[at], c: c[at] };
   }
 
+  /** The kinds of event in this window. */
+  kinds() {
+    return [...new Set([...new Set(this.events.reason)].map((index) => this.reasons[index].kind))];
+  }
+
+  /**
+   * The nearest later or earlier step of a kind. Failing that, the next window's edge, or `step`.
+   * @param {string} kind @param {number} step @param {1 | -1} by
+   */
+  nextOfKind(kind, step, by) {
+    let next = step + by;
+    while (this.holds(next) && this.event(next).kind !== kind) next += by;
+    return 0 <= next && next < this.steps ? next : step;
+  }
+
   /** The step, in a sentence. @param {number} step */
   describe(step) {
     const event = this.event(step);

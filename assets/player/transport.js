@@ -37,6 +37,9 @@ export class Transport {
       { id: "speed" },
     );
     speed.value = "1";
+    this.kinds = select("Where the step buttons stop", {}, (kind) => (player.stepKind = kind), {
+      id: "step-kind",
+    });
     this.scrub = element("input", {
       id: "scrub",
       type: "range",
@@ -55,12 +58,25 @@ export class Transport {
       this.play,
       iconButton("step-forward", "forward", "Step forward (→)", () => player.stepBy(1)),
       iconButton("to-end", "end", "Go to the end (End)", all(Number.MAX_SAFE_INTEGER)),
+      this.kinds,
       speed,
       this.scrub,
       this.clock,
       this.counter,
       button("?", "List the keys", showKeys, { id: "keys", "aria-label": "List the keys" }),
     );
+  }
+
+  /** Offer to step from one event of a kind to the next, such as from backfill to backfill. */
+  load() {
+    const { player, kinds } = this;
+    const present = player.lanes[0].replay.kinds();
+    if (!present.includes(player.stepKind)) player.stepKind = "";
+    kinds.replaceChildren(
+      ...["", ...present].map((kind) => new Option(`Each ${kind || "step"}`, kind)),
+    );
+    kinds.value = player.stepKind;
+    kinds.hidden = player.lanes.length > 1 || present.length < 2;
   }
 
   /** @param {boolean} withWords */

@@ -6,13 +6,14 @@ from typing import Any
 
 from dash import ALL, Dash, Input, Output, State, ctx, dcc, no_update, set_props
 from dash.exceptions import PreventUpdate
+from flask import Response, jsonify, request
 
 from ...engine.core.errors import InputError
 from ...engine.traces import editing
 from ...engine.traces.load import load_trace, processors_of
 from ...engine.traces.options import TraceOptions
 from ..components.form import FORM, OPEN, read_form
-from ..services import Ticket, run_for, ticket_for
+from ..services import Ticket, run_for, scenario_for, ticket_for
 from .job_rows import job_rows
 
 BUTTONS = ("add", "drop", "undo", "save", "new", "conceal")
@@ -43,7 +44,19 @@ def _typed(options: TraceOptions, cells: list[Any]) -> TraceOptions:
     return editing.with_cells(options, cells[-1:])
 
 
+def _changed() -> Response:
+    """The ticket of a run in which one job has the values that a form gives."""
+    options = scenario_for({"lab": "batch", "query": request.args.get("scenario", "")})
+    assert isinstance(options, TraceOptions)
+    job = request.args.get("job", "")
+    cells = [(job, field, typed) for field, typed in request.form.items() if typed.strip()]
+    changed = editing.with_cells(options, cells)
+    load_trace(changed)
+    return jsonify(ticket_for(changed))
+
+
 def register_actions(app: Dash) -> None:
+    app.server.add_url_rule("/api/batch/changed", "changed", _changed, methods=["POST"])
     app.clientside_callback(
         _NEXT_ACTION,
         Output("job-action", "data"),

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import pandas as pd
 from dash import html
 from dash.development.base_component import Component
 
@@ -79,10 +80,16 @@ def _results(
     ]
 
 
+def _widest(column: pd.Series) -> int:
+    """In letters: the heading, or a cell of text, which needs no room for the filter."""
+    cells = [len(cell) - 2 for cell in column.unique() if isinstance(cell, str)]
+    return min(40, max([len(column.name), *cells]))
+
+
 def _runs(sweep: Sweep) -> Component:
     table = sweep.table()
     columns = [
-        {"field": name, "headerName": name, "minWidth": 52 + 8 * len(name)}
+        {"field": name, "headerName": name, "minWidth": 52 + 8 * _widest(table[name])}
         | ({"minWidth": 320, "tooltipField": name} if name == "error" else {})
         for name in table
     ]

@@ -55,6 +55,25 @@ def test_pin_change_and_compare(page, server, tmp_path):
     expect(page.locator(".lane-name")).to_have_text(["A: policy fcfs", "C: policy conservative"])
 
 
+def test_a_job_overtakes_until_it_asks_for_longer(page, server):
+    open_replay(page, f"{server}/?source=teaching&machine=16&step=0&job=9")
+    page.select_option("#step-kind", "backfill")
+    page.click("#step-forward")
+    expect(page.locator("#step-text")).to_contain_text("Job 9 overtakes job 7")
+    time = cursor(page)[1]
+    page.keyboard.press("p")
+    page.keyboard.press("e")
+    page.keyboard.type("soon\n")
+    expect(page.locator("#changing .error")).to_contain_text("requested cannot be 'soon'")
+    assert "400" in page.faults.pop()
+    with rerun(page):
+        page.get_by_label("Requested time").fill("3h")
+        page.keyboard.press("Enter")
+    assert cursor(page)[1] == time
+    expect(page.locator("#job .badge")).to_have_text("reservation")
+    assert "edits=9:requested%3D10800" in page.url
+
+
 def test_a_branch_is_compared_with_its_parent_and_can_be_shared(page, server, browser):
     open_replay(page, f"{server}/?source=three-jobs&machine=5x5&topology=mesh&policy=fcfs")
     page.evaluate("schedscope.player.seek(200)")

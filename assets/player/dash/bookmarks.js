@@ -45,7 +45,7 @@ export function offerBookmarks(player, shown) {
     if (player.playing) player.toggle();
     const [{ replay, step }] = player.lanes;
     const moment = { ...shown(), ...capture(player) };
-    const caption = element("input", { id: "caption", type: "text", maxlength: "300" });
+    const caption = element("input", { id: "caption", class: "typed", maxlength: "300" });
     caption.value = replay.describe(step).slice(0, 300);
     const earlier = bookmarked().length;
     const form = element(

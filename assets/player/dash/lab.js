@@ -2,6 +2,7 @@
 
 import { Address, numberInAddress } from "schedscope/dash/address.js";
 import { offerBookmarks } from "schedscope/dash/bookmarks.js";
+import { offerChanges } from "schedscope/dash/changing.js";
 import { setProps } from "schedscope/dash/page.js";
 import { compareLink, keepPins, pinned, togglePin } from "schedscope/dash/pins.js";
 import { Player } from "schedscope/player.js";
@@ -31,6 +32,7 @@ export async function showRun(ticket, figures) {
     const step = numberInAddress("step");
     place = { step: step && Math.floor(step) };
     player = start();
+    if (ticket.lab === "batch") offerChanges(player, () => shown.ticket.query);
   } else if (figures.source !== shown.figures.source) {
     // The clock, the zoom and the selection mean nothing in another input.
     place = {};
