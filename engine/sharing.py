@@ -147,11 +147,21 @@ def _lab_of(source: str) -> str:
     return next((e.lab for e in library.entries() if source in (e.name, e.reference)), "batch")
 
 
+def _require_fetched(source: str) -> None:
+    from .traces.archive import LOGS  # it imports pandas, which --help must not
+
+    stored = (entry.name for entry in library.entries())
+    if source in LOGS and not Path(source).exists() and source not in stored:
+        raise InputError(f"The log '{source}' is not here yet. Run: schedscope fetch {source}")
+
+
 def open_scenario(source: str | Path, lab: str | None, options: Mapping[str, Any]) -> Scenario:
     """The scenario that a user means by SOURCE, which may be a saved one, and some options."""
     path = Path(source)
     if path.suffix.lower() != ".toml":
         lab = lab or _lab_of(str(source))
+        if lab == "batch":
+            _require_fetched(str(source))
         values = {**_answers(str(source), lab), **options, "source": str(source)}
         scenario: Scenario = get_lab(lab).scenario_type.parse(values)
         return scenario

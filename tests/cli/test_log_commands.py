@@ -89,3 +89,8 @@ def test_fetch_lists_downloads_and_credits(cli, monkeypatch):
         assert ss.inspect(ss.fetch("gaia")).credit.startswith("Test Lab")
         code, _, error = cli("fetch ricc")
         assert code == 2 and "RICC-2010-2.swf.gz" in error
+
+
+def test_a_public_log_that_was_not_fetched_says_how_to():
+    with pytest.raises(ss.InputError, match="schedscope fetch kth"):
+        ss.simulate("kth")
