@@ -19,6 +19,8 @@ class Handler(BaseHTTPRequestHandler):
         self.server.requests.append(self.path)
         folder = self.path.split("/")[1]
         body = {"l_unilu_gaia": LOG, "l_kth_sp2": LOG, "l_ctc_sp2": b"<html>Sign in</html>"}
+        if self.server.everything:
+            body, folder = {"": self.server.everything}, ""
         if folder == "l_nasa_ipsc":
             self.server.closing.wait(30)
         elif folder not in body:
@@ -34,9 +36,10 @@ class Handler(BaseHTTPRequestHandler):
 
 
 @contextmanager
-def mirror(monkeypatch):
+def mirror(monkeypatch, everything=None):
+    """With `everything`, each log downloads as those bytes."""
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.requests, server.closing = [], threading.Event()
+        server.requests, server.closing, server.everything = [], threading.Event(), everything
         monkeypatch.setenv("SCHEDSCOPE_ARCHIVE", f"http://127.0.0.1:{server.server_port}")
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()

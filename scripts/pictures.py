@@ -1,0 +1,76 @@
+"""Take the manual's pictures again: .venv/bin/python scripts/pictures.py [NAME ...]
+
+It needs what the browser tests need, which scripts/test installs.
+"""
+
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from playwright.sync_api import Page, sync_playwright
+
+ROOT = Path(__file__).resolve().parents[1]
+STAGE = "#stage[data-shown]"
+
+
+def _optical_links(page: Page) -> None:
+    page.select_option("#step-kind", "re-aim")
+    page.click("#step-forward")
+    page.select_option("#step-kind", "")
+    page.click("#step-forward")
+
+
+def _first_difference(page: Page) -> None:
+    page.click("#first-difference")
+
+
+def _presenting(page: Page) -> None:
+    page.keyboard.press("b")
+    page.keyboard.type("Job 9 overtakes, because it will be gone before job 7's turn\n")
+    page.keyboard.press("p")
+    page.keyboard.press("ArrowRight")
+    page.wait_for_selector("#slide[data-moment='1']")
+    page.add_style_tag(content="#presenter-tips { display: none !important }")
+
+
+# Each picture's address, and what to do there first.
+PICTURES: dict[str, tuple[str, Callable[[Page], None] | None]] = {
+    "batch": ("/", _optical_links),
+    "workflow": ("/workflow", None),
+    "buffer": ("/buffer", None),
+    "convex": ("/convex", None),
+    "feedback": ("/feedback", None),
+    "compare": ("/compare", _first_difference),
+    "presenting": ("/?source=teaching&machine=16&step=24&job=9", _presenting),
+}
+
+
+def main(names: list[str]) -> None:
+    sys.path.append(str(ROOT / "tests"))
+    from support.browser import launch, serving, watched_page
+
+    if strays := set(names) - set(PICTURES):
+        sys.exit(f"There is no picture '{min(strays)}'. Choose from: {', '.join(PICTURES)}.")
+    with (
+        tempfile.TemporaryDirectory() as home,
+        serving(home) as server,
+        sync_playwright() as playwright,
+        launch(playwright) as browser,
+    ):
+        for name in names or PICTURES:
+            address, prepare = PICTURES[name]
+            with watched_page(browser) as page:
+                page.goto(server + address)
+                page.wait_for_selector(STAGE)
+                if prepare:
+                    prepare(page)
+                page.evaluate("document.activeElement.blur()")
+                page.mouse.move(0, 0)
+                page.wait_for_timeout(1500)  # for explanations and transitions
+                page.screenshot(path=ROOT / "docs" / "images" / f"{name}.png")
+            print(f"docs/images/{name}.png")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
