@@ -8,7 +8,7 @@ from ...engine.convex.instance import IO
 from ...engine.core.run import Run
 from ...engine.core.units import duration, number
 from .bounds import BOUND, with_bound
-from .theme import COLOURS, MUTED, faded, new_figure, time_unit
+from .theme import COLOURS, JOB_COLOURS, MUTED, faded, new_figure, time_unit
 from .timeline import timeline_figure
 
 MOST_LABELS = 6
@@ -51,7 +51,7 @@ def loads_figure(run: Run) -> go.Figure:
     seconds, unit = time_unit(nodes["load"].max())
     figure = new_figure("The work on each node", "Node", f"Load ({unit})", barmode="overlay")
     is_io = nodes["kind"] == IO
-    for name, own, colour in ("Compute", ~is_io, COLOURS[0]), ("I/O", is_io, COLOURS[1]):
+    for name, own, colour in ("Compute", ~is_io, JOB_COLOURS[5]), ("I/O", is_io, JOB_COLOURS[1]):
         loads = nodes["load"][own] / seconds
         figure.add_bar(x=loads.index, y=loads, width=0.85, name=name, marker_color=colour)
     figure.add_scatter(

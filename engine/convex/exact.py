@@ -134,8 +134,8 @@ class _Search:
         if values is not None:
             chosen, times = self._chosen(values), self.known.plan.times
             length = self.windows.length[chosen]
-            for turn in -times, -length * 1.0, -length * times:
-                plans.append(compact(self.windows, chosen, turn, times))
+            for size in times, length, length * times:  # three orders, each the largest first
+                plans.append(compact(self.windows, chosen, -size.astype(float), times))
         return Stage("integer", min(plans, key=lambda plan: plan.makespan), bound)
 
     def shortest(self, deadline: float) -> Stage:

@@ -42,7 +42,7 @@ class Calendar:
         np.maximum.accumulate(meets * self._end[near], axis=1, out=free_from[:, 1:])
         fits = np.ones(free_from.shape, bool)
         fits[:, :-1] = meets & (free_from[:, :-1] + time <= self._start[near])
-        return free_from[np.arange(len(options)), fits.argmax(axis=1)]
+        return np.asarray(free_from[np.arange(len(options)), fits.argmax(axis=1)])
 
     def book(self, window: int, start: float, time: float) -> None:
         at = np.searchsorted(self._start, start)

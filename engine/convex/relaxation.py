@@ -13,6 +13,7 @@ from .instance import Floats, Instance, Ints
 from .windows import Windows
 
 NOISE = 1e-9
+MOST_FOR_SIMPLEX = 10_000  # windows; beyond this, the interior point method is quicker
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,7 @@ def _solve(windows: Windows, options: list[Ints], work: Floats) -> tuple[list[Fl
         np.zeros(size),
         sparse.block_array([[change, -rise], [whole, None]]),
         np.append(np.zeros(size), work),
-        method="highs",
+        method="highs-ipm" if total > MOST_FOR_SIMPLEX else "highs",
     )
     if not result.success:
         raise RuntimeError(f"HiGHS could not solve the linear program: {result.message}")
@@ -95,4 +96,5 @@ def _solve(windows: Windows, options: list[Ints], work: Floats) -> tuple[list[Fl
 def round_weights(windows: Windows, weights: Floats) -> Ints:
     """For each job, the first window at which its running weight reaches one half."""
     each = np.split(weights, windows.offsets[1:-1])
-    return windows.offsets[:-1] + [np.argmax(np.cumsum(own) >= 0.5 - NOISE) for own in each]
+    reached = [np.argmax(np.cumsum(own) >= 0.5 - NOISE) for own in each]
+    return np.asarray(windows.offsets[:-1] + reached, np.int64)

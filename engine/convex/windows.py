@@ -13,6 +13,7 @@ from ..core.errors import InputError
 from .instance import IO, Floats, Instance, Ints, Job
 
 MOST_WINDOWS = 300_000
+MOST_CELLS = 80_000_000  # windows times nodes, which the linear program's time follows
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,8 @@ class Windows:
         rows, columns = np.asarray(these), np.asarray(those)
         ahead = self.first[columns] - self.first[rows][:, None]
         ahead[ahead < 0] += self.size
-        return (ahead < self.length[rows][:, None]) | (ahead + self.length[columns] > self.size)
+        wraps = ahead + self.length[columns] > self.size
+        return np.asarray((ahead < self.length[rows][:, None]) | wraps)
 
     def loads(self, work: Floats) -> Floats:
         """The load on each node, when each window carries this much work."""
@@ -61,10 +63,10 @@ def eligible(instance: Instance) -> Windows:
     found = {kind: _windows(job, is_io, instance.ring) for kind, job in kinds.items()}
     first, length, padded = zip(*(found[job.compute, job.io] for job in instance.jobs), strict=True)
     offsets = np.cumsum([0, *map(len, first)])
-    if offsets[-1] > MOST_WINDOWS:
+    if offsets[-1] > (most := min(MOST_WINDOWS, MOST_CELLS // instance.size)):
         raise InputError(
-            f"These jobs have {offsets[-1]:,} eligible windows in all, and the limit is "
-            f"{MOST_WINDOWS:,}. Use fewer jobs or nodes, or pin more jobs to their I/O nodes."
+            f"These jobs have {offsets[-1]:,} eligible windows in all, and the limit on "
+            f"{instance.size:,} nodes is {most:,}. Use fewer jobs or nodes, or pin more jobs."
         )
     return Windows(
         instance.size, np.concatenate(first), np.concatenate(length), offsets, np.array(padded)

@@ -91,7 +91,7 @@ export class Chart {
 
   drawAxis() {
     const rough = this.top / clamp((this.floor - this.ceiling) / 45, 2, 6);
-    const unit = [86400, 3600, 60].find((seconds) => rough >= seconds / 2) ?? 1;
+    const unit = [86400, 3600, 60].find((seconds) => rough >= seconds / 3) ?? 1;
     const power = unit * 10 ** Math.floor(Math.log10(Math.max(rough, unit > 1 ? unit : 0) / unit));
     const gap = power * ([1, 2, 5].find((factor) => factor * power >= rough) ?? 10);
     for (let tick = 0; tick * gap <= this.top; tick++) {
@@ -121,11 +121,12 @@ export class Chart {
     });
   }
 
-  /** The machine. The pins of the job in focus are ringed. */
+  /** The machine. The pins of the job in focus stand out. */
   drawNodes() {
     const { method, theme, cell } = this;
     const [top, tall] = [this.floor + 5, MARGIN.foot - 4];
     const pins = new Set(method.pinsOf(method.focus));
+    const size = Math.min(12, (cell - 2) / (0.6 * String(method.size - 1).length));
     [...method.extra.nodes].forEach((kind, node) => {
       const [isIO, gap] = [kind === "I", cell > 8 ? 1 : 0];
       /** @type {Box} */
@@ -133,10 +134,20 @@ export class Chart {
       const own = isIO ? theme.ink : mix(theme.free, theme.ink, 0.08);
       this.fill(box, css(pins.has(node) ? theme.accent : own));
       const text = isIO && cell >= 40 ? `I/O ${node}` : String(node);
-      const colour = css(isIO ? theme.surface : theme.ink);
-      if (cell >= 5 + 7 * String(method.size - 1).length)
-        this.write(text, this.x(node + 0.5), top + tall / 2, { colour, weight: isIO ? 700 : 500 });
+      const style = {
+        colour: css(isIO ? theme.surface : theme.ink),
+        weight: isIO ? 700 : 500,
+        size,
+      };
+      if (size >= 9) this.write(text, this.x(node + 0.5), top + tall / 2, style);
     });
+    // Nodes too narrow for their numbers get a ruler.
+    const every = [5, 10, 20, 50, 100].find((nodes) => nodes * cell >= 50) ?? 200;
+    for (let node = 0; size < 9 && (method.size - node) * cell >= 26; node += every) {
+      this.fill([this.x(node), top + tall - 13, 26, 14], css(theme.surface));
+      this.fill([this.x(node), top + tall - 13, 1, 13], css(theme.ink));
+      this.write(String(node), this.x(node) + 3, top + tall - 6, { align: "left", size: 11 });
+    }
     const middle = top + tall / 2;
     this.write(method.extra.ring ? "Ring" : "Line", 14, middle, { align: "left" });
     if (!method.extra.ring) return;

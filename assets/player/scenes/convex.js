@@ -29,6 +29,7 @@ export default class ConvexScene {
   /** @type {NodeEditor | null} */ #nodes = null;
   #keys = "";
   #framed = 0;
+  #step = -1;
 
   /** @param {import("schedscope/lane.js").Lane} lane */
   constructor(lane) {
@@ -94,6 +95,8 @@ export default class ConvexScene {
     chart.drawLabels();
     chart.drawNodes();
 
+    if (lane.step !== this.#step) this.refusal.replaceChildren();
+    this.#step = lane.step;
     this.phases.show();
     this.#showKeys();
     this.#frameTimeline(top);
