@@ -1,7 +1,7 @@
 """The batch engine against the bare loop. Usage: python benchmarks/engine.py [FOLDER OF LOGS]
 
 The time covers the simulation, the node numbers, the tables and the metrics. It leaves out
-reading the file and the audit.
+reading the file, and the audit has a figure of its own.
 """
 
 import sys
@@ -9,7 +9,10 @@ from collections.abc import Callable
 
 from yardstick import bare_loop, best_times, report, trace_path
 
+from schedscope.dashboard.packing import to_json
+from schedscope.dashboard.replay import pack_replay, window_starts
 from schedscope.engine.batch.lab import LAB
+from schedscope.engine.batch.metrics import measure
 from schedscope.engine.batch.scenario import BatchScenario
 from schedscope.engine.core.progress import Progress
 from schedscope.engine.traces.load import load_trace
@@ -19,10 +22,20 @@ def engine(scenario: BatchScenario) -> Callable[[], object]:
     return lambda: LAB.simulate(scenario, Progress())
 
 
+def afterwards(scenario: BatchScenario) -> Callable[[], object]:
+    run = LAB.simulate(scenario, Progress())
+    assert len(window_starts(run)) == 1, "all of it is packed, and nothing is kept between rounds"
+    return lambda: (LAB.audit(run), measure(run, run.resources.count), to_json(pack_replay(run)))
+
+
 def main() -> bool:
     kth = BatchScenario(source=trace_path("KTH-SP2"))
-    bare, easy = best_times(bare_loop(load_trace(kth).jobs), engine(kth), rounds=15)
-    met = [report("Flat EASY on KTH", easy, bare, 2.5)]
+    loop = bare_loop(load_trace(kth).jobs)
+    bare, easy, rest = best_times(loop, engine(kth), afterwards(kth), rounds=15)
+    met = [
+        report("Flat EASY on KTH", easy, bare, 2.5),
+        report("Audit, metrics and packing for the browser, on KTH", rest, bare, 2),
+    ]
 
     gaia = BatchScenario(source=trace_path("UniLu-Gaia"))
     loop = bare_loop(load_trace(gaia).jobs)

@@ -6,10 +6,11 @@ Best-fit's constants were chosen on odd-numbered blocks, so only even-numbered o
 
 import sys
 from collections.abc import Iterator
-from functools import cache, partial
+from functools import partial
 
 import numpy as np
-from yardstick import at_least, best_times, trace_path
+from loky import get_reusable_executor
+from yardstick import at_least, best_times, targets_only, trace_path
 
 from schedscope.engine.batch.lab import LAB
 from schedscope.engine.batch.scenario import BatchScenario
@@ -21,6 +22,7 @@ BLOCK, NODES, BUSY = 1000, 1024, 0.7
 FIVE_D = "2x2x2x8x16"
 HOSTS = ("32x32", FIVE_D)
 PLACEMENTS = ("first-fit", "best-fit")
+KNOWN: dict[BatchScenario, float] = {}  # mean waits
 
 
 def busy_windows(log: str) -> Iterator[BatchScenario]:
@@ -34,13 +36,16 @@ def busy_windows(log: str) -> Iterator[BatchScenario]:
             yield window
 
 
-@cache
 def mean_wait(scenario: BatchScenario) -> float:
     return LAB.simulate(scenario, Progress()).metrics["mean_wait"]
 
 
 def waits(windows: list[BatchScenario], **options: object) -> np.ndarray:
-    return np.array([mean_wait(window.replace(**options)) for window in windows])
+    """These runs are not timed, so they may use every core."""
+    scenarios = [window.replace(**options) for window in windows]
+    new = [scenario for scenario in scenarios if scenario not in KNOWN]
+    KNOWN.update(zip(new, get_reusable_executor().map(mean_wait, new), strict=True))
+    return np.array([KNOWN[scenario] for scenario in scenarios])
 
 
 def share(part: np.ndarray, whole: np.ndarray) -> str:
@@ -104,7 +109,8 @@ def main() -> bool:
     groups = {log: list(busy_windows(log)) for log in EVERY}
     groups["both"] = [window for windows in groups.values() for window in windows]
     met = [*savings(groups, "fcfs"), *gaps_closed(groups), *savings(groups, "easy")]
-    speeds()
+    if not targets_only():
+        speeds()
     return all(met)
 
 

@@ -6,7 +6,7 @@ Prints the tables of docs/prediction.md. Every run is flat EASY with jobs killed
 import sys
 from functools import partial
 
-from yardstick import at_least, at_most, bare_loop, best_times, report, trace_path
+from yardstick import at_least, at_most, bare_loop, best_times, report, targets_only, trace_path
 
 from schedscope.engine.batch.lab import LAB
 from schedscope.engine.batch.scenario import BatchScenario
@@ -38,6 +38,8 @@ def slowdowns(log: str) -> dict[tuple[str, str], float]:
     found = {}
     for predictor in ("requested", *LEARNERS, "oracle"):
         for order in ("queue", "shortest"):
+            if targets_only() and (predictor, order) not in (EASY, EASY_PLUS, OURS):
+                continue
             run = execute(scenario_for(log).replace(predictor=predictor, backfill_order=order))
             assert run.audit.passed, run.audit.violations
             cells = (form.format(run.metrics[name]) for name, form in COLUMNS.items())
@@ -57,7 +59,7 @@ def main() -> bool:
     ]
     kth = scenario_for("KTH-SP2").replace(backfill_order="shortest")
     runs = (partial(LAB.simulate, kth.replace(predictor=name), Progress()) for name in LEARNERS)
-    bare, *times = best_times(bare_loop(load_trace(kth).jobs), *runs, rounds=5)
+    bare, *times = best_times(bare_loop(load_trace(kth).jobs), *runs, rounds=2)
     for name, seconds in zip(LEARNERS, times, strict=True):
         met.append(report(f"{name} on KTH", seconds, bare, 25))
     return all(met)

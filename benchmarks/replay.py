@@ -1,64 +1,107 @@
-"""The frame rate of play against that of the same page at rest, in headless Chromium.
+"""The player in headless Chromium: frames in play against frames at rest, and seeking.
 
-Usage: python benchmarks/replay.py
+The two largest logs are opened whole, as a user would, and scrubbed with the slider.
 """
 
+import statistics
 import sys
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
-from playwright.sync_api import sync_playwright
-from yardstick import at_least
+from playwright.sync_api import Page, sync_playwright
+from yardstick import at_least, browser_support, holds, note, trace_path
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
-from support.browser import launch, open_replay, serving, watched_page
-
-TARGET = 80
+PLAYING, SCRUBBING = 80, 50  # the least percentage of the frames that a page at rest gets
 CASES = {
     "1,024 nodes, 5-D, full optics": "source=gaia-like&first=900&load=2&machine=2x2x2x8x16&fso=10",
     "1,024 nodes, 32x32, 2 terminals": "source=gaia-like&first=900&load=2&machine=32x32&fso=2",
     "13,824 nodes, 3-D": "source=cube&machine=24x24x24",
     "13,824 nodes, 3-D, full optics": "source=cube&machine=24x24x24&fso=6",
 }
-# Counts frames for three seconds, and the steps shown, so that a stalled player cannot pass.
-MEASURE = """() => new Promise((done) => {
+LOGS = ("SDSC-BLUE", "CEA-Curie")
+# Frames a second, and the steps passed, so that a stalled player cannot pass. With `drag`, the
+# slider moves from one end to the other meanwhile.
+MEASURE = """([seconds, drag]) => new Promise((done) => {
   const [began, first] = [performance.now(), Number(clock.dataset.step)];
   let frames = 0;
   const count = () => {
-    const elapsed = performance.now() - began;
-    const steps = Number(clock.dataset.step) - first;
-    if (elapsed > 3000) return done([(1000 * frames) / elapsed, steps]);
+    const share = (performance.now() - began) / 1000 / seconds;
+    if (share > 1) return done([frames / share / seconds, Number(clock.dataset.step) - first]);
     frames++;
+    if (drag) {
+      scrub.value = share * scrub.max;
+      scrub.dispatchEvent(new Event("input"));
+    }
     requestAnimationFrame(count);
   };
   requestAnimationFrame(count);
 })"""
+# Milliseconds from asking for a window until it is painted, for each but the one on screen.
+SEEK = """async () => {
+  const { player } = schedscope;
+  const { windows, window: shown } = player.lanes[0].replay;
+  const times = [];
+  for (const { first } of windows.filter((each) => each !== shown)) {
+    const began = performance.now();
+    player.goToSteps([first]);
+    do await new Promise(requestAnimationFrame);
+    while (player.lanes[0].step !== first);
+    await new Promise((resume) => setTimeout(resume));
+    times.push(performance.now() - began);
+  }
+  return times;
+}"""
 
 
-def measure(page, address: str) -> tuple[float, float, int]:
-    """The best of three rounds each, in the busy middle of the run."""
-    open_replay(page, address)
-    idle, playing = [], []
-    for _ in range(3):
-        page.evaluate("(p => p.goToSteps([p.lanes[0].replay.steps >> 1]))(schedscope.player)")
+def frames(page: Page, what: str, drag: bool = False) -> bool:
+    """The best of two rounds each. Play starts in the busy middle of the run."""
+    idle, moving = [], []
+    for _ in range(2):
+        start = "0" if drag else "p.lanes[0].replay.steps >> 1"
+        page.evaluate(f"(p => p.goToSteps([{start}]))(schedscope.player)")
         page.wait_for_timeout(1000)
-        idle.append(page.evaluate(MEASURE))
-        page.click("#play")
-        playing.append(page.evaluate(MEASURE))
-        page.click("#play")
-    return max(idle)[0], *max(playing)
+        idle.append(page.evaluate(MEASURE, [1, False]))
+        if drag:
+            moving.append(page.evaluate(MEASURE, [4, True]))
+        else:
+            page.click("#play")
+            moving.append(page.evaluate(MEASURE, [3, False]))
+            page.click("#play")
+    (rest, _), (rate, steps) = max(idle), max(moving)
+    share, detail = 100 * rate / rest if steps > 0 else 0, f"{rate:.0f} of {rest:.0f} a second"
+    return at_least(what, share, SCRUBBING if drag else PLAYING, "%", detail)
+
+
+def whole_log(page: Page, name: str) -> Iterator[bool]:
+    yield holds(f"All of {name} opens and passes the audit", "passed" in page.inner_text("#audit"))
+    first, again = (statistics.median(page.evaluate(SEEK)) for _ in range(2))
+    note(
+        f"Seeking to another window: {name}", f"{first:.0f} ms the first time, then {again:.0f} ms"
+    )
+    yield frames(page, f"Frames in play: {name}")
+    yield frames(page, f"Frames while dragging over the whole run: {name}", drag=True)
 
 
 def main() -> bool:
-    met = []
-    with tempfile.TemporaryDirectory() as home, serving(home) as server, sync_playwright() as p:
-        browser = launch(p)
-        for name, query in CASES.items():
-            with watched_page(browser) as page:
-                idle, playing, steps = measure(page, f"{server}/?{query}")
-            share = 100 * playing / idle if steps else 0
-            detail = f"{playing:.0f} of {idle:.0f} a second"
-            met.append(at_least(f"Frames in play: {name}", share, TARGET, "%", detail))
+    support, met = browser_support(), []
+    with (
+        tempfile.TemporaryDirectory() as home,
+        sync_playwright() as playwright,
+        support.launch(playwright) as browser,
+    ):
+        with support.serving(Path(home)) as server, support.watched_page(browser) as page:
+            for name, query in CASES.items():
+                support.open_replay(page, f"{server}/?{query}")
+                met.append(frames(page, f"Frames in play: {name}"))
+        for name in LOGS:
+            with (
+                support.serving(Path(home), trace_path(name)) as server,
+                support.watched_page(browser) as page,
+            ):
+                page.set_default_timeout(300_000)
+                support.open_replay(page, server)
+                met += whole_log(page, name)
     return all(met)
 
 

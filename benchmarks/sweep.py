@@ -11,10 +11,10 @@ import tempfile
 import time
 from pathlib import Path
 
-from yardstick import at_least, holds, trace_path
+from yardstick import at_least, holds, targets_only, trace_path
 
 TARGET = 1.6
-ROUNDS = 2
+ROUNDS = 1 if targets_only() else 2
 VARY = ("order=fifo,shortest,wfp", "predictor=requested,last-two", "load=0.85..1:0.05")
 
 

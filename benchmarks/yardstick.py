@@ -14,6 +14,7 @@ from collections.abc import Callable, Iterator
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
+from typing import NoReturn
 
 import pandas as pd
 import simpy
@@ -21,6 +22,7 @@ import simpy
 TRACES = Path(__file__).resolve().parents[2] / "shared" / "traces"
 TABLE = "SCHEDSCOPE_BENCHMARK_TABLE"  # names the file that collects the rows
 MET, MISSED, SKIPPED = "met", "MISSED", "skipped"
+_verdicts: set[str] = set()
 
 
 def trace_path(name: str) -> str:
@@ -29,10 +31,15 @@ def trace_path(name: str) -> str:
     Without it the script ends here, so measure whatever needs no log first.
     """
     folder = Path(sys.argv[1]) if len(sys.argv) > 1 else TRACES
-    for path in sorted(folder.glob(f"{name}*")):
-        return str(path)
-    skip(f"Figures on {name}", f"the log is not in {folder}")
-    sys.exit(0)
+    found = sorted(folder.glob(f"{name}*"))
+    if not found:
+        _give_up(f"Figures on {name}", f"the log is not in {folder}")
+    return str(found[0])
+
+
+def targets_only() -> bool:
+    """`scripts/benchmark` wants only what has a target. A script run alone prints everything."""
+    return TABLE in os.environ
 
 
 def browser_support() -> ModuleType:
@@ -40,8 +47,7 @@ def browser_support() -> ModuleType:
     sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
     support = import_module("support.browser")
     if not (os.environ.get("CHROMIUM") or any(map(shutil.which, support.BROWSERS))):
-        skip("Figures in a browser", "no Chromium or Chrome is on PATH")
-        sys.exit(0)
+        _give_up("Figures in a browser", "no Chromium or Chrome is on PATH")
     return support
 
 
@@ -80,6 +86,7 @@ def best_times(*tasks: Callable[[], object], rounds: int = 7) -> list[float]:
 def record(what: str, figure: str, target: str, verdict: str) -> None:
     """Print a row, and add it to the table if `scripts/benchmark` is collecting one."""
     print(f"{what}: {figure}" + (f" ({target}: {verdict})" if target else ""), flush=True)
+    _verdicts.add(verdict)
     if table := os.environ.get(TABLE):
         with Path(table).open("a") as rows:
             print(json.dumps([what, figure, target, verdict]), file=rows)
@@ -111,6 +118,11 @@ def note(what: str, figure: str) -> None:
 
 def skip(what: str, reason: str) -> None:
     record(what, reason, "", SKIPPED)
+
+
+def _give_up(what: str, reason: str) -> NoReturn:
+    skip(what, reason)
+    sys.exit(MISSED in _verdicts)
 
 
 def _spelled(figure: float, unit: str, detail: str) -> str:
