@@ -2,6 +2,7 @@
 
 import ipaddress
 import socket
+from functools import cache
 from urllib.parse import urlsplit
 
 from flask import Flask, Response, request
@@ -32,7 +33,12 @@ def _is_ours(name: str, host: str) -> bool:
     try:
         return bool(ipaddress.ip_address(name))
     except ValueError:
-        return name in (socket.gethostname().lower(), socket.getfqdn().lower())
+        return name in _own_names()
+
+
+@cache  # the second asks a name server, which may be slow
+def _own_names() -> tuple[str, str]:
+    return socket.gethostname().lower(), socket.getfqdn().lower()
 
 
 def _text(message: str, status: int) -> Response:

@@ -23,7 +23,11 @@ OPTIONS = [
     ("workflow", {"source": "layered", "tasks": 100_001}, "100000"),
     ("workflow", {"source": "layered", "speeds": "999999999x1"}, "1,024"),
     ("workflow", {"source": "layered", "tasks": 9000, "processors": 1024}, "too many"),
-    ("workflow", {"source": "layered", "algorithm": "genetic", "population": 100_000}, "population"),
+    (
+        "workflow",
+        {"source": "layered", "algorithm": "genetic", "population": 100_000},
+        "at most",
+    ),
     ("buffer", {"source": "ska-low", "steps": 10**12}, "200000"),
     ("convex", {"source": "random", "job_count": 10**9}, "5000"),
     ("convex", {"source": "random", "job_count": 101, "algorithm": "exact"}, "at most 100 jobs"),

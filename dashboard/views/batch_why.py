@@ -1,6 +1,7 @@
 """Why jobs are waiting, for the queue beside the machine."""
 
 import threading
+from contextlib import AbstractContextManager
 from functools import lru_cache
 from typing import Any
 
@@ -20,17 +21,15 @@ QUEUE_EXPLAINED = 12
 OFFLINE_INSTANTS = 2000
 
 _STARTING = Explanation("starting", "Leaves the queue later in this same instant.")
-_lock = threading.Lock()  # a History's machines remember their last search
 
 
-@lru_cache(maxsize=2)
-def _history(run: Run) -> History:
-    return History(run)
+@lru_cache(maxsize=4)
+def _history(run: Run) -> tuple[History, dict[int, dict[str, float]], AbstractContextManager[Any]]:
+    """With its jobs' waits by cause so far, and a lock: its machines remember their last search.
 
-
-@lru_cache(maxsize=16)
-def _split(run: Run, job: int) -> dict[str, float]:
-    return dict(wait_by_cause(_history(run), np.array([job])).iloc[0])
+    Each run has its own, so that a slow answer about a huge one holds up nobody else's.
+    """
+    return History(run), {}, threading.Lock()
 
 
 def _queue(moment: Moment, step: int) -> list[tuple[int, Explanation]]:
@@ -42,14 +41,16 @@ def _queue(moment: Moment, step: int) -> list[tuple[int, Explanation]]:
 
 
 def answer(run: Run, step: int, job: int | None) -> dict[str, Any]:
-    with _lock:
-        history = _history(run)
+    history, splits, lock = _history(run)
+    with lock:
         moment = Moment(history, float(run.events["time"].iat[step]))
         queue = _queue(moment, step)
         found: dict[str, Any] = {"queue": [{"job": j, **pack_explanation(e)} for j, e in queue]}
         if job is not None:
             found["selected"] = pack_explanation(dict(queue).get(job) or moment.explain(job))
-            found["split"] = _split(run, job)
+            if job not in splits:
+                splits[job] = dict(wait_by_cause(history, np.array([job])).iloc[0])
+            found["split"] = splits[job]
         return found
 
 

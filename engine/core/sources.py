@@ -10,6 +10,9 @@ from pathlib import Path
 from . import library
 from .errors import InputError
 from .scenario import Value
+from .units import size_in_bytes
+
+MAX_BYTES = 10**9
 
 
 @dataclass(frozen=True)
@@ -92,6 +95,14 @@ def display_name(source: str) -> str:
     return reference["name"] if reference else Path(source).name
 
 
+def check_size(size: int, name: str) -> None:
+    if size > MAX_BYTES:
+        raise InputError(
+            f"'{name}' holds more than the limit of {size_in_bytes(MAX_BYTES)}. "
+            "Export a shorter period or fewer columns."
+        )
+
+
 def _stored(entry: library.Entry) -> Source:
     """Results are kept under the hash, so content that no longer has it must not be run."""
     with suppress(OSError):
@@ -106,6 +117,7 @@ def _stored(entry: library.Entry) -> Source:
 
 def _file(name: str, path: Path) -> Source:
     status = path.stat()
+    check_size(status.st_size, name)  # before the hash, which reads all of it
     return Source(name, _digest(path.resolve(), status.st_size, status.st_mtime_ns), path)
 
 

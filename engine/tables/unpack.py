@@ -12,9 +12,9 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from ..core.errors import InputError
+from ..core.sources import check_size
 from ..core.units import size_in_bytes
 
-MAX_BYTES = 10**9
 MAX_LINE = 4 * 10**6
 MAX_RATIO = 250  # real logs shrink 5 to 100 times
 _HELD = 32 * 10**6  # anything larger is measured to its end before any of it is kept
@@ -64,11 +64,7 @@ def _chunks(stream: Any) -> Iterator[bytes]:
 
 
 def _check_size(size: int, packed: int, name: str) -> None:
-    if max(size, packed) > MAX_BYTES:
-        raise InputError(
-            f"'{name}' holds more than the limit of {size_in_bytes(MAX_BYTES)}. "
-            "Export a shorter period or fewer columns."
-        )
+    check_size(max(size, packed), name)
     if size > max(MAX_LINE + 2 * _CHUNK, packed * MAX_RATIO):
         raise InputError(
             f"'{name}' unpacks to over {MAX_RATIO} times its size, which is the limit for a large "

@@ -91,12 +91,12 @@ def test_a_kill_during_an_upload_a_save_and_a_sweep_loses_nothing_saved(server, 
         return list(server.home.glob("*/.*"))
 
     def sweep(tab):
-        return tab.sweep("order", "counted,held", **kept)
+        return tab.sweep("order", "fifo,held", **kept)
 
     server.stall.touch()
     with ThreadPoolExecutor() as others:
         sweep(tab), sweep(Tab(server.address))
-        until(lambda: len(server.runs) == 2 and list(server.home.glob("sweeps/*.json")))
+        (finished,) = until(lambda: server.runs and list(server.home.glob("sweeps/*.json")))
         save = {"button": 3}, None, None, shown.ticket, *form_of("batch", kept | {"first": 1})
         others.submit(Tab(server.address).call, "job-action", *save)
         until(lambda: len(leftovers()) == 3)  # the log, its copy and its label
@@ -105,7 +105,8 @@ def test_a_kill_during_an_upload_a_save_and_a_sweep_loses_nothing_saved(server, 
         family = server.family()
         server.kill()
     until(lambda: not any(is_running(member.pid) for member in family))
-    assert (library.entries(), len(server.runs)) == (before, 2)
+    assert (library.entries(), len(server.runs)) == (before, 1)  # the two sweeps shared it
+    written = finished.stat().st_mtime_ns
 
     server.stall.unlink()
     server.go.touch()
@@ -114,4 +115,4 @@ def test_a_kill_during_an_upload_a_save_and_a_sweep_loses_nothing_saved(server, 
     tab = Tab(server.address)
     assert tab.change(**kept, seed=1).metrics == shown.metrics
     assert sweep(tab).finish().shown["tally"]["children"] == "2 runs; each passed the audit"
-    assert len(server.runs) == 3  # only the one that was under way is repeated
+    assert (len(server.runs), finished.stat().st_mtime_ns) == (2, written)  # it resumed

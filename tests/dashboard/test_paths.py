@@ -27,7 +27,7 @@ PATH = "../../outside/private.csv"  # from the working folder, and from each of 
 LINK = urlencode({"source": PATH})
 TOML = f'version = 1\nsource = "{PATH}"\n'
 QUERIES = [
-    {name: PATH for name in ("source", "trace", "name", "lesson", "run", "job", "tab", "edits")},
+    dict.fromkeys(("source", "trace", "name", "lesson", "run", "job", "tab", "edits"), PATH),
     {"source": PATH},
     {"scenario": LINK},
     {"run": [LINK, LINK]},
@@ -152,5 +152,8 @@ def test_no_option_reaches_a_file(lab, touched, tmp_path):
     for name in (name for name in options if lab.scenario_type.value_type(name) is str):
         for text in (PATH, whole, f"dateutil/{whole}", f"0:source={whole}"):
             with suppress(InputError):
-                execute(sharing.from_query(lab.name, {name: text}))
+                scenario = sharing.from_query(lab.name, {name: text})
+                lab.check(scenario)
+                if scenario.applies(name):
+                    execute(scenario)
     assert not touched

@@ -1,10 +1,13 @@
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from schedscope.dashboard import replay, tasks
 from schedscope.dashboard.app import create_app
 from schedscope.dashboard.services import services
+from schedscope.dashboard.views import batch_why
+from schedscope.engine.batch.causes import wait_by_cause
 from schedscope.engine.batch.scenario import BatchScenario
 from schedscope.engine.core.errors import Cancelled
 from schedscope.engine.labs import execute
@@ -54,6 +57,22 @@ def test_tables_download_as_csv(server):
     runs = {"run": [TEACHING["query"], "source=teaching&first=5"]}
     answer = server.test_client().get("/api/comparison/metrics.csv", query_string=runs)
     assert "\njobs,12,5\n" in answer.text
+
+
+def test_a_slow_answer_about_one_run_holds_up_no_other(server, monkeypatch):
+    def stuck(*given):
+        reached.set()
+        assert released.wait(30)
+        return wait_by_cause(*given)
+
+    reached, released = threading.Event(), threading.Event()
+    monkeypatch.setattr(batch_why, "wait_by_cause", stuck)
+    with ThreadPoolExecutor() as requests:
+        slow = requests.submit(ask, server, "why", step=5, job=1)
+        assert reached.wait(30)
+        assert ask(server, "why", "source=three-jobs", step=1).status_code == 200
+        released.set()
+        assert slow.result().json["split"]
 
 
 def endless(progress):

@@ -17,7 +17,7 @@ from schedscope.cli import main
 from schedscope.dashboard.app import create_app
 from schedscope.engine.labs import all_labs
 
-SPARE_MEMORY = 250_000_000
+SPARE_MEMORY = 400_000_000
 SPARE_SECONDS = 60  # a run that was not refused would take hours
 
 

@@ -82,3 +82,10 @@ def test_the_data_outlives_a_damaged_label(add, label):
     entry.path.with_suffix(".json").write_text(label)
     assert [each.name for each in library.entries()] == ["new", "recovered"]
     assert locate(entry.reference, {}).path == entry.path
+
+
+def test_a_file_over_the_limit_is_refused_before_it_is_hashed(add, tmp_path, monkeypatch):
+    monkeypatch.setattr("schedscope.engine.core.sources.MAX_BYTES", 799)
+    monkeypatch.delattr(library, "digest_of")
+    with pytest.raises(InputError, match="limit of 799 B"):
+        locate(str(tmp_path / "old"), {})

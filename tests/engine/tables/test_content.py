@@ -105,7 +105,7 @@ def test_bombs_are_refused_in_bounded_memory(content, data, cause):
 def test_a_file_too_large_to_hold_at_once_is_read_whole_up_to_the_limit(content, monkeypatch):
     monkeypatch.setattr(unpack, "_HELD", 10)
     assert content(TEXT).text == TEXT
-    monkeypatch.setattr(unpack, "MAX_BYTES", 20)
+    monkeypatch.setattr("schedscope.engine.core.sources.MAX_BYTES", 20)
     with pytest.raises(InputError, match="limit of 20 B"):
         content(TEXT)
 
