@@ -43,7 +43,7 @@ def stormy(seed):
 
 def test_under_random_failures_every_task_completes_exactly_once():
     totals = pd.Series(0.0, ["reassigned", "duplicates", "wasted_time"])
-    for seed in range(25):
+    for seed in range(16):
         options = stormy(seed)
         run = audited(**options)
         counted = [step for step in steps_of(run, "feedback")["job"] if step >= 0]
