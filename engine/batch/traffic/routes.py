@@ -24,25 +24,28 @@ def links_crossed(grid: Grid, sources: Flags, targets: Flags) -> Flags:
     for axis, (side, stride) in enumerate(zip(grid.sides, grid.strides, strict=True)):
         entries = sources.reshape(-1, side, stride).any(axis=2)
         exits = targets.reshape(-1, side, stride).any(axis=0).T
+        later, earlier = entries.any(axis=1).nonzero()[0], exits.any(axis=1).nonzero()[0]
         ring = grid.wraps and side > 2
         up, down = (side // 2, (side - 1) // 2) if ring else (side, side)
-        below, above = _distances(np.concatenate([entries, exits]), ring)
-        later = len(entries)
-        crossed = below[:later, :, None] < np.ascontiguousarray(up - above[later:].T)
-        crossed |= above[:later, :, None] < np.ascontiguousarray(down - below[later:].T)
-        links[axis] = crossed.ravel()
+        below, above = _distances(np.concatenate([entries[later], exits[earlier]]), ring)
+        into, out = slice(len(later)), slice(len(later), None)
+        crossed = below[into, None] < up - above[out]
+        crossed |= above[into, None] < down - below[out]
+        links[axis].reshape(-1, side, stride)[later[:, None], :, earlier] = crossed
     return links
 
 
 def _distances(lines: Flags, ring: bool) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
     """The hops from each link's lower end down to a marked node, and from its upper end up."""
     side = lines.shape[1]
-    at, never = np.arange(2 * side, dtype=np.int32), 4 * side
-    beyond = lines if ring else np.zeros_like(lines)
-    last = np.maximum.accumulate(np.where(np.hstack([beyond, lines]), at, -never), axis=1)
-    coming = np.where(np.hstack([lines, beyond]), at, never)
-    first = np.minimum.accumulate(coming[:, ::-1], axis=1)[:, ::-1]
-    return (at - last)[:, side:], (first - at)[:, 1 : side + 1]
+    at, never = np.arange(side, dtype=np.int32), 4 * side
+    last = np.maximum.accumulate(np.where(lines, at, -never), axis=1)
+    first = np.minimum.accumulate(np.where(lines, at, never)[:, ::-1], axis=1)[:, ::-1]
+    if ring:  # where nothing lies that way, the search goes on round the end
+        last = np.maximum(last, last[:, -1:] - side)
+        first = np.minimum(first, first[:, :1] + side)
+    beyond = first[:, :1] + (side if ring else never)
+    return at - last, np.concatenate([first[:, 1:], beyond], axis=1) - at - 1
 
 
 def upper_ends(grid: Grid, nodes: Flags) -> Flags:

@@ -1,0 +1,78 @@
+"""Whole logs on a torus, and the price of routing. Usage: python benchmarks/torus.py [LOGS]"""
+
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from playwright.sync_api import sync_playwright
+from yardstick import bare_loop, best_times, holds, note, report, trace_path
+
+from schedscope.engine import sharing
+from schedscope.engine.batch.lab import LAB
+from schedscope.engine.batch.scenario import BatchScenario
+from schedscope.engine.batch.traffic.convexity import counterparts
+from schedscope.engine.batch.traffic.sharing import with_traffic
+from schedscope.engine.core.progress import Progress
+from schedscope.engine.traces.load import load_trace
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
+from support.browser import cursor, launch, serving, watched_page
+
+
+def routing() -> None:
+    sample = BatchScenario.parse({"source": "blue-waters", **LAB.samples["blue-waters"].preset})
+    for scenario in counterparts(sample):
+        run = LAB.simulate(scenario.replace(traffic=False), Progress())
+        [seconds] = best_times(lambda run=run: with_traffic(run, Progress()), rounds=3)
+        figure = f"{1000 * seconds / len(run.jobs):.2f} ms a job"
+        note(f"Routing on blue-waters, {scenario.placement}", figure)
+
+
+def whole_log(gaia: BatchScenario) -> bool:
+    scenario = gaia.replace(machine="4x8x8x8")
+    bare, seconds = best_times(
+        bare_loop(load_trace(gaia).jobs), lambda: LAB.simulate(scenario, Progress()), rounds=3
+    )
+    return report("All of Gaia on 4x8x8x8 under EASY", seconds, bare, 25)
+
+
+def passes_audit(scenario: BatchScenario) -> bool:
+    began = time.process_time()
+    run = LAB.simulate(scenario, Progress())
+    simulated = time.process_time()
+    violations, metrics = LAB.audit(run), run.metrics
+    return holds(
+        "50,000 jobs on 24x24x24 with 3 terminals run and pass the audit",
+        metrics["jobs"] == 50_000 and metrics["fso_jobs"] > 0 and not violations,
+        f"{simulated - began:.1f} s, audit {time.process_time() - simulated:.1f} s; "
+        f"{metrics['fso_jobs']:,} jobs on optical links",
+    )
+
+
+def opens_in_browser(scenario: BatchScenario) -> bool:
+    with tempfile.TemporaryDirectory() as home, sync_playwright() as playwright:
+        saved = Path(home) / "scenario.toml"
+        saved.write_text(sharing.to_toml(scenario))
+        with serving(home, str(saved)) as server, watched_page(launch(playwright)) as page:
+            began = time.monotonic()
+            page.goto(server)
+            page.wait_for_selector("#stage[data-shown]", timeout=600_000)
+            seconds = time.monotonic() - began
+            last = page.evaluate("schedscope.player.lanes[0].replay.steps") - 1
+            page.evaluate("(step) => schedscope.player.goToSteps([step])", last)
+            page.wait_for_selector(f'#clock[data-step="{last}"]')
+            met = "passed" in page.inner_text("#audit") and cursor(page)[0] >= 3 * 50_000 - 1
+    return holds("They open in the browser, to the last step", met, f"{seconds:.1f} s, simulating")
+
+
+def main() -> bool:
+    routing()
+    gaia = BatchScenario(source=trace_path("UniLu-Gaia"))
+    # Gaia had a seventh of these nodes, so its jobs must come faster to crowd them.
+    large = gaia.replace(first=50_000, load=8, machine="24x24x24", fso=3)
+    return all([whole_log(gaia), passes_audit(large), opens_in_browser(large)])
+
+
+if __name__ == "__main__":
+    sys.exit(not main())
