@@ -7,6 +7,7 @@ from schedscope.engine.teaching.lesson import read_lesson
 from support.browser import cursor
 from support.lessons import WRONG, changed
 
+SMALL = {"width": 960, "height": 620}  # fewer pixels to paint
 MARKUP = "<img src=x> </script>"
 # Done in the page, since a round trip for each click would cost more than the lessons do.
 PLAY = """async (rights) => {
@@ -15,13 +16,17 @@ PLAY = """async (rights) => {
     while (desk()?.dataset.showing !== state) {
       const problem = document.querySelector("#learn .warning:not([hidden])");
       if (problem) throw new Error(problem.textContent);
-      await new Promise((go) => setTimeout(go, 20));
+      await new Promise((go) => {
+        const watcher = new MutationObserver(() => go(watcher.disconnect()));
+        watcher.observe(document.body, { subtree: true, attributeFilter: ["data-showing", "hidden"] });
+      });
     }
   };
   for (const [index, right] of rights.entries()) {
     await until(`question ${index + 1}`);
     document.querySelectorAll(".choice")[right].click();
     await until(`answer ${index + 1}`);
+    await new Promise((drawn) => requestAnimationFrame(() => setTimeout(drawn)));
     const { lanes, playing } = schedscope.player, { replay, step } = lanes.at(-1);
     const { kind, job } = replay.event(step);
     seen.push({ lanes: lanes.length, playing, kind, job: replay.idOf(job) });
@@ -36,9 +41,19 @@ def showing(page, state):
     page.wait_for_selector(f'.desk[data-showing="{state}"]', state="attached")
 
 
-def test_every_lesson_plays_to_its_end(page, server):
+def test_lessons_are_restored_played_uploaded_and_handed_out(page, server, tmp_path):
     page.emulate_media(reduced_motion="reduce")
-    page.goto(f"{server}/learn?lesson={BUILT_IN[0]}")
+    page.set_viewport_size(SMALL)
+    page.goto(f"{server}/learn?lesson=fcfs-blocking&step=2&answers=21")
+    showing(page, "answer 2")
+    assert (cursor(page)[1], page.text_content("#verdict")) == (900, "Not quite. ")
+    page.click("#all-lessons")
+    page.click(".course a")
+    play_every_lesson(page)
+    play_offline(page, upload_and_export(page, tmp_path))
+
+
+def play_every_lesson(page):
     for name in BUILT_IN:
         lesson = read_lesson(Shelf().content(name))
         rights = [[choice.right for choice in step.choices].index(True) for step in lesson.steps]
@@ -59,8 +74,7 @@ def upload(page, content):
     chooser.value.set_files({"name": "mine.toml", "mimeType": "text/plain", "buffer": content})
 
 
-def test_a_teacher_s_lesson_is_uploaded_restored_and_handed_out(page, server, tmp_path):
-    page.goto(f"{server}/learn")
+def upload_and_export(page, folder):
     upload(page, WRONG)
     expect(page.locator("#learn-error")).to_contain_text("is marked right, but is false")
     upload(page, changed(("Short jobs first", MARKUP), ("It falls", MARKUP)))
@@ -71,17 +85,20 @@ def test_a_teacher_s_lesson_is_uploaded_restored_and_handed_out(page, server, tm
     page.keyboard.press("1")
     showing(page, "answer 1")
     expect(page).to_have_url(re.compile("step=1&answers=1"))
-    page.reload()
-    showing(page, "answer 1")
     assert (cursor(page)[1], page.text_content("#verdict")) == (600, "Not quite. ")
     assert "run=short&step=5" in page.locator(".lab-links a").last.get_attribute("href")
     with page.expect_download() as saved:
         page.click("#lesson-html")
-    saved.value.save_as(tmp_path / "handout.html")
+    saved.value.save_as(folder / "handout.html")
+    return folder / "handout.html"
 
+
+def play_offline(page, handout):
     requests = []
-    page.goto((tmp_path / "handout.html").as_uri())
+    page.goto("about:blank")
+    page.emulate_media(reduced_motion="no-preference")  # so that the replay glides to its answer
     page.on("request", lambda sent: sent.url.startswith("http") and requests.append(sent.url))
+    page.goto(handout.as_uri())
     showing(page, "question 1")
     assert page.text_content("h1") == page.locator(".choice span").last.text_content() == MARKUP
     assert page.evaluate(PLAY, [1]) == [{"lanes": 2, "playing": False, "kind": "start", "job": "C"}]
@@ -99,6 +116,7 @@ def press(page, keys):
 
 def test_a_game_is_played_with_pointer_and_keys(page, server):
     message = page.locator("#game-message")
+    page.set_viewport_size(SMALL)
     page.goto(f"{server}/learn?round=3")
     showing(page, "move 0")
     drag(page, 0, 6)

@@ -218,12 +218,13 @@ export class Game {
     if (moved) heading.focus();
     desk.stage.classList.add("results");
     player.selection = null;
+    player.conceal(null);
     await player.show(
       result.runs.map((run) => offlineSource(run, run.label)),
       { time: 0 },
     );
     if (referee !== this.referee || !player.lanes.length) return;
-    player.lanes[0].timeline.showRange(null);
+    if (player.lanes[0].timeline.zoomed) player.lanes[0].timeline.showRange(null);
     player.seek(Math.max(...jobs.map((job) => job.submit)));
     desk.root.dataset.showing = "result";
   }

@@ -7,6 +7,7 @@ import { jobTag, paragraphs, table, unbroken } from "schedscope/learn/desk.js";
 import { presenting, turnWithArrows } from "schedscope/presenting/mode.js";
 import { offlineSource } from "schedscope/sources.js";
 
+/** @typedef {import("schedscope/sources.js").Source} Source */
 /** @typedef {{runs: string[], steps: number[], selection: string | null, zoom: [number, number] | null, veil: boolean}} Cue */
 /**
  * @typedef {object} Step
@@ -37,6 +38,7 @@ export class Lesson {
   /** One past the last step is the summary. */
   index = 0;
   #ticket = 0;
+  /** @type {Record<string, Source>} */ #sources = {};
 
   /** @param {import("schedscope/learn/desk.js").Desk} desk */
   constructor(desk) {
@@ -51,12 +53,27 @@ export class Lesson {
     this.answers = bundle.steps.map(({ choices }, at) =>
       (answers[at] ?? Infinity) < choices.length ? answers[at] : undefined,
     );
+    this.#sources = Object.fromEntries(
+      Object.entries(bundle.runs).map(([name, run]) => [
+        name,
+        this.#discreet(offlineSource(run, run.label)),
+      ]),
+    );
     this.desk.title.textContent = bundle.title;
     turnWithArrows({
-      turn: (by) => this.turn(by),
+      turn: (/** @type {1 | -1} */ by) => this.turn(by),
       applies: () => presenting() && Boolean(this.bundle),
     });
     return this.go(index, false);
+  }
+
+  /** The engine's reasons would give an answer away. @param {Source} source @returns {Source} */
+  #discreet(source) {
+    return { ...source, why: async (...about) => (this.#asking ? {} : source.why(...about)) };
+  }
+
+  get #asking() {
+    return Boolean(this.bundle?.steps[this.index]) && this.answers[this.index] === undefined;
   }
 
   close() {
@@ -68,8 +85,7 @@ export class Lesson {
 
   /** Forward is first the answer and then the next question. @param {1 | -1} by */
   turn(by) {
-    const open = this.bundle?.steps[this.index] && this.answers[this.index] === undefined;
-    if (by > 0 && open) this.answer(SKIPPED);
+    if (by > 0 && this.#asking) this.answer(SKIPPED);
     else this.go(this.index + by);
   }
 
@@ -88,33 +104,30 @@ export class Lesson {
     const [ticket, { player }] = [++this.#ticket, desk];
     this.index = clamp(index, 0, bundle.steps.length);
     const step = bundle.steps[this.index];
-    const asking = Boolean(step) && this.answers[this.index] === undefined;
+    const asking = this.#asking;
     const cue = asking ? step.ask : (step ?? bundle.steps[this.index - 1]).show;
     delete desk.root.dataset.showing;
     this.#showProgress(bundle);
     desk.words.replaceChildren(...(step ? this.#stepWords(step, bundle) : this.#summary(bundle)));
     desk.foot.replaceChildren(...this.#buttons(bundle, asking));
-    desk.words.scrollTop = 0;
-    if (focus)
-      (desk.words.querySelector("[tabindex]") ?? desk.words).focus({ preventScroll: true });
+    if (focus) (document.getElementById("explanation") ?? desk.words).focus();
     this.extras.onChange?.();
 
     player.halt();
     desk.stage.classList.toggle("concealed", asking || cue.veil);
     player.selection = asking ? cue.selection : null;
-    const sources = cue.runs.map((name) => {
-      const source = offlineSource(bundle.runs[name], bundle.runs[name].label);
-      // The engine's reasons would give the answer away.
-      return asking ? { ...source, why: async () => ({}) } : source;
-    });
+    const sources = cue.runs.map((name) => this.#sources[name]);
     await player.show(sources, { step: cue.steps[0] });
     if (ticket !== this.#ticket || player.lanes.length !== sources.length) return;
     player.conceal(asking || cue.veil ? cue.steps : null);
-    player.lanes[0].timeline.showRange(cue.zoom);
+    if (player.lanes.some(({ timeline }) => String(timeline.zoomed) !== String(cue.zoom)))
+      player.lanes[0].timeline.showRange(cue.zoom);
     await player.glide(from, cue.steps);
     if (ticket !== this.#ticket) return;
-    player.select(cue.selection);
-    desk.root.dataset.showing = step ? `${asking ? "question" : "answer"} ${index + 1}` : "summary";
+    if (player.selection !== cue.selection) player.select(cue.selection);
+    desk.root.dataset.showing = step
+      ? `${asking ? "question" : "answer"} ${this.index + 1}`
+      : "summary";
   }
 
   /** @param {Bundle} bundle */

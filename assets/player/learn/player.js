@@ -49,7 +49,7 @@ export class LessonPlayer extends Player {
   halt() {
     this.#glide++;
     this.playing = false;
-    this.conceal(null);
+    this.#horizon = null;
   }
 
   /**
