@@ -32,6 +32,7 @@ class Moment(_Table):
     settle: bool = False  # go on to the last event of that instant
     select: Line | None = None
     veil: bool = False  # hide what comes after an answer, as a question always does
+    picture: bool = True  # without it, the timelines take the whole stage
     zoom: tuple[Line, Line] | None = None
 
 

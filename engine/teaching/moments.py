@@ -19,6 +19,7 @@ class Cue:
     selection: str | None
     zoom: list[float] | None
     veil: bool
+    picture: bool
 
 
 def find_cue(moment: Moment, formulas: Formulas, first_run: str) -> Cue:
@@ -35,7 +36,7 @@ def find_cue(moment: Moment, formulas: Formulas, first_run: str) -> Cue:
     zoom = moment.zoom and [formulas.number(end) for end in moment.zoom]
     if zoom and not 0 <= zoom[0] < zoom[1]:
         raise InputError(f"Cannot zoom from {zoom[0]:g} to {zoom[1]:g}. Give two rising times.")
-    return Cue(runs, steps, moment.select, zoom or None, moment.veil)
+    return Cue(runs, steps, moment.select, zoom or None, moment.veil, moment.picture)
 
 
 def _find_step(moment: Moment, formulas: Formulas, name: str) -> int:

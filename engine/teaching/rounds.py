@@ -17,7 +17,7 @@ class Round(NamedTuple):
 
     @property
     def goal(self) -> str:
-        return f"{'Beat' if self.to_win else 'Match'} {RIVALS[self.rival]}"
+        return f"{'beat' if self.to_win else 'match'} {RIVALS[self.rival]}"
 
 
 ROUNDS = (

@@ -18,7 +18,8 @@ PLAY = """async (rights) => {
       if (problem) throw new Error(problem.textContent);
       await new Promise((go) => {
         const watcher = new MutationObserver(() => go(watcher.disconnect()));
-        watcher.observe(document.body, { subtree: true, attributeFilter: ["data-showing", "hidden"] });
+        const attributeFilter = ["data-showing", "hidden"];
+        watcher.observe(document.body, { subtree: true, attributeFilter });
       });
     }
   };

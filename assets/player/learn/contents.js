@@ -59,7 +59,7 @@ export function contentsPage({ lessons, rounds }, { link, upload, remove }, prob
       "You be the scheduler",
       "Choose which job starts, and where. The engine scores you against FCFS and EASY.",
       rounds.map((round, index) =>
-        card({ round: String(index + 1) }, `Round ${index + 1} · ${round.goal}`, round),
+        card({ round: String(index + 1) }, `Round ${index + 1} · Goal: ${round.goal}`, round),
       ),
     ),
   );

@@ -5,7 +5,7 @@ import { button, element, setText, tile } from "schedscope/dom.js";
 import { duration, plural } from "schedscope/format.js";
 import { agenda, waited } from "schedscope/learn/agenda.js";
 import { Board } from "schedscope/learn/board.js";
-import { paragraphs, table } from "schedscope/learn/desk.js";
+import { paragraphs, table, unbroken } from "schedscope/learn/desk.js";
 import { offlineSource } from "schedscope/sources.js";
 
 /**
@@ -90,7 +90,7 @@ export class Game {
   close() {
     this.referee = this.position = null;
     this.desk.showBeside();
-    this.desk.stage.classList.remove("results");
+    this.desk.stage.classList.remove("scored");
   }
 
   /** @param {(moves: string[]) => string[]} change */
@@ -133,7 +133,7 @@ export class Game {
   #say(text, cause = "") {
     this.message.className = cause && "warning";
     this.message.dataset.cause = cause;
-    this.message.textContent = text;
+    this.message.textContent = unbroken(text);
   }
 
   /** @param {string} name */
@@ -182,7 +182,7 @@ export class Game {
     const mean = jobs.reduce((sum, job) => sum + waited(job, now), 0) / jobs.length;
     this.tally.replaceChildren(
       tile(["Your mean wait so far", duration(mean)]),
-      tile([`Goal: ${position.goal}`, duration(position.target)]),
+      tile([`To ${position.goal}`, duration(position.target)]),
     );
     if (fresh) {
       const how = element("div", { id: "board-keys", class: "how offstage" }, ...paragraphs(HOW));
@@ -208,7 +208,9 @@ export class Game {
     this.#say("");
     desk.words.replaceChildren(
       heading,
-      ...paragraphs([met ? `Goal reached. ${result.moral}` : `The goal: ${goal} on mean wait.`]),
+      ...paragraphs([
+        met ? `Goal reached. ${result.moral}` : `The goal is to ${goal} on mean wait.`,
+      ]),
       table(result.scores, "Score"),
       element("p", { id: "game-audit" }, violations[0] ?? "✓ The audit passed this schedule."),
       solved ? "" : button("See a good schedule", "", solution, { id: "game-solution", class: "" }),
@@ -216,7 +218,7 @@ export class Game {
     );
     desk.foot.replaceChildren(controls.u, controls.r, ...(referee?.ending() ?? []));
     if (moved) heading.focus();
-    desk.stage.classList.add("results");
+    desk.stage.classList.add("scored");
     player.selection = null;
     player.conceal(null);
     await player.show(

@@ -8,7 +8,7 @@ import { presenting, turnWithArrows } from "schedscope/presenting/mode.js";
 import { offlineSource } from "schedscope/sources.js";
 
 /** @typedef {import("schedscope/sources.js").Source} Source */
-/** @typedef {{runs: string[], steps: number[], selection: string | null, zoom: [number, number] | null, veil: boolean}} Cue */
+/** @typedef {{runs: string[], steps: number[], selection: string | null, zoom: [number, number] | null, veil: boolean, picture: boolean}} Cue */
 /**
  * @typedef {object} Step
  * @property {string[]} text
@@ -80,6 +80,7 @@ export class Lesson {
     this.bundle = null;
     this.#ticket++;
     this.desk.player.halt();
+    this.desk.stage.classList.remove("charts");
     delete this.desk.root.dataset.showing;
   }
 
@@ -115,6 +116,7 @@ export class Lesson {
 
     player.halt();
     desk.stage.classList.toggle("concealed", asking || cue.veil);
+    desk.stage.classList.toggle("charts", !cue.picture);
     player.selection = asking ? cue.selection : null;
     const sources = cue.runs.map((name) => this.#sources[name]);
     await player.show(sources, { step: cue.steps[0] });
