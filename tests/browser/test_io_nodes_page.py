@@ -32,7 +32,7 @@ def test_shared_links_are_drawn_compared_and_follow_an_edited_need(server, page)
     row = page.locator("#convexity tr", has_text="Most shared links")
     expect(row.locator("td").last).to_have_text(str(run.metrics["peak_shared_links"]))
 
-    page.locator("#tabs").get_by_text("Jobs").click()
+    page.locator("#tabs").get_by_text("Jobs", exact=True).click()
     with rerun(page):
         page.click('[row-id="1"] [col-id="io_pins"]')
         page.keyboard.type("10\n")
@@ -41,4 +41,4 @@ def test_shared_links_are_drawn_compared_and_follow_an_edited_need(server, page)
 
 def test_a_report_compares_the_two_placements():
     report = run_report(execute(SCENARIO))
-    assert "In boxes, " in report and "What boxes cost" in report and ">Scattered</th>" in report
+    assert "In boxes, " in report and "cost-of-boxes" in report and ">Scattered</th>" in report
