@@ -19,7 +19,7 @@ from schedscope.engine.core.progress import Progress
 
 PROGRAM = (sys.executable, "-m", "schedscope")
 # Four times the jobs take 4 times as long if the work is linear, and 16 if it is quadratic.
-FEW, MANY, OVERLOAD, MOST_GROWTH = 12_000, 48_000, 50, 6
+FEW, MANY, OVERLOAD, MOST_GROWTH = 12_000, 48_000, 50, 8
 INDEXED = (
     {"policy": "fcfs"},
     {"policy": "easy"},

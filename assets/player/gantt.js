@@ -1,7 +1,7 @@
 // Painting intervals. A canvas takes milliseconds where Plotly's shapes take seconds.
 
 import { pixelRatio } from "schedscope/dom.js";
-import { paintOverview } from "schedscope/overview.js";
+import { overviewSuffices, paintOverview } from "schedscope/overview.js";
 import { LABEL_INK, css, hatch, mix } from "schedscope/palette.js";
 import { PLAN, SETUP } from "schedscope/replay.js";
 
@@ -51,10 +51,14 @@ export function paintSchedule(context, lane, view) {
   const { job, lo, hi } = replay.intervals;
   const ratio = pixelRatio();
   const pixelRow = (/** @type {number} */ row) => Math.round(view.y(row) * ratio);
+  // Painting a window takes as long as ten frames, which would catch a drag along the whole run.
+  const coarse = overviewSuffices(lane, view);
+  if (coarse) paintOverview(context, lane, view, 0, view.width);
   let current = -1;
   for (const index of visibleIntervals(lane, view)) {
     // Most intervals of a large machine lie between two rows of pixels.
-    if (job[index] !== selected && pixelRow(lo[index]) === pixelRow(hi[index])) continue;
+    if (job[index] !== selected && (coarse || pixelRow(lo[index]) === pixelRow(hi[index])))
+      continue;
     const block = replay.block(index);
     block.end = Math.min(block.end, player.knownUntil);
     if (block.end < block.start) continue;
@@ -82,7 +86,7 @@ export function paintSchedule(context, lane, view) {
   }
   Object.assign(context, { strokeStyle: css(theme.ink), lineWidth: 1.5 });
   context.stroke(chosen);
-  paintUnloaded(context, lane, view);
+  if (!coarse) paintUnloaded(context, lane, view);
 }
 
 /** @param {number[] | undefined} box */

@@ -6,7 +6,8 @@ import { colourJobs } from "schedscope/palette.js";
 
 /** @typedef {import("schedscope/replay.js").Overview} Overview */
 
-const WIDEST_CELL = 6; // pixels; beyond this the picture is too coarse to pass for the schedule
+// The widths of a cell, in pixels, up to which the picture is as good as the schedule, and readable.
+const [AS_GOOD, READABLE] = [2, 6];
 
 /** @type {WeakMap<Overview, {mode: string, canvas: HTMLCanvasElement}>} */
 const pictures = new WeakMap();
@@ -26,6 +27,15 @@ function pictureOf(overview, { replay, player: { colourBy: mode } }) {
 }
 
 /**
+ * Whether a view is so wide that a window's own intervals would show no more than this.
+ * @param {import("schedscope/lane.js").Lane} lane @param {import("schedscope/gantt.js").View} view
+ */
+export function overviewSuffices({ replay: { overview, span, resources } }, { x, y, height }) {
+  const allRows = y(resources.count) - y(0) <= height + 1;
+  return overview !== null && allRows && x(span[1]) - x(0) <= AS_GOOD * overview.width;
+}
+
+/**
  * Paint it between two pixel columns, faintly if the view is zoomed in too far for it.
  * @param {CanvasRenderingContext2D} context @param {import("schedscope/lane.js").Lane} lane
  * @param {import("schedscope/gantt.js").View} view @param {number} left @param {number} right
@@ -35,7 +45,7 @@ export function paintOverview(context, lane, { x, y, height }, left, right) {
   const { overview, span, resources } = lane.replay;
   if (!overview) return false;
   const [across, down] = [x(span[1]) - x(0), y(resources.count) - y(0)];
-  const fine = across / overview.width <= WIDEST_CELL;
+  const fine = across / overview.width <= READABLE;
   context.save();
   context.beginPath();
   context.rect(left, 0, right - left, height);

@@ -57,6 +57,7 @@ def layout(lab: str, /, **query: Any) -> html.Div:
             html.Aside([form.form(scenario), share.run_sharing()], className="sidebar"),
             html.Main([screen, tabs.tab_body()]),
             dcc.Store(id="ticket"),
+            dcc.Store(id="painted"),  # the ticket again, for what can wait until its run is drawn
             dcc.Store(id="shown-metrics"),
             dcc.Store(id="baseline"),
         ],

@@ -33,7 +33,7 @@ def _register(app: Dash) -> None:
     @app.callback(
         Output("log-summary", "children"),
         Output("log-summary", "href"),
-        Input("ticket", "data"),
+        Input("painted", "data"),
         prevent_initial_call=True,
     )
     def summarise(ticket: Ticket | None) -> tuple[str, str]:

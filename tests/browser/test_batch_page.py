@@ -18,10 +18,10 @@ from support.browser import (
     cursor,
     metric,
     open_replay,
+    picture,
     rerun,
     serving,
     type_in,
-    watched_page,
 )
 
 THREE_JOBS = "/?source=three-jobs&machine=5x5&topology=mesh"
@@ -42,10 +42,6 @@ def engine_run(page):
     return execute(sharing.from_query("batch", query))
 
 
-def picture(page):
-    return page.evaluate("document.querySelector('#machine canvas').toDataURL()")
-
-
 def visible_range(page):
     return [float(page.get_attribute("#gantt", f"data-{end}")) for end in ("from", "until")]
 
@@ -55,6 +51,8 @@ def test_the_opening_run_plays_steps_and_scrubs(page, server):
     for name in ("#machine", "#gantt", "#play"):
         expect(page.locator(name)).to_be_in_viewport(ratio=1)
     expect(page.locator("#audit")).to_contain_text("passed")
+    assert_the_first_seconds_show_fragmentation_backfilling_and_links(page)
+    assert_numbers_read_the_same_as_in_python(page)
     step, time = cursor(page)
 
     page.click("#step-forward")
@@ -74,8 +72,7 @@ def test_the_opening_run_plays_steps_and_scrubs(page, server):
     assert picture(page) != before
 
 
-def test_the_first_seconds_show_fragmentation_backfilling_and_links(page, server):
-    open_replay(page, server)
+def assert_the_first_seconds_show_fragmentation_backfilling_and_links(page):
     run, (_, opening) = engine_run(page), cursor(page)
     # At normal speed the player shows eight steps a second, on average.
     until = opening + 3 * run.metrics["makespan"] / (len(run.events) / 8)
@@ -115,13 +112,35 @@ def assert_the_player_shows_what_the_engine_did(page):
         }
 
 
-@pytest.mark.parametrize(
-    "options",
-    ["machine=4x4x8&fso=3", "policy=conservative", "machine=2x2x4x8&fso=8&policy=adaptive"],
-)
-def test_the_player_s_state_equals_the_engine_s(page, server, options):
-    open_replay(page, f"{server}/?source=tour&{options}")
+def test_the_player_s_state_equals_the_engine_s(page, server):
+    open_replay(page, f"{server}/?source=tour&machine=4x4x8&fso=3")
     assert_the_player_shows_what_the_engine_did(page)
+    assert_a_solid_view_turns(page, "3-D")
+    type_in(page, "machine", "8x16")
+    assert_a_solid_view_turns(page, "Ring")
+    choose(page, "policy", "adaptive")
+    type_in(page, "machine", "2x2x4x8")
+    with rerun(page):
+        page.locator("#control-fso [role=slider]").press("End")
+    assert_the_player_shows_what_the_engine_did(page)
+    type_in(page, "machine", "")
+    choose(page, "policy", "conservative")
+    assert_the_player_shows_what_the_engine_did(page)
+
+
+PAINTED_QUARTERS = """() => {
+  const canvas = document.querySelector("#gantt canvas"), width = canvas.width >> 2;
+  return [0, 1, 2, 3].map((quarter) => canvas.getContext("2d")
+    .getImageData(quarter * width, 0, width, canvas.height).data.some((byte) => byte));
+}"""
+TOLD_OF_A_BURST = """async () => {
+  let told = 0;
+  const stop = store.subscribe(() => told++);
+  for (const title of "abcdef") dash_clientside.set_props("warnings", { title });
+  await null;
+  stop();
+  return told;
+}"""
 
 
 def test_a_run_that_is_sent_a_window_at_a_time(page, tmp_path):
@@ -132,6 +151,8 @@ def test_a_run_that_is_sent_a_window_at_a_time(page, tmp_path):
     with serving(tmp_path, command=[sys.executable, "-c", small_windows]) as address:
         open_replay(page, address)
         assert_the_player_shows_what_the_engine_did(page)
+        assert page.evaluate(PAINTED_QUARTERS) == [True] * 4  # though one window is loaded
+        assert page.evaluate(TOLD_OF_A_BURST) == 1
         edge = page.evaluate("schedscope.player.lanes[0].replay.windows[3].first")
         open_replay(page, f"{address}/?step={edge}")
         for key, step in (("ArrowLeft", edge - 1), ("ArrowRight", edge)):
@@ -140,8 +161,7 @@ def test_a_run_that_is_sent_a_window_at_a_time(page, tmp_path):
         page.goto("about:blank")
 
 
-def test_numbers_read_the_same_as_in_python(page, server):
-    open_replay(page, server)
+def assert_numbers_read_the_same_as_in_python(page):
     rng = random.Random(1)
     values = [
         0,
@@ -225,17 +245,13 @@ def test_zooming_and_selecting(page, server):
     expect(page.locator(".key.marked")).to_have_text("Largest free box")
 
 
-@pytest.mark.parametrize(("machine", "view"), [("4x4x8", "3-D"), ("8x16", "Ring")])
-def test_a_solid_view_turns(page, server, machine, view):
-    open_replay(page, f"{server}/?source=tour&machine={machine}&step=150")
+def assert_a_solid_view_turns(page, view):
     page.select_option("#machine-view", label=view)
     page.hover("#machine canvas")
-    page.evaluate("new Promise(requestAnimationFrame)")
     before, box = picture(page), page.locator("#machine").bounding_box()
     page.mouse.down()
     page.mouse.move(box["x"] + 50, box["y"] + 50, steps=4)
     page.mouse.up()
-    page.evaluate("new Promise(requestAnimationFrame)")
     assert picture(page) != before
     expect(page.locator("#job")).to_be_hidden()
 
@@ -260,9 +276,9 @@ def test_a_plug_in_appears_and_a_long_run_can_be_cancelled(page, tmp_path):
         page.goto("about:blank")
 
 
-def test_optical_links_on_the_real_gaia_log(browser, tmp_path):
+def test_optical_links_on_the_real_gaia_log(page, tmp_path):
     log = shared("traces/UniLu-Gaia-2014-2.swf.gz")
-    with serving(tmp_path, log) as address, watched_page(browser) as page:
+    with serving(tmp_path, log) as address:
         open_replay(page, address)
         type_in(page, "first", "1000")
         with rerun(page):
@@ -273,3 +289,4 @@ def test_optical_links_on_the_real_gaia_log(browser, tmp_path):
             page.locator("#control-fso [role=slider]").press("End")
         assert "fso=10" in page.url
         assert metric(page, "mean_wait") < wired / 2
+        page.goto("about:blank")

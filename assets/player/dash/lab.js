@@ -47,6 +47,7 @@ export async function showRun(ticket, figures) {
   address.open(ticket.query);
   player.onRest = () => address.update();
   showPanel();
+  requestAnimationFrame(() => setTimeout(() => change("painted", { data: shown.ticket })));
 }
 
 /** A panel can take seconds to work out, so it is asked for only while it can be seen. */

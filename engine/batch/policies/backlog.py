@@ -93,6 +93,17 @@ class Backlog:
 
 
 def _first(tree: Entry | None, after: Key, now: float, deadline: float) -> Entry | None:
+    """The first entry past a key that would end by the deadline if it started now."""
+    if not after:
+        while tree:
+            left = tree.left
+            if left and now + left.shortest <= deadline:
+                tree = left
+            elif now + tree.estimate <= deadline:
+                break
+            else:
+                tree = tree.right
+        return tree
     while tree and now + tree.shortest <= deadline:
         if tree.key > after:
             if tree.left and (found := _first(tree.left, after, now, deadline)):
