@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import sync_playwright
 
-from support.browser import launch, serving, watched_tab
+from support.browser import WINDOW, launch, serving, watching
 
 
 @pytest.fixture(scope="session")
@@ -31,6 +31,14 @@ def server(tmp_path_factory):
 
 
 @pytest.fixture
-def page(profile):
-    with watched_tab(profile) as opened:
-        yield opened
+def page(profile, server):
+    """One tab serves every test, since a new one starts a process with nothing compiled."""
+    tab = profile.pages[0]
+    tab.set_viewport_size(WINDOW)
+    tab.emulate_media(reduced_motion="no-preference")
+    try:
+        with watching(tab):
+            yield tab
+    finally:
+        tab.goto(f"{server}/api/health")
+        tab.evaluate("localStorage.clear(); sessionStorage.clear()")

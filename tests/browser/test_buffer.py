@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 
 import schedscope as ss
 from schedscope.engine.core.units import percent
-from support.browser import choose, cursor, metric, open_replay, rerun, type_in
+from support.browser import choose, cursor, metric, open_replay, picture, rerun, type_in, upload
 from support.buffers import noise, series_file
 
 OPTIONS = {"steps": 120, "history": 64, "capacity": 20, "drain_ratio": 0.8, "horizon": 12}
@@ -15,20 +15,11 @@ def run():
     return ss.simulate("ska-low", lab="buffer", **OPTIONS)
 
 
-def picture(page):
-    return page.evaluate("document.querySelector('#machine canvas').toDataURL()")
-
-
 def seek(page, time):
     page.evaluate("time => schedscope.player.seek(time)", time)
 
 
-def open_tab(page, title):
-    page.locator("#tabs").get_by_text(title, exact=True).click()
-    page.locator("#panel-area").scroll_into_view_if_needed()
-
-
-def test_the_page_opens_on_an_overflow_that_is_forecast_and_then_happens(server, page):
+def test_the_page_opens_on_an_overflow_that_is_forecast_and_then_happens(server, page, tmp_path):
     open_replay(page, server + "/buffer")
     expect(page.locator(".gauge.high")).to_be_visible()
     expect(page.locator(".outcome")).to_contain_text("it filled after")
@@ -37,10 +28,17 @@ def test_the_page_opens_on_an_overflow_that_is_forecast_and_then_happens(server,
     page.uncheck("#machine-reveal")
     expect(page.locator(".outcome")).to_have_text("")
     assert picture(page) != before
+    assert_an_uploaded_series_runs_and_a_constant_one_is_refused(page, tmp_path)
 
 
-def test_the_forecast_follows_the_cursor_and_an_observation_explains_itself(server, page, run):
+def test_a_small_buffer_is_studied(server, page, run):
     open_replay(page, server + ADDRESS)
+    assert_the_forecast_follows_the_cursor_and_an_observation_explains_itself(page, run)
+    assert_the_tabs_answer_their_questions(page, run)
+    assert_deferring_is_compared_with_admitting_on_one_clock(page)
+
+
+def assert_the_forecast_follows_the_cursor_and_an_observation_explains_itself(page, run):
     for row in run.tables["forecasts"].drop_duplicates("risk").iloc[::6].itertuples():
         seek(page, row.time)
         expect(page.locator(".risk")).to_have_text(percent(row.risk))
@@ -56,8 +54,7 @@ def test_the_forecast_follows_the_cursor_and_an_observation_explains_itself(serv
     expect(page.locator(".rest h2")).to_have_text("Observing is over")
 
 
-def test_the_tabs_answer_their_questions(server, page, run):
-    open_replay(page, server + ADDRESS)
+def assert_the_tabs_answer_their_questions(page, run):
     for title, words in (
         ("Memory (R/S)", f"Whittle: H = {run.metrics['hurst']:.2f}"),
         ("Backtest", "Same as the last step"),
@@ -65,7 +62,7 @@ def test_the_tabs_answer_their_questions(server, page, run):
         ("Defer or admit", "Forecast-aware"),
         ("The memo's sums", "92.6 days"),
     ):
-        open_tab(page, title)
+        page.locator("#tabs").get_by_text(title, exact=True).click()
         expect(page.locator("#panel")).to_contain_text(words)
     expect(page.locator("#sum-power")).to_contain_text("4.33 MW")
     page.fill("#sum-gigabits", "100")
@@ -74,8 +71,7 @@ def test_the_tabs_answer_their_questions(server, page, run):
     expect(page.locator("#sum-power")).to_contain_text("needs a number above 0")
 
 
-def test_deferring_is_compared_with_admitting_on_one_clock(server, page):
-    open_replay(page, server + ADDRESS)
+def assert_deferring_is_compared_with_admitting_on_one_clock(page):
     lost = metric(page, "lost_share")
     page.click("#pin")
     choose(page, "policy", "forecast-aware")
@@ -86,21 +82,15 @@ def test_deferring_is_compared_with_admitting_on_one_clock(server, page):
     expect(page.locator("#step-text-2")).to_contain_text("is deferred")
 
 
-def test_an_uploaded_series_runs_and_a_constant_one_is_refused(server, page, tmp_path):
-    def upload(path):
-        with page.expect_file_chooser() as chooser:
-            page.click("#upload")
-        chooser.value.set_files(path)
-
-    open_replay(page, server + ADDRESS)
+def assert_an_uploaded_series_runs_and_a_constant_one_is_refused(page, tmp_path):
     path = series_file(tmp_path, noise(100), "ingest_gb")
     with rerun(page):
-        upload(path)
+        upload(page, path)
     assert metric(page, "hurst") == ss.simulate(path, lab="buffer").metrics["hurst"]
     type_in(page, "capacity", "50")
     assert metric(page, "lost_share") > 0
     expect(page.locator(".reading dl")).to_contain_text("GB")
-    upload(series_file(tmp_path, [7] * 100, name="flat.csv"))
+    upload(page, series_file(tmp_path, [7] * 100, name="flat.csv"))
     expect(page.get_by_text("is constant")).to_be_visible()
 
 

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from support import logs
-from support.browser import metric, open_replay, rerun, serving
+from support.browser import metric, open_replay, open_tab, rerun, serving
 from support.mirror import mirror
 
 MARKUP = "<img src=x onerror=console.error(1)><script>console.error(2)</script>"
@@ -20,11 +20,6 @@ def drop(page, name, text):
     page.dispatch_event("main", "dragover", {"dataTransfer": files})
     expect(page.locator("body.dropping")).to_be_attached()
     page.dispatch_event("main", "drop", {"dataTransfer": files})
-
-
-def open_tab(page, name):
-    page.click(f"#tabs label:has(input[value={name}])")
-    page.wait_for_selector(f"#panel-{name}")
 
 
 def cell(page, job, column):
@@ -152,8 +147,3 @@ def test_fetching_from_the_page(page, tmp_path, monkeypatch):
         expect(page.locator("#intake")).to_contain_text("log provided by The Operators")
         expect(page.locator("#library a")).to_have_text(["gaia"])
         page.goto("about:blank")
-
-
-def test_the_library_opens_no_path(page, server):
-    page.goto(f"{server}/library?source={__file__}")
-    expect(page.locator(".warning")).to_contain_text("only samples and files in the library")

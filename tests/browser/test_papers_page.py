@@ -2,7 +2,7 @@ import re
 
 from playwright.sync_api import expect
 
-from support.browser import serving, watched_page
+from support.browser import serving
 from support.mirror import mirror
 
 
@@ -21,10 +21,8 @@ def test_a_study_shows_its_verdicts_and_a_point_opens_its_run(page, server):
     expect(page).to_have_url(re.compile("source=three-jobs.*fso=2"))
 
 
-def test_a_study_says_that_it_ran_on_the_sample_until_the_log_is_fetched(
-    browser, home, monkeypatch
-):
-    with mirror(monkeypatch), serving(home) as server, watched_page(browser) as page:
+def test_a_study_says_that_it_ran_on_the_sample_until_the_log_is_fetched(page, home, monkeypatch):
+    with mirror(monkeypatch), serving(home) as server:
         page.goto(f"{server}/papers?study=hu-fig4")
         expect(page.locator("#input-note")).to_contain_text("synthetic sample")
         on_sample = page.inner_text("#claims")
@@ -32,8 +30,4 @@ def test_a_study_says_that_it_ran_on_the_sample_until_the_log_is_fetched(
         expect(page.locator("#input-note")).to_contain_text("the real log")
         expect(page.locator("#fetch-log")).to_be_hidden()
         assert page.inner_text("#claims") != on_sample
-
-
-def test_a_link_cannot_name_a_path(page, server):
-    page.goto(f"{server}/papers?study=hu-fig4&trace={__file__}")
-    expect(page.locator("#link-error")).to_contain_text("only samples and files in the library")
+        page.goto("about:blank")

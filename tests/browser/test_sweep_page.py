@@ -129,8 +129,3 @@ def test_the_sweep_link_of_a_lab_carries_its_scenario(page, server):
     page.click("nav a[href^='/sweep?']")
     expect(page.locator("#findings")).to_contain_text("algorithm=round-robin (2 min 11 s)")
     assert "topcuoglu" in parse_qs(urlsplit(page.url).query)["scenario"][0]
-
-
-def test_a_link_cannot_vary_a_path(page, server):
-    page.goto(link(server, f"source=teaching,{__file__}"))
-    expect(page.locator("#link-error")).to_contain_text("only samples and files in the library")

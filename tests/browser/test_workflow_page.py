@@ -6,24 +6,13 @@ from urllib.parse import parse_qs, urlencode, urlsplit
 from playwright.sync_api import expect
 
 import schedscope as ss
-from support.browser import choose, cursor, metric, open_replay, rerun
+from support.browser import choose, cursor, metric, open_replay, picture, rerun, upload
 
 MARKUP = "<img src=x onerror=console.error(1)>"
 
 
 def finishes(page):
     return page.locator(".offer").evaluate_all("rows => rows.map(row => +row.dataset.finish)")
-
-
-def picture(page, selector):
-    page.evaluate("new Promise(requestAnimationFrame)")
-    return page.locator(selector).last.evaluate("canvas => canvas.toDataURL()")
-
-
-def upload(page, name, text):
-    with page.expect_file_chooser() as chooser:
-        page.click("#upload")
-    chooser.value.set_files({"name": name, "mimeType": "text/csv", "buffer": text.encode()})
 
 
 def test_each_step_shows_the_finish_on_every_processor_and_why_one_won(server, page):

@@ -35,8 +35,8 @@ QUERIES = [
     {"scenario": "source=teaching", "vary": f"--source={PATH}|", "goal": "mean_wait<=1"},
     {"study": "hu-fig5", "trace": PATH},
 ]
-MOMENTS = json.dumps([{"link": f"/?{LINK}", "caption": ""}])
-BODIES = [TOML, MOMENTS, {"moments": MOMENTS}, f'version = 1\n[[moment]]\nlink = "/?{LINK}"\n']
+MOMENTS = json.dumps([{"runs": [LINK]}])
+BODIES = [TOML, MOMENTS, {"moments": MOMENTS}, f'version = 1\n[[moment]]\nruns = ["{LINK}"]\n']
 # What each component holds when nothing is wrong, so that a call gets as far as it can.
 USUAL = {
     'option":["ALL"]}.value': ["teaching"],

@@ -29,6 +29,8 @@ def launch(playwright, profile=None):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("no Chromium or Chrome is on PATH")
     program = {"executable_path": path, "args": QUIET}
     if profile:
+        # Pages live too briefly in tests to repay the optimising compilers' time.
+        program["args"] = [*QUIET, "--js-flags=--no-maglev --no-turbofan"]
         return playwright.chromium.launch_persistent_context(profile, viewport=WINDOW, **program)
     return playwright.chromium.launch(**program)
 
@@ -43,24 +45,31 @@ def serving(home, *arguments, **how):
 @contextmanager
 def watched_page(browser, **options):
     """A watched tab in a new context, which shares nothing with any other."""
-    with browser.new_context(viewport=WINDOW, **options) as context, watched_tab(context) as page:
+    with (
+        browser.new_context(viewport=WINDOW, **options) as context,
+        watching(context.new_page()) as page,
+    ):
         yield page
 
 
 @contextmanager
-def watched_tab(context):
+def watching(page):
     """Any console error or request off the machine fails the test."""
-    page, faults = context.new_page(), []
-    page.faults = faults  # a test takes out those that it provoked
+    faults = page.faults = []  # a test takes out those that it provoked
     page.set_default_timeout(PATIENCE)
     local = re.compile(r"http://127\.0\.0\.1:|data:|blob:|file:")
-    page.on("console", lambda note: note.type == "error" and faults.append(note.text))
-    page.on("pageerror", lambda error: faults.append(error.stack or str(error)))
-    page.on("request", lambda sent: local.match(sent.url) or faults.append(sent.url))
+    listeners = {
+        "console": lambda note: note.type == "error" and faults.append(note.text),
+        "pageerror": lambda error: faults.append(error.stack or str(error)),
+        "request": lambda sent: local.match(sent.url) or faults.append(sent.url),
+    }
+    for event, listener in listeners.items():
+        page.on(event, listener)
     try:
         yield page
     finally:
-        page.close()
+        for event, listener in listeners.items():
+            page.remove_listener(event, listener)
     assert faults == [], faults
 
 
@@ -96,6 +105,26 @@ def downloaded(page, button, folder):
     path = folder / waiting.value.suggested_filename
     waiting.value.save_as(path)
     return path
+
+
+def upload(page, file, text=None, button="#upload"):
+    """A path, or with `text`, a file of that name and content."""
+    if text is not None:
+        content = text if isinstance(text, bytes) else text.encode()
+        file = {"name": file, "mimeType": "text/plain", "buffer": content}
+    with page.expect_file_chooser() as chooser:
+        page.click(button)
+    chooser.value.set_files(file)
+
+
+def open_tab(page, name):
+    page.click(f"#tabs label:has(input[value={name}])")
+    page.wait_for_selector(f"#panel-{name}")
+
+
+def picture(page, selector="#machine canvas"):
+    page.evaluate("new Promise(requestAnimationFrame)")
+    return page.locator(selector).last.evaluate("canvas => canvas.toDataURL()")
 
 
 def metric(page, name):
