@@ -156,7 +156,10 @@ export class Plane {
     }
     if (cell >= 9) context.drawImage(this.#wires, 0, 0, width, height);
     context.fillStyle = css(theme.surface);
-    if (cell >= 3) this.#outline(context, blocks, owner, cell >= 24 ? 4 : cell >= 9 ? 2 : 1);
+    // Where a cell stands for several nodes, a thousand outlines would hide more than they show.
+    const pooled = this.layout.folded && this.layout.across > 1;
+    if (cell >= 3 && !pooled)
+      this.#outline(context, blocks, owner, cell >= 24 ? 4 : cell >= 9 ? 2 : 1);
 
     const promised = this.#patches(reserved, 0);
     const ink = mix(theme.ink, theme.surface, 0.25);
