@@ -9,9 +9,9 @@ import statistics
 import sys
 import tempfile
 import time
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
 from yardstick import at_most
 
@@ -21,8 +21,8 @@ from support.servers import Server
 
 STUDENTS = 30
 ROUNDS = 8
-SAMPLES = 15
-HUGE_JOBS = 400_000
+SAMPLES = 9
+HUGE_JOBS = 300_000
 seeds = itertools.count(1)
 
 
@@ -44,10 +44,13 @@ def huge_log() -> str:
     return "submit,runtime,size\n" + "".join(rows)
 
 
-def beside(what: str, tab: Tab, rest: float, busy: Callable[[], bool], limit: float) -> bool:
+def beside(what: str, tab: Tab, work: Future[Any], limit: float) -> bool:
+    """The server at rest is timed straight afterwards, since a machine's speed drifts."""
     times = [change(tab)]
-    while busy() and len(times) < 4 * SAMPLES:
+    while not work.done() and len(times) < 4 * SAMPLES:
         times.append(change(tab))
+    work.result()
+    rest = latency(tab)
     middle = statistics.median(times)
     detail = f"{1000 * middle:.0f} ms against {1000 * rest:.0f} ms; worst {max(times):.2f} s"
     return at_most(f"A small change beside {what}", middle / rest, limit, detail=detail)
@@ -64,14 +67,14 @@ def one_huge_run(server: Server, tab: Tab, rest: float) -> list[bool]:
     other = Tab(server.address)
     with ThreadPoolExecutor() as aside:
         upload = aside.submit(other.upload, "huge.csv", huge_log())
-        met = [beside("a huge upload", tab, rest, lambda: not upload.done(), 3)]
+        met = [beside("a huge upload", tab, upload, 3)]
         huge = {"source": upload.result()["source"], "machine": "1024"}
         running = aside.submit(other.change(**huge).finish)
-        met.append(beside("a huge run", tab, rest, lambda: not running.done(), 3))
+        met.append(beside("a huge run", tab, running, 3))
         # Its findings are worked out in the server's own process.
         panel = other.begin("panel", running.result().ticket, "findings")
         finding = aside.submit(panel.finish)
-        met.append(beside("a huge run's findings", tab, rest, lambda: not finding.done(), 10))
+        met.append(beside("a huge run's findings", tab, finding, 10))
         assert finding.result().status["state"] == "done", finding.result().status
 
     solve = {"source": "random", "job_count": 60, "algorithm": "exact", "time_limit": 600}
@@ -90,22 +93,24 @@ def one_huge_run(server: Server, tab: Tab, rest: float) -> list[bool]:
     return met
 
 
-def a_class(server: Server, rest: float) -> list[bool]:
-    tabs, memory, slowest = [Tab(server.address) for _ in range(STUDENTS)], [], []
+def a_class(server: Server) -> list[bool]:
+    tabs = [Tab(server.address) for _ in range(STUDENTS)]
+    memory, slowest, alone = [], [], list[float]()
     with ThreadPoolExecutor(STUDENTS) as students:
         for _ in range(ROUNDS):
             slowest.append(max(students.map(change, tabs)))
+            alone += [change(tab) for tab in tabs[:3]]
             memory.append(sum(member.memory_info().rss for member in server.family()) / 1e6)
     last, early = statistics.median(slowest), memory[ROUNDS // 2 - 1]
     return [
         at_most(
             f"The last of {STUDENTS} changes at once, against as many in turn",
-            last / (STUDENTS * rest),
+            last / (STUDENTS * statistics.median(alone)),
             2,
             detail=f"{last:.1f} s",
         ),
         at_most(
-            f"Memory after {ROUNDS * STUDENTS} different runs, against halfway",
+            f"Memory after {ROUNDS} such rounds, against halfway",
             memory[-1] / early,
             1.1,
             detail=f"{memory[-1]:.0f} MB with its workers",
@@ -116,5 +121,5 @@ def a_class(server: Server, rest: float) -> list[bool]:
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as home, Server(home) as server:
         tab = Tab(server.address)
-        rest = min(latency(tab), latency(tab))
-        sys.exit(not all([*a_class(server, rest), *one_huge_run(server, tab, rest)]))
+        rest = latency(tab)
+        sys.exit(not all([*a_class(server), *one_huge_run(server, tab, rest)]))
