@@ -19,10 +19,16 @@ from .placement.survey import Survey
 def spread(sides: Shape, count: int) -> tuple[int, ...]:
     """`count` nodes, each in the middle of a block of about the same size and as near a cube."""
     strides = [math.prod(sides[:axis]) for axis in range(len(sides))]
+    turns = iter(range(count))
 
     def within(first: int, block: Shape, count: int) -> Iterator[int]:
         if count == 1:
-            yield first + sum((n - 1) // 2 * step for n, step in zip(block, strides, strict=True))
+            # A side of two has no middle, so blocks take turns at its ends.
+            turn = next(turns)
+            for length, side, stride in zip(block, sides, strides, strict=True):
+                turn, extra = divmod(turn, 2 if length == side == 2 else 1)
+                first += ((length - 1) // 2 + extra) * stride
+            yield first
             return
         axis = block.index(max(block))
         for start, length, share in _slabs(block[axis], math.prod(block) // block[axis], count):

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 from schedscope.dashboard.report.runs import run_report
 from schedscope.engine import sharing
 from schedscope.engine.labs import execute
-from support.browser import open_replay, rerun
+from support.browser import open_replay, open_tab, rerun
 
 OPTIONS = {"source": "teaching", "machine": "4x4", "placement": "scattered", "traffic": True}
 SCENARIO = sharing.from_page("batch", OPTIONS | {"io_at": "5,10", "io_share": 0.5})
@@ -27,12 +27,11 @@ def test_shared_links_are_drawn_compared_and_follow_an_edited_need(server, page)
     assert page.evaluate(SHARED_AT, steps) == run.series["shared_links"].tolist()
     page.select_option("#machine-view", "solid")
 
-    page.get_by_text("Boxes or scattered").click()
-    page.locator("#panel-area").scroll_into_view_if_needed()
+    open_tab(page, "convexity")
     row = page.locator("#convexity tr", has_text="Most shared links")
     expect(row.locator("td").last).to_have_text(str(run.metrics["peak_shared_links"]))
 
-    page.locator("#tabs").get_by_text("Jobs", exact=True).click()
+    open_tab(page, "jobs")
     with rerun(page):
         page.click('[row-id="1"] [col-id="io_pins"]')
         page.keyboard.type("10\n")

@@ -17,7 +17,6 @@ TRAFFIC_METRICS = {
         "Shared links",
         "number",
         "Links on the routes of two or more running jobs, averaged over time.",
-        headline=True,
     ),
     "peak_shared_links": _measured(
         "Most shared links", "count", "The most links that were shared at one time."

@@ -31,6 +31,7 @@ def test_any_count_is_spread_over_distinct_nodes_and_fills_each_half_alike():
     for sides in [(7,), (5, 3), (4, 1, 6), (2, 2, 2, 3)]:
         for count in range(math.prod(sides) + 1):
             assert len(set(spread(sides, count)) & set(range(math.prod(sides)))) == count
+    assert sorted(node % 4 for node in spread((2, 2, 4, 8), 8)) == [0, 0, 1, 1, 2, 2, 3, 3]
     assert spread((9, 9), 9) == (10, 13, 16, 37, 40, 43, 64, 67, 70)
     sites = BatchScenario.parse({"source": "cube", "machine": "Blue Waters"}).io_sites
     octants = np.unique(
