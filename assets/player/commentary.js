@@ -175,6 +175,7 @@ export class Commentary {
         : [];
     });
     const clear = button("Clear", "Clear the selection (Esc)", () => player.select(null));
+    const story = why.selected?.text ?? "";
     const focused = this.job.querySelector(":focus")?.textContent;
     this.job.replaceChildren(
       element(
@@ -184,7 +185,7 @@ export class Commentary {
         why.selected?.cause ? badge(why.selected.cause) : "",
         element("span", { class: "tools" }, ...player.jobTools(), clear),
       ),
-      element("p", { class: "why" }, why.selected?.text ?? ""),
+      element("p", { class: "why" }, story === this.sentence.textContent ? "" : story),
       ...splitBar(why.split ?? {}),
       element("dl", {}, ...facts),
     );

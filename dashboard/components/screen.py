@@ -9,10 +9,11 @@ from .task import task_slot
 
 
 def first_screen(
-    task: str, actions: Sequence[Component], problem: str, foot: Component
+    title: str, task: str, actions: Sequence[Component], problem: str, foot: Component
 ) -> html.Div:
     """Headline, warnings and stage. `problem` says what was wrong with the link, if anything."""
     topline = [
+        html.H1(title, className="unseen"),
         html.Div(id="headline", className="headline"),
         html.Div(actions, className="actions"),
     ]

@@ -17,6 +17,7 @@ from ...engine.core.run import Run
 from ...engine.core.units import clock
 from ...engine.studies import compare
 from ...engine.studies.compare import letter
+from ...engine.studies.divergence import first_difference
 from ..comparing import Comparing
 from ..components import form, share
 from ..components.cards import figure_grid, plain_table, sentences
@@ -53,7 +54,9 @@ def layout(**query: Any) -> html.Div:
         title="Go to the first decision in which the runs differ",
     )
     hint = "Below: the table, the curves, and who gains and loses."
-    screen = first_screen("compare", [jump], problem, html.P(hint, className="hint below"))
+    screen = first_screen(
+        "Compare", "compare", [jump], problem, html.P(hint, className="hint below")
+    )
     sidebar = [
         html.P(about, id="editing", className="sidebar-note"),
         form.form(editing, only),
@@ -89,7 +92,7 @@ def _compare(
     comparing = replace(comparing, scenarios=tuple(run.scenario for run in runs))
     pair, labels = (runs[0], runs[other]), compare.labels(runs)
     progress.report(1, "Comparing")
-    divergence = compare.first_difference(*pair)
+    divergence = first_difference(*pair)
     findings = compare.findings(*pair, ("A", letter(other)))
     results = [
         html.Div([html.H2("Findings"), sentences(findings)], id="findings", className="card prose"),

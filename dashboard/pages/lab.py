@@ -51,7 +51,9 @@ def layout(lab: str, /, **query: Any) -> html.Div:
             hidden=not get_view(lab).branchable,
         ),
     ]
-    screen = first_screen("run", actions, problem, tabs.tab_strip(lab, query.get("tab")))
+    screen = first_screen(
+        f"{get_lab(lab).title} lab", "run", actions, problem, tabs.tab_strip(lab, query.get("tab"))
+    )
     return html.Div(
         [
             html.Aside([form.form(scenario), share.run_sharing()], className="sidebar"),

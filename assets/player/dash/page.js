@@ -53,7 +53,8 @@ listenForPresenting(Boolean(sessionStorage.getItem("presenting")));
 addEventListener(
   "formdata",
   (event) => {
-    const { formData } = /** @type {FormDataEvent} */ (event);
+    const { formData, target } = /** @type {FormDataEvent} */ (event);
+    if (target !== document.getElementById("report-form")) return;
     for (const [name, value] of new URLSearchParams(location.search)) {
       if (["step", "job"].includes(name)) formData.set(name, value);
     }
