@@ -1,7 +1,13 @@
-"""Judging a study's claims without running it."""
+"""Running one study, or judging its claims without running it."""
 
 from schedscope.engine.studies.papers import find_studies
+from schedscope.engine.studies.papers.reproduction import reproduce_all
 from schedscope.engine.studies.papers.verdicts import Results
+
+
+def reproduce(name, trace=None):
+    (result,) = reproduce_all(find_studies(name), trace)
+    return result
 
 
 def verdicts_on(name, value_of):

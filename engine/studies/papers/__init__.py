@@ -21,35 +21,20 @@ To add a paper, write a module in this folder that holds a `PAPER`, and add it t
     ))
 
 A figure's measure is a metric's name, or a `Measure` with a function of the Run. Each distinct
-scenario runs once a study. A claim reads only `Results`, so no verdict is written by hand. Several
-modules may add studies to one paper by giving it the same name.
+scenario runs once a study. A claim reads only `Results`, so no verdict is written by hand.
 """
 
-from dataclasses import replace
 from importlib import import_module
 
 from ...core.errors import unknown
 from .study import Paper, Study
 
 # The modules that hold a `PAPER`, in the order in which they are listed.
-MODULES: tuple[str, ...] = (
-    ".hu",
-    ".cui",
-    ".memo_workflow",
-    ".memo_buffer",
-    ".bleuse",
-    ".rizvi",
-)
+MODULES = (".hu", ".cui", ".memo", ".bleuse", ".rizvi")
 
 
 def all_papers() -> list[Paper]:
-    papers: dict[str, Paper] = {}
-    for module in MODULES:
-        paper: Paper = import_module(module, __package__).PAPER
-        if earlier := papers.get(paper.name):
-            paper = replace(earlier, studies=earlier.studies + paper.studies)
-        papers[paper.name] = paper
-    return list(papers.values())
+    return [import_module(module, __package__).PAPER for module in MODULES]
 
 
 def find_studies(name: str) -> tuple[Study, ...]:

@@ -67,12 +67,6 @@ def measure_of(figure: Figure) -> Measure:
     return Measure(metric.label, metric.unit, lambda run: run.metrics[name])
 
 
-def reproduce(
-    study: Study, trace: str | None = None, progress: Progress | None = None
-) -> Reproduction:
-    return reproduce_all([study], trace, progress)[0]
-
-
 def reproduce_all(
     studies: Sequence[Study],
     trace: str | None = None,

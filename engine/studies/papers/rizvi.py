@@ -1,12 +1,11 @@
 """Rizvi et al.'s two figures. Their values are lost, so only the claims are compared."""
 
-from itertools import pairwise
 from statistics import correlation
 
 from ...core.units import duration, number, percent
 from ...feedback.scenario import FeedbackScenario
 from .study import Claim, Figure, Measure, Paper, Point, Study
-from .verdicts import Judgement, Results, below, judged, tally
+from .verdicts import Judgement, Results, below, falling_steps, judged, tally
 
 UNSORTED, AHEAD = "Not sorted", "Look-ahead"
 SCHEDULERS = {
@@ -48,7 +47,7 @@ def _efficiency_falls(results: Results) -> Judgement:
     details = []
     for label in SCHEDULERS:
         curve = results.curve("efficiency", label)
-        cases |= {f"{label}, {a} to {b}": below(curve[b], curve[a]) for a, b in pairwise(curve)}
+        cases |= falling_steps(curve, f"{label}, ")
         first, *_, last = curve.values()
         details.append(f"{label} goes from {percent(first)} to {percent(last)}.")
     return tally(cases, "It falls by over 1%", " ".join(details))

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
+from itertools import pairwise
 from statistics import fmean
 
 Position = str | float
@@ -69,3 +70,11 @@ def judged(holds: bool, evidence: str, partly: bool = False) -> Judgement:
 def below(value: float, other: float) -> bool:
     """Lower by more than a tie, so that a claim cannot hold on a rounding error."""
     return value < other - TIE * abs(other)
+
+
+def falling_steps(curve: Mapping[Position, float], prefix: str = "") -> dict[str, bool]:
+    """Whether each point lies below the one before it."""
+    return {
+        f"{prefix}{before} to {after}": below(curve[after], curve[before])
+        for before, after in pairwise(curve)
+    }

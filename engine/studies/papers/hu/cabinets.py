@@ -5,8 +5,8 @@ from functools import partial
 from itertools import product
 
 from ..study import Claim, Figure, Point
-from ..verdicts import Judgement, Position, Results, below, tally
-from .setup import PLOTTED, falling_steps, scenario, study
+from ..verdicts import Judgement, Position, Results, below, falling_steps, tally
+from .setup import PLOTTED, scenario, study
 
 SHAPES = {
     16: {"2-D": "8x16", "4-D": "2x4x4x4", "5-D": "2x2x2x4x4"},

@@ -5,8 +5,8 @@ from functools import partial
 from ....core.run import Run
 from ....core.units import duration, percent
 from ..study import Claim, Figure, Measure, Point
-from ..verdicts import Judgement, Results, below, judged, tally
-from .setup import FULL, HOSTS, PLOTTED, SIZE_LIMIT, falling_steps, scenario, study
+from ..verdicts import Judgement, Results, below, falling_steps, judged, tally
+from .setup import FULL, HOSTS, PLOTTED, SIZE_LIMIT, scenario, study
 
 SIZES = (1, 2, 4, 8, 16, 20, 32, 64, 128, 256)
 SHARES = {16: 0.821, 256: 1.0}

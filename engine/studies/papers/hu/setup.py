@@ -1,12 +1,10 @@
-"""The workload, the hosts and the yardsticks that the paper's studies share."""
+"""The workload and the hosts that the paper's studies share."""
 
-from collections.abc import Callable, Mapping
-from itertools import pairwise
+from collections.abc import Callable
 from typing import Any
 
 from ....batch.scenario import BatchScenario
 from ..study import Claim, Figure, Study
-from ..verdicts import Position, below
 
 JOBS = 1000
 SIZE_LIMIT = 0.02
@@ -31,11 +29,3 @@ def study(
 ) -> Study:
     """A study on the paper's workload: the first 1,000 jobs of Gaia."""
     return Study(name, title, summary, "gaia-like", figures, claims, ("gaia",), notes=notes)
-
-
-def falling_steps(curve: Mapping[Position, float], prefix: str = "") -> dict[str, bool]:
-    """Whether each point lies below the one before it."""
-    return {
-        f"{prefix}{before} to {after}": below(curve[after], curve[before])
-        for before, after in pairwise(curve)
-    }

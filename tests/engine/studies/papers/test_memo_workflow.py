@@ -1,13 +1,11 @@
 import pytest
 
-from schedscope.engine.studies.papers import find_studies
-from schedscope.engine.studies.papers.reproduction import reproduce
 from schedscope.engine.studies.papers.verdicts import Verdict
-from support.papers import verdicts_on
+from support.papers import reproduce, verdicts_on
 
 
 def test_the_genetic_speed_up_is_the_ratio_of_the_two_makespans():
-    result = reproduce(*find_studies("memo-genetic"))
+    result = reproduce("memo-genetic")
     makespan = result.results.curve("makespans", "Makespan")
     assert (makespan["Round robin"], makespan["HEFT"]) == (131, 80)
     assert result.results.value("gains", "Genetic", "Round robin") == 131 / makespan["Genetic"]

@@ -6,9 +6,9 @@ from schedscope.engine.core.errors import InputError
 from schedscope.engine.labs import execute
 from schedscope.engine.studies.papers import all_papers, find_studies
 from schedscope.engine.studies.papers.inputs import choose_input
-from schedscope.engine.studies.papers.reproduction import reproduce
-from schedscope.engine.studies.papers.verdicts import Results, below, tally
+from schedscope.engine.studies.papers.verdicts import below, tally
 from support import shared
+from support.papers import reproduce, verdicts_on
 from support.sweeps import busy_log
 
 GAIA = "traces/UniLu-Gaia-2014-2.swf.gz"
@@ -16,13 +16,6 @@ GAIA = "traces/UniLu-Gaia-2014-2.swf.gz"
 
 def study(name):
     return find_studies(name)[0]
-
-
-def verdicts(name, values):
-    """The study's verdicts on made-up results: `values` takes a figure's name and a point."""
-    figures = study(name).figures(study(name).sample)
-    measured = {(f.name, p.series, p.x): (values(f.name, p),) for f in figures for p in f.points}
-    return [str(claim.judge(Results(measured)).verdict) for claim in study(name).claims]
 
 
 @pytest.mark.parametrize(
@@ -48,13 +41,13 @@ def test_names_are_unique_and_a_paper_stands_for_its_studies():
 
 
 def test_three_jobs_run_together_only_with_optical_links():
-    result = reproduce(study("hu-fig2"))
+    result = reproduce("hu-fig2")
     assert result.table()["ours"].tolist() == [2, 2, 3, 3, 3]
     assert {judgement.verdict for _, judgement in result.verdicts} == {"holds"}
 
 
 def test_the_sketch_of_the_adaptive_policy_makes_each_move_once():
-    results = reproduce(study("hu-fig3")).results
+    results = reproduce("hu-fig3").results
     assert results.curve("moves", "Adaptive") == {"Expanded": 1, "Shrunk": 1, "Backfilled": 1}
     # Rigid, the 25-node job waits an hour and the last one 90 minutes.
     work = 8 * 3600 + 12 * 1200 + 25 * 1800 + 4 * 300
@@ -63,14 +56,14 @@ def test_the_sketch_of_the_adaptive_policy_makes_each_move_once():
 
 @pytest.mark.parametrize("name", [f"hu-fig{n}" for n in (4, 5, 6, 9, 10)] + ["cui-backfill"])
 def test_a_study_runs_on_any_log_and_says_that_it_is_not_the_papers(name, tmp_path):
-    result = reproduce(study(name), busy_log(tmp_path).source)
+    result = reproduce(name, busy_log(tmp_path).source)
     assert "busy.csv, not on the paper's log" in result.input.note
     assert not result.violations
     assert all(judgement.evidence for _, judgement in result.verdicts)
 
 
 def test_a_point_is_the_run_that_it_opens(tmp_path):
-    result = reproduce(study("cui-backfill"), busy_log(tmp_path).source)
+    result = reproduce("cui-backfill", busy_log(tmp_path).source)
     for point in result.points():
         if point["figure"] == "wait":
             settings = {key: value for key, value in point["scenario"].items() if key != "lab"}
@@ -78,14 +71,14 @@ def test_a_point_is_the_run_that_it_opens(tmp_path):
 
 
 def test_the_papers_own_values_bear_out_its_claims():
-    assert verdicts("hu-fig7", lambda _, point: point.published) == ["holds", "holds"]
-    assert verdicts("hu-fig6", lambda _, point: point.published) == ["holds", "holds"]
-    assert verdicts("hu-fig7", lambda _, point: 1 / point.published) == ["does not hold"] * 2
+    assert verdicts_on("hu-fig7", lambda point: point.published) == ["holds", "holds"]
+    assert verdicts_on("hu-fig6", lambda point: point.published) == ["holds", "holds"]
+    assert verdicts_on("hu-fig7", lambda point: 1 / point.published) == ["does not hold"] * 2
 
 
 @pytest.mark.parametrize("name", ["hu-fig5", "hu-fig8", "hu-fig9", "hu-fig10", "cui-backfill"])
 def test_no_claim_of_a_gain_holds_when_every_run_is_alike(name):
-    found = verdicts(name, lambda *_: 100.0)
+    found = verdicts_on(name, lambda *_: 100.0)
     assert set(found[:3]) == {"does not hold"}
 
 
@@ -101,6 +94,6 @@ def test_the_real_log_is_taken_from_the_library_when_it_is_there(tmp_path):
 
 
 def test_gaias_sizes_are_those_that_the_paper_states():
-    result = reproduce(study("hu-fig4"), str(shared(GAIA)))
+    result = reproduce("hu-fig4", str(shared(GAIA)))
     assert result.input.original
     assert result.results.value("sizes", "Jobs", 16) == 0.821

@@ -2,12 +2,12 @@
 
 from statistics import fmean
 
-from ...core.run import Run
-from ...core.units import duration, number, percent
-from ...labs import execute
-from ...workflow.scenario import WorkflowScenario
-from .study import Claim, Figure, Measure, Paper, Point, Study
-from .verdicts import Judgement, Results, below, judged, tally
+from ....core.run import Run
+from ....core.units import duration, number, percent
+from ....labs import execute
+from ....workflow.scenario import WorkflowScenario
+from ..study import Claim, Figure, Measure, Point, Study
+from ..verdicts import Judgement, Results, below, judged, tally
 
 GENETIC, ROUND_ROBIN, CAEFT, SANDWICH, HEFT = "Genetic", "Round robin", "CAEFT", "Sandwich", "HEFT"
 FIRST_GENERATION = "Its first generation"
@@ -122,52 +122,47 @@ def _sandwich_wins(results: Results) -> Judgement:
     return tally(cases, "Sandwich is over 1% shorter", " ".join(details))
 
 
-PAPER = Paper(
-    "memo",
-    "SKA Science Data Processor memo on scheduling",
-    "SKA SDP",
-    (
-        Study(
-            "memo-genetic",
-            "The genetic algorithm against round robin",
-            "1,000 chromosomes breed for 1,000 generations, on ten tasks and three processors.",
-            "topcuoglu",
-            _genetic_figures,
-            (
-                Claim("It is 1.15 times faster than round robin, or more.", _beats_round_robin),
-                Claim("Breeding makes the first plan 1.07 times faster, or more.", _breeding_helps),
-            ),
-            notes=(
-                "The memo's ten tasks are lost. These are Topcuoglu et al.'s, so the published "
-                "speed-ups come from another graph.",
-            ),
+STUDIES = (
+    Study(
+        "memo-genetic",
+        "The genetic algorithm against round robin",
+        "1,000 chromosomes breed for 1,000 generations, on ten tasks and three processors.",
+        "topcuoglu",
+        _genetic_figures,
+        (
+            Claim("It is 1.15 times faster than round robin, or more.", _beats_round_robin),
+            Claim("Breeding makes the first plan 1.07 times faster, or more.", _breeding_helps),
         ),
-        Study(
-            "memo-caeft",
-            "CAEFT against round robin, from 1,000 to 8,000 tasks",
-            "Both plan an imaging pipeline of growing size, on unequal and on equal processors.",
-            "imaging",
-            _caeft_figures,
-            (Claim("CAEFT's makespan is the shorter at every size.", _caeft_wins),),
-            takes_input=False,
-            notes=(
-                "The memo gives neither its MUSER workflows, its machines nor its values. The "
-                "pipeline here is synthetic, and CAEFT is our reading of the memo's prose.",
-            ),
+        notes=(
+            "The memo's ten tasks are lost. These are Topcuoglu et al.'s, so the published "
+            "speed-ups come from another graph.",
         ),
-        Study(
-            "memo-sandwich",
-            "Sandwich against CAEFT, when task sizes are skewed",
-            "Half of 200 tasks are divided by a random 2 to 1,000 and planned on unequal "
-            f"processors, for {SEEDS} seeds and two shapes of workflow.",
-            "layered",
-            _sandwich_figures,
-            (Claim("Sandwich's makespan is always the shorter.", _sandwich_wins),),
-            takes_input=False,
-            notes=(
-                "The memo does not say whether its tasks depend on each other, so we try both. "
-                "Both algorithms are our reading of its prose.",
-            ),
+    ),
+    Study(
+        "memo-caeft",
+        "CAEFT against round robin, from 1,000 to 8,000 tasks",
+        "Both plan an imaging pipeline of growing size, on unequal and on equal processors.",
+        "imaging",
+        _caeft_figures,
+        (Claim("CAEFT's makespan is the shorter at every size.", _caeft_wins),),
+        takes_input=False,
+        notes=(
+            "The memo gives neither its MUSER workflows, its machines nor its values. The "
+            "pipeline here is synthetic, and CAEFT is our reading of the memo's prose.",
+        ),
+    ),
+    Study(
+        "memo-sandwich",
+        "Sandwich against CAEFT, when task sizes are skewed",
+        "Half of 200 tasks are divided by a random 2 to 1,000 and planned on unequal "
+        f"processors, for {SEEDS} seeds and two shapes of workflow.",
+        "layered",
+        _sandwich_figures,
+        (Claim("Sandwich's makespan is always the shorter.", _sandwich_wins),),
+        takes_input=False,
+        notes=(
+            "The memo does not say whether its tasks depend on each other, so we try both. "
+            "Both algorithms are our reading of its prose.",
         ),
     ),
 )

@@ -4,12 +4,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ...core.run import Run
-from ...core.units import percent
-from ...pipeline.scenario import PipelineScenario
-from .memo_workflow import PAPER as MEMO
-from .study import Claim, Figure, Measure, Paper, Point, Study
-from .verdicts import Judgement, Results, below, tally
+from ....core.run import Run
+from ....core.units import percent
+from ....pipeline.scenario import PipelineScenario
+from ..study import Claim, Figure, Measure, Point, Study
+from ..verdicts import Judgement, Results, below, tally
 
 EXPONENTS, SEEDS, HORIZON = (0.3, 0.5, 0.7, 0.9), 5, 24
 RS, WHITTLE, MODEL, INDEPENDENT = "R/S", "Whittle", "Long memory", "Independent steps"
@@ -73,32 +72,23 @@ def _level_is_predictable(results: Results) -> Judgement:
     )
 
 
-PAPER = Paper(
-    MEMO.name,
-    MEMO.title,
-    MEMO.authors,
-    (
-        Study(
-            "memo-buffer",
-            "Figure 10: forecasting the buffer",
-            f"A month of SKA-Low at four values of H, {SEEDS} seeds each, forecast a day ahead "
-            "from every hour.",
-            "ska-low",
-            _figures,
-            (
-                Claim(
-                    "R/S analysis measures how far the inflow depends on its past.", _ranges_tell
-                ),
-                Claim(
-                    "The amount in the buffer can be predicted from history.", _level_is_predictable
-                ),
-            ),
-            takes_input=False,
-            notes=(
-                "The memo gives neither its series nor a way from H to a forecast. The inflow is "
-                "our own noise, and the forecast is the best linear one for that noise, so a "
-                "measured series is a harder test: the Buffer page backtests yours.",
-            ),
+STUDIES = (
+    Study(
+        "memo-buffer",
+        "Figure 10: forecasting the buffer",
+        f"A month of SKA-Low at four values of H, {SEEDS} seeds each, forecast a day ahead "
+        "from every hour.",
+        "ska-low",
+        _figures,
+        (
+            Claim("R/S analysis measures how far the inflow depends on its past.", _ranges_tell),
+            Claim("The amount in the buffer can be predicted from history.", _level_is_predictable),
+        ),
+        takes_input=False,
+        notes=(
+            "The memo gives neither its series nor a way from H to a forecast. The inflow is "
+            "our own noise, and the forecast is the best linear one for that noise, so a "
+            "measured series is a harder test: the Buffer page backtests yours.",
         ),
     ),
 )

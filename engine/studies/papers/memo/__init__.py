@@ -1,0 +1,11 @@
+"""The SKA SDP memo: planning workflows, and forecasting the buffer."""
+
+from ..study import Paper
+from . import buffer, workflow
+
+PAPER = Paper(
+    "memo",
+    "SKA Science Data Processor memo on scheduling",
+    "SKA SDP",
+    (*workflow.STUDIES, *buffer.STUDIES),
+)
