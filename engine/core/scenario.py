@@ -7,6 +7,7 @@ list is written as comma-separated text, so that it has one spelling everywhere.
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import Annotated, Any, ClassVar, Self, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
@@ -27,6 +28,7 @@ class Option:
     choices: Choices | Callable[[], Choices] | None = None  # value -> one line about it
     applies: Callable[[Any], bool] | None = None  # the control is hidden while this is false
     slider: Callable[[Any], tuple[float, float, float]] | None = None  # low, high, step
+    synonyms: Mapping[str, str] | None = None  # other spellings of its choices
     examples: tuple[str, ...] = ()  # offered as shortcuts beside a text box
     placeholder: str = ""  # what an empty value means
     advanced: bool = False  # folded away under "More"
@@ -35,6 +37,13 @@ class Option:
 
     def allowed(self) -> Choices:
         return self.choices() if callable(self.choices) else self.choices or {}
+
+    def spelled(self, text: str) -> str:
+        """A choice as it is declared, since people write EASY and HEFT. Other text is unchanged."""
+        lower = text.lower()
+        if lower != text and text not in (allowed := self.allowed()) and lower in allowed:
+            return lower
+        return (self.synonyms or {}).get(lower, text)
 
 
 class Scenario(BaseModel):
@@ -63,7 +72,8 @@ class Scenario(BaseModel):
     ] = 0
 
     @classmethod
-    def options(cls) -> dict[str, Option]:
+    @cache
+    def options(cls) -> Mapping[str, Option]:
         return {
             name: next(item for item in info.metadata if isinstance(item, Option))
             for name, info in cls.model_fields.items()
@@ -80,17 +90,15 @@ class Scenario(BaseModel):
     @classmethod
     def parse(cls, values: Mapping[str, Any]) -> Self:
         """Validate values from a form, flags, a link or a file. Empty ones take their default."""
-        given = {}
+        given, options = {}, cls.options()
         for key, value in values.items():
             name = key.replace("-", "_")
             if name not in cls.model_fields:
                 raise unknown(f"{cls.lab} option", key, cls.model_fields)
             if isinstance(value, list | tuple):
                 value = ",".join(map(str, value))
-            if isinstance(value, str) and value != value.lower():
-                allowed = cls.options()[name].allowed()
-                if value not in allowed and value.lower() in allowed:
-                    value = value.lower()  # people write EASY and HEFT
+            if isinstance(value, str):
+                value = options[name].spelled(value)
             if value is not None and value != "":
                 given[name] = value
         try:

@@ -16,10 +16,10 @@ Whatever cannot be read raises InputError, naming the line and the value. Pass `
 from .content import Content, read_content
 from .documents import member, parse_json, parse_xml
 from .durations import parse_duration
-from .layout import read_table
 from .lists import parse_figures
 from .names import key
 from .numbers import parse_number
+from .reading import read_table
 from .table import Table
 
 __all__ = [

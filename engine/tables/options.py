@@ -7,6 +7,8 @@ from typing import Any
 from ..core.errors import InputError
 from ..core.scenario import Option, Scenario
 
+DECIMAL_MARKS = {"point": ".", "comma": ","}
+
 
 def decimal_option(applies: Callable[[Any], bool]) -> Option:
     """Its value is for `Table.decimal`."""
@@ -15,6 +17,7 @@ def decimal_option(applies: Callable[[Any], bool]) -> Option:
         "For a file whose numbers leave it in doubt.",
         "Workload",
         choices={".": "1,234.5", ",": "1.234,5"},
+        synonyms=DECIMAL_MARKS,
         applies=applies,
         placeholder="detected",
         advanced=True,

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..core.errors import InputError
+from .draft import MAX_JOBS, MAX_SIZE
 
 DAY = 86400
 # People ask for round amounts of time.
@@ -32,9 +33,9 @@ class Recipe:
     def __post_init__(self) -> None:
         if not 1 <= self.smallest <= self.largest <= self.processors:
             raise InputError("Sizes must satisfy 1 <= smallest <= largest <= processors.")
-        if not (1 <= self.jobs <= 5_000_000 and 1 <= self.users <= 5_000_000):
-            raise InputError("Ask for 1 to 5,000,000 jobs, and 1 to 5,000,000 users.")
-        if self.processors >= 2**31:
+        if not (1 <= self.jobs <= MAX_JOBS and 1 <= self.users <= MAX_JOBS):
+            raise InputError(f"Ask for 1 to {MAX_JOBS:,} jobs, and 1 to {MAX_JOBS:,} users.")
+        if self.processors > MAX_SIZE:
             raise InputError("A log cannot hold so large a machine. Ask for under 2 billion.")
         if not (0.001 <= self.load <= 1000 and 1 <= self.runtime <= 1e7 and 0 <= self.spread <= 10):
             raise InputError("Load must be 0.001 to 1000, runtime 1 to 1e7 and spread 0 to 10.")

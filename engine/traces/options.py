@@ -1,12 +1,14 @@
 """The options that say how a log is read and which of its jobs are replayed."""
 
 import zoneinfo
+from dataclasses import replace
 from typing import Annotated, NamedTuple
 
 from pydantic import Field, field_validator
 
 from ..core.errors import InputError
 from ..core.scenario import Choices, Option, Scenario
+from ..tables.options import DECIMAL_MARKS
 from .edits import parse_edits
 from .fields import FIELDS, assignments, stated_units
 
@@ -124,10 +126,13 @@ class TraceOptions(Scenario):
     ] = None
     decimal: Annotated[
         str | None,
-        _reading(
-            "Decimal mark",
-            "How to read a number such as 1,234.",
-            {"point": "1,234.5", "comma": "1.234,5"},
+        replace(
+            _reading(
+                "Decimal mark",
+                "How to read a number such as 1,234.",
+                {"point": "1,234.5", "comma": "1.234,5"},
+            ),
+            synonyms={mark: name for name, mark in DECIMAL_MARKS.items()},
         ),
     ] = None
     timezone: Annotated[

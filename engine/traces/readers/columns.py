@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from ...core.errors import InputError
 from ...tables import Table, key
 from ...tables.names import is_blank
+from ...tables.options import DECIMAL_MARKS
 from ..draft import Draft, Mask
 from ..fields import FIELDS, SIZES, match_columns
 from ..io_needs import IO_FIELDS
@@ -32,7 +33,7 @@ def read_columns(
     """Fill the draft. `units` are the seconds that the format gives to a field's bare numbers."""
     columns = draft.columns = match_columns(table, reading.columns)
     if reading.decimal:
-        table.decimal = {"point": ".", "comma": ","}[reading.decimal]
+        table.decimal = DECIMAL_MARKS[reading.decimal]
     _require_fields(table, columns, draft.advice)
     read_times(table, draft, reading, units or {})
     for name in ("job_id", *LABELS, *IO_FIELDS):

@@ -7,7 +7,7 @@ from typing import Any
 from ...core.errors import InputError
 from ...core.progress import Progress
 from ...tables import Content, Table, member, parse_json, parse_number, read_table
-from ...tables.layout import MAX_ROWS
+from ...tables.reading import MAX_ROWS
 from ..draft import MAX_JOBS, Draft, too_many_jobs
 from ..fields import KNOWN_NAMES, TIMED
 from ..options import FORMATS, Reading

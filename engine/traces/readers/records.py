@@ -20,8 +20,8 @@ def table_of(
     columns: dict[str, list[str]] = {}
     total = 0
     for total, record in enumerate(records, 1):
-        for field in record.keys() - columns.keys() and record:
-            columns.setdefault(field, [""] * (total - 1))
+        if not record.keys() <= columns.keys():
+            columns |= {field: [""] * (total - 1) for field in record if field not in columns}
         for field, cells in columns.items():
             value = record.get(field)
             cells.append("" if value is None or isinstance(value, dict | list) else str(value))
