@@ -8,10 +8,10 @@ from typing import Annotated, Any
 import tomli_w
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from ..engine import sharing
 from ..engine.core.errors import InputError
 from ..engine.core.run import Run
 from ..engine.core.scenario import Scenario
+from ..engine.core.stored import read_toml
 from ..engine.studies.compare import labels
 from .services import scenario_for, services
 
@@ -75,7 +75,7 @@ def to_toml(moments: Sequence[Moment]) -> str:
 
 
 def from_toml(content: bytes) -> list[Moment]:
-    values = sharing.read_toml(content, "sequence", FORMAT_VERSION)
+    values = read_toml(content, "sequence", FORMAT_VERSION)
     if not values.get("moment"):
         raise InputError("This file has no [[moment]]. Choose one saved from the Moments page.")
     if strays := set(values) - {"moment"}:

@@ -22,12 +22,8 @@ def engine_digest() -> str:
 
 def run_key(scenario: Scenario) -> str:
     """A hash of the scenario, its input's content, and the source of the engine and plug-ins."""
-    samples, settings = get_lab(scenario.lab).samples, scenario.settings()
-    inputs = [
-        locate(str(settings[name]), samples).digest
-        for name, option in scenario.options().items()
-        if option.is_source and name in settings
-    ]
+    settings = scenario.settings()
+    content = locate(scenario.source, get_lab(scenario.lab).samples).digest
     words = set(re.findall(r"[\w-]+", json.dumps(settings)))  # a branch may name a plug-in too
-    parts = [scenario.lab, settings, inputs, plugin_digests(words), engine_digest()]
+    parts = [scenario.lab, settings, content, plugin_digests(words), engine_digest()]
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]

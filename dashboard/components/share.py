@@ -10,6 +10,7 @@ from dash.development.base_component import Component
 from ...engine import sharing
 from ...engine.core.errors import InputError
 from ...engine.core.run import Run
+from ...engine.core.stored import MOST_BYTES
 from ...engine.labs import get_lab
 from ..services import link_to, ticket_for, ticket_of
 from ..views import get_view
@@ -67,9 +68,7 @@ def report_form(action: str = "") -> html.Form:
 
 
 def run_sharing() -> html.Div:
-    load = dcc.Upload(
-        html.Button("Open a saved scenario"), id="load-scenario", max_size=sharing.MOST_BYTES
-    )
+    load = dcc.Upload(html.Button("Open a saved scenario"), id="load-scenario", max_size=MOST_BYTES)
     error = html.Div(id="load-error", className="error", role="alert")
     return share_dialog(html.Div(id="share-run"), load, error, report_form())
 

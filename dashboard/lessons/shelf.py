@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ...engine.core.errors import InputError, unknown
 from ...engine.core.home import data_folder, data_path, write_file
-from ...engine.sharing import MOST_BYTES
+from ...engine.core.stored import read_file
 from ...engine.teaching.lesson import located, read_lesson
 from ...engine.teaching.rehearsal import rehearse
 
@@ -28,14 +28,6 @@ BUILT_IN = (
     "look-ahead",
 )
 _UPLOADED = re.compile("my-[0-9a-f]{12}")
-
-
-def read_file(path: Path) -> bytes:
-    try:
-        with path.open("rb") as file:
-            return file.read(MOST_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"Cannot read '{path}': {error.strerror}. Check the path.") from None
 
 
 def name_of(path: Path) -> str:

@@ -14,6 +14,7 @@ from ...engine.core.errors import InputError, unknown
 from ...engine.core.progress import Progress
 from ...engine.core.run import Run
 from ...engine.core.scenario import Scenario
+from ...engine.core.stored import MOST_BYTES
 from ...engine.teaching.lesson import read_lesson
 from ...engine.teaching.rehearsal import scenarios_of
 from ...engine.teaching.rounds import ROUNDS
@@ -60,7 +61,7 @@ def list_contents() -> Response:
 @blueprint.post("/lessons")
 def upload() -> Response:
     """The body is the file. It is kept only if it passes its checks."""
-    content = request.get_data()[: sharing.MOST_BYTES + 1]
+    content = request.get_data()[: MOST_BYTES + 1]
     try:
         _bundle(content)
         return jsonify(name=services().shelf.add(content))

@@ -9,6 +9,7 @@ from ...engine.core.run import Run
 from ...engine.labs import get_lab
 from ...engine.studies import compare
 from ...engine.studies.compare import letter
+from ...engine.studies.divergence import first_difference
 from ..figures.comparison import comparison_figures
 from ..moments import Slide
 from .page import Report, Table, render
@@ -43,7 +44,7 @@ def comparison_report(
     ]
     rows.append(["Audit", *("passed" if run.audit.passed else "FAILED" for run in runs)])
     files = {name: to_csv(table) for name, table in comparison_tables(runs, other).items()}
-    divergence = compare.first_difference(runs[0], runs[other])
+    divergence = first_difference(runs[0], runs[other])
     return render(
         Report(
             title=title or f"{lab.title}: a comparison of {len(runs)} runs",

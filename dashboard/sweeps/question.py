@@ -92,7 +92,7 @@ class Question:
         for axis in axes:
             if axis.option not in options:
                 raise unknown(f"{self.base.lab} option", axis.option, options, "vary")
-            for value in axis.values if options[axis.option].is_source else ():
+            for value in axis.values if axis.option == "source" else ():
                 require_shared(value, get_lab(self.base.lab).samples, "vary")
         return axes
 

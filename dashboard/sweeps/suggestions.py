@@ -90,7 +90,7 @@ def _is_valid(base: Scenario, name: str, value: str) -> bool:
 
 def _candidates(base: Scenario, name: str) -> str:
     option, value, kind = base.options()[name], getattr(base, name), base.value_type(name)
-    if option.is_source:
+    if name == "source":
         own = [entry.reference for entry in library.entries(base.lab)]
         return "|".join(list(dict.fromkeys([base.source, *own, *get_lab(base.lab).samples]))[:3])
     if option.choices:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from ..engine.core.home import write_file
 from ..engine.studies import compare as study
+from ..engine.studies.divergence import first_difference
 from .runs import FilePath, Run
 
 if TYPE_CHECKING:
@@ -26,7 +27,7 @@ class Comparison:
         self._runs = [run._run for run in runs]
         self.metrics: pd.DataFrame = study.metric_table(self._runs)
         self.jobs: pd.DataFrame = study.job_changes(*self._runs[:2])
-        self.first_difference = study.first_difference(*self._runs[:2])
+        self.first_difference = first_difference(*self._runs[:2])
 
     def by(self, column: str) -> pd.DataFrame:
         """Who gains and loses, by "user" or by "size"."""

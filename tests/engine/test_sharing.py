@@ -66,7 +66,7 @@ def test_a_malformed_link(query, cause):
         (b'version = 1\nlab = "x"', "no lab 'x'"),
         (b"version = 1", "Input is missing"),
         (b"\xff\xfe\x00", "not UTF-8"),
-        (b"version = 1\nx = " + b"[" * 5000, "not valid TOML"),
+        (b"version = 1\nx = " + b"[" * 5000, "nested deeper"),
     ],
     ids=range(7),
 )

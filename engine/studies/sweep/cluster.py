@@ -51,22 +51,12 @@ class Parcel(WorkerPlugin):
         shutil.rmtree(self.folder, ignore_errors=True)
 
 
-def _sources(scenario: Scenario) -> dict[str, str]:
-    """The options that name a file which a worker does not have."""
-    samples, settings = get_lab(scenario.lab).samples, scenario.settings()
-    return {
-        name: str(settings[name])
-        for name, option in scenario.options().items()
-        if option.is_source and name in settings and settings[name] not in samples
-    }
-
-
 def _run_remotely(parcels: tuple[str, ...], scenario: Scenario) -> Outcome:
     held: list[Any] = [get_worker().plugins[name] for name in parcels]
     if held[0].engine != engine_digest():
         return Outcome(error=f"Its worker runs another version of the engine. {_INSTALL}")
     paths = {source: path for parcel in held for source, path in parcel.paths.items()}
-    local = scenario.replace(**{name: paths[text] for name, text in _sources(scenario).items()})
+    local = scenario.replace(source=paths.get(scenario.source, scenario.source))
     try:
         return run_cell(local, held[0].progress)
     except Cancelled:
@@ -109,8 +99,9 @@ class Cluster:
     def _send(self, tasks: Tasks) -> None:
         files = {}
         for scenario in tasks.values():
-            for source in set(_sources(scenario).values()) - self._sent:
-                found = locate(source, get_lab(scenario.lab).samples)
+            source, samples = scenario.source, get_lab(scenario.lab).samples
+            if source not in samples and source not in self._sent:
+                found = locate(source, samples)
                 assert found.path, "only a sample has no file"
                 files[source] = found.name, found.path.read_bytes()
                 self._sent.add(source)

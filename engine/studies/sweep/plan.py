@@ -69,8 +69,7 @@ class Plan:
         return name
 
     def show(self, option: str, value: Value) -> str:
-        is_source = self.base.options()[option].is_source
-        return display_name(spell(value)) if is_source else spell(value)
+        return display_name(spell(value)) if option == "source" else spell(value)
 
     def label(self, setting: Setting) -> str:
         pairs = zip(self.values, setting, strict=True)
