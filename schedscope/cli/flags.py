@@ -10,6 +10,11 @@ from ..engine.core.scenario import Scenario
 from ..engine.plugins import load_plugin
 from ..engine.sharing import as_text
 
+
+def flag(metavar: str, help: str) -> Any:
+    return typer.Option(metavar=metavar, help=help, show_default=False)
+
+
 SourceArgument = Annotated[
     str,
     typer.Argument(
@@ -35,6 +40,10 @@ PluginFlag = Annotated[
         help="Load your own policy, order, placement or predictor. May be repeated.",
     ),
 ]
+# Plug-ins are for the batch lab, but the others have always taken the flag.
+UnlistedPluginFlag = Annotated[
+    list[str] | None, typer.Option("--plugin", callback=_load_plugins, hidden=True)
+]
 
 
 def with_options(
@@ -54,7 +63,7 @@ def with_options(
     def run(**values: Any) -> None:
         command(**{k: v for k, v in values.items() if k not in names or v is not None})
 
-    flags = [_flag(scenario_type, name, hidden) for name in names]
+    flags = [_parameter(scenario_type, name, hidden) for name in names]
     parameters = [p.replace(kind=p.KEYWORD_ONLY) for p in (*own, *flags)]
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
@@ -62,9 +71,9 @@ def with_options(
     return run
 
 
-def _flag(scenario_type: type[Scenario], name: str, hidden: bool) -> inspect.Parameter:
+def _parameter(scenario_type: type[Scenario], name: str, hidden: bool) -> inspect.Parameter:
     option, kind = scenario_type.options()[name], scenario_type.value_type(name)
-    default, flag = scenario_type.model_fields[name].default, name.replace("_", "-")
+    default, dashed = scenario_type.model_fields[name].default, name.replace("_", "-")
     words = [option.help]
     if option.choices:
         words.append(f"One of: {', '.join(option.allowed())}.")
@@ -73,11 +82,11 @@ def _flag(scenario_type: type[Scenario], name: str, hidden: bool) -> inspect.Par
     annotation: Any
     if kind is bool:
         annotation = Annotated[
-            bool | None, typer.Option(f"--{flag}/--no-{flag}", help=option.help, hidden=hidden)
+            bool | None, typer.Option(f"--{dashed}/--no-{dashed}", help=option.help, hidden=hidden)
         ]
     else:
         metavar = "NAME" if option.choices else {int: "N", float: "X", str: "TEXT"}[kind]
-        declared = typer.Option(f"--{flag}", metavar=metavar, help=" ".join(words), hidden=hidden)
+        declared = typer.Option(f"--{dashed}", metavar=metavar, help=" ".join(words), hidden=hidden)
         annotation = Annotated[str | None, declared]
     return inspect.Parameter(
         name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation

@@ -10,6 +10,7 @@ import typer
 from ..engine.core.home import write_file
 from ..engine.traces import generator
 from ..engine.traces.generator import Recipe
+from .files import check_outputs
 
 
 def generate(
@@ -27,6 +28,7 @@ def generate(
     seed: int = Recipe.seed,
 ) -> None:
     """Write a synthetic job log."""
+    check_outputs([], out)
     if largest is None:
         largest = max(smallest, processors // 4)
     recipe = Recipe(jobs, processors, smallest, largest, load, runtime, spread, users, seed)

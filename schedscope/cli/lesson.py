@@ -8,8 +8,10 @@ import typer
 
 from ..engine.core.errors import InputError
 from ..engine.core.home import write_file
+from ..engine.core.stored import read_file
 from ..engine.core.units import plural
-from .flags import PluginFlag
+from .files import check_outputs
+from .flags import PluginFlag, flag
 from .output import say
 
 
@@ -18,17 +20,13 @@ def lesson(
         str | None,
         typer.Argument(metavar="[LESSON]", help="A lesson's name, or its .toml file."),
     ] = None,
-    export: Annotated[
-        Path | None, typer.Option(metavar="OUT.html", help="Write a file that plays offline.")
-    ] = None,
-    save: Annotated[
-        Path | None, typer.Option(metavar="OUT.toml", help="Write the lesson's file, to edit.")
-    ] = None,
+    export: Annotated[Path | None, flag("OUT.html", "Write a file that plays offline.")] = None,
+    save: Annotated[Path | None, flag("OUT.toml", "Write the lesson's file, to edit.")] = None,
     plugin: PluginFlag = None,
 ) -> None:
     """Check a lesson against the engine and print its answers. With no lesson, list them."""
     from ..dashboard.lessons.bundles import bundle, contents, handout
-    from ..dashboard.lessons.shelf import Shelf, name_of, read_file
+    from ..dashboard.lessons.shelf import Shelf, name_of
 
     shelf = Shelf()
     if source is None:
@@ -39,6 +37,8 @@ def lesson(
         return
     path = Path(source)
     is_file = source not in shelf.names() and (path.suffix or path.name != source)
+    check_outputs([], export, save)
+    check_outputs([source] if is_file else [], export)  # saving it over itself changes nothing
     content = read_file(path) if is_file else shelf.content(source)
     bundled = bundle(content)
     ready = json.loads(bundled)

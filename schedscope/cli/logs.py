@@ -14,24 +14,22 @@ from ..engine.sharing import open_scenario
 from ..engine.traces import archive, export, profile
 from ..engine.traces.load import default_processors, load_trace
 from ..engine.traces.options import FORMATS, TraceOptions
-from .flags import JsonFlag, SourceArgument, with_options
+from .files import check_outputs
+from .flags import JsonFlag, SourceArgument, flag, with_options
 from .output import intake_lines, print_json, progress_bar, say, warn
-from .simulate import refuse_to_overwrite
 
 
 def _inspect(
     source: SourceArgument,
     as_json: JsonFlag = False,
-    jobs: Annotated[
-        Path | None, typer.Option(metavar="OUT.csv", help="Write the jobs, as read.")
-    ] = None,
-    swf: Annotated[Path | None, typer.Option(metavar="OUT.swf", help="Write them as SWF.")] = None,
+    jobs: Annotated[Path | None, flag("OUT.csv", "Write the jobs, as read.")] = None,
+    swf: Annotated[Path | None, flag("OUT.swf", "Write them as SWF.")] = None,
     **options: Any,
 ) -> None:
     """Show how a job log is read, and what it holds."""
     scenario = open_scenario(source, "batch", options)
     assert isinstance(scenario, TraceOptions)
-    refuse_to_overwrite(scenario.source, jobs, swf)
+    check_outputs([source, scenario.source], jobs, swf)
     with progress_bar() as progress:
         trace = load_trace(scenario, progress)
     intake = profile.account(trace)

@@ -10,11 +10,13 @@ from typing import Any
 
 import numpy as np
 import rich.progress
+import typer
 from rich.console import Console
 from rich.table import Table
 
 from ..engine.core.intake import Intake
 from ..engine.core.progress import Progress
+from ..engine.core.scenario import Scenario
 from ..engine.core.units import count, plural
 
 
@@ -24,12 +26,31 @@ def printable(text: str) -> str:
 
 
 def say(text: str = "") -> None:
+    print(_encodable(printable(text)))
+
+
+def _encodable(text: str) -> str:
     encoding = sys.stdout.encoding or "utf-8"
-    print(printable(text).encode(encoding, "replace").decode(encoding))
+    return text.encode(encoding, "replace").decode(encoding)
 
 
 def warn(text: str) -> None:
     print(printable(text), file=sys.stderr)
+
+
+def exit_on_violations(violations: Sequence[str]) -> None:
+    for violation in violations:
+        warn(f"Audit: {violation}")
+    if violations:
+        raise typer.Exit(1)
+
+
+def audit_object(violations: Sequence[str]) -> dict[str, Any]:
+    return {"passed": not violations, "violations": violations}
+
+
+def scenario_object(scenario: Scenario) -> dict[str, Any]:
+    return {"lab": scenario.lab, **scenario.model_dump()}
 
 
 def print_json(value: Any) -> None:
@@ -57,8 +78,7 @@ def print_table(rows: Iterable[Sequence[str]], header: Sequence[str] = ()) -> No
     console = Console(markup=False, highlight=False, emoji=False, width=200)
     with console.capture() as captured:
         console.print(table)
-    encoding = sys.stdout.encoding or "utf-8"
-    sys.stdout.write(captured.get().encode(encoding, "replace").decode(encoding))
+    sys.stdout.write(_encodable(captured.get()))
 
 
 def intake_lines(intake: Intake) -> Iterator[str]:

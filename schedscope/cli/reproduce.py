@@ -10,11 +10,19 @@ from ..engine.core.export import to_csv
 from ..engine.core.home import write_file
 from ..engine.core.units import show
 from ..engine.studies.papers import all_papers, find_studies
+from ..engine.studies.papers.inputs import choose_input
 from ..engine.studies.papers.reproduction import Reproduction, measure_of, reproduce_all
 from ..engine.studies.papers.verdicts import spell_position
-from .flags import JsonFlag
-from .output import print_json, print_table, progress_bar, say, warn
-from .simulate import refuse_to_overwrite
+from .files import check_outputs
+from .flags import JsonFlag, flag
+from .output import (
+    audit_object,
+    exit_on_violations,
+    print_json,
+    print_table,
+    progress_bar,
+    say,
+)
 
 
 def reproduce(
@@ -24,20 +32,19 @@ def reproduce(
     ] = None,
     trace: Annotated[
         str | None,
-        typer.Option(metavar="SOURCE", help="Default: the paper's log if fetched, else a sample."),
+        flag("SOURCE", "Default: the paper's log if fetched, else a sample."),
     ] = None,
-    out: Annotated[
-        Path | None, typer.Option(metavar="POINTS.csv", help="Write a row for each point.")
-    ] = None,
+    out: Annotated[Path | None, flag("POINTS.csv", "Write a row for each point.")] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Rerun a paper's experiments and judge its claims. With no STUDY, list them."""
     if study is None:
         _list(as_json)
         return
-    refuse_to_overwrite(trace or "", out)
+    studies = find_studies(study)
+    check_outputs([trace, *(choose_input(each, trace).source for each in studies)], out)
     with progress_bar() as progress:
-        results = reproduce_all(find_studies(study), trace, progress)
+        results = reproduce_all(studies, trace, progress)
     if as_json:
         print_json({"studies": [_as_object(result) for result in results]})
     else:
@@ -45,11 +52,7 @@ def reproduce(
             _print(result)
     if out:
         write_file(out, to_csv(pd.concat([result.table() for result in results])))
-    violations = [violation for result in results for violation in result.violations]
-    for violation in violations:
-        warn(f"Audit: {violation}")
-    if violations:
-        raise typer.Exit(1)
+    exit_on_violations([violation for result in results for violation in result.violations])
 
 
 def _list(as_json: bool) -> None:
@@ -75,7 +78,7 @@ def _as_object(result: Reproduction) -> dict[str, Any]:
         "claims": result.claims(),
         "points": result.points(),
         "notes": result.study.notes,
-        "audit": {"passed": not result.violations, "violations": result.violations},
+        "audit": audit_object(result.violations),
     }
 
 

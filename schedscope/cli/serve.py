@@ -8,7 +8,7 @@ import typer
 from ..api import server
 from ..engine.core.errors import InputError
 from ..engine.traces.store import is_question
-from .flags import PluginFlag
+from .flags import PluginFlag, flag
 
 
 def serve(
@@ -22,7 +22,7 @@ def serve(
     lab: Annotated[str | None, typer.Option(help="The lab that reads SOURCE.")] = None,
     lesson: Annotated[
         list[Path] | None,
-        typer.Option(metavar="FILE.toml", help="A lesson for the Learn page. May be repeated."),
+        flag("FILE.toml", "A lesson for the Learn page. May be repeated."),
     ] = None,
     plugin: PluginFlag = None,
 ) -> None:

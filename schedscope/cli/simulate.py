@@ -8,7 +8,6 @@ from typing import Annotated, Any
 import typer
 
 from ..engine import sharing
-from ..engine.core.errors import InputError
 from ..engine.core.export import to_csv
 from ..engine.core.home import write_file
 from ..engine.core.lab import Lab
@@ -17,14 +16,25 @@ from ..engine.core.units import show
 from ..engine.labs import MODULES, execute, get_lab
 from ..engine.traces.export import run_evalys, run_swf
 from ..engine.traces.recorded import Comparison, compare_run
-from .flags import JsonFlag, PluginFlag, SourceArgument, with_options
-from .output import intake_lines, print_json, print_table, progress_bar, say, warn
+from .files import check_outputs
+from .flags import JsonFlag, PluginFlag, SourceArgument, UnlistedPluginFlag, flag, with_options
+from .output import (
+    audit_object,
+    exit_on_violations,
+    intake_lines,
+    print_json,
+    print_table,
+    progress_bar,
+    say,
+    scenario_object,
+    warn,
+)
 
 LOG_FLAGS = ("swf", "evalys", "recorded")  # these need a job log
 
-
-def _file(flag: str, metavar: str, help: str) -> Any:
-    return typer.Option(flag, metavar=metavar, help=help)
+_OwnSource = Annotated[
+    str, typer.Argument(metavar="SOURCE", help="A file, a sample's name or a .toml scenario.")
+]
 
 
 def lab_command(name: str) -> Callable[..., None]:
@@ -33,20 +43,18 @@ def lab_command(name: str) -> Callable[..., None]:
     def command(
         source: SourceArgument,
         as_json: JsonFlag = False,
-        jobs: Annotated[
-            Path | None, _file("--jobs", "OUT.csv", "Write a row for each job.")
-        ] = None,
+        jobs: Annotated[Path | None, flag("OUT.csv", "Write a row for each job.")] = None,
         report: Annotated[
-            Path | None, _file("--report", "OUT.html", "Write a report that replays offline.")
+            Path | None, flag("OUT.html", "Write a report that replays offline.")
         ] = None,
         save: Annotated[
-            Path | None, _file("--save", "SCENARIO.toml", "Write the scenario, to run it again.")
+            Path | None, flag("SCENARIO.toml", "Write the scenario, to run it again.")
         ] = None,
         swf: Annotated[
-            Path | None, _file("--swf", "OUT.swf", "Write the jobs as SWF, with simulated waits.")
+            Path | None, flag("OUT.swf", "Write the jobs as SWF, with simulated waits.")
         ] = None,
         evalys: Annotated[
-            Path | None, _file("--evalys", "OUT.csv", "Write the jobs as Batsim does, for evalys.")
+            Path | None, flag("OUT.csv", "Write the jobs as Batsim does, for evalys.")
         ] = None,
         recorded: Annotated[
             bool, typer.Option("--recorded", help="Compare with the start times in the log.")
@@ -55,8 +63,8 @@ def lab_command(name: str) -> Callable[..., None]:
         **options: Any,
     ) -> None:
         scenario = sharing.open_scenario(source, lab.name, options)
-        refuse_to_overwrite(scenario.source, jobs, report, save, swf, evalys)
-        refuse_to_overwrite(source, jobs, report, swf, evalys)  # a scenario may be saved again
+        check_outputs([scenario.source], jobs, report, save, swf, evalys)
+        check_outputs([source], jobs, report, swf, evalys)  # a scenario may be saved again
         with progress_bar() as progress:
             run = execute(scenario, progress)
             if jobs:
@@ -79,38 +87,41 @@ def lab_command(name: str) -> Callable[..., None]:
             warn(f"Note: {notice}")
         if as_json:
             record = {"recorded": comparison and comparison.summary()} if recorded else {}
-            print_json(as_object(run) | record)
+            print_json(_as_object(run) | record)
         else:
             _summarise(lab, run)
             if comparison:
                 _compare(comparison)
-        for violation in run.audit.violations:
-            warn(f"Audit: {violation}")
-        if not run.audit.passed:
-            raise typer.Exit(1)
+        exit_on_violations(run.audit.violations)
 
-    if lab.name != "batch":
-        signature = inspect.signature(command)
-        shared = [p for name, p in signature.parameters.items() if name not in LOG_FLAGS]
-        if lab.default_source:
-            shared[0] = shared[0].replace(default=lab.default_source)
-        command.__signature__ = signature.replace(parameters=shared)  # type: ignore[attr-defined]
-    command.__doc__ = lab.summary
+    _fit_to(lab, command)
     return with_options(command, lab.scenario_type)
 
 
-def refuse_to_overwrite(source: str, *outputs: Path | None) -> None:
-    for output in outputs:
-        if output and output.is_file() and Path(source).is_file() and output.samefile(source):
-            raise InputError(f"'{output}' is the input, and would be lost. Choose another name.")
+def _fit_to(lab: Lab[Any], command: Callable[..., None]) -> None:
+    """Give the command its lab's help, and only the flags that mean something there."""
+    signature = inspect.signature(command)
+    parameters = dict(signature.parameters)
+    if lab.name != "batch":
+        for name in LOG_FLAGS:
+            del parameters[name]
+        source = parameters["source"].replace(annotation=_OwnSource)
+        parameters["source"] = source.replace(default=lab.default_source or source.empty)
+        parameters["plugin"] = parameters["plugin"].replace(annotation=UnlistedPluginFlag)
+    fitted = signature.replace(parameters=list(parameters.values()))
+    command.__signature__ = fitted  # type: ignore[attr-defined]
+    width = max(map(len, lab.samples))
+    samples = (f"  {name:{width}}  {sample.title}" for name, sample in lab.samples.items())
+    # The backspace character keeps Click from filling the paragraph.
+    command.__doc__ = "\n".join([lab.summary, "", "\b", "Samples:", *samples])
 
 
-def as_object(run: Run) -> dict[str, Any]:
+def _as_object(run: Run) -> dict[str, Any]:
     return {
-        "scenario": {"lab": run.scenario.lab, **run.scenario.model_dump()},
+        "scenario": scenario_object(run.scenario),
         "input": run.input.summary(),
         "metrics": run.metrics,
-        "audit": {"passed": run.audit.passed, "violations": run.audit.violations},
+        "audit": audit_object(run.audit.violations),
         "simulate_seconds": run.simulate_seconds,
     }
 

@@ -8,7 +8,6 @@ from typing import Annotated, Any
 
 import typer
 
-from ..engine.core.errors import InputError
 from ..engine.core.export import to_csv
 from ..engine.core.home import write_file
 from ..engine.core.progress import Progress
@@ -23,41 +22,37 @@ from ..engine.studies.sweep.runner import Runner
 from ..engine.studies.sweep.search import Search
 from ..engine.studies.sweep.summary import choose_baseline, summary_table
 from ..engine.studies.sweep.sweep import Sweep
-from .flags import JsonFlag, PluginFlag, SourceArgument, with_options
-from .output import print_json, print_table, progress_bar, say, warn
-from .simulate import refuse_to_overwrite
+from .files import check_outputs
+from .flags import JsonFlag, PluginFlag, SourceArgument, flag, with_options
+from .output import print_json, print_table, progress_bar, say, scenario_object, warn
 
 MOST_SHOWN = 60  # rows of the table, and a tenth as many causes of failure
 INTERRUPTED = 130
 
 
-def _flag(metavar: str, help: str) -> Any:
-    return typer.Option(metavar=metavar, help=help, show_default=False)
-
-
 _VALUES = "a list (policy=fcfs,easy) or a range (fso=0..10, load=1..2:0.25, machine=64..1024:x2)"
-Windows = Annotated[int, _flag("N", "Repeat over N time windows; in the other labs, N seeds.")]
-Workers = Annotated[int | None, _flag("N", "Local processes. Default: one a core.")]
-Scheduler = Annotated[str | None, _flag("ADDRESS", "Run on this Dask scheduler's workers.")]
+Windows = Annotated[int, flag("N", "Repeat over N time windows; in the other labs, N seeds.")]
+Workers = Annotated[int | None, flag("N", "Local processes. Default: one a core.")]
+Scheduler = Annotated[str | None, flag("ADDRESS", "Run on this Dask scheduler's workers.")]
 Fresh = Annotated[bool, typer.Option("--fresh", help="Run again what earlier sweeps finished.")]
-Out = Annotated[Path | None, _flag("RESULTS.csv", "Write a row for each run.")]
-Report = Annotated[Path | None, _flag("OUT.html", "Write a report that works offline.")]
-LabName = Annotated[str | None, _flag("NAME", "Another lab than batch. Its own flags then apply.")]
+Out = Annotated[Path | None, flag("RESULTS.csv", "Write a row for each run.")]
+Report = Annotated[Path | None, flag("OUT.html", "Write a report that works offline.")]
+LabName = Annotated[str | None, flag("NAME", "The lab that reads SOURCE. Its own flags apply.")]
 
 
 def sweep(
     source: SourceArgument,
-    vary: Annotated[list[str], _flag("OPTION=VALUES", f"Values are {_VALUES}. May be repeated.")],
+    vary: Annotated[list[str], flag("OPTION=VALUES", f"Values are {_VALUES}. May be repeated.")],
     windows: Windows = 1,
     workers: Workers = None,
     scheduler: Scheduler = None,
     fresh: Fresh = False,
-    metric: Annotated[str | None, _flag("NAME", "The metric to compare.")] = None,
+    metric: Annotated[str | None, flag("NAME", "The metric to compare.")] = None,
     baseline: Annotated[
-        str | None, _flag("OPTION=VALUE", "What the others are paired with.")
+        str | None, flag("OPTION=VALUE", "What the others are paired with.")
     ] = None,
     out: Out = None,
-    summary: Annotated[Path | None, _flag("OUT.csv", "Write a row for each setting.")] = None,
+    summary: Annotated[Path | None, flag("OUT.csv", "Write a row for each setting.")] = None,
     report: Report = None,
     as_json: JsonFlag = False,
     lab: LabName = None,
@@ -69,7 +64,7 @@ def sweep(
     plan = plan_sweep(open_scenario(source, lab, options), list(map(parse_axis, vary)), windows)
     view = plan.metric(metric), choose_baseline(plan, baseline)
     result = Sweep(plan)
-    _check_outputs(source, result, out, summary, report)
+    check_outputs(_inputs(source, result), out, summary, report)
     _work(result.run, runner, lambda: result, out)
     if summary:
         write_file(summary, to_csv(summary_table(result, *view)))
@@ -88,8 +83,8 @@ def sweep(
 
 def search(
     source: SourceArgument,
-    vary: Annotated[list[str], _flag("OPTION=VALUES", f"The candidates: {_VALUES}.")],
-    goal: Annotated[list[str], _flag("'METRIC<=X'", "As in 'p95_wait<=2h'. May be repeated.")],
+    vary: Annotated[list[str], flag("OPTION=VALUES", f"The candidates: {_VALUES}.")],
+    goal: Annotated[list[str], flag("'METRIC<=X'", "As in 'p95_wait<=2h'. May be repeated.")],
     largest: Annotated[bool, typer.Option("--largest", help="Find the largest instead.")] = False,
     exhaustive: Annotated[bool, typer.Option("--exhaustive", help="Try every value.")] = False,
     windows: Windows = 1,
@@ -107,7 +102,7 @@ def search(
     runner, base = Runner(workers, scheduler, fresh), open_scenario(source, lab, options)
     goals = [parse_goal(text, get_lab(base.lab)) for text in goal]
     result = Search(base, list(map(parse_axis, vary)), goals, windows, largest, exhaustive)
-    _check_outputs(source, result.sweep, out, report)
+    check_outputs(_inputs(source, result.sweep), out, report)
     _work(result.run, runner, lambda: result.sweep, out)
     if report:
         from ..dashboard.report.sweeps import search_report
@@ -129,14 +124,8 @@ def for_every_lab(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
-def _check_outputs(source: str, result: Sweep, *outputs: Path | None) -> None:
-    """Before the work, which may take hours."""
-    for name in {source, *(scenario.source for scenario in result.plan.whole.values())}:
-        refuse_to_overwrite(name, *outputs)
-    for path in filter(None, outputs):
-        if path.is_dir() or not path.parent.is_dir():
-            fault = "it is a folder" if path.is_dir() else "its folder does not exist"
-            raise InputError(f"Cannot write {path}: {fault}. Choose another place.")
+def _inputs(source: str, result: Sweep) -> set[str]:
+    return {source, *(scenario.source for scenario in result.plan.whole.values())}
 
 
 def _work(
@@ -165,11 +154,8 @@ def _work(
 
 
 def _as_object(result: Sweep) -> dict[str, Any]:
-    base = result.plan.base
-    return {
-        "scenario": {"lab": base.lab, **base.model_dump()},
-        "runs": result.table().to_dict("records"),
-    }
+    runs = result.table().to_dict("records")
+    return {"scenario": scenario_object(result.plan.base), "runs": runs}
 
 
 def _print(result: Sweep, header: list[str], rows: list[list[str]], found: list[str]) -> None:

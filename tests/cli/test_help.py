@@ -1,7 +1,10 @@
-"""The list of commands is instant, and complete."""
+"""The list of commands is instant and complete, and the labs' commands are alike."""
 
+import re
 import subprocess
 import sys
+
+import pytest
 
 from schedscope.cli import COMMANDS
 from schedscope.engine.labs import all_labs
@@ -15,3 +18,22 @@ def test_help_lists_every_lab_and_imports_nothing_heavy():
     assert not imported & {"dash", "flask", "plotly", "pandas", "numpy", "scipy", "sklearn"}
     listed = {line.split()[0] for line in done.stdout.partition("Commands:\n")[2].splitlines()}
     assert listed == set(COMMANDS) >= {lab.command for lab in all_labs()}
+
+
+@pytest.mark.parametrize("lab", all_labs(), ids=lambda lab: lab.name)
+def test_a_labs_help_names_its_samples_and_the_shared_flags(cli, lab):
+    code, text, _ = cli(lab.command, "--help")
+    listed = re.findall(r"(?m)^    (\S+)  ", text.partition("Arguments:")[0])
+    assert (code, listed) == (0, list(lab.samples))
+    assert all(f"  --{flag} " in text for flag in ("json", "jobs", "report", "save", "seed"))
+    assert ("--plugin" in text) == ("--swf" in text) == (lab.name == "batch")
+
+
+def test_every_lab_takes_the_decimal_mark_by_name_or_as_itself():
+    kinds = [lab.scenario_type for lab in all_labs() if "decimal" in lab.scenario_type.options()]
+    assert len(kinds) >= 3
+    for kind in kinds:
+        point, dot, comma, mark = (
+            kind.parse({"source": "file", "decimal": text}) for text in ("point", ".", "Comma", ",")
+        )
+        assert point == dot != comma == mark

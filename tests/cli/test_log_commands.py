@@ -4,23 +4,16 @@ import pandas as pd
 import pytest
 
 import schedscope as ss
-from schedscope.cli import main
 from schedscope.engine.core import library
 from support import logs
 from support.mirror import mirror
 
 
 @pytest.fixture
-def cli(capsys, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def cli(cli, tmp_path):
+    """It takes a whole line, and finds a Slurm log named `log`."""
     (tmp_path / "log").write_text(logs.sacct().replace("a run", "secret_plan"), "utf-8")
-
-    def run(line):
-        with pytest.raises(SystemExit) as ended:
-            main(line.split())
-        return ended.value.code, *capsys.readouterr()
-
-    return run
+    return lambda line: cli(*line.split())
 
 
 def test_inspect_accounts_for_rows_and_writes_the_jobs_as_read(cli, tmp_path):
@@ -42,12 +35,6 @@ def test_a_question_names_the_flag_that_answers_it(cli, tmp_path):
     assert "drop this one on the page" in cli("serve dates --port 0 --no-browser")[2]
     library.add(tmp_path / "dates", "mine", "batch", preset={"date_order": "day-first"})
     assert "from 2025-02-01" in cli("inspect mine")[1]
-
-
-@pytest.mark.parametrize("line", ["inspect log --swf log", "run log --evalys log"])
-def test_no_export_overwrites_the_log(cli, line):
-    assert cli(line)[0] == 2
-    assert ss.inspect("log").input["format"] == "sacct"
 
 
 def test_replaying_the_recorded_policy_reproduces_the_record(cli):

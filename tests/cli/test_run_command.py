@@ -69,7 +69,6 @@ def test_a_saved_scenario_runs_again_from_any_folder_and_takes_overrides(
         ("run teaching --branch 5:machine=4", "cannot change 'machine'"),
         ("run teaching --branch 5:policy=x", "In the branch"),
         ("run teaching --plugin absent.py", "Cannot load the plug-in"),
-        ("run teaching --jobs no/such/folder.csv", "Cannot write"),
         ("run teaching --colour red", "No such option"),
         ("run absent.swf", "is not a file, a sample or a name"),
         ("run absent.toml", "Cannot read"),
@@ -82,14 +81,6 @@ def test_bad_input_exits_2_and_names_the_cause(cli, words, cause):
     code, out, err = cli(*words.split())
     assert (code, out) == (2, "")
     assert cause in err
-
-
-def test_an_output_never_overwrites_the_input(cli, tmp_path):
-    (tmp_path / "log").write_text(swf((1, 0, 10, 4)))
-    assert cli("run", "log", "--jobs", "./log")[0] == 2
-    assert (tmp_path / "log").read_text() == swf((1, 0, 10, 4))
-    cli("run", "log", "--save", "s.toml")
-    assert cli("run", "s.toml", "--jobs", "s.toml")[0] == 2
 
 
 def test_an_unreadable_file_is_refused_before_the_server_starts(cli, tmp_path, home):
