@@ -4,14 +4,13 @@ import re
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
+from ..core.arrays import Floats, Ints
 from ..core.errors import InputError, unknown
 from ..core.units import duration, number
 from ..tables import Content, Table, key, parse_number
 from ..tables.dates import parse_date
 from ..tables.durations import unit_in
-from .noise import Floats
 
 VALUES = ("inflow", "ingest", "value", "rate", "bytes", "volume", "amount", "traffic")
 _CLOCKS = ("timestamp", "datetime", "date", "time", "t", "ts", "epoch", "start")
@@ -28,8 +27,8 @@ _JITTER = 0.25  # of a step: months differ in length, and samplers run late
 class Timing:
     """Row `order[i]` of the table belongs in step `slots[i]`."""
 
-    order: NDArray[np.int64]
-    slots: NDArray[np.int64]
+    order: Ints
+    slots: Ints
     seconds: float | None = None
 
 
@@ -72,9 +71,7 @@ def value_column(table: Table, clock: str | None) -> str:
 def drop_total(table: Table, clock: str) -> None:
     """A spreadsheet's last row may hold the sum, with a word in place of the time."""
     if key(table.texts(clock)[-1]) in ("total", "grandtotal", "sum", "mean", "average"):
-        table.skipped.setdefault("row of totals", []).append(int(table.lines[-1]))
-        table.columns = {name: cells[:-1] for name, cells in table.columns.items()}
-        table.lines = table.lines[:-1]
+        table.skip([-1], "row of totals")
 
 
 def timing_by_line(table: Table, content: Content) -> Timing:

@@ -6,8 +6,9 @@ from functools import lru_cache
 import numpy as np
 import scipy  # its subpackages load when first used
 
+from ..core.arrays import Floats
 from .hurst import SHORTEST, estimate
-from .noise import Floats, autocorrelation
+from .noise import autocorrelation
 
 WINDOW = 2048  # the most values that a forecast looks back on
 Z95 = 1.959964

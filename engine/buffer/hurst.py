@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import scipy  # its subpackages load when first used
 
-from .noise import Floats
+from ..core.arrays import Floats
 
 SMALLEST_BLOCK = 16
 SHORTEST = 4 * SMALLEST_BLOCK  # R/S needs two block lengths, and the longer must fit twice

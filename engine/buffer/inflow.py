@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..core.arrays import Floats
 from ..core.intake import Intake
 from .measures import MEASURES, Measure
-from .noise import Floats, fractional_noise
+from .noise import fractional_noise
 from .samples import TELESCOPES
 from .scenario import BufferScenario
 

@@ -13,6 +13,7 @@ from ..core.run import Run
 from ..core.sources import locate
 from . import words
 from .audit import audit
+from .explain import explain
 from .inflow import Inflow, generate
 from .measured import read_series
 from .metrics import AMOUNTS, CURVES, METRICS
@@ -62,7 +63,7 @@ class BufferLab(Lab[S]):
         return audit(run)
 
     def explain(self, run: Run, job: int, at: float | None) -> Explanation:
-        return words.explain(run, job, at)
+        return explain(run, job, at)
 
     def findings(self, run: Run) -> list[str]:
         return words.findings(run)

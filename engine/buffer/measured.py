@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from ..core.arrays import Floats
 from ..core.errors import InputError
-from ..core.intake import Intake
 from ..core.progress import Progress
 from ..core.sources import Source
 from ..core.units import count, number, plural
@@ -13,10 +13,7 @@ from . import columns
 from .hurst import SHORTEST
 from .inflow import HOUR, Inflow
 from .measures import MEASURES, measure_in
-from .noise import Floats
 from .scenario import LARGEST, MOST_STEPS, BufferScenario
-
-_LINES_KEPT = 5
 
 
 def read_series(source: Source, scenario: BufferScenario, progress: Progress) -> Inflow:
@@ -62,7 +59,8 @@ def _read(source: Source, scenario: BufferScenario, progress: Progress) -> Inflo
         )
     values = values * measure.per_step(row_seconds)
     named = {"inflow": column} | ({"time": clock} if clock else {})
-    intake = _intake(table, named, "xlsx" if content.workbook else "table", len(values) - history)
+    kind = "xlsx" if content.workbook else "table"
+    intake = table.intake(format=kind, columns=named, selected=len(values) - history)
     step = row_seconds * scenario.combine
     return Inflow(values, history, step, measure, float(values.mean()), intake)
 
@@ -147,18 +145,3 @@ def _require_variety(table: Table, column: str, values: Floats) -> None:
             f"'{column}' never falls, so it may be a running total. If it is, turn on "
             "'cumulative': any running total has H near 1."
         )
-
-
-def _intake(table: Table, named: dict[str, str], kind: str, selected: int) -> Intake:
-    skipped = {reason: len(lines) for reason, lines in table.skipped.items()}
-    return Intake(
-        rows=len(table) + sum(skipped.values()),
-        jobs=len(table),
-        skipped=skipped,
-        adjusted={reason: len(lines) for reason, lines in table.adjusted.items()},
-        lines={why: at[:_LINES_KEPT] for why, at in (table.skipped | table.adjusted).items()},
-        notices=tuple(table.notices),
-        format=kind,
-        columns=named,
-        selected=selected,
-    )

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 
 import simpy
 
+from ..core.arrays import Floats
 from ..core.progress import Progress
-from .noise import Floats
 from .plant import Plant
 
 Process = Generator[simpy.Event, Any, None]

@@ -2,9 +2,8 @@
 
 import numpy as np
 import scipy  # its subpackages load when first used
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from ..core.arrays import Floats
 
 
 def autocorrelation(hurst: float, lags: int) -> Floats:

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..core.run import INTERVAL_COLUMNS, Kind, Reason, Resources
+from ..core.frames import interval_table
+from ..core.run import Kind, Reason, Resources
 from .inflow import Inflow
 from .ledger import Ledger
 from .plant import Plant
@@ -102,17 +103,17 @@ def intervals(jobs: pd.DataFrame, log: pd.DataFrame, reasons: tuple[Reason, ...]
         (jobs["island"] + 1, "copying", "processing", Kind.SETUP, "copy", "process"),
         (jobs["island"] + 1, "processing", "end", Kind.WORK, "process", "finish"),
     ):
-        cells = (
-            jobs.index,
-            row,
-            row + 1,
-            jobs[start],
-            jobs[end],
-            int(kind),
-            steps(opens),
-            steps(closes),
+        part = interval_table(
+            job=jobs.index,
+            lo=row,
+            hi=row + 1,
+            start=jobs[start],
+            end=jobs[end],
+            kind=int(kind),
+            born=steps(opens),
+            died=steps(closes),
         )
-        parts.append(pd.DataFrame(dict(zip(INTERVAL_COLUMNS, cells, strict=True))).dropna())
+        parts.append(part.dropna())
     return pd.concat(parts, ignore_index=True).astype({"born": int, "died": int})
 
 

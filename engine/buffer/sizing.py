@@ -12,10 +12,11 @@ import numpy as np
 import pandas as pd
 import scipy  # its subpackages load when first used
 
+from ..core.arrays import Floats
 from ..core.progress import Progress
 from .forecast import WINDOW, Z95
 from .inflow import Inflow, noisy
-from .noise import Floats, fractional_noise
+from .noise import fractional_noise
 from .paths import Paths
 from .plant import Plant
 from .scenario import BufferScenario, generated

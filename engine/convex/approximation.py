@@ -7,8 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..core.arrays import Floats, Ints
 from .gergov import Turn, colour, set_on_ledges
-from .instance import Floats, Instance, Ints
+from .instance import Instance
 from .plan import Plan, compact
 from .relaxation import Relaxation, round_weights
 from .windows import Windows

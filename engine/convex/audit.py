@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..core.audit import double_bookings, first_few, held_intervals
+from ..core.audit import double_bookings, false_makespan, first_few, held_intervals
 from ..core.run import Run
 
 
@@ -70,12 +70,11 @@ def _lack(job: Any, nodes: set[int], kinds: str) -> str | None:
 
 def _figures(run: Run) -> Iterator[str]:
     last, metrics = run.jobs["end"].max(), run.metrics
-    slack, load = 1e-9 * last, metrics["lp_load"]
-    if abs(metrics["makespan"] - last) > slack:
-        yield f"The makespan is given as {metrics['makespan']:g} s, but work ends at {last:g} s."
-    if last < metrics["lower_bound"] - slack:
-        yield f"Work ends at {last:g} s, before the lower bound of {metrics['lower_bound']:g} s."
-    proved = max(_priced_load(run), run.jobs["time"].max())
+    slack, load = 1e-9 * last, _priced_load(run)
+    yield from false_makespan(run, slack)
+    if not abs(metrics["lp_load"] - load) <= slack:
+        yield f"L is given as {metrics['lp_load']:g} s, but the nodes' prices prove {load:g} s."
+    proved = max(load, run.jobs["time"].max())
     if metrics["lower_bound"] > proved + slack:
         yield f"The lower bound is {metrics['lower_bound']:g} s, but only {proved:g} s is proved."
     if factor := run.facts["guarantee"]:

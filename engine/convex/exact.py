@@ -17,10 +17,10 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 import scipy  # its subpackages load when first used
 
+from ..core.arrays import Floats, Ints
 from ..core.errors import InputError
 from ..core.progress import Progress
 from .diversion import stdout_to_stderr
-from .instance import Floats, Ints
 from .plan import Plan, compact
 from .windows import Windows
 

@@ -3,9 +3,10 @@
 import numpy as np
 
 from ..core.run import Run
-from ..core.units import duration, number, percent, plural
+from ..core.units import duration, listing, number, percent, plural
 from .instance import IO
 from .scenario import ConvexScenario
+from .sentences import CLOSE, WITHIN
 
 PLANNERS = {"lp": "the slides' method", "greedy": "greedy placement", "exact": "the exact solver"}
 
@@ -13,18 +14,18 @@ PLANNERS = {"lp": "the slides' method", "greedy": "greedy placement", "exact": "
 def findings(run: Run, scenario: ConvexScenario) -> list[str]:
     metrics, facts = run.metrics, run.facts
     planner = PLANNERS[facts["winner"] if scenario.algorithm == "best" else scenario.algorithm]
+    near = WITHIN if metrics["ratio"] < CLOSE else f"{number(metrics['ratio'])} times"
     standing = (
         "That meets the lower bound, so no schedule is shorter."
         if metrics["ratio"] == 1
-        else f"That is {number(metrics['ratio'])} times the lower bound of "
-        f"{duration(metrics['lower_bound'])}."
+        else f"That is {near} the lower bound of {duration(metrics['lower_bound'])}."
     )
     if scenario.algorithm == "exact" and metrics["ratio"] > 1 and not facts["timed_out"]:
         standing += " The search proves that no schedule is shorter."
     found = [
         f"With {planner}, {plural(len(run.jobs), 'job')} on a {'ring' if facts['ring'] else 'line'}"
-        f" of {plural(run.resources.count, 'node')} take {duration(metrics['makespan'])}. "
-        + standing,
+        f" of {plural(run.resources.count, 'node')} take{'s' * (len(run.jobs) == 1)} "
+        f"{duration(metrics['makespan'])}. {standing}",
         *warnings(run, scenario),
         _bottleneck(run),
         _phases(run) if scenario.algorithm in ("lp", "best") else None,
@@ -57,7 +58,7 @@ def _bottleneck(run: Run) -> str:
             f"The bottleneck is {kind} {priced[0]}: jobs that take {duration(load)} in all have "
             "no window without it."
         )
-    listed = ", ".join(map(str, priced[:-1])) + f" and {priced[-1]}"
+    listed = listing([str(node) for node in priced])
     where = f"nodes {listed}" if len(priced) <= 8 else f"a set of {len(priced):,} nodes"
     return (
         f"The bottleneck is {where}: however the jobs are placed, one of them carries at least "
@@ -85,7 +86,7 @@ def _rivals(run: Run) -> str:
     ends = [
         f"{duration(end)} with {PLANNERS[name]}" for name, end in run.facts["makespans"].items()
     ]
-    return f"The makespan is {', '.join(ends[:-1])} and {ends[-1]}."
+    return f"The makespan is {listing(ends)}."
 
 
 def _cost(run: Run) -> str:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .instance import Floats, Ints
+from ..core.arrays import Floats, Ints
 
 
 class Ledge(NamedTuple):

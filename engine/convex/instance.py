@@ -4,18 +4,15 @@ import json
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
+from ..core.arrays import Floats
 from ..core.errors import InputError
 from ..core.units import plural
-
-Ints = NDArray[np.int64]
-Floats = NDArray[np.float64]
 
 COMPUTE, IO = "C", "I"
 MOST_NODES = 1024
 MOST_JOBS = 5000
-SHORTEST, LONGEST = 1e-6, 1e9  # seconds; within these, adding a time always changes a sum
+SHORTEST, LONGEST = 1e-6, 1e9  # seconds
 
 
 @dataclass(frozen=True)

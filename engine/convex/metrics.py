@@ -3,8 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from ..core.arrays import Floats
 from ..core.lab import Metric
-from .instance import IO, Floats
+from .instance import IO
 from .solution import Solution
 
 METRICS = {

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..core.arrays import Floats, Ints
 from ..core.progress import Progress
-from .instance import Floats, Ints
 from .windows import Windows
 
 

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 import scipy  # its subpackages load when first used
 
-from .instance import Floats, Instance, Ints
+from ..core.arrays import Floats, Ints
+from .instance import Instance
 from .windows import Windows
 
 NOISE = 1e-9

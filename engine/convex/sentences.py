@@ -2,6 +2,9 @@
 
 from ..core.run import Reason
 
+CLOSE = 1.005  # a lesser ratio would be spelled as 1
+WITHIN = "within 0.5% of"
+
 _SPAN = "nodes {a:count} to {b:count}"
 _LEDGE = "The lowest ledge is at {c:duration}, over " + _SPAN
 _NOW = "The schedule now ends at {a:duration}."
@@ -96,4 +99,10 @@ REASONS |= {
     f"{name}, one node": Reason(kind, template.replace(_SPAN, "node {a:count}"))
     for name, (kind, template) in REASONS.items()
     if _SPAN in template
+}
+# The same, where the ratio is close to 1.
+REASONS |= {
+    f"{name}, close": Reason(kind, template.replace("{b:number} times", WITHIN))
+    for name, (kind, template) in REASONS.items()
+    if _RATIO in template
 }

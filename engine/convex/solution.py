@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass, field
 
+from ..core.arrays import Floats
 from ..core.progress import Progress
 from . import exact
 from .approximation import Approximation, approximate
-from .instance import Floats, Instance
+from .instance import Instance
 from .plan import Plan, greedy
 from .relaxation import Relaxation, relax
 from .windows import Windows, eligible

@@ -6,15 +6,15 @@ Jobs on ledges may overlap, so their intervals are of the kind PLAN until their 
 import numpy as np
 import pandas as pd
 
-from ..core.run import EVENT_COLUMNS, INTERVAL_COLUMNS, Kind
+from ..core.frames import NEVER, interval_table
+from ..core.run import EVENT_COLUMNS, Kind
 from .approximation import CROSSING, Approximation
 from .gergov import Ledge
 from .plan import Plan
-from .sentences import REASONS
+from .sentences import CLOSE, REASONS
 from .solution import Solution
 
 _CODES = {name: code for code, name in enumerate(REASONS)}
-_ALIVE = 2**31 - 1
 _EVENT_TYPES = dict.fromkeys(("time", "a", "b", "c"), float)
 
 
@@ -58,7 +58,7 @@ class Steps:
 
     def _show(self, job: int, window: int, start: float, kind: Kind = Kind.WORK) -> None:
         """From this step on, the job is here."""
-        box = [job, window, start, int(kind), self._step, _ALIVE]
+        box = [job, window, start, int(kind), self._step, NEVER]
         if old := self._shown.get(job):
             if old[:4] == box[:4]:
                 return
@@ -99,12 +99,12 @@ class Steps:
         size = self._windows.size
         if self._solution.instance.ring:
             self._say("cut", a=method.cut, b=(method.layer == CROSSING).sum())
-        self._ledges[Ledge(0, size, 0.0)] = [self._step, _ALIVE]
+        self._ledges[Ledge(0, size, 0.0)] = [self._step, NEVER]
         for ledge, job, added in method.turns:
             first, last = ((method.cut + node) % size for node in (ledge.left, ledge.right - 1))
             self._say("ledge" if job >= 0 else "lost", job, first, last, ledge.level)
             self._ledges[ledge][1] = self._step
-            self._ledges |= {new: [self._step, _ALIVE] for new in added}
+            self._ledges |= {new: [self._step, NEVER] for new in added}
             if job >= 0:
                 self._show(job, method.plan.window[job], ledge.level, Kind.PLAN)
         for life in self._ledges.values():
@@ -162,6 +162,8 @@ class Steps:
             name = f"{solution.winner} {name}"
         elif algorithm == "exact" and name == "ratio":
             name = "optimal"
+        if bound != makespan < CLOSE * bound:
+            name += ", close"
         if solution.timed_out:
             self._say("timed out", -1, makespan, solution.gap, solution.stages[-1].bound)
         else:
@@ -174,7 +176,9 @@ class Steps:
         job, window, _, kind, born, died = boxes.T.astype(int)
         lo, start = self._windows.first[window], boxes[:, 2]
         hi, died = lo + self._windows.length[window], died.clip(max=len(self._events))
-        columns = job, lo, hi, start, start + self._times[job], kind, born, died
-        whole = pd.DataFrame(dict(zip(INTERVAL_COLUMNS, columns, strict=True)))
+        end = start + self._times[job]
+        whole = interval_table(
+            job=job, lo=lo, hi=hi, start=start, end=end, kind=kind, born=born, died=died
+        )
         wrapped = whole[hi > size].assign(lo=0, hi=hi[hi > size] - size)
         return pd.concat([whole.assign(hi=hi.clip(max=size)), wrapped], ignore_index=True)

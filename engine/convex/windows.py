@@ -9,8 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ..core.arrays import Floats, Ints
 from ..core.errors import InputError
-from .instance import IO, Floats, Instance, Ints, Job
+from .instance import IO, Instance, Job
 
 MOST_WINDOWS = 300_000
 MOST_CELLS = 80_000_000  # windows times nodes, which the linear program's time follows

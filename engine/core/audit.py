@@ -25,6 +25,21 @@ def held_intervals(run: Run) -> pd.DataFrame:
     return held[held["died"] >= len(run.events)] if run.clock == "steps" else held
 
 
+def false_makespan(run: Run, slack: float) -> list[str]:
+    """The makespan is when the last job ends, and that is not before the lower bound."""
+    last, makespan, bound = (
+        run.jobs["end"].max(),
+        run.metrics["makespan"],
+        run.metrics["lower_bound"],
+    )
+    found = []
+    if not abs(makespan - last) <= slack:
+        found.append(f"The makespan is given as {makespan:g} s, but work ends at {last:g} s.")
+    if not bound <= last + slack:
+        found.append(f"Work ends at {last:g} s, before the lower bound of {bound:g} s.")
+    return found
+
+
 def double_bookings(run: Run) -> list[str]:
     """No resource is held twice at once, and none lies outside the machine."""
     held = held_intervals(run)

@@ -1,7 +1,11 @@
 """The account of what happened to each row of an input."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Self
+
+LINES_KEPT = 10
+Lines = Mapping[str, Sequence[int]]  # reason -> line numbers
 
 
 @dataclass(frozen=True)
@@ -17,6 +21,18 @@ class Intake:
     format: str = ""
     columns: dict[str, str] = field(default_factory=dict)  # our field -> the file's column
     selected: int | None = None
+
+    @classmethod
+    def by_line(cls, jobs: int, skipped: Lines, adjusted: Lines, **more: Any) -> Self:
+        """From every line that was skipped or adjusted."""
+        return cls(
+            rows=jobs + sum(map(len, skipped.values())),
+            jobs=jobs,
+            skipped={reason: len(lines) for reason, lines in skipped.items()},
+            adjusted={reason: len(lines) for reason, lines in adjusted.items()},
+            lines={why: sorted(at)[:LINES_KEPT] for why, at in {**skipped, **adjusted}.items()},
+            **more,
+        )
 
     def summary(self) -> dict[str, Any]:
         """The `input` object of `--json`."""

@@ -61,6 +61,13 @@ def plural(value: float, noun: str) -> str:
     return f"{count(value)} {noun}{'' if value == 1 else 's'}"
 
 
+def listing(items: Sequence[str], most: int | None = None) -> str:
+    """`a, b and c`, or past `most` items, `a, b and 7 more`."""
+    if most is not None and len(items) > most:
+        items = [*items[:most], f"{count(len(items) - most)} more"]
+    return " and ".join(filter(None, (", ".join(items[:-1]), *items[-1:])))
+
+
 UNITS: dict[str, Callable[[float], str]] = {
     "count": count,
     "number": number,

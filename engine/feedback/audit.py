@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from ..core.audit import double_bookings, first_few
+from ..core.audit import double_bookings, false_makespan, first_few
 from ..core.run import Run
 from .fleet import State
 from .record import Post
@@ -121,7 +121,4 @@ def _totals(run: Run, slack: float) -> Iterator[str]:
     if metrics["unfinished"] != ends.isna().sum():
         yield f"{ends.isna().sum()} tasks are undone, but {metrics['unfinished']} are reported."
     if ends.notna().all():
-        if not abs(metrics["makespan"] - ends.max()) <= slack:
-            yield f"The makespan is {metrics['makespan']:g} s, but work ends at {ends.max():g} s."
-        if ends.max() < metrics["lower_bound"] - slack * len(ends):  # each time is rounded
-            yield f"Work ends at {ends.max():g} s, under the bound, {metrics['lower_bound']:g} s."
+        yield from false_makespan(run, slack + 1e-9 * len(ends))  # each task's time is rounded

@@ -7,9 +7,11 @@ from dataclasses import dataclass, field
 
 import simpy
 
-from .network import Network, after
+from ..core.frames import NEVER
+from .clock import SECOND, Stopwatch, after, ticks
+from .network import Network
 from .reasons import Step
-from .record import NEVER, SECOND, Copy, Message, Post, Record, Stopwatch, ticks
+from .record import Copy, Message, Post, Record
 from .scenario import FeedbackScenario
 
 
@@ -127,6 +129,7 @@ class Central:
         step = self._record.step
         for job in sorted(contact.holds, reverse=True):
             contact.holds.pop(job).returned = self._env.now
+            self._record.returned.add(job)
             del self._holder[job]
             self._tasks[job] = step
             self._tasks.move_to_end(job, last=False)

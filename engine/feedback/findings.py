@@ -4,12 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ..core.frames import NEVER
 from ..core.run import Run
-from ..core.units import count, duration, number, percent, plural
-from .fleet import State
+from ..core.units import count, duration, listing, number, percent, plural
 from .metrics import IDLE_CAUSES
+from .outages import outages
 from .reasons import Step
-from .record import NEVER, Post
+from .record import Post
 from .scenario import FeedbackScenario
 
 MOST_NAMED = 6
@@ -20,14 +21,9 @@ def findings(run: Run, scenario: FeedbackScenario) -> list[str]:
         *(what_is_left(run) or [_outcome(run)]),
         *_idleness(run, scenario),
         *_batches(run, scenario),
-        *_recoveries(run),
+        *_recoveries(run, scenario),
         *_waste(run),
     ]
-
-
-def _some(items: list[str]) -> str:
-    more = f" and {count(len(items) - MOST_NAMED)} more" if len(items) > MOST_NAMED else ""
-    return ", ".join(items[:MOST_NAMED]) + more
 
 
 def what_is_left(run: Run) -> list[str]:
@@ -36,15 +32,16 @@ def what_is_left(run: Run) -> list[str]:
         return []
     return [
         f"No processor is left to work, so the run ends at {duration(run.facts['until'])} with "
-        f"{count(len(left))} of {plural(len(run.jobs), 'task')} undone: {_some(left)}. Revive a "
-        "processor, or let one join."
+        f"{count(len(left))} of {plural(len(run.jobs), 'task')} undone: "
+        f"{listing(left, MOST_NAMED)}. Revive a processor, or let one join."
     ]
 
 
 def _outcome(run: Run) -> str:
     makespan, bound = run.metrics["makespan"], run.metrics["lower_bound"]
+    last = f"last of {plural(len(run.jobs), 'task')}" if len(run.jobs) > 1 else "only task"
     return (
-        f"The last of {plural(len(run.jobs), 'task')} ends at {duration(makespan)}, "
+        f"The {last} ends at {duration(makespan)}, "
         f"{percent(max(0, makespan / bound - 1))} over the lower bound of {duration(bound)}."
     )
 
@@ -81,43 +78,34 @@ def _batches(run: Run, scenario: FeedbackScenario) -> Iterator[str]:
     if scenario.mode != "single" and len(batches):
         usual = batches.groupby("processor")["tasks"].median()
         sizes = [f"{number(size)} on {run.resources.names[row]}" for row, size in usual.items()]
-        yield f"The median batch is {_some(sizes)}."
+        yield f"The median batch is {listing(sizes, MOST_NAMED)}."
 
 
-def _recoveries(run: Run) -> Iterator[str]:
-    """When the scheduler learned of each failure, and when it gave up on a healthy processor."""
-    spells, events = run.tables["spells"], run.events
-    timeout, restart = Step.TIMEOUT.code, Step.RESTARTED.code
-    news = events[events["reason"].isin([timeout, restart])]
-    stops = spells[spells["action"].isin(["fail", "pause"]) & (spells["step"] < NEVER)]
-    for stop in stops.head(MOST_NAMED).itertuples():
-        later = spells[(spells["processor"] == stop.processor) & (spells.index > stop.Index)]
-        resumes = later.loc[later["state"] == State.UP, "start"].min()
-        noticed = news[(news["a"] == stop.processor) & (news.index > stop.step)]
-        if stop.action == "pause":
-            noticed = noticed[~(noticed["time"] > resumes + _longest_flight(run))]
-        what = f"{run.resources.names[stop.processor]} {stop.action}s at {duration(stop.start)}"
-        if noticed.empty:
+def _recoveries(run: Run, scenario: FeedbackScenario) -> Iterator[str]:
+    """When the scheduler learned of each outage, and when it gave up on a healthy processor."""
+    found = list(outages(run, scenario.keep_alive))
+    for processor, stops, noticed in found[:MOST_NAMED]:
+        events = listing([f"{action}s at {duration(time)}" for time, action in stops])
+        what = f"{run.resources.names[processor]} {events}"
+        if noticed is None:
             yield f"{what}, and the scheduler never notices."
         else:
-            first = noticed.iloc[0]
+            news = run.events.iloc[noticed]
             yield (
-                f"{what}. The scheduler notices {duration(first['time'] - stop.start)} later, and "
-                f"takes back {plural(first['b'], 'task')}."
+                f"{what}. The scheduler notices {duration(news['time'] - stops[0][0])} "
+                f"{'later' if len(stops) == 1 else 'after the pause'}, and takes back "
+                f"{plural(news['b'], 'task')}."
             )
-    timeouts = news[news["reason"] == timeout]
-    if alarms := int((~timeouts["a"].isin(stops["processor"])).sum()):
+    if len(found) > MOST_NAMED:
+        yield f"There are {count(len(found))} outages in all."
+    timeouts = run.events.index[run.events["reason"] == Step.TIMEOUT.code]
+    if alarms := len(set(timeouts) - {outage.noticed for outage in found}):
         yield (
             f"Late keep-alives raise {plural(alarms, 'false alarm')}, in which the scheduler gives "
             "up on a healthy processor. A longer timeout would avoid that."
         )
-    if late := int((spells["step"] == NEVER).sum()):
+    if late := int((run.tables["spells"]["step"] == NEVER).sum()):
         yield f"The run ends before {plural(late, 'event')} can happen."
-
-
-def _longest_flight(run: Run) -> float:
-    messages = run.tables["messages"]
-    return float((messages["arrives"] - messages["sent"]).max())
 
 
 def _waste(run: Run) -> Iterator[str]:

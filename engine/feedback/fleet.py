@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from ..core.arrays import Floats
 from .changes import parse_changes
 from .scenario import FeedbackScenario
 
@@ -79,13 +79,13 @@ class Fleet:
         return spells
 
 
-def time_in(spells: pd.DataFrame, until: float, since: float = 0) -> NDArray[np.float64]:
+def time_in(spells: pd.DataFrame, until: float, since: float = 0) -> Floats:
     """How much of each spell lies between two times."""
     start, end = np.clip([spells["start"], spells["end"]], since, until)
     return np.asarray(end - start)
 
 
-def lower_bound(spells: pd.DataFrame, sizes: NDArray[np.float64]) -> float:
+def lower_bound(spells: pd.DataFrame, sizes: Floats) -> float:
     """When the work would end with free messages and divisible tasks. Infinite if it cannot.
 
     It is never less than the largest task at the best pace that any processor has.

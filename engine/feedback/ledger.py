@@ -7,13 +7,15 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
+from ..core.frames import NEVER, interval_table, under_way
 from ..core.run import EVENT_COLUMNS, Kind, Resources, Run
+from .clock import SECOND
 from .fleet import Fleet
 from .metrics import measure, time_budget
 from .reasons import REASONS
-from .record import NEVER, SECOND, Copy, Record
+from .record import Copy, Record
 from .scenario import FeedbackScenario
 from .workload import Workload
 
@@ -38,7 +40,7 @@ def assemble(
 
     spells = spells.assign(step=record.turns + [NEVER] * (len(spells) - len(record.turns)))
     queued = pd.DataFrame(record.queued, columns=["job", "born", "died"])
-    queue_length = _level(queued["born"], queued["died"], np.arange(len(times)))
+    queue_length = under_way(queued["born"], queued["died"], np.arange(len(times)))
     gaps = _gaps(record, times, queue_length, until)
     tables = {
         "copies": copies,
@@ -57,8 +59,8 @@ def assemble(
     series = {
         "time": instants,
         "queue_length": queue_length[last_steps],
-        "idle": _level(gaps["start"], gaps["end"], instants),
-        "held_results": _level(jobs["received"], jobs["released"], instants),
+        "idle": under_way(gaps["start"], gaps["end"], instants),
+        "held_results": under_way(jobs["received"], jobs["released"], instants),
     }
     names = tuple(each.name for each in fleet.processors)
     return Run(
@@ -117,7 +119,8 @@ def _jobs(workload: Workload, copies: pd.DataFrame) -> pd.DataFrame:
 
 def _intervals(copies: pd.DataFrame, steps: int) -> pd.DataFrame:
     ran = copies[copies["start"].notna()].sort_values("start_step", ignore_index=True)
-    return ran[["job"]].assign(
+    return interval_table(
+        job=ran["job"],
         lo=ran["processor"],
         hi=ran["processor"] + 1,
         start=ran["start"],
@@ -144,11 +147,4 @@ def _gaps(
         in_flight=(joins - start) + (end - leaves),
         scheduler=(leaves - joins - empty).round(9).clip(0),
         no_tasks=empty,
-    )
-
-
-def _level(rises: ArrayLike, falls: ArrayLike, at: NDArray[Any]) -> NDArray[np.intp]:
-    """How many things have begun and not ended. NaN sorts last, and so never happens."""
-    return np.searchsorted(np.sort(rises), at, "right") - np.searchsorted(
-        np.sort(falls), at, "right"
     )

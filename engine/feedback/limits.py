@@ -6,8 +6,8 @@ import pandas as pd
 
 from ..core.errors import InputError
 from ..core.units import duration
+from .clock import SECOND, ticks
 from .fleet import State, time_in
-from .record import SECOND, ticks
 from .scenario import FeedbackScenario
 
 MOST_KEEP_ALIVES = 500_000

@@ -5,11 +5,12 @@ from collections.abc import Generator, Sequence
 
 import simpy
 
+from .clock import SECOND, Stopwatch, after, ticks
 from .fleet import Processor, State, Turn
 from .limits import Allowance
-from .network import Network, after
+from .network import Network
 from .reasons import Step
-from .record import SECOND, Copy, Gap, Message, Post, Record, Stopwatch, ticks
+from .record import Copy, Gap, Message, Post, Record
 from .scenario import FeedbackScenario
 
 
@@ -108,7 +109,8 @@ class Local:
             return
         if not self._finishing:
             takes = max(1, ticks(self._left * self._pace))
-            self._allowance.expect(self._index, self._env.now, self._env.now + takes)
+            if self._running.job not in self._record.returned:  # else another copy may end first
+                self._allowance.expect(self._index, self._env.now, self._env.now + takes)
             self._finishing = after(self._env, takes, self._finish)
         if self._rules.mode == "lookahead" and not self._request:
             self._look_ahead(self._running)

@@ -2,24 +2,16 @@
 
 from collections.abc import Callable, Iterator
 from itertools import repeat
-from typing import Any
 
 import numpy as np
-import simpy
 
 from ..core.randomness import noise_factors
+from .clock import after, ticks
 from .fleet import Fleet
-from .record import Message, Post, Record, ticks
+from .record import Message, Post, Record
 from .scenario import FeedbackScenario
 
 Receiver = Callable[[Message], None]
-
-
-def after(env: simpy.Environment, delay: float, action: Callable[[Any], None]) -> simpy.Event:
-    """Call `action` with the returned event once the delay has passed."""
-    timer = env.timeout(delay)
-    timer.callbacks.append(action)
-    return timer
 
 
 def _delays(scenario: FeedbackScenario) -> Iterator[float]:

@@ -1,21 +1,15 @@
-"""What a simulation writes down. Times are whole nanoseconds, so that ties are exact."""
+"""What a simulation writes down. Its times are in the clock's ticks."""
 
 import math
 from array import array
-from collections import deque
 from dataclasses import dataclass
 from enum import IntEnum
 
 import simpy
 
+from ..core.frames import NEVER
+from .clock import SECOND
 from .reasons import Step
-
-SECOND = 10**9
-NEVER = 2**31 - 1  # the step of what does not happen
-
-
-def ticks(seconds: float) -> int:
-    return round(seconds * SECOND)
 
 
 class Post(IntEnum):
@@ -71,18 +65,6 @@ class Gap:
     end: float = math.nan
 
 
-class Stopwatch:
-    """The mean time of the latest few tasks, or 0 before the first."""
-
-    def __init__(self, memory: int) -> None:
-        self._latest: deque[float] = deque(maxlen=memory)
-        self.mean = 0.0
-
-    def add(self, took: float) -> None:
-        self._latest.append(took)
-        self.mean = sum(self._latest) / len(self._latest)
-
-
 class Record:
     def __init__(self, env: simpy.Environment) -> None:
         self.env = env
@@ -95,6 +77,7 @@ class Record:
         self.queued: list[tuple[int, int, int]] = []  # job, and the steps of its stay in the queue
         self.waiting: list[tuple[int, int, int]] = []  # the same for a processor and its queue
         self.beliefs: list[tuple[int, int, float, bool]] = []  # step, processor, seconds, live
+        self.returned: set[int] = set()  # tasks that the scheduler has ever taken back
         self.turns: list[int] = []  # the step of each of the fleet's turns that took place
 
     def note(self, step: Step, job: int = -1, a: int = 0, b: float = 0, c: float = 0) -> int:

@@ -10,13 +10,14 @@ from ..core.memory import collector_paused
 from ..core.progress import Progress
 from ..core.run import Run
 from .central import Central
+from .clock import ticks
 from .fleet import Fleet, lower_bound
 from .ledger import assemble
 from .limits import Allowance
 from .local import Local
 from .network import Network
 from .reasons import Step
-from .record import Record, ticks
+from .record import Record
 from .scenario import FeedbackScenario
 from .workload import Workload, load
 

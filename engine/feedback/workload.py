@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ..core.arrays import Floats
 from ..core.errors import InputError, unknown
 from ..core.intake import Intake
 from ..core.randomness import noise_factors
@@ -25,7 +26,7 @@ SIZE = ("work", "cost", "runtime", "duration", "seconds", "elapsed", "time", "si
 
 class Workload(NamedTuple):
     ids: list[str]
-    sizes: NDArray[np.float64]
+    sizes: Floats
     intake: Intake
 
 
@@ -62,31 +63,18 @@ def _read(source: Source, column: str | None, decimal: str | None) -> Workload:
         columns["task"], ids = name, table.texts(name).tolist()
         _refuse(table, name, table.blank(name) | pd.Index(ids).duplicated(), "an id of its own")
 
-    kept, skipped = sizes > 0, dict(table.skipped)
-    if not kept.all():
-        skipped["size of 0"] = table.lines[~kept].tolist()
     if _ends_in_total(ids, sizes):
-        kept[-1] = False
-        skipped["row of totals"] = [*skipped.get("row of totals", ()), int(table.lines[-1])]
-    if not kept.any():
+        table.skip([-1], "row of totals")
+        sizes = sizes[:-1]
+    table.skip(np.flatnonzero(sizes == 0).tolist(), "size of 0")
+    if not len(table):
         raise InputError(f"'{table.name}' has no task with a size above 0. Add some.")
-    unused = [name for name in table.header if name not in columns.values()]
-    if unused:
-        table.note(f"These columns were not used: {', '.join(unused)[:300]}.")
-    intake = Intake(
-        rows=int(kept.sum()) + sum(map(len, skipped.values())),
-        jobs=int(kept.sum()),
-        skipped={reason: len(lines) for reason, lines in skipped.items()},
-        adjusted={reason: len(lines) for reason, lines in table.adjusted.items()},
-        lines={reason: lines[:10] for reason, lines in (skipped | table.adjusted).items()},
-        notices=tuple(table.notices),
-        format="task table",
-        columns=columns,
-    )
-    return Workload([ids[row] for row in np.flatnonzero(kept)], sizes[kept], intake)
+    table.note_unused(columns.values())
+    kept, intake = np.flatnonzero(sizes), table.intake(format="task table", columns=columns)
+    return Workload([ids[row] for row in kept], sizes[kept], intake)
 
 
-def _ends_in_total(ids: list[str], sizes: NDArray[np.float64]) -> bool:
+def _ends_in_total(ids: list[str], sizes: Floats) -> bool:
     """Among names, the word alone does not prove it: the figure has to add up too."""
     if len(ids) < 2 or not sizes[-1] or not TOTAL.fullmatch(ids[-1]):
         return False

@@ -10,7 +10,8 @@ from ..core.progress import Progress
 from ..core.run import Run
 from ..core.units import percent
 from ..workflow.listing import TITLES
-from .plans import faults, makespans, plan_workflows
+from .audit import faults
+from .plans import makespans, plan_workflows
 from .scenario import PipelineScenario
 
 

@@ -4,13 +4,10 @@ Task costs and transfers grow with an observation's data, so one plan serves for
 Times here are relative: HEFT's mean makespan is 1.
 """
 
-from collections.abc import Iterator
-
 import numpy as np
 import pandas as pd
 
 from ..core.progress import Progress
-from ..core.run import Run
 from ..workflow.generators import GENERATORS
 from ..workflow.listing import LIST_SCHEDULERS, heft
 from ..workflow.platform import Platform
@@ -18,7 +15,6 @@ from ..workflow.problem import Problem
 from .scenario import PipelineScenario
 
 VARIANTS = 16  # observations take turns at this many workflows
-_SLACK = 1e-9
 
 
 def plan_workflows(scenario: PipelineScenario, progress: Progress) -> dict[str, pd.DataFrame]:
@@ -52,17 +48,3 @@ def plan_workflows(scenario: PipelineScenario, progress: Progress) -> dict[str, 
 def makespans(tasks: pd.DataFrame) -> list[float]:
     spans: list[float] = tasks.groupby("workflow")["end"].max().tolist()
     return spans
-
-
-def faults(run: Run) -> Iterator[str]:
-    """The audit of the plans, from their tables."""
-    tasks, edges = run.tables["tasks"], run.tables["edges"]
-    arrives = tasks["end"].to_numpy()[edges["parent"]] + edges["transfer"]
-    for row in edges["child"][tasks["start"].to_numpy()[edges["child"]] < arrives - _SLACK]:
-        yield f"Task {tasks['task'][row]} starts before its data has arrived."
-    ordered = tasks.sort_values(["start", "end"])
-    free = ordered.groupby(["workflow", "processor"])["end"].shift()
-    for task in ordered["task"][ordered["start"] < free - _SLACK]:
-        yield f"Task {task} starts while its processor is busy."
-    if not np.allclose(run.facts["paces"], makespans(tasks)):
-        yield "The islands did not take as long as the plans of their workflows."

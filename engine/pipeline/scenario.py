@@ -19,6 +19,10 @@ def _workflow(label: str, text: str, **more: Any) -> Option:
     return Option(label, text, "Drain", applies=lambda s: s.by_workflows, **more)
 
 
+def _speeds(text: str) -> list[float]:
+    return [parse_number(part) for part in text.split(",")]
+
+
 class PipelineScenario(BufferScenario):
     processing: Annotated[
         str,
@@ -59,7 +63,7 @@ class PipelineScenario(BufferScenario):
     @field_validator("speeds")
     @classmethod
     def _check_speeds(cls, text: str) -> str:
-        speeds = [parse_number(part) for part in text.split(",")]
+        speeds = _speeds(text)
         if len(speeds) > MOST_PROCESSORS or not all(1e-6 <= speed <= 1e6 for speed in speeds):
             raise InputError(
                 f"'{text[:80]}' is not a list of speeds. Give up to {MOST_PROCESSORS} numbers "
@@ -70,7 +74,7 @@ class PipelineScenario(BufferScenario):
 
     @property
     def processor_speeds(self) -> list[float]:
-        return [parse_number(part) for part in self.speeds.split(",")]
+        return _speeds(self.speeds)
 
     @property
     def by_workflows(self) -> bool:

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
@@ -11,13 +11,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ..core.arrays import Floats
 from ..core.errors import InputError
+from ..core.intake import Intake
 from .dates import DATELESS, YEAR_LAST, date_orders, parse_date
 from .durations import SECONDS, TWO_PARTS, parse_duration, unit_in
 from .names import bracketed, is_blank, key
 from .numbers import decimal_marks, parse_number
 
-Floats = NDArray[np.float64]
 _SERIAL_1970 = 25569  # a spreadsheet counts days from 1900
 _SERIALS = (36526, 55153)  # the years 2000 to 2050
 
@@ -153,6 +154,22 @@ class Table:
     def note(self, notice: str) -> None:
         if notice not in self.notices:
             self.notices.append(notice)
+
+    def note_unused(self, used: Collection[str]) -> None:
+        if unused := [name for name in self.columns if name not in used]:
+            self.note(f"These columns were not used: {', '.join(unused)[:300]}.")
+
+    def skip(self, rows: list[int], reason: str) -> None:
+        """Take rows out, and account for them."""
+        if rows:
+            self.skipped.setdefault(reason, []).extend(self.lines[rows].tolist())
+            self.columns = {name: np.delete(cells, rows) for name, cells in self.columns.items()}
+            self.lines, self._coded = np.delete(self.lines, rows), {}
+
+    def intake(self, **more: Any) -> Intake:
+        """The account of the rows, once the columns have been read."""
+        notices = tuple(self.notices)
+        return Intake.by_line(len(self), self.skipped, self.adjusted, notices=notices, **more)
 
     def _counted_moments(self, column: str, unit: float | None) -> Floats:
         values = self.numbers(column, strict=False)

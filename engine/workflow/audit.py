@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..core.audit import double_bookings, first_few, held_intervals
+from ..core.audit import double_bookings, false_makespan, first_few, held_intervals
 from ..core.run import Run
 
 
@@ -42,10 +42,4 @@ def audit(run: Run) -> list[str]:
         f"{names[parent[edge]]} arrives at {there[edge]:g} s."
         for edge in np.flatnonzero(start[child] < there - slack)
     )
-
-    makespan, bound = run.metrics["makespan"], run.metrics["lower_bound"]
-    if abs(makespan - end.max()) > slack:
-        found.append(f"The makespan is given as {makespan:g} s, but work ends at {end.max():g} s.")
-    if end.max() < bound - slack:
-        found.append(f"The plan ends at {end.max():g} s, before the lower bound of {bound:g} s.")
-    return found
+    return found + false_makespan(run, slack)

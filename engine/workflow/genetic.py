@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..core.arrays import Ints
 from ..core.progress import Progress
 from ..core.run import Reason
-from .dag import Ints
 from .population import Evaluator, Population
 from .problem import Problem
 from .search import History, Stage

@@ -5,9 +5,9 @@ import re
 
 import numpy as np
 
+from ..core.arrays import Floats
 from ..core.errors import InputError
 from ..tables import parse_figures, parse_number
-from .dag import Floats
 from .platform import MOST_PROCESSORS
 
 SLOWEST, FASTEST = 1e-9, 1e24

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .dag import Dag, Floats
+from ..core.arrays import Floats
+from .dag import Dag
 from .problem import Plan, Problem
 from .timeline import Timeline
 

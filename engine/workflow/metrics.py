@@ -3,8 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from ..core.arrays import Floats
+from ..core.frames import under_way
 from ..core.lab import Metric
-from .dag import Floats
 from .problem import Plan, Problem
 from .waits import arrivals
 
@@ -68,14 +69,5 @@ def measure(problem: Problem, plan: Plan, executed: Floats) -> dict[str, float]:
 def curves(problem: Problem, plan: Plan) -> pd.DataFrame:
     sent, received = plan.end[problem.dag.parent], arrivals(problem, plan)
     time = np.unique(np.concatenate(([0.0], plan.start, plan.end, received)))
-
-    def passed(moments: Floats) -> np.ndarray:
-        return np.searchsorted(np.sort(moments), time, side="right").astype(float)
-
-    return pd.DataFrame(
-        {
-            "time": time,
-            "busy": passed(plan.start) - passed(plan.end),
-            "moving": passed(sent) - passed(received),
-        }
-    )
+    busy, moving = under_way(plan.start, plan.end, time), under_way(sent, received, time)
+    return pd.DataFrame({"time": time, "busy": busy, "moving": moving}, dtype=float)

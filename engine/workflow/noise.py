@@ -5,9 +5,9 @@ from collections.abc import Generator
 import numpy as np
 import simpy
 
+from ..core.arrays import Floats
 from ..core.progress import Progress
 from ..core.randomness import noise_factors
-from .dag import Floats
 from .problem import Plan, Problem
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .dag import Floats, Ints
+from ..core.arrays import Floats, Ints
 
 MOST_PROCESSORS = 1024
 ISLAND_SLOWDOWN = 10

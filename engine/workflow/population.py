@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .dag import Floats, Ints
+from ..core.arrays import Floats, Ints
 from .problem import Plan, Problem
 
 

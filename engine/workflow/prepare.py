@@ -5,11 +5,12 @@ from itertools import cycle, islice
 
 import numpy as np
 
+from ..core.arrays import Floats
 from ..core.errors import InputError
 from ..core.intake import Intake
 from ..core.run import Run
 from ..core.sources import Source, locate
-from .dag import Dag, Floats
+from .dag import Dag
 from .generators import generate, skew
 from .hardware import parse_links, parse_speeds
 from .platform import MOST_PROCESSORS, Platform

@@ -6,7 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from .dag import Dag, Floats, Ints
+from ..core.arrays import Floats, Ints
+from .dag import Dag
 from .platform import Platform
 
 

@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from ..core.run import INTERVAL_COLUMNS, Kind, Reason
-from .dag import Ints
+from ..core.arrays import Ints
+from ..core.frames import interval_table
+from ..core.run import Kind, Reason
 from .listing import ListPlan
 from .problem import Plan, Problem
 from .search import History
@@ -104,5 +105,13 @@ def search_steps(history: History) -> Steps:
 
 def _intervals(plan: Plan, tasks: Ints, born: Ints, died: int) -> pd.DataFrame:
     where, start, end = plan.processor[tasks], plan.start[tasks], plan.end[tasks]
-    columns = tasks, where, where + 1, start, end, int(Kind.WORK), born, died
-    return pd.DataFrame(dict(zip(INTERVAL_COLUMNS, columns, strict=True)))
+    return interval_table(
+        job=tasks,
+        lo=where,
+        hi=where + 1,
+        start=start,
+        end=end,
+        kind=int(Kind.WORK),
+        born=born,
+        died=died,
+    )

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .dag import Floats, Ints
+from ..core.arrays import Floats, Ints
 from .problem import Plan, Problem
 
 

@@ -5,6 +5,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -130,17 +131,9 @@ class Draft:
             self.data_in_seconds,
             self.processors,
         )
-        skipped = {reason: len(lines) for reason, lines in self.skipped.items()}
-        return dag, Intake(
-            rows=len(dag) + sum(skipped.values()),
-            jobs=len(dag),
-            skipped=skipped,
-            adjusted=dict(self.adjusted),
-            lines={reason: lines[:10] for reason, lines in self.skipped.items()},
-            notices=tuple(self.notices),
-            format=self.format,
-            columns=self.columns,
-        )
+        about = {"notices": tuple(self.notices), "format": self.format, "columns": self.columns}
+        intake = Intake.by_line(len(dag), self.skipped, {}, **about)
+        return dag, replace(intake, adjusted=dict(self.adjusted))  # edges have no line of their own
 
 
 def _width(cost: float | list[float]) -> str:

@@ -54,8 +54,7 @@ def read_task_table(content: Content) -> Draft:
         _read_edges(table, draft, parents)
     else:
         draft.notices.append("There is no 'parents' column, so the tasks are independent.")
-    if unused := [name for name in table.header if name not in draft.columns.values()]:
-        draft.notices.append(f"These columns were not used: {', '.join(unused)[:300]}.")
+    table.note_unused(draft.columns.values())
     draft.notices += table.notices
     draft.skipped = table.skipped
     draft.adjusted.update({reason: len(lines) for reason, lines in table.adjusted.items()})

@@ -9,7 +9,7 @@ from schedscope.cli import main
 from schedscope.engine import sharing
 from schedscope.engine.convex.lab import LAB
 from schedscope.engine.convex.scenario import ConvexScenario
-from schedscope.engine.core.run import Kind, Run
+from schedscope.engine.core.run import Kind
 from schedscope.engine.labs import execute
 from schedscope.engine.studies.papers import find_studies
 from schedscope.engine.studies.papers.verdicts import Results, Verdict
@@ -45,10 +45,9 @@ def test_every_step_is_a_sentence_and_shows_each_job_once_without_overlap(tmp_pa
         (folder := tmp_path / str(seed)).mkdir()
         source = saved(folder, random_instance(seed, jobs=(5, 6), nodes=(6, 12)))
         run = execute(ConvexScenario(source=source, algorithm=algorithm))
-        assert (
-            run.audit.passed and Run.from_plain(run.to_plain(), ConvexScenario).facts == run.facts
-        )
-        assert json.dumps(run.facts) and all(LAB.findings(run))
+        assert run.audit.passed
+        assert json.loads(json.dumps(run.facts, allow_nan=False)) == run.facts
+        assert "–" not in " ".join(LAB.findings(run))
         rows = list(run.intervals[run.intervals["kind"] == Kind.WORK].itertuples())
         for step in range(len(run.events)):
             assert "{" not in run.describe(step)
@@ -70,6 +69,16 @@ def test_explanations_name_the_job_in_the_way(run):
     assert "The bottleneck is I/O node 6" in " ".join(LAB.findings(run))
 
 
+@pytest.mark.parametrize("algorithm", ["lp", "best", "exact"])
+def test_a_near_miss_of_the_bound_is_not_called_one_times_it(tmp_path, algorithm):
+    jobs = [{"time": time, "compute": 1} for time in (1000, 1000, 2)]
+    source = saved(tmp_path, {"nodes": "CC", "jobs": jobs})
+    run = execute(ConvexScenario(source=source, algorithm=algorithm))
+    assert (run.metrics["makespan"], run.metrics["lower_bound"]) == (1002, 1001)
+    for words in LAB.findings(run)[0], run.describe(len(run.events) - 1):
+        assert "within 0.5% of the lower bound" in words
+
+
 def tampered(run, job, **changes):
     """The run with one job changed alike in its table and its final interval."""
     row, jobs, intervals = run.job_row(job), run.jobs.copy(), run.intervals.copy()
@@ -87,6 +96,7 @@ def tampered(run, job, **changes):
     [
         ({"start": 4, "end": 8}, "held twice"),
         ({"end": 8}, "is given 3 s but needs 4 s"),
+        ({"start": -9, "end": -5}, "before time 0"),
         ({"died": 0}, "runs 0 times"),
         ({"lo": 9, "first": 9, "hi": 12}, "does not hold its I/O node 12"),
         ({"compute": 3}, "holds 2 compute nodes but needs 3"),
@@ -109,6 +119,8 @@ def test_the_audit_catches_false_figures_and_a_wrapped_job_on_a_line(run):
     assert "work ends at 20 s" in verdict(run, {"makespan": 19})
     assert "only 15 s is proved" in verdict(run, {"lower_bound": 16})
     assert "before the lower bound" in verdict(run, {"lower_bound": 21})
+    assert "work ends at 20 s" in verdict(run, {"makespan": float("nan")})
+    assert "prices prove 15 s" in verdict(run, {"lp_load": 99})
     assert "more than doubles" in verdict(run, facts={"rounded_load": 31})
     assert "more than 6 times" in verdict(run, facts={"floors": [0, 91]})
     ring = execute(ConvexScenario(source="small-ring", algorithm="lp"))

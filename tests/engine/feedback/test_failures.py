@@ -89,6 +89,35 @@ def test_a_restart_is_noticed_before_the_timeout():
     assert steps_of(run, "timeout")["time"].tolist() == [28]
 
 
+@pytest.mark.parametrize(
+    ("events", "told"),
+    [
+        ("5:pause:P1;6:revive:P1", ["pauses at 5 s, and the scheduler never notices"]),
+        (
+            "5:pause:P1;6:fail:P1;8:revive:P1",
+            ["pauses at 5 s and fails at 6 s. The scheduler notices 4 s after the pause"],
+        ),
+        (
+            "5:pause:P1;6:revive:P1;6.5:fail:P1",
+            ["never notices", "fails at 6.5 s. The scheduler notices 30.5 s later"],
+        ),
+    ],
+)
+def test_each_outage_is_told_once_with_its_own_timeout_or_restart(events, told):
+    found = LAB.findings(audited(tasks=12, times="10,10", events=events))
+    about = [sentence for sentence in found if sentence.startswith("P1 ")]
+    assert all(words in sentence for words, sentence in zip(told, about, strict=True))
+    assert "false alarm" not in " ".join(found)
+
+
+def test_a_brief_pause_is_not_blamed_for_what_late_keep_alives_did():
+    links = {"latency": 4, "jitter": 4, "timeout": 11}
+    run = audited(tasks=20, times="10,10", events="5:pause:P1;6:revive:P1", **links)
+    timeouts, found = steps_of(run, "timeout"), " ".join(LAB.findings(run))
+    assert set(timeouts["a"]) == {0, 1}
+    assert "never notices" in found and f"raise {len(timeouts)} false alarms" in found
+
+
 def test_a_late_duplicate_is_ignored():
     # P1 pauses in task 1, which P2 then does again. P1 ends it at 100 + 7.
     run = audited(tasks=20, times="10,10", mode="single", events="5:pause:P1;100:revive:P1")

@@ -113,6 +113,11 @@ def test_a_run_that_could_not_be_foreseen_stops_at_the_limit(monkeypatch):
         audited(tasks=40, times="1", latency=20, events="1e5:fail:P1")
 
 
+def test_an_endless_copy_of_a_task_that_another_can_end_is_no_reason_to_refuse():
+    run = audited(tasks=12, times="10,10", events="5:pause:P1;50:revive:P1;51:slow:P1=1e6")
+    assert run.metrics["makespan"] < 200
+
+
 def test_a_long_outage_costs_no_keep_alives():
     run = audited(tasks=5, times="1", events="3:fail:P1;1e9:revive:P1")
     assert run.metrics["makespan"] > 1e9

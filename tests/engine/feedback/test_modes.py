@@ -4,7 +4,7 @@ import pytest
 
 from schedscope.engine.feedback.explain import explain_processor
 from schedscope.engine.feedback.lab import LAB
-from support.feedback import audited, batches
+from support.feedback import audited, batches, by_the_rules
 
 
 @pytest.fixture(scope="module")
@@ -62,6 +62,21 @@ def test_a_case_worked_by_hand():
     assert "request is on the link" in explain_processor(run, 1, 4.5)
     assert "batch is on the link" in explain_processor(run, 1, 5.5)
     assert "running task 3" in explain_processor(run, 1, 7)
+
+
+@pytest.mark.parametrize(
+    ("mode", "think", "sort"),
+    [("single", 0.93, True), ("batch", 0, True), ("batch", 1.93, True), ("batch", 1.93, False)],
+)
+def test_varied_tasks_start_where_and_when_the_rules_say(mode, think, sort):
+    times, latencies = [7.1, 1.3, 2.9, 0.7], [0.31, 1.7, 0.05, 0.83]
+    options = {"times": times, "latencies": latencies, "scheduler_time": think, "memory": 1}
+    jobs = audited(tasks=120, spread=0.5, mode=mode, sort=sort, **options).jobs
+    processors, starts = zip(
+        *by_the_rules(jobs["work"].tolist(), times, latencies, think, mode, sort), strict=True
+    )
+    assert tuple(jobs["processor"]) == processors
+    assert tuple(jobs["start"]) == pytest.approx(starts)
 
 
 def test_a_request_leaves_a_round_trip_early_but_not_before_its_batch_begins():

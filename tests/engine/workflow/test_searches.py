@@ -56,7 +56,11 @@ def test_the_memos_thousand_chromosomes_beat_heft_on_ten_tasks():
 
 @pytest.mark.parametrize("seed", range(1, 4))
 def test_best_reaches_the_optimum_from_other_seeds(seed):
-    assert plan(algorithm="best", seed=seed).metrics["makespan"] == 73
+    def stop_there(fraction, text):
+        progress.stopping = progress.curve[-1:] == [73]
+
+    progress = Progress(stop_there)
+    assert plan(progress=progress, algorithm="best", seed=seed).metrics["makespan"] == 73
 
 
 @settings(max_examples=40)
@@ -107,9 +111,10 @@ def test_each_step_shows_the_whole_plan_that_leads_at_it(algorithm):
 
 
 def test_past_the_memory_limit_drafts_are_thinned_and_the_last_is_kept(monkeypatch):
-    whole = plan("layered", algorithm="genetic")
+    options = {"algorithm": "genetic", "population": 40, "generations": 80}
+    whole = plan("layered", **options)
     monkeypatch.setattr(memory, "MOST_KEPT_TASKS", 1)
-    thinned = plan("layered", algorithm="genetic")
+    thinned = plan("layered", **options)
     assert whole.facts["drafts_dropped"] == 0 < thinned.facts["drafts_dropped"]
     assert 4 <= thinned.intervals["born"].nunique() <= memory.FEWEST_DRAFTS
     assert thinned.audit.passed and thinned.jobs.equals(whole.jobs)
