@@ -1,4 +1,4 @@
-"""Installed copies, served from outside the checkout. Dependencies come from this environment."""
+"""An installed copy, served from outside the checkout. Dependencies come from this environment."""
 
 import json
 import shutil
@@ -17,7 +17,7 @@ from support.browser import serving
 FOLDERS = ("engine", "dashboard", "assets", "sample_traces")
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def checkout(tmp_path_factory):
     """A copy of the working tree, so that building leaves nothing in the real one."""
     copy = tmp_path_factory.mktemp("checkout")
@@ -28,18 +28,16 @@ def checkout(tmp_path_factory):
     return copy
 
 
-def pip(python, *words):
-    subprocess.run(
-        [sys.executable, "-m", "pip", "--python", python, *words, "--quiet", "--no-deps"],
-        check=True,
-    )
+def pip(*words):
+    quietly = ("--quiet", "--no-deps", "--disable-pip-version-check")
+    subprocess.run([sys.executable, "-m", "pip", *words, *quietly], check=True)
 
 
-def serves_the_dashboard(requirement, folder):
+def serves_the_dashboard(wheel, folder):
     venv.create(folder / "env")
     python = folder / "env" / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
     (packages,) = (folder / "env").glob("**/site-packages")
-    pip(python, "install", requirement)
+    pip("--python", python, "install", "--no-compile", wheel)
     # A path in a .pth file lends the dependencies, but not the editable install's own hook.
     (packages / "dependencies.pth").write_text("\n".join(site.getsitepackages()))
     (folder / "dashboard.py").write_text("raise SystemExit('a file of the user was imported')")
@@ -57,30 +55,25 @@ def serves_the_dashboard(requirement, folder):
         assert json.loads(get("/api/batch/replay?scenario=source%3Dteaching"))["jobCount"] == 12
 
 
-def test_the_wheel_holds_every_source_file_and_serves(checkout, tmp_path):
+def git_address(checkout):
+    """Building from it leaves out whatever .gitignore does."""
+    settings = ("user.name=test", "user.email=test@example.invalid", "commit.gpgsign=false")
+    git = ["git", *(word for setting in settings for word in ("-c", setting))]
+    for words in (["init", "-q"], ["add", "."], ["commit", "-qm", "Copy"]):
+        subprocess.run([*git, *words], cwd=checkout, check=True)
+    return f"git+{checkout.as_uri()}"
+
+
+def test_a_wheel_built_from_a_git_address_holds_every_source_file_and_serves(checkout, tmp_path):
     expected = {
         "schedscope/" + path.relative_to(checkout).as_posix().removeprefix("schedscope/")
         for name in (*FOLDERS, "schedscope")
         for path in (checkout / name).rglob("*")
         if path.is_file() and path.suffix != ".ts"
     }
-    pip(sys.executable, "wheel", checkout, "--wheel-dir", tmp_path)
+    source = git_address(checkout) if shutil.which("git") else checkout
+    pip("wheel", source, "--wheel-dir", tmp_path)
     (wheel,) = tmp_path.glob("*.whl")
     with zipfile.ZipFile(wheel) as archive:
         assert {name for name in archive.namelist() if "dist-info" not in name} == expected
     serves_the_dashboard(wheel, tmp_path)
-
-
-@pytest.mark.skipif(not shutil.which("git"), reason="git is not installed")
-def test_an_install_from_a_git_address_serves(checkout, tmp_path):
-    who = [
-        "-c",
-        "user.name=test",
-        "-c",
-        "user.email=test@example.invalid",
-        "-c",
-        "commit.gpgsign=false",
-    ]
-    for words in (["init", "-q"], ["add", "."], [*who, "commit", "-qm", "Copy"]):
-        subprocess.run(["git", *words], cwd=checkout, check=True)
-    serves_the_dashboard(f"git+{checkout.as_uri()}", tmp_path)

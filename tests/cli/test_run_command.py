@@ -113,7 +113,8 @@ def test_the_samples_are_what_their_commands_make(cli, tmp_path):
     folder = ROOT / "sample_traces"
     lines = (folder / "README.md").read_text("utf-8").splitlines()
     commands = [line.split()[1:] for line in lines if line.startswith("schedscope generate")]
-    assert len(commands) == 4
+    by_hand = {"three-jobs.swf"}
+    assert {words[1] for words in commands} == {p.name for p in folder.glob("*.swf*")} - by_hand
     for words in commands:
         assert cli(*words)[0] == 0
         made, kept = (

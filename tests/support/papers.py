@@ -5,8 +5,8 @@ from schedscope.engine.studies.papers.reproduction import reproduce_all
 from schedscope.engine.studies.papers.verdicts import Results
 
 
-def reproduce(name, trace=None):
-    (result,) = reproduce_all(find_studies(name), trace)
+def reproduce(name, trace=None, **how):
+    (result,) = reproduce_all(find_studies(name), trace, **how)
     return result
 
 

@@ -85,9 +85,9 @@ def test_what_is_not_data_is_refused_with_its_cause(content, data, cause):
 @pytest.mark.parametrize(
     ("data", "cause"),
     [
-        (lambda: gzip.compress(b"1 2 3\n" * 10**6) * 400, "bomb|limit"),
+        (lambda: gzip.compress(b"1 2 3\n" * 10**6) * 40, "bomb"),
         (lambda: gzip.compress(b"7" * 10**6) * 900, "line longer"),
-        (lambda: gzip.compress(b"[" * 10**6) * 900, "bomb"),
+        (lambda: gzip.compress(b"[" * 10**6) * 300, "bomb"),
         (lambda: zipped({"xl/workbook.xml": bytes(40 * 10**6)}), "bomb"),
     ],
 )

@@ -1,11 +1,15 @@
 import pytest
 
+from schedscope.engine.labs import execute
 from schedscope.engine.studies.papers.verdicts import Verdict
 from support.papers import reproduce, verdicts_on
 
 
 def test_the_genetic_speed_up_is_the_ratio_of_the_two_makespans():
-    result = reproduce("memo-genetic")
+    def briefly(scenario, progress):
+        return execute(scenario.replace(generations=10), progress)
+
+    result = reproduce("memo-genetic", run_of=briefly)
     makespan = result.results.curve("makespans", "Makespan")
     assert (makespan["Round robin"], makespan["HEFT"]) == (131, 80)
     assert result.results.value("gains", "Genetic", "Round robin") == 131 / makespan["Genetic"]

@@ -30,7 +30,8 @@ def start(workers):
 
 @pytest.fixture(scope="module")
 def cluster():
-    with start(2) as cluster:
+    """With one worker, only its replacement can finish a sweep that kills it."""
+    with start(1) as cluster:
         yield cluster
 
 

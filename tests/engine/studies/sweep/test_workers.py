@@ -11,6 +11,7 @@ from schedscope.engine.core.errors import Cancelled, InputError
 from schedscope.engine.core.progress import Progress
 from schedscope.engine.studies.sweep import local, outcomes
 from schedscope.engine.studies.sweep.runner import Runner
+from schedscope.engine.workers.pool import Pool
 from support.sweeps import busy_log, finished, odd_orders, planned, write_log
 
 VARY = ("policy=fcfs,easy", "order=fifo,dies-once")
@@ -30,12 +31,17 @@ def stopping_after(count):
     return progress
 
 
-def test_processes_give_the_serial_rows_though_a_worker_is_killed(tmp_path, marker):
+def test_workers_take_over_a_long_sweep_and_give_the_serial_rows_though_one_is_killed(
+    tmp_path, marker, monkeypatch
+):
     base = busy_log(tmp_path)
-    serial = finished(planned(base, *VARY, windows=3)).table()
+    monkeypatch.setattr("loky.cpu_count", lambda: 2)
+    monkeypatch.setattr(local, "HEAD_START", threading.TIMEOUT_MAX)
+    serial = finished(planned(base, *VARY, windows=3), fresh=True).table()
     assert not marker.exists()
+    monkeypatch.setattr(local, "HEAD_START", 0)
     with ThreadPoolExecutor() as server:  # as from a request's thread
-        job = server.submit(finished, planned(base, *VARY, windows=3), workers=2, fresh=True)
+        job = server.submit(finished, planned(base, *VARY, windows=3), fresh=True)
         assert_frame_equal(job.result().table(), serial, check_exact=True)
     assert marker.exists()
     assert not serial["error"].any()
@@ -43,7 +49,8 @@ def test_processes_give_the_serial_rows_though_a_worker_is_killed(tmp_path, mark
 
 def test_a_cell_that_always_kills_its_worker_fails_alone(tmp_path, marker, monkeypatch):
     monkeypatch.setattr(local, "ATTEMPTS", 2)
-    sweep = finished(planned(busy_log(tmp_path), "order=fifo,dies,lifo"), workers=2)
+    sweep = planned(busy_log(tmp_path), "order=fifo,dies,lifo")
+    finished(sweep, backend=local.Processes(Pool(1)))
     assert sweep.table()["error"].tolist() == ["", local.DIED, ""]
 
 
@@ -96,17 +103,6 @@ def test_the_store_is_bounded(tmp_path, home, monkeypatch):
     monkeypatch.setattr(outcomes, "MOST_KEPT", 3)
     finished(planned(busy_log(tmp_path), "seed=1..5"))
     assert len(list(home.glob("sweeps/*"))) == 3
-
-
-def test_by_default_workers_take_over_once_a_sweep_proves_long(tmp_path, marker, monkeypatch):
-    monkeypatch.setattr("loky.cpu_count", lambda: 2)
-    monkeypatch.setattr(local, "HEAD_START", threading.TIMEOUT_MAX)
-    short = finished(planned(busy_log(tmp_path), *VARY), fresh=True)
-    assert not marker.exists()
-    monkeypatch.setattr(local, "HEAD_START", 0)
-    long = finished(planned(busy_log(tmp_path), *VARY), fresh=True)
-    assert marker.exists()
-    assert_frame_equal(long.table(), short.table())
 
 
 @pytest.mark.parametrize("where", [{"workers": 0}, {"workers": 2, "scheduler": "tcp://x:1"}])
