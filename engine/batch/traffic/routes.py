@@ -24,7 +24,7 @@ def links_crossed(grid: Grid, sources: Flags, targets: Flags) -> Flags:
     for axis, (side, stride) in enumerate(zip(grid.sides, grid.strides, strict=True)):
         entries = np.asarray(sources.reshape(-1, side, stride).any(axis=2))
         exits = np.asarray(targets.reshape(-1, side, stride).any(axis=0)).T
-        later, earlier = entries.any(axis=1).nonzero()[0], exits.any(axis=1).nonzero()[0]
+        later, earlier = np.flatnonzero(entries.any(axis=1)), np.flatnonzero(exits.any(axis=1))
         ring = grid.wraps and side > 2
         up, down = (side // 2, (side - 1) // 2) if ring else (side, side)
         below, above = _distances(np.concatenate([entries[later], exits[earlier]]), ring)
