@@ -27,12 +27,8 @@ def held_intervals(run: Run) -> pd.DataFrame:
 
 def false_makespan(run: Run, slack: float) -> list[str]:
     """The makespan is when the last job ends, and that is not before the lower bound."""
-    last, makespan, bound = (
-        run.jobs["end"].max(),
-        run.metrics["makespan"],
-        run.metrics["lower_bound"],
-    )
-    found = []
+    makespan, bound = run.metrics["makespan"], run.metrics["lower_bound"]
+    last, found = run.jobs["end"].max(), []
     if not abs(makespan - last) <= slack:
         found.append(f"The makespan is given as {makespan:g} s, but work ends at {last:g} s.")
     if not bound <= last + slack:

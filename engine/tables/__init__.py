@@ -9,8 +9,8 @@
         table.durations(cost)               # or .numbers, .moments: floats, NaN where blank
         table.texts(cost), table.lines      # the cells, and the line that each row came from
 
-Whatever cannot be read raises InputError, naming the line and the value. Pass `table.skipped`
-(such as a row of totals) and `table.notices` on to the user, once the columns have been read.
+Whatever cannot be read raises InputError, naming the line and the value. Once the columns have been
+read, `table.intake()` is the user's account of what was skipped (such as a row of totals) or noted.
 """
 
 from .content import Content, read_content

@@ -104,14 +104,6 @@ def search_steps(history: History) -> Steps:
 
 
 def _intervals(plan: Plan, tasks: Ints, born: Ints, died: int) -> pd.DataFrame:
-    where, start, end = plan.processor[tasks], plan.start[tasks], plan.end[tasks]
-    return interval_table(
-        job=tasks,
-        lo=where,
-        hi=where + 1,
-        start=start,
-        end=end,
-        kind=int(Kind.WORK),
-        born=born,
-        died=died,
-    )
+    where = plan.processor[tasks]
+    box = {"lo": where, "hi": where + 1, "start": plan.start[tasks], "end": plan.end[tasks]}
+    return interval_table(job=tasks, **box, kind=int(Kind.WORK), born=born, died=died)

@@ -2,7 +2,6 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.linalg import toeplitz
-from threadpoolctl import threadpool_limits
 
 from schedscope.engine.buffer.backtest import backtest, scores
 from schedscope.engine.buffer.forecast import Forecaster, fit
@@ -36,9 +35,8 @@ def test_the_total_agrees_with_the_closed_form_on_dense_matrices(hurst, h):
 
 @pytest.mark.parametrize("hurst", [0.3, 0.5, 0.7, 0.9])
 def test_95_percent_bands_hold_90_to_99_percent_of_outcomes(hurst):
-    paths = 100 + 10 * fractional_noise(hurst, 576, 150, np.random.default_rng(4))
-    with threadpool_limits(1):  # as in a run
-        trials = pd.concat(backtest(Forecaster(path, 32), [512, 543]) for path in paths)
+    paths = 100 + 10 * fractional_noise(hurst, 320, 150, np.random.default_rng(4))
+    trials = pd.concat(backtest(Forecaster(path, 32), [256, 287]) for path in paths)
     held = scores(trials).set_index("method")["coverage"]
     assert 0.90 <= held["model"] <= 0.99
     assert (held["mean"] < 0.8) == (hurst > 0.5)

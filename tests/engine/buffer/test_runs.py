@@ -28,7 +28,7 @@ def test_every_kind_of_overflowing_buffer_passes_its_audit_and_replays(
     processing, layout, when_full
 ):
     options = {"processing": processing, "layout": layout, "when_full": when_full}
-    run = buffer_run(**options, capacity=28, drain_ratio=0.6, link=2, tasks=10, horizon=6)
+    run = buffer_run(**options, steps=64, capacity=28, drain_ratio=0.5, link=2, tasks=10, horizon=6)
     assert run.audit.violations == ()
     assert run.metrics["full_time"] > 0
     assert (run.metrics["lost"] > 0, run.metrics["delay"] > 0) == (
@@ -140,9 +140,10 @@ def test_deferring_trades_lost_data_for_delay_and_each_run_knows_the_other():
 
 def test_the_presets_have_the_memos_figures():
     for source, rate, capacity in (("ska-low", 0.389, 46), ("ska-mid", 0.371, 39)):
-        facts = buffer_run(source).facts
-        assert (facts["capacity"], facts["unit"]) == (capacity, "PB")
-        assert facts["drain"] == pytest.approx(1.02 * rate * 3600 / 1000)
+        scenario = BufferScenario(source=source)
+        plant = build_plant(scenario, inflow := generate(scenario), ())
+        assert (plant.capacity, inflow.measure.amount) == (capacity, "PB")
+        assert plant.drain == pytest.approx(1.02 * rate * 3600 / 1000)
 
 
 def test_the_nile_runs_with_no_options():

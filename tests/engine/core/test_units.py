@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from schedscope.engine.core.export import to_csv
-from schedscope.engine.core.units import show
+from schedscope.engine.core.units import listing, show
 
 
 @pytest.mark.parametrize(
@@ -29,3 +29,8 @@ def test_values_as_people_read_them(value, unit, text):
 def test_text_in_a_csv_cannot_be_a_formula_but_numbers_stay_numbers():
     table = pd.DataFrame({"name": ["=1+1", "@x", "-3", "a-b"], "change": [-1.5, 2, 3, 4]})
     assert to_csv(table) == "name,change\n'=1+1,-1.5\n'@x,2\n-3,3\na-b,4\n"
+
+
+def test_a_listing_ends_in_and_and_counts_what_it_leaves_out():
+    spelled = [listing(list("abcd"[:length]), 3) for length in range(5)]
+    assert spelled == ["", "a", "a and b", "a, b and c", "a, b, c and 1 more"]

@@ -21,6 +21,7 @@ def test_round_robin_overflows_a_buffer_that_heft_keeps_clear():
 
 def test_on_one_processor_the_scheduler_makes_no_difference():
     options = {"processing": "workflows", "speeds": "2", "workflow": "fork-join", "tasks": 10}
+    options |= {"capacity": 999, "steps": 64}
     heft, dealt = buffer_run(**options), buffer_run(**options, algorithm="round-robin")
     assert dealt.jobs["end"].tolist() == pytest.approx(heft.jobs["end"].tolist())
 

@@ -33,8 +33,12 @@ def test_degenerate_workflows_have_finite_figures(tmp_path, algorithm, rows, spe
     assert LAB.findings(run) and LAB.explain(run, len(run.jobs) - 1, None).cause == "none"
 
 
-def test_the_figures_of_the_ten_task_example_match_a_count_by_hand():
-    run = plan()
+@pytest.fixture(scope="module")
+def run():
+    return plan()
+
+
+def test_the_figures_of_the_ten_task_example_match_a_count_by_hand(run):
     busy = np.array([13 + 5, 8 + 16 + 12 + 7, 9 + 19 + 10 + 11])
     assert run.metrics["lower_bound"] == 9 + 13 + 12 + 7
     assert run.metrics["utilization"] == pytest.approx(busy.sum() / 240)
@@ -46,8 +50,7 @@ def test_the_figures_of_the_ten_task_example_match_a_count_by_hand():
     assert moving == run.metrics["transfer_time"] == 18 + 9 + 14 + 16 + 27 + 13 + 15 + 17 + 11
 
 
-def test_a_step_places_one_task_and_says_why_its_processor_won():
-    run = plan()
+def test_a_step_places_one_task_and_says_why_its_processor_won(run):
     assert [len(run.live(step)) for step in range(-1, 10)] == list(range(11))
     assert "P3 and ends at 9 s, 5 s sooner" in run.describe(0)
     assert run.describe(0).endswith("it runs faster there.")
@@ -73,8 +76,7 @@ def test_a_step_places_one_task_and_says_why_its_processor_won():
         ("T10", None, "transfer", "sets the makespan"),
     ],
 )
-def test_a_task_is_explained_at_any_time(task, at, cause, words):
-    run = plan()
+def test_a_task_is_explained_at_any_time(run, task, at, cause, words):
     explanation = LAB.explain(run, run.job_row(task), at)
     assert explanation.cause == cause and words in explanation.text
 

@@ -24,7 +24,7 @@ from support.workflows import (
 )
 def test_the_ten_task_example_has_its_known_makespans(algorithm, with_transfers, without):
     assert plan(algorithm=algorithm).metrics["makespan"] == with_transfers
-    assert plan(algorithm=algorithm, transfers=False).metrics["makespan"] == without
+    assert plan(algorithm=algorithm, transfers=False, budget=500).metrics["makespan"] == without
 
 
 def test_heft_has_the_ranks_and_order_that_its_authors_give():
