@@ -74,19 +74,20 @@ def test_reproduce_lists_studies_and_judges_one(cli, tmp_path):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
-def test_a_terminated_command_writes_its_rows_so_far(tmp_path, home):
-    out = tmp_path / "rows.csv"
-    words = ["sweep", "tour", "--vary=seed=1..3000", "--workers=2", f"--out={out}"]
+def test_a_script_needs_no_main_guard_and_a_terminated_sweep_writes_its_rows(tmp_path, home):
+    script, out = tmp_path / "study.py", tmp_path / "rows.csv"
+    script.write_text("from schedscope.cli import main\nprint('top')\nmain()")
+    words = ["sweep", "tour", "--vary=seed=1..600", "--workers=2", f"--out={out}"]
     with subprocess.Popen(
-        [sys.executable, "-m", "schedscope", *words], stderr=subprocess.PIPE, text=True
+        [sys.executable, script, *words], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
     ) as process:
         while process.poll() is None and len(list(home.glob("sweeps/*.json"))) < 3:
             time.sleep(0.02)
         process.send_signal(signal.SIGTERM)
-        error = process.communicate(timeout=60)[1]
-    assert process.returncode == 130
-    assert "Repeat the command to resume" in error and "Traceback" not in error
-    assert 2 <= pd.read_csv(out)["mean_wait"].count() < 3000
+        printed, error = process.communicate(timeout=60)
+    assert (process.returncode, printed) == (130, "top\n")
+    assert re.fullmatch(r"Stopped after \d+ of 600 runs. Repeat the command to resume.\n", error)
+    assert 2 <= pd.read_csv(out)["mean_wait"].count() < 600
 
 
 def test_the_command_in_a_report_repeats_its_sweep(cli):

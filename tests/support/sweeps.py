@@ -21,9 +21,9 @@ def write_log(path, jobs):
     return str(path)
 
 
-def busy_log(folder):
-    jobs = [(40 * n, 60 + 97 * n % 300, 1 + 5 * n % 12) for n in range(60)]
-    return BatchScenario(source=write_log(folder / "busy.csv", jobs), machine="16")
+def busy_log(folder, jobs=60):
+    rows = [(40 * n, 60 + 97 * n % 300, 1 + 5 * n % 12) for n in range(jobs)]
+    return BatchScenario(source=write_log(folder / "busy.csv", rows), machine="16")
 
 
 def planned(base, *vary, windows=1):

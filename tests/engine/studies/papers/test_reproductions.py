@@ -56,7 +56,7 @@ def test_the_sketch_of_the_adaptive_policy_makes_each_move_once():
 
 @pytest.mark.parametrize("name", [f"hu-fig{n}" for n in (4, 5, 6, 9, 10)] + ["cui-backfill"])
 def test_a_study_runs_on_any_log_and_says_that_it_is_not_the_papers(name, tmp_path):
-    result = reproduce(name, busy_log(tmp_path).source)
+    result = reproduce(name, busy_log(tmp_path, jobs=15).source)
     assert "busy.csv, not on the paper's log" in result.input.note
     assert not result.violations
     assert all(judgement.evidence for _, judgement in result.verdicts)

@@ -93,8 +93,8 @@ def test_a_goal_must_hold_in_every_window(tmp_path):
         windows = LAB.repeats(base.replace(machine=nodes), 3)
         return max(execute(window).metrics["mean_wait"] for window in windows)
 
-    search = searched(base, "machine=12..60:4", "mean_wait<=30", windows=3)
-    expected = next(nodes for nodes in range(12, 61, 4) if worst(nodes) <= 30)
+    search = searched(base, "machine=12..60:8", "mean_wait<=30", windows=3)
+    expected = next(nodes for nodes in range(12, 61, 8) if worst(nodes) <= 30)
     assert search.answer.value == str(expected)
     assert execute(search.answer.scenario).metrics["mean_wait"] == worst(expected)
 

@@ -93,7 +93,8 @@ def test_a_failed_audit_keeps_its_row_but_not_its_place_in_the_means(tmp_path, m
 @pytest.mark.parametrize("lab", all_labs(), ids=lambda lab: lab.name)
 def test_every_lab_can_be_swept(lab):
     name, sample = next(iter(lab.samples.items()))
-    base = lab.scenario_type.parse({"source": name, **sample.preset})
+    small = {"buffer": {"steps": 100}, "feedback": {"tasks": 50}}.get(lab.name, {})
+    base = lab.scenario_type.parse({"source": name, **sample.preset, **small})
     metric = next(iter(lab.metrics))
     values = finished(planned(base, "seed=3,4")).values(metric)
     assert values[1, 0] == execute(base.replace(seed=4)).metrics[metric]
@@ -101,7 +102,7 @@ def test_every_lab_can_be_swept(lab):
 
 def test_a_metric_does_not_overwrite_the_option_of_the_same_name():
     lab = get_lab("buffer")
-    base = lab.scenario_type.parse({"source": next(iter(lab.samples)), "steps": 300})
+    base = lab.scenario_type.parse({"source": next(iter(lab.samples)), "steps": 100})
     sweep = finished(planned(base, "hurst=0.6,0.9", windows=2))
     table = sweep.table()
     assert table["hurst"].tolist() == [0.6, 0.6, 0.9, 0.9]

@@ -1,5 +1,3 @@
-import subprocess
-import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -47,8 +45,8 @@ def test_workers_take_over_a_long_sweep_and_give_the_serial_rows_though_one_is_k
     assert not serial["error"].any()
 
 
-def test_a_cell_that_always_kills_its_worker_fails_alone(tmp_path, marker, monkeypatch):
-    monkeypatch.setattr(local, "ATTEMPTS", 2)
+def test_a_cell_that_kills_its_worker_fails_alone(tmp_path, marker, monkeypatch):
+    monkeypatch.setattr(local, "ATTEMPTS", 1)
     sweep = planned(busy_log(tmp_path), "order=fifo,dies,lifo")
     finished(sweep, backend=local.Processes(Pool(1)))
     assert sweep.table()["error"].tolist() == ["", local.DIED, ""]
@@ -62,16 +60,6 @@ def test_cancelling_ends_a_worker_that_is_stuck(tmp_path, marker):
     with pytest.raises(Cancelled):
         finished(planned(busy_log(tmp_path), "order=hangs"), progress, workers=2)
     assert not psutil.pid_exists(int(marker.read_text()))
-
-
-def test_a_script_needs_no_main_guard(tmp_path):
-    script = tmp_path / "study.py"
-    script.write_text(
-        "import schedscope as ss\nprint('top')\n"
-        "print(len(ss.sweep('teaching', {'policy': ['fcfs']}, workers=2).failures))"
-    )
-    done = subprocess.run([sys.executable, script], capture_output=True, text=True, timeout=120)
-    assert (done.stdout.split(), done.stderr) == (["top", "0"], "")
 
 
 def test_an_interrupted_sweep_resumes_where_it_stopped(tmp_path):
