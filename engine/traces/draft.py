@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ..core.arrays import Floats
 from ..core.errors import InputError
 from ..core.intake import Intake
 from ..core.units import count, plural
@@ -19,7 +20,6 @@ MAX_SIZE = 2**31 - 1
 MAX_SECONDS = 4e9  # beyond this lie the values that schedulers write for "unlimited"
 LINES_SHOWN = 20
 
-Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 
 

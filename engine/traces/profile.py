@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from ..core.arrays import Floats
 from ..core.intake import Intake
 from ..core.units import count, duration, percent, plural
-from .draft import Floats
 from .fields import FIELDS
 from .load import default_processors
 from .selection import span_of

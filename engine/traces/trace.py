@@ -5,8 +5,9 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
+from ..core.arrays import Floats
 from ..core.intake import Intake
 
 AS_READ = ["job_id", "submit", "runtime", "size", "requested"]
@@ -40,9 +41,7 @@ class Trace:
         return int(usage(start, start + ran["runtime"], ran["size"])[1].max()) if len(ran) else None
 
 
-def usage(
-    start: ArrayLike, end: ArrayLike, size: ArrayLike
-) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+def usage(start: ArrayLike, end: ArrayLike, size: ArrayLike) -> tuple[Floats, Floats]:
     """Each time at which use changes, and the processors in use from then on."""
     # Rounding keeps a job that starts as another ends from overlapping it by 1e-12 s.
     times, slot = np.unique(np.concatenate([start, end]).round(4), return_inverse=True)

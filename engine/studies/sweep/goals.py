@@ -6,9 +6,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
+from ...core.arrays import Floats
 from ...core.errors import InputError, unknown
 from ...core.lab import Lab, Metric
 from ...core.units import show
@@ -43,7 +41,7 @@ class Goal:
         )
         return f"{self.metric}{self.relation}{amount}"
 
-    def worst(self, values: NDArray[np.float64]) -> float:
+    def worst(self, values: Floats) -> float:
         """Of a setting's windows. NaN if any has no value."""
         return float(values.max() if "<" in self.relation else values.min())
 

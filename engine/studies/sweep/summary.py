@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from ...core.arrays import Floats
 from ...core.errors import InputError, unknown
 from ...core.scenario import Value
 from .axes import spell
@@ -29,7 +29,7 @@ class Estimate:
     high: float
 
 
-def estimate(values: NDArray[np.float64]) -> Estimate:
+def estimate(values: Floats) -> Estimate:
     values = values[np.isfinite(values)]
     count = len(values)
     mean = float(values.mean()) if count else math.nan

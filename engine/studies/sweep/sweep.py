@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from ...core.arrays import Floats
 from ...core.errors import InputError
 from ...core.progress import Progress
 from ...core.scenario import Scenario
@@ -82,7 +82,7 @@ class Sweep:
         known = [name for name in self.plan.lab.metrics if name in reported]
         return known + [name for name in reported if name not in known]
 
-    def values(self, metric: str) -> NDArray[np.float64]:
+    def values(self, metric: str) -> Floats:
         """A row a setting and a column a window; NaN where a run failed or has not finished."""
         flat = [
             outcome.metrics.get(metric, np.nan) if outcome and not outcome.error else np.nan

@@ -4,10 +4,11 @@ import re
 
 import numpy as np
 
+from ...core.arrays import Floats
 from ...core.errors import InputError
 from ...core.units import number
 from ...tables import Table, parse_number
-from ..draft import Draft, Floats, Mask
+from ..draft import Draft, Mask
 from .times import unreadable
 
 _NOUNS = {"nodes": "nodes", "cpus": "CPUs", "gpus": "GPUs"}

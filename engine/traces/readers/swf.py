@@ -12,11 +12,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ...core.arrays import Floats
 from ...core.errors import InputError
 from ...core.progress import Progress
 from ...tables import Content, parse_number
 from ...tables.names import clean, is_blank
-from ..draft import Draft, Floats
+from ..draft import Draft
 from ..options import is_zone
 
 POSITIONS = {

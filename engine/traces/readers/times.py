@@ -2,11 +2,12 @@
 
 import numpy as np
 
+from ...core.arrays import Floats
 from ...tables import Table, key, parse_number
 from ...tables.dates import DATELESS
 from ...tables.durations import unit_in
 from ...tables.names import is_blank
-from ..draft import Draft, Floats, Mask
+from ..draft import Draft, Mask
 from ..fields import FIELDS, stated_units
 from ..options import Reading
 
