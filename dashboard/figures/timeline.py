@@ -16,7 +16,7 @@ CURVE_HEIGHT = 0.078
 CURVE_GAP = 0.022
 CURVE_COLOURS = ("#2f8fd8", "#12a995", "#ee7733", "#ee3d8b", "#9480c9")  # clear in both themes
 # Fixed, so that the player knows where the plot lies without asking Plotly's private layout.
-MARGIN = {"l": 138, "r": 14, "t": 6, "b": 36, "autoexpand": False}
+MARGIN = {"l": 138, "r": 14, "t": 6, "b": 39, "autoexpand": False}
 PEAK = {"xanchor": "right", "xshift": -2, "yshift": -6, "font": {"size": 10}}
 
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ...engine.core.run import Kind, Run
-from ...engine.core.units import duration
+from ...engine.core.units import duration, listing
 from ...engine.labs import get_lab
 from ...engine.teaching.game import Game, goal_met, play, rival_run
 from ...engine.teaching.rounds import RIVALS, Round
@@ -47,8 +47,11 @@ def _news(game: Game) -> list[str]:
     steps = np.flatnonzero(run.events["time"] == game.now).tolist()
     kinds = [run.reasons[reason].kind for reason in run.events["reason"].iloc[steps]]
     names = run.jobs["job_id"].iloc[run.events["job"].iloc[steps]]
-    verbs = {"submit": "arrives", "finish": "ends"}
-    return [f"{job} {verbs[kind]}" for job, kind in zip(names, kinds, strict=True) if kind in verbs]
+    news = []
+    for wanted, verb in (("finish", "end"), ("submit", "arrive")):
+        if jobs := [job for job, kind in zip(names, kinds, strict=True) if kind == wanted]:
+            news.append(f"{listing(jobs)} {verb}{'s' * (len(jobs) == 1)}")
+    return news
 
 
 def _result(level: Round, run: Run) -> dict[str, Any]:

@@ -35,6 +35,8 @@ PAGES = {
     "/sweep?scenario=source%3Dteaching&vary=policy%3Dfcfs,easy": "#runs .ag-row",
     "/papers?study=hu-fig2": "#claims",
     "/learn": "main a",
+    "/learn?lesson=backfilling&step=1&answers=1": '.desk[data-showing="answer 1"]',
+    "/learn?round=3": '.desk[data-showing="move 0"]',
     "/library?source=teaching": "#intake",
     "/moments": "#moments",
 }

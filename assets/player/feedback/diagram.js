@@ -16,7 +16,14 @@ const STILL = matchMedia("(prefers-reduced-motion: reduce)");
 export class Diagram {
   /** @param {CanvasRenderingContext2D} context @param {import("schedscope/lane.js").Lane} lane @param {Moment} moment @param {number} chosen */
   constructor(context, lane, moment, chosen) {
-    const { width, height } = lane.size;
+    // It is drawn smaller in a narrow lane, where its words would collide, and larger on a big screen.
+    const roomy = Math.min(
+      lane.size.width / 800,
+      lane.size.height / (140 + 60 * moment.processors.length),
+    );
+    this.scale = Math.min(lane.size.width / 600, clamp(roomy, 1, 1.5));
+    context.scale(this.scale, this.scale);
+    const [width, height] = [lane.size.width / this.scale, lane.size.height / this.scale];
     this.pen = new Pen(context, lane);
     this.theme = lane.player.theme;
     this.lane = lane;

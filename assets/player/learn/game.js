@@ -177,7 +177,7 @@ export class Game {
     setText(this.clock, `${position.sides.join("×")} torus, minute ${now / 60}`);
     setText(controls.w, nextEvent === null ? "Wait" : `Wait until ${duration(nextEvent)}`);
     const fits = Object.values(hints).some((box) => box.length);
-    const news = `Minute ${now / 60}: ${position.news.join(", ")}.`;
+    const news = `Minute ${now / 60}: ${position.news.join("; ")}.`;
     this.#say(refusal?.text ?? `${news} ${fits ? "Your move." : "Nothing fits."}`, refusal?.cause);
     const mean = jobs.reduce((sum, job) => sum + waited(job, now), 0) / jobs.length;
     this.tally.replaceChildren(

@@ -9,12 +9,14 @@ const root = document.documentElement;
 const hint = element("span");
 let chosenSize = 1;
 
-/** @type {{turn: (by: 1 | -1) => void, applies: () => boolean} | null} */
+/** @typedef {{turn: (by: 1 | -1) => void, applies: () => boolean}} Sequence */
+
+/** @type {Sequence | null} */
 let sequence = null;
 
 export const presenting = () => "presenting" in root.dataset;
 
-/** Give the arrow keys to a sequence of moments. @param {NonNullable<typeof sequence>} given */
+/** Give the arrow keys to a sequence of moments. @param {Sequence} given */
 export function turnWithArrows(given) {
   sequence = given;
 }

@@ -114,7 +114,8 @@ export default class FeedbackScene {
   }
 
   /** @param {MouseEvent} event @returns {{job?: number, processor?: number}} */
-  #under({ offsetX: x, offsetY: y }) {
+  #under({ offsetX, offsetY }) {
+    const [x, y] = [offsetX, offsetY].map((n) => n / (this.diagram?.scale ?? 1));
     const hits = (this.diagram?.pen.spots ?? []).filter(
       ({ box: [left, top, width, height] }) =>
         left <= x && x <= left + width && top <= y && y <= top + height,
