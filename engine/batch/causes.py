@@ -8,8 +8,7 @@ from numpy.typing import NDArray
 
 from ..core.progress import Progress
 from .history import History
-from .job import Need
-from .machine import Request
+from .job import Need, Request
 
 CAUSES = {
     "reconfiguration": "its optical links are being aimed",

@@ -96,8 +96,6 @@ class Cluster:
     def reserve(self, job: Job, time: float, spot: Spot, why: int = reasons.RESERVE_BEHIND) -> None:
         """Promise a job that it can take a spot at `time`. The audit holds a policy to this."""
         step, begins = len(self.log) // WIDTH, time + spot.delay
-        if job.io and why == reasons.RESERVE_ANYWAY:
-            why = reasons.RESERVE_IO
         earlier = self.promised.get(job.index)
         if earlier is not None:
             was, had = self.promises[4 * earlier + 1], self.promised_spots[earlier]

@@ -28,6 +28,9 @@ class Need(NamedTuple):
     pins: int = 0
 
 
+Request = tuple[int, Need | None]  # all about a job that decides whether it fits: `nodes` and `io`
+
+
 @dataclass(slots=True, eq=False)
 class Job:
     """What is known of a job before it ends. Its runtime is deliberately absent."""

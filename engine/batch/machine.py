@@ -14,7 +14,7 @@ from typing import NamedTuple
 from . import reasons
 from .grid import Grid, lowest, lowest_few
 from .io_nodes import Demand
-from .job import Job, Need, Spot
+from .job import Job, Need, Request, Spot
 from .placement.base import FirstFit, Openings, Placement, Planned
 from .placement.optical import place_optically
 from .placement.survey import Floors, Survey
@@ -23,7 +23,6 @@ from .shapes import shapes_for
 
 # The time at which a job can take a spot, the spot, and the room that is left over then.
 Shadow = tuple[float, Spot, int]
-Request = tuple[int, Need | None]  # all about a job that decides whether it fits
 
 
 class Machine(ABC):

@@ -1,7 +1,7 @@
 """An index of a long queue, so that a backfilling pass need not look at every waiting job.
 
-Jobs of one size form a search tree in the order in which they are to be tried (a treap). Each
-subtree knows its shortest estimate, which leads straight to the first job that would end in time.
+Jobs that ask for the same nodes and I/O nodes share a *lane*. Where one of them finds no place,
+none does, so a refusal skips the rest of its lane, or all that would end too late.
 """
 
 import math
@@ -9,32 +9,28 @@ from bisect import bisect_right, insort
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from heapq import heapify, heappop, heappush
+from operator import attrgetter
 from random import Random
-from typing import Any, Protocol
+from typing import Protocol
 
 from ..cluster import Cluster
-from ..job import Job
+from ..job import Job, Need, Request
+from . import treap
+from .treap import Entry, Key
 
-Key = tuple[Any, ...]
+_NODES = attrgetter("nodes")
 
 
-class Backfiller(Protocol):
+class Reservation(Protocol):
     shadow: float
     spare: int
 
-    def deadline(self, cluster: Cluster, job: Job) -> float: ...
-
 
 @dataclass(slots=True, eq=False)
-class Entry:
-    key: Key
-    job: Job
-    nodes: int  # as it was indexed: a job may be moulded as it leaves
-    estimate: float
-    shortest: float  # the least estimate in this subtree
-    height: float  # random, and above its children's, which keeps the tree shallow
-    left: "Entry | None" = None
-    right: "Entry | None" = None
+class Lane:
+    nodes: int
+    io: Need | None
+    tree: Entry
 
 
 class Backlog:
@@ -42,127 +38,66 @@ class Backlog:
 
     def __init__(self, key: Callable[[Job], Key]) -> None:
         self._key = key
-        self._trees: dict[int, Entry] = {}
-        self._sizes: list[int] = []
+        self._lanes: dict[Request, Lane] = {}
+        self._by_size: list[Lane] = []
         self._height = Random(0).random
 
     def add(self, jobs: Iterable[Job]) -> None:
         for job in jobs:
-            nodes, estimate = job.nodes, job.estimate
-            entry = Entry(self._key(job), job, nodes, estimate, estimate, self._height())
-            if nodes not in self._trees:
-                insort(self._sizes, nodes)
-            self._trees[nodes] = _insert(self._trees.get(nodes), entry)
+            entry = Entry(self._key(job), job, job.estimate, job.estimate, self._height())
+            if lane := self._lanes.get((job.nodes, job.io)):
+                lane.tree = treap.insert(lane.tree, entry)
+            else:
+                self._lanes[job.nodes, job.io] = lane = Lane(job.nodes, job.io, entry)
+                insort(self._by_size, lane, key=_NODES)
 
-    def candidates(self, cluster: Cluster, policy: Backfiller) -> Iterator[Job]:
+    def candidates(self, cluster: Cluster, reservation: Reservation) -> Iterator[Job]:
         """The waiting jobs in order, less those that cannot start. Try each before the next."""
-        firsts = self._firsts(cluster, policy, ())
+        firsts = self._firsts(cluster, reservation, ())
         while firsts:
-            key, entry = heappop(firsts)
+            key, entry, lane = heappop(firsts)
             if cluster.spots[entry.job.index]:
-                self._drop(entry)
-                outlasts = entry.nodes <= cluster.machine.count(policy.spare)
-                deadline = math.inf if outlasts else policy.shadow
+                if not self._drop(entry, lane):
+                    continue
+                may_outlast = lane.nodes <= cluster.machine.count(reservation.spare)
+                deadline = math.inf if may_outlast else reservation.shadow
             else:
                 yield entry.job
                 if cluster.spots[entry.job.index]:
-                    self._drop(entry)
-                    firsts = self._firsts(cluster, policy, key)
+                    self._drop(entry, lane)
+                    firsts = self._firsts(cluster, reservation, key)
                     continue
-                # Until some job starts, what refused this one refuses the like of it.
-                deadline = policy.deadline(cluster, entry.job)
-            if later := _first(self._trees.get(entry.nodes), key, cluster.now, deadline):
-                heappush(firsts, (later.key, later))
+                deadline = _deadline_after(entry.job, cluster, reservation)
+            if later := treap.first(lane.tree, key, cluster.now, deadline):
+                heappush(firsts, (later.key, later, lane))
 
-    def _firsts(self, cluster: Cluster, policy: Backfiller, after: Key) -> list[tuple[Key, Entry]]:
-        """A heap of the next candidate of each size, judged by counting nodes alone."""
-        now, spare, found = cluster.now, cluster.machine.count(policy.spare), []
-        for nodes in self._sizes[: bisect_right(self._sizes, cluster.idle)]:
-            tree, deadline = self._trees[nodes], policy.shadow if nodes > spare else math.inf
-            if now + tree.shortest <= deadline and (entry := _first(tree, after, now, deadline)):
-                found.append((entry.key, entry))
+    def _firsts(
+        self, cluster: Cluster, reservation: Reservation, after: Key
+    ) -> list[tuple[Key, Entry, Lane]]:
+        """A heap of the next candidate in each lane, judged by counting nodes alone."""
+        now, spare, found = cluster.now, cluster.machine.count(reservation.spare), []
+        for lane in self._by_size[: bisect_right(self._by_size, cluster.idle, key=_NODES)]:
+            deadline = reservation.shadow if lane.nodes > spare else math.inf
+            if now + lane.tree.shortest <= deadline and (
+                entry := treap.first(lane.tree, after, now, deadline)
+            ):
+                found.append((entry.key, entry, lane))
         heapify(found)
         return found
 
-    def _drop(self, entry: Entry) -> None:
-        if rest := _remove(self._trees[entry.nodes], entry):
-            self._trees[entry.nodes] = rest
+    def _drop(self, entry: Entry, lane: Lane) -> bool:
+        """Whether the lane has other entries."""
+        if rest := treap.remove(lane.tree, entry):
+            lane.tree = rest
         else:
-            del self._trees[entry.nodes]
-            self._sizes.remove(entry.nodes)
+            del self._lanes[lane.nodes, lane.io]
+            self._by_size.remove(lane)
+        return rest is not None
 
 
-def _first(tree: Entry | None, after: Key, now: float, deadline: float) -> Entry | None:
-    """The first entry past a key that would end by the deadline if it started now."""
-    if not after:
-        while tree:
-            left = tree.left
-            if left and now + left.shortest <= deadline:
-                tree = left
-            elif now + tree.estimate <= deadline:
-                break
-            else:
-                tree = tree.right
-        return tree
-    while tree and now + tree.shortest <= deadline:
-        if tree.key > after:
-            if tree.left and (found := _first(tree.left, after, now, deadline)):
-                return found
-            if now + tree.estimate <= deadline:
-                return tree
-        tree = tree.right
-    return None
-
-
-def _insert(tree: Entry | None, entry: Entry) -> Entry:
-    if tree is None or tree.height < entry.height:
-        entry.left, entry.right = _split(tree, entry.key)
-        return _mended(entry)
-    if entry.key < tree.key:
-        tree.left = _insert(tree.left, entry)
-    else:
-        tree.right = _insert(tree.right, entry)
-    if entry.estimate < tree.shortest:
-        tree.shortest = entry.estimate
-    return tree
-
-
-def _remove(tree: Entry | None, entry: Entry) -> Entry | None:
-    assert tree
-    if tree is entry:
-        return _join(tree.left, tree.right)
-    if entry.key < tree.key:
-        tree.left = _remove(tree.left, entry)
-    else:
-        tree.right = _remove(tree.right, entry)
-    return _mended(tree) if entry.estimate == tree.shortest else tree
-
-
-def _split(tree: Entry | None, key: Key) -> tuple[Entry | None, Entry | None]:
-    if tree is None:
-        return None, None
-    if tree.key < key:
-        tree.right, later = _split(tree.right, key)
-        return _mended(tree), later
-    earlier, tree.left = _split(tree.left, key)
-    return earlier, _mended(tree)
-
-
-def _join(earlier: Entry | None, later: Entry | None) -> Entry | None:
-    if earlier is None or later is None:
-        return earlier or later
-    if earlier.height > later.height:
-        earlier.right = _join(earlier.right, later)
-        return _mended(earlier)
-    later.left = _join(earlier, later.left)
-    return _mended(later)
-
-
-def _mended(tree: Entry) -> Entry:
-    shortest = tree.estimate
-    if tree.left and tree.left.shortest < shortest:
-        shortest = tree.left.shortest
-    if tree.right and tree.right.shortest < shortest:
-        shortest = tree.right.shortest
-    tree.shortest = shortest
-    return tree
+def _deadline_after(refused: Job, cluster: Cluster, reservation: Reservation) -> float:
+    """Until some job starts, none in this one's lane that would end later can be backfilled."""
+    if cluster.fit(refused, cluster.machine.common(cluster.free, reservation.spare)):
+        return math.inf
+    in_time = cluster.now + refused.estimate <= reservation.shadow
+    return -math.inf if in_time and not cluster.fit(refused) else reservation.shadow

@@ -1,6 +1,5 @@
 """EASY backfilling (Lifka, 1995), with reservations of actual nodes on a mesh or torus."""
 
-import math
 from collections.abc import Iterable
 from operator import attrgetter
 from typing import TYPE_CHECKING
@@ -36,9 +35,8 @@ class Easy(Policy):
             self.update_backlog(cluster)
         if queue[0] is self.holder and not (cluster.freed or cluster.expired):
             # Nothing came free, so the reservation stands and only newcomers can fit.
-            candidates = cluster.arrivals
-            if len(candidates) > 1:
-                candidates = queue
+            # Several must be tried in the order of the queue.
+            candidates = queue if len(cluster.arrivals) > 1 else cluster.arrivals
         else:
             if self.holder and self.holder is not queue[0]:
                 cluster.withdraw(self.holder)
@@ -68,7 +66,9 @@ class Easy(Policy):
             return True
         if spot is not kept or shadow != self.shadow:
             self.holder, self.shadow, self.spot = head, shadow, spot
-            why = reasons.RESERVE_FULL if head.nodes > cluster.idle else reasons.RESERVE_ANYWAY
+            why = reasons.RESERVE_FULL
+            if head.nodes <= cluster.idle:
+                why = reasons.RESERVE_IO if head.io else reasons.RESERVE_ANYWAY
             cluster.reserve(head, shadow, spot, why)
         return False
 
@@ -99,13 +99,6 @@ class Easy(Policy):
             ):
                 cluster.start(job, spot, reasons.USES_SPARE, shadow)
                 self.spare -= spot.claim
-
-    def deadline(self, cluster: Cluster, job: Job) -> float:
-        """No job of this one's size that would end later can be backfilled as things stand."""
-        if job.io or cluster.fit(job, cluster.machine.common(cluster.free, self.spare)):
-            return math.inf  # others of its size may need other I/O nodes
-        in_time = cluster.now + job.estimate <= self.shadow
-        return -math.inf if in_time and not cluster.fit(job) else self.shadow
 
     def update_backlog(self, cluster: Cluster) -> None:
         """Index the queue while it is long, if jobs keep their places in it."""

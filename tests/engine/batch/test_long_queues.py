@@ -27,6 +27,7 @@ def call_long(monkeypatch, length):
         {"branch": "100:order=smallest;300:order=wfp;500:order=fifo,predictor=oracle"},
         {"machine": "4x6", "fso": 2, "fso_delay": 5},
         {"machine": "4x6", "placement": "best-fit", "backfill_order": "shortest"},
+        {"machine": "4x6", "fso": 2, "io_nodes": 4, "io_share": 0.6, "io_pinned": 0.5},
     ],
     ids=str,
 )
@@ -39,6 +40,17 @@ def test_the_index_decides_as_a_scan_does(monkeypatch, options):
     assert scanned.series["queue_length"].max() > 16
     pd.testing.assert_frame_equal(indexed.events, scanned.events)
     pd.testing.assert_frame_equal(indexed.intervals, scanned.intervals)
+
+
+@pytest.mark.parametrize("long", [2, 10**9])
+def test_a_refusal_does_not_speak_for_a_job_with_other_io_nodes(monkeypatch, long):
+    # The bounded search for stand-ins finds no place for 16 nodes here, unless a pin narrows it.
+    call_long(monkeypatch, long)
+    free = 0b11100100101111111100110110101101110
+    jobs = [J(0, 10 if free >> node & 1 else 900, 1) for node in range(36)]
+    jobs += [J(1, 10, 36), J(1, 500, 16), J(1, 500, 16, io_pins="8")]
+    run = run_jobs(jobs, machine="6x6", fso=2, fso_max_share=0.5, io_at="8")
+    assert run.jobs["taken"].tolist()[-3:] == [900, 910, 10]
 
 
 def lines_run(count, **options):
