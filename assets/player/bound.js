@@ -1,6 +1,6 @@
 // A planner's lower bound. dashboard/figures/bounds.py draws it in the same colour.
 
-import { css } from "schedscope/palette.js";
+import { stroke } from "schedscope/canvas.js";
 
 export const BOUND = "#009988";
 
@@ -11,10 +11,6 @@ export const BOUND = "#009988";
  */
 export function strokeBound(context, theme, path) {
   const line = new Path2D(path);
-  Object.assign(context, { strokeStyle: css(theme.surface), lineWidth: 3 });
-  context.stroke(line);
-  Object.assign(context, { strokeStyle: BOUND, lineWidth: 2 });
-  context.setLineDash([7, 4]);
-  context.stroke(line);
-  context.setLineDash([]);
+  stroke(context, theme.surface, 3, { path: line });
+  stroke(context, BOUND, 2, { path: line, dash: [7, 4] });
 }

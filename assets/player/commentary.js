@@ -1,6 +1,6 @@
 // The words beside the picture: this step, the queue, and the selected job.
 
-import { button, element, setText } from "schedscope/dom.js";
+import { button, element, setText, tag } from "schedscope/dom.js";
 import { count, duration, show } from "schedscope/format.js";
 import { css } from "schedscope/palette.js";
 
@@ -156,11 +156,7 @@ export class Commentary {
   /** @param {number} row */
   #tag(row) {
     const { replay, colours } = this.lane;
-    return element(
-      "b",
-      { class: "tag", style: `background: ${css(colours[replay.slot[row]])}` },
-      replay.idOf(row),
-    );
+    return tag(replay.idOf(row), css(colours[replay.slot[row]]));
   }
 
   #showJob() {

@@ -50,6 +50,13 @@ export const tile = ([label, value]) =>
     element("strong", {}, value),
   );
 
+/** A job's name in its colour. @param {string} name @param {string} colour */
+export const tag = (name, colour) =>
+  element("b", { class: "tag", style: `background: ${colour}` }, name);
+
+/** An element that the page is known to have. @param {string} id */
+export const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
+
 /** Leaves the element alone if nothing changed, which spares a layout.
  * @param {Element} target @param {string} text */
 export function setText(target, text) {
@@ -66,26 +73,8 @@ export function showDialog(id, title, ...content) {
   dialog.showModal();
 }
 
-/** How much presentation mode enlarges the page. */
-export const magnification = { value: 1 };
-
-/** The screen's pixels in one CSS pixel. */
-export const pixelRatio = () => devicePixelRatio * magnification.value;
-
-/**
- * Size a canvas for the screen's pixels and clear it. Draw on the result in CSS pixels.
- * @param {HTMLCanvasElement} canvas @param {number} width @param {number} height
- */
-export function blankCanvas(canvas, width, height) {
-  const [across, down] = [width, height].map((n) => Math.max(1, Math.round(n * pixelRatio())));
-  if (canvas.width !== across || canvas.height !== down) {
-    Object.assign(canvas, { width: across, height: down });
-  }
-  const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
-  context.setTransform(pixelRatio(), 0, 0, pixelRatio(), 0, 0);
-  context.clearRect(0, 0, width + 1, height + 1);
-  return context;
-}
+/** Its `matches` says whether the user has asked for less motion. */
+export const stillness = matchMedia("(prefers-reduced-motion: reduce)");
 
 /** @param {number} value @param {number} low @param {number} high */
 export const clamp = (value, low, high) => Math.max(low, Math.min(high, value));

@@ -1,6 +1,6 @@
 // Painting intervals. A canvas takes milliseconds where Plotly's shapes take seconds.
 
-import { pixelRatio } from "schedscope/dom.js";
+import { pixelRatio, setType, stroke } from "schedscope/canvas.js";
 import { overviewSuffices, paintOverview } from "schedscope/overview.js";
 import { LABEL_INK, css, hatch, mix } from "schedscope/palette.js";
 import { PLAN, SETUP } from "schedscope/replay.js";
@@ -74,18 +74,13 @@ export function paintSchedule(context, lane, view) {
     if (height >= 11 && width >= 11 && width * height > area(roomiest.get(block.job)))
       roomiest.set(block.job, box);
   }
-  Object.assign(context, {
-    font: `600 10.5px ${theme.font}`,
-    textAlign: "center",
-    textBaseline: "middle",
-  });
+  setType(context, theme, { size: 10.5, weight: 600 });
   for (const [job, box] of roomiest) {
     context.fillStyle =
       selected < 0 || job === selected ? LABEL_INK : css(mix(theme.ink, theme.surface, 0.3));
     label(context, replay.idOf(job), box);
   }
-  Object.assign(context, { strokeStyle: css(theme.ink), lineWidth: 1.5 });
-  context.stroke(chosen);
+  stroke(context, theme.ink, 1.5, { path: chosen });
   if (!coarse) paintUnloaded(context, lane, view);
 }
 
@@ -103,7 +98,7 @@ function paintUnloaded(context, lane, view) {
   for (const [left, right] of spans.filter(([left, right]) => right > left)) {
     context.clearRect(left, 0, right - left, height);
     if (paintOverview(context, lane, view, left, right)) continue;
-    Object.assign(context, { fillStyle: css(theme.ink), font: `12px ${theme.font}` });
+    setType(context, theme, { colour: theme.ink });
     label(context, "Click to load this part", [left, 0, right - left, height]);
   }
 }
@@ -112,12 +107,8 @@ function paintUnloaded(context, lane, view) {
 export function paintPlans(context, lane, view) {
   const { theme } = lane.player;
   const lines = hatch(context, mix(theme.ink, theme.surface, 0.45));
-  Object.assign(context, {
-    font: `700 10.5px ${theme.font}`,
-    textAlign: "center",
-    textBaseline: "middle",
-    lineWidth: 1,
-  });
+  setType(context, theme, { size: 10.5, weight: 700 });
+  context.lineWidth = 1;
   const labelled = new Set();
   for (const block of lane.state.plans) {
     const box = rectangle(view, block);

@@ -1,7 +1,8 @@
 // One run on the stage: its main picture, its words and its timeline. A comparison has two.
 
 import { Commentary } from "schedscope/commentary.js";
-import { element } from "schedscope/dom.js";
+import { element, select } from "schedscope/dom.js";
+import { Legend } from "schedscope/legend.js";
 import { colourJobs, css, mix } from "schedscope/palette.js";
 import { layOutPlans } from "schedscope/plans.js";
 import { Timeline } from "schedscope/timeline.js";
@@ -12,7 +13,7 @@ import { Timeline } from "schedscope/timeline.js";
 
 /**
  * A lab's main picture: the default export of scenes/<name>.js, made with `new Scene(lane)`.
- * It fills `lane.picture`, and may add to `lane.heading`, `lane.tools` and `lane.caption`.
+ * It fills `lane.picture`, and may add to `lane.heading`, `lane.tools` and `lane.legend`.
  * @typedef {object} Scene
  * @property {() => void} load a new `lane.replay` has arrived
  * @property {() => void} draw the step, selection, colours, theme or size changed
@@ -20,7 +21,6 @@ import { Timeline } from "schedscope/timeline.js";
  * @property {(host: HTMLElement) => void} [comment] fill the space beside the picture, a few times a second
  * @property {(context: CanvasRenderingContext2D, view: import("schedscope/gantt.js").View) => void} [overlay] draw on the Gantt at each step
  * @property {(on: boolean) => void} [conceal] hide what lies after the cursor, while a lesson asks
- * @property {() => void} [save] save the picture; the default saves the canvas or plot in it
  */
 
 export class Lane {
@@ -48,7 +48,7 @@ export class Lane {
     this.heading = element("h2");
     this.tools = element("div", { class: "tools" });
     this.picture = element("div", { id: `machine${suffix}`, class: "picture" });
-    this.caption = element("div", { class: "caption" });
+    this.legend = new Legend();
     this.commentary = new Commentary(this, suffix);
     this.timeline = new Timeline(this, `gantt${suffix}`);
     this.header = element("header", {}, this.heading, this.tools);
@@ -57,7 +57,7 @@ export class Lane {
       { class: "card scene" },
       this.header,
       this.picture,
-      this.caption,
+      this.legend.root,
     );
     this.root = element(
       "div",
@@ -68,6 +68,25 @@ export class Lane {
       this.timeline.root,
     );
     new ResizeObserver(() => this.resize()).observe(this.picture);
+  }
+
+  /**
+   * A scene's canvas, which fills the picture.
+   * @param {(x: number, y: number) => void} [click]
+   * @param {(x: number, y: number) => string} [describe] the tooltip at a point
+   */
+  addCanvas(click, describe) {
+    const canvas = element("canvas", { role: "img" });
+    canvas.addEventListener("click", (event) => click?.(event.offsetX, event.offsetY));
+    canvas.addEventListener("pointermove", (event) => {
+      if (describe) canvas.title = describe(event.offsetX, event.offsetY);
+    });
+    return this.picture.appendChild(canvas);
+  }
+
+  /** A scene's choice of view, which a bookmark keeps. @param {Record<string, string>} views @param {(view: string) => void} choose */
+  viewMenu(views, choose) {
+    return select("View", views, choose, { id: `${this.picture.id}-view`, name: "view" });
   }
 
   resize() {

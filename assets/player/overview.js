@@ -1,8 +1,7 @@
 // The coarse Gantt of a whole run, shown on either side of the window that is loaded.
 
 import { element } from "schedscope/dom.js";
-import { pixel } from "schedscope/machine/raster.js";
-import { colourJobs } from "schedscope/palette.js";
+import { colourJobs, pixel } from "schedscope/palette.js";
 
 /** @typedef {import("schedscope/replay.js").Overview} Overview */
 

@@ -24,6 +24,23 @@ export function mix(from, to, share) {
 /** @param {number} colour */
 export const css = (colour) => `#${colour.toString(16).padStart(6, "0")}`;
 
+/** @param {number} colour @param {number} opacity */
+export const faded = (colour, opacity) =>
+  css(colour) +
+  Math.round(opacity * 255)
+    .toString(16)
+    .padStart(2, "0");
+
+/** 0xRRGGBB, darkened, as the bytes of an opaque pixel. @param {number} colour @param {number} light */
+export function pixel(colour, light) {
+  const [red, green, blue] = [
+    (colour >> 16) * light,
+    ((colour >> 8) & 255) * light,
+    (colour & 255) * light,
+  ];
+  return (255 << 24) | (blue << 16) | (green << 8) | red;
+}
+
 /** @param {number} rank */
 export const jobColour = (rank) => JOB_COLOURS[Math.abs(rank) % JOB_COLOURS.length];
 
@@ -49,6 +66,7 @@ export function readTheme() {
     optical: read("--optical"),
     gap: read("--gap"),
     shared: read("--shared"),
+    worse: read("--worse"),
     font: style.getPropertyValue("--font"),
   };
 }

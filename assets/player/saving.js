@@ -12,7 +12,7 @@ export function download(address, name) {
 }
 
 /** @param {any} figure a plot on the page, or its data and layout @param {string} name @param {string} format */
-export async function saveFigure(figure, name, format, size = figure.getBoundingClientRect()) {
+async function saveFigure(figure, name, format, size = figure.getBoundingClientRect()) {
   const options = {
     format,
     width: size.width,
@@ -69,11 +69,8 @@ export function saveTimeline({ lane, view, plot, schedule, overlay, seconds }, f
 }
 
 /** @param {import("schedscope/lane.js").Lane} lane */
-export function savePicture({ scene, picture, player, replay }) {
-  if (scene?.save) return scene.save();
-  const plot = picture.querySelector(".js-plotly-plot");
+export function savePicture({ picture, player, replay }) {
   const canvas = picture.querySelector("canvas");
-  if (plot) return saveFigure(plot, replay.scene, "png");
   if (!canvas) return;
   const copy = element("canvas", { width: String(canvas.width), height: String(canvas.height) });
   const context = /** @type {CanvasRenderingContext2D} */ (copy.getContext("2d"));

@@ -1,7 +1,8 @@
 // The Gantt and the curves. Plotly draws the axes and curves and handles zoom; canvases laid over
 // its plot area hold the intervals, and the cursor is an element that CSS moves.
 
-import { blankCanvas, button, clamp, element, magnification } from "schedscope/dom.js";
+import { blankCanvas, magnification } from "schedscope/canvas.js";
+import { button, clamp, element } from "schedscope/dom.js";
 import { paintPlans, paintSchedule, visibleIntervals } from "schedscope/gantt.js";
 import { countUpTo } from "schedscope/replay.js";
 import { saveTimeline } from "schedscope/saving.js";

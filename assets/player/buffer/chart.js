@@ -1,12 +1,13 @@
 // The fill so far, the forecast as a fan, and what really happened.
 
+import { roundGap, setType, stroke, write } from "schedscope/canvas.js";
 import { clamp } from "schedscope/dom.js";
 import { count, duration, number, percent } from "schedscope/format.js";
-import { css, hatch, mix } from "schedscope/palette.js";
+import { css, faded, hatch, mix } from "schedscope/palette.js";
 
 /** @typedef {import("schedscope/buffer/history.js").History} History */
 /** @typedef {import("schedscope/buffer/history.js").Forecast} Forecast */
-/** @typedef {import("schedscope/palette.js").Theme & {worse: number}} Theme */
+/** @typedef {import("schedscope/palette.js").Theme} Theme */
 /** @typedef {{left: number, right: number, top: number, bottom: number}} Box */
 
 /** @type {[number, string][]} */
@@ -17,18 +18,9 @@ const TIME_UNITS = [
   [1, "s"],
 ];
 
-/** @param {number} colour @param {number} opacity */
-export const faded = (colour, opacity) =>
-  css(colour) +
-  Math.round(opacity * 255)
-    .toString(16)
-    .padStart(2, "0");
-
 /** Round values between two ends. @param {number} low @param {number} high @param {number} most */
 function ticks(low, high, most) {
-  const rough = (high - low) / Math.max(1, most);
-  const decade = 10 ** Math.floor(Math.log10(rough));
-  const gap = decade * ([1, 2, 5].find((factor) => factor * decade >= rough) ?? 10);
+  const gap = roundGap((high - low) / Math.max(1, most));
   const first = Math.ceil(low / gap);
   return Array.from(
     { length: Math.floor(high / gap) - first + 1 },
@@ -88,34 +80,16 @@ export class Chart {
     if (reveal && now < end)
       this.#line(history.path(now, end, box.right - box.left), theme.ink, 1.6, [2, 3]);
     this.#line(
-      [
-        [this.from, 1],
-        [this.until, 1],
-      ],
+      [this.from, this.until].map((time) => [time, 1]),
       theme.worse,
       1.2,
     );
     this.#line(past, theme.accent, 2.4);
     context.fillStyle = css(theme.worse);
     this.#spans(history.spells, known, box.top - 6, 6);
-    if (history.last < this.until)
-      this.#line(
-        [
-          [history.last, 0],
-          [history.last, 1],
-        ],
-        theme.muted,
-        1,
-        [4, 4],
-      );
-    this.#line(
-      [
-        [now, 0],
-        [now, 1],
-      ],
-      theme.ink,
-      1,
-    );
+    const upright = (/** @type {number} */ time) => [0, 1].map((fill) => [time, fill]);
+    if (history.last < this.until) this.#line(upright(history.last), theme.muted, 1, [4, 4]);
+    this.#line(upright(now), theme.ink, 1);
     context.restore();
 
     this.#labels(now, forecast);
@@ -170,15 +144,11 @@ export class Chart {
   #labels(now, forecast) {
     const { context, history, theme, box } = this;
     const [x, y] = [this.x(now), this.y(history.fillAt(now))];
-    Object.assign(context, {
-      fillStyle: css(theme.accent),
-      strokeStyle: css(theme.surface),
-      lineWidth: 2,
-    });
+    context.fillStyle = css(theme.accent);
     context.beginPath();
     context.arc(x, y, 5.5, 0, 2 * Math.PI);
     context.fill();
-    context.stroke();
+    stroke(context, theme.surface, 2);
 
     let taken = Infinity;
     if (forecast && forecast.risk > 0) {
@@ -186,7 +156,7 @@ export class Chart {
       const words = `${percent(forecast.risk)} risk${ahead > 0 ? `; if so, in ${duration(ahead)}` : ""}`;
       context.fillStyle = css(theme.worse);
       context.fill(new Path2D(`M${Math.min(at, box.right)} ${box.top - 1}l-5 -9h10Z`));
-      context.font = `600 12px ${theme.font}`;
+      setType(context, theme, { weight: 600 });
       const half = context.measureText(words).width / 2;
       const middle = clamp(at, box.left + half, box.right - half);
       this.#text(words, middle, box.top - 18, "center", theme.worse, 600);
@@ -235,20 +205,12 @@ export class Chart {
   /** @param {number[][]} points @param {number} colour @param {number} lineWidth @param {number[]} dash */
   #line(points, colour, lineWidth, dash = []) {
     this.#trace(points);
-    Object.assign(this.context, { strokeStyle: css(colour), lineWidth, lineJoin: "round" });
-    this.context.setLineDash(dash);
-    this.context.stroke();
+    this.context.lineJoin = "round";
+    stroke(this.context, colour, lineWidth, { dash });
   }
 
-  /** @param {string} words @param {number} x @param {number} y @param {CanvasTextAlign} textAlign */
-  #text(words, x, y, textAlign, colour = this.theme.muted, weight = 400) {
-    const font = `${weight} 12px ${this.theme.font}`;
-    Object.assign(this.context, {
-      font,
-      textAlign,
-      textBaseline: "middle",
-      fillStyle: css(colour),
-    });
-    this.context.fillText(words, x, y);
+  /** @param {string} words @param {number} x @param {number} y @param {CanvasTextAlign} align */
+  #text(words, x, y, align, colour = this.theme.muted, weight = 400) {
+    write(this.context, this.theme, words, x, y, { align, colour, weight });
   }
 }

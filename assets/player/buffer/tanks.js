@@ -1,10 +1,11 @@
 // What the buffer holds now: each observation as a layer, the newest on top.
 
+import { write } from "schedscope/canvas.js";
 import { clamp } from "schedscope/dom.js";
 import { LABEL_INK, css } from "schedscope/palette.js";
 import { countUpTo } from "schedscope/replay.js";
 
-/** @typedef {{row: number, x: number, y: number, width: number, height: number}} Layer */
+/** @typedef {{row: number, box: number[]}} Layer */
 
 /** The width that a number of tanks takes. @param {number} tanks */
 export const tanksWidth = (tanks) => Math.min(150, 34 + 28 * tanks);
@@ -14,23 +15,16 @@ export const tanksWidth = (tanks) => Math.min(150, 34 + 28 * tanks);
  * @param {CanvasRenderingContext2D} context
  * @param {import("schedscope/lane.js").Lane} lane
  * @param {import("schedscope/buffer/history.js").History} history
- * @param {import("schedscope/buffer/chart.js").Theme} theme
  * @param {import("schedscope/buffer/chart.js").Box} box
  */
-export function drawTanks(context, lane, history, theme, box) {
+export function drawTanks(context, lane, history, box) {
   const { jobs, rows } = lane.replay;
-  const now = lane.player.time;
+  const { time: now, theme } = lane.player;
   const [pitch, tall] = [(box.right - box.left) / history.tanks, box.bottom - box.top];
   const width = pitch - (history.tanks > 1 ? Math.min(5, pitch / 4) : 0);
   const newest = countUpTo(jobs.start, now) - 1;
   /** @type {Layer[]} */
   const layers = [];
-  Object.assign(context, {
-    textAlign: "center",
-    textBaseline: "middle",
-    font: `11px ${theme.font}`,
-  });
-  context.setLineDash([]);
 
   for (let tank = 0; tank < history.tanks; tank++) {
     const [x, fill] = [box.left + tank * pitch, history.fillAt(now, tank)];
@@ -48,12 +42,14 @@ export function drawTanks(context, lane, history, theme, box) {
       const share =
         ((jobs.amount[slot] - jobs.lost[slot]) * arrived * history.tanks) / history.capacity;
       const height = Math.min(share * tall, box.bottom - y);
-      layers.push({ row: rows[slot], x, y, width, height });
+      layers.push({ row: rows[slot], box: [x, y, width, height] });
       context.fillStyle = lane.fill(rows[slot]);
       context.fillRect(x, y, width, height - (height > 3 ? 1 : 0));
-      context.fillStyle = LABEL_INK;
       if (height >= 12 && width >= 7 * jobs.job_id[slot].length + 2)
-        context.fillText(jobs.job_id[slot], x + width / 2, y + height / 2);
+        write(context, theme, jobs.job_id[slot], x + width / 2, y + height / 2, {
+          colour: LABEL_INK,
+          size: 11,
+        });
       y += height;
     }
     const full = fill > 1 - 1e-9;
@@ -62,15 +58,10 @@ export function drawTanks(context, lane, history, theme, box) {
       lineWidth: full ? 2.5 : 1,
     });
     context.strokeRect(x, box.top, width, tall);
-    context.fillStyle = css(theme.muted);
     if (history.tanks > 1 && pitch >= 14)
-      context.fillText(String(tank + 1), x + width / 2, box.bottom + 12);
+      write(context, theme, String(tank + 1), x + width / 2, box.bottom + 12, { size: 11 });
   }
-  context.font = `12px ${theme.font}`;
-  context.fillText(
-    history.tanks > 1 ? "Islands now" : "Held now",
-    (box.left + box.right) / 2,
-    box.top - 15,
-  );
+  const title = history.tanks > 1 ? "Islands now" : "Held now";
+  write(context, theme, title, (box.left + box.right) / 2, box.top - 15);
   return layers;
 }

@@ -1,6 +1,7 @@
 // The frame of the picture: nodes along the foot, and time upwards.
 
 import { strokeBound } from "schedscope/bound.js";
+import { contains, roundGap, write } from "schedscope/canvas.js";
 import { clamp } from "schedscope/dom.js";
 import { duration } from "schedscope/format.js";
 import { LABEL_INK, css, mix } from "schedscope/palette.js";
@@ -8,7 +9,7 @@ import { LABEL_INK, css, mix } from "schedscope/palette.js";
 /** @typedef {[left: number, top: number, width: number, height: number]} Box */
 
 // assets/4-convex.css lays the editable nodes over the same place.
-export const MARGIN = { left: 66, right: 84, top: 10, foot: 32 };
+const MARGIN = { left: 66, right: 84, top: 10, foot: 32 };
 
 export class Chart {
   /** @type {{box: Box, job: number}[]} what a click can select, the uppermost last */
@@ -43,13 +44,10 @@ export class Chart {
 
   /**
    * @param {string} text @param {number} x @param {number} y
-   * @param {{colour?: string, size?: number, weight?: number, align?: CanvasTextAlign}} [style]
+   * @param {import("schedscope/canvas.js").TextStyle} [style]
    */
-  write(text, x, y, { colour = css(this.theme.muted), size = 12, weight = 500, align } = {}) {
-    const font = `${weight} ${size}px ${this.theme.font}`;
-    const textAlign = align ?? "center";
-    Object.assign(this.context, { fillStyle: colour, font, textAlign, textBaseline: "middle" });
-    this.context.fillText(text, x, y + 0.5);
+  write(text, x, y, style) {
+    write(this.context, this.theme, text, x, y + 0.5, { weight: 500, ...style });
   }
 
   /** Write in a box as large as fits, or not at all, once the lines are drawn. @param {string} text @param {Box} box */
@@ -92,8 +90,7 @@ export class Chart {
   drawAxis() {
     const rough = this.top / clamp((this.floor - this.ceiling) / 45, 2, 6);
     const unit = [86400, 3600, 60].find((seconds) => rough >= seconds / 3) ?? 1;
-    const power = unit * 10 ** Math.floor(Math.log10(Math.max(rough, unit > 1 ? unit : 0) / unit));
-    const gap = power * ([1, 2, 5].find((factor) => factor * power >= rough) ?? 10);
+    const gap = unit * roundGap(unit > 1 ? Math.max(1, rough / unit) : rough);
     for (let tick = 0; tick * gap <= this.top; tick++) {
       const y = Math.round(this.y(tick * gap));
       this.fill([MARGIN.left - 4, y, this.right - MARGIN.left + 4, 1], css(this.theme.line));
@@ -114,9 +111,13 @@ export class Chart {
       else strokeBound(context, theme, `M${MARGIN.left} ${y}H${this.right}`);
       // Leave room for the names still to come, which stand higher.
       const at = Math.max(Math.min(y, above - 30), 14 + 30 * (levels.length - 1 - index));
-      const style = { align: /** @type {const} */ ("left"), colour: css(theme.ink) };
       this.write(name, this.right + 6, at - 7, { align: "left", size: 11 });
-      this.write(duration(time), this.right + 6, at + 7, { ...style, weight: 650, size: 13 });
+      this.write(duration(time), this.right + 6, at + 7, {
+        align: "left",
+        colour: theme.ink,
+        weight: 650,
+        size: 13,
+      });
       above = at;
     });
   }
@@ -135,7 +136,7 @@ export class Chart {
       this.fill(box, css(pins.has(node) ? theme.accent : own));
       const text = isIO && cell >= 40 ? `I/O ${node}` : String(node);
       const style = {
-        colour: css(isIO ? theme.surface : theme.ink),
+        colour: isIO ? theme.surface : theme.ink,
         weight: isIO ? 700 : 500,
         size,
       };
@@ -157,10 +158,6 @@ export class Chart {
 
   /** @param {number} x @param {number} y */
   jobAt(x, y) {
-    const hit = this.targets.findLast(
-      ({ box: [left, top, width, height] }) =>
-        left <= x && x < left + width && top <= y && y < top + height,
-    );
-    return hit?.job ?? -1;
+    return this.targets.findLast(({ box }) => contains(box, x, y))?.job ?? -1;
   }
 }

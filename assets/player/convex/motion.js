@@ -1,9 +1,10 @@
 // Jobs slide to their new places, and the scale follows, so that the eye can track a step.
 
+import { stillness } from "schedscope/dom.js";
+
 const LASTS = 380; // milliseconds
 const MOST_JOBS = 200;
 const SCALE = -1; // its key among the jobs
-const STILL = matchMedia("(prefers-reduced-motion: reduce)");
 
 export class Motion {
   /** @type {Map<number, number>} */ #from = new Map();
@@ -18,7 +19,7 @@ export class Motion {
     if (lane.step !== this.#step) {
       const slides = Math.abs(lane.step - this.#step) === 1 && lane.replay.rows.length <= MOST_JOBS;
       [this.#from, this.#step] = [this.#shown, lane.step];
-      this.#began = slides && !STILL.matches ? now : -Infinity;
+      this.#began = slides && !stillness.matches ? now : -Infinity;
     }
     this.#shown = new Map();
     this.#share = 1 - (1 - Math.min(1, (now - this.#began) / LASTS)) ** 3;

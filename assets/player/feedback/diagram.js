@@ -1,6 +1,6 @@
 // The scheduler on the left, the processors on the right, and the messages between them.
 
-import { clamp } from "schedscope/dom.js";
+import { clamp, stillness } from "schedscope/dom.js";
 import { BATCH, KEEP_ALIVE, PAUSED, REQUEST, UP } from "schedscope/feedback/moment.js";
 import { Pen } from "schedscope/feedback/pen.js";
 import { count, duration, number } from "schedscope/format.js";
@@ -11,7 +11,6 @@ import { css, hatch, mix } from "schedscope/palette.js";
 
 const MARGIN = 14;
 const [LOWEST_ROW, HIGHEST_ROW] = [17, 76];
-const STILL = matchMedia("(prefers-reduced-motion: reduce)");
 
 export class Diagram {
   /** @param {CanvasRenderingContext2D} context @param {import("schedscope/lane.js").Lane} lane @param {Moment} moment @param {number} chosen */
@@ -145,7 +144,7 @@ export class Diagram {
     for (const { kind, jobs, sent, arrives } of flights) {
       if (kind === KEEP_ALIVE && (now < sent || now >= arrives)) continue;
       const gone =
-        arrives > sent && !STILL.matches ? clamp((now - sent) / (arrives - sent), 0, 1) : 0.5;
+        arrives > sent && !stillness.matches ? clamp((now - sent) / (arrives - sent), 0, 1) : 0.5;
       if (kind === BATCH) {
         const width = Math.min(pen.span(jobs, size), (far - near) * 0.62);
         const x = near + 4 + gone * (far - near - width - size - 8);

@@ -1,6 +1,7 @@
 // What the feedback lab adds to the Gantt: idle gaps, absences, wasted work and events.
 
-import { blankCanvas, element } from "schedscope/dom.js";
+import { blankCanvas, setType } from "schedscope/canvas.js";
+import { element } from "schedscope/dom.js";
 import { UP } from "schedscope/feedback/moment.js";
 import { css, hatch } from "schedscope/palette.js";
 
@@ -40,11 +41,7 @@ export function paintMarks({ replay, player: { theme } }, view) {
   context.fillStyle = hatch(context, theme.ink);
   for (const box of boxes(copies, (row) => copies.wasted[row])) context.fillRect(...box);
 
-  Object.assign(context, {
-    font: `600 10.5px ${theme.font}`,
-    textAlign: "center",
-    textBaseline: "middle",
-  });
+  setType(context, theme, { size: 10.5, weight: 600 });
   /** @param {string} words @param {[number, number, number, number]} box @param {number} ground */
   function label(words, [left, top, width, height], ground, ink = theme.ink) {
     context.fillStyle = css(ground);

@@ -1,5 +1,6 @@
 // The marks that the feedback diagram is made of. It remembers where the clickable ones are.
 
+import { setType, stroke, write } from "schedscope/canvas.js";
 import { count } from "schedscope/format.js";
 import { LABEL_INK, css, mix } from "schedscope/palette.js";
 
@@ -15,31 +16,28 @@ export class Pen {
     this.context = context;
     this.lane = lane;
     this.theme = lane.player.theme;
-    context.textBaseline = "middle";
   }
 
   /** @param {string} words */
   width(words, size = 12, weight = 500) {
-    this.context.font = `${weight} ${size}px ${this.theme.font}`;
+    setType(this.context, this.theme, { size, weight });
     return this.context.measureText(words).width;
   }
 
   /**
    * @param {string} words @param {number} x @param {number} y
-   * @param {{colour?: number | string, size?: number, weight?: number, align?: CanvasTextAlign, room?: number}} [style]
+   * @param {import("schedscope/canvas.js").TextStyle & {room?: number}} [style]
    */
   text(
     words,
     x,
     y,
-    { colour = this.theme.ink, size, weight, align = "left", room = Infinity } = {},
+    { colour = this.theme.ink, size, weight = 500, align = "left", room = Infinity } = {},
   ) {
     let shown = words;
     for (let kept = words.length - 1; this.width(shown, size, weight) > room && kept > 0; kept--)
       shown = `${words.slice(0, kept)}…`;
-    this.context.fillStyle = typeof colour === "string" ? colour : css(colour);
-    this.context.textAlign = align;
-    this.context.fillText(shown, x, y + 0.5);
+    write(this.context, this.theme, shown, x, y + 0.5, { colour, size, weight, align });
   }
 
   /** @param {number[]} box @param {string | CanvasPattern} fill @param {number} [edge] */
@@ -51,12 +49,10 @@ export class Pen {
 
   /** @param {number} from @param {number} to @param {number} y @param {number} colour @param {boolean} broken */
   line(from, to, y, colour, broken) {
-    this.context.setLineDash(broken ? [3, 5] : []);
     this.context.beginPath();
     this.context.moveTo(from, y);
     this.context.lineTo(to, y);
-    this.#paint(null, colour, 1.5);
-    this.context.setLineDash([]);
+    stroke(this.context, colour, 1.5, { dash: broken ? [3, 5] : [] });
   }
 
   /** A negative size points left. @param {number} x @param {number} y @param {number} size @param {number} colour */
@@ -72,7 +68,7 @@ export class Pen {
   ring(x, y, radius, colour) {
     this.context.beginPath();
     this.context.arc(x, y, radius, 0, 2 * Math.PI);
-    this.#paint(null, colour, 1.5);
+    stroke(this.context, colour, 1.5);
   }
 
   /** @param {number} job @param {number} x @param {number} y @param {number} radius */
@@ -150,10 +146,10 @@ export class Pen {
     this.text(replay.idOf(job), x + width / 2, y + height / 2, { ...style, align: "center" });
   }
 
-  /** @param {string | CanvasPattern | null} fill @param {number} [edge] */
+  /** @param {string | CanvasPattern} fill @param {number} [edge] */
   #paint(fill, edge, lineWidth = 1) {
-    if (fill) Object.assign(this.context, { fillStyle: fill }).fill();
-    if (edge !== undefined)
-      Object.assign(this.context, { strokeStyle: css(edge), lineWidth }).stroke();
+    this.context.fillStyle = fill;
+    this.context.fill();
+    if (edge !== undefined) stroke(this.context, edge, lineWidth);
   }
 }

@@ -1,6 +1,7 @@
 // A job's name on its block.
 
-import { LABEL_INK, css } from "schedscope/palette.js";
+import { setType, write } from "schedscope/canvas.js";
+import { LABEL_INK } from "schedscope/palette.js";
 
 /**
  * Draws nothing if the name does not fit. A moulded job also shows both its sizes.
@@ -13,12 +14,8 @@ export function jobLabel(context, lane, job, x, y, width, height) {
   const size = Math.min(width, height) >= 30 ? 15 : 10.5;
   if (height < size || width < name.length * size * 0.62 + 2) return;
   const faded = selected >= 0 && job !== selected;
-  Object.assign(context, {
-    font: `650 ${size}px ${player.theme.font}`,
-    fillStyle: faded ? css(player.theme.ink) : LABEL_INK,
-    textAlign: "center",
-    textBaseline: "middle",
-  });
+  const colour = faded ? player.theme.ink : LABEL_INK;
+  setType(context, player.theme, { colour, size, weight: 650 });
   const [asked, given] = [replay.value("asked_size", job), replay.value("size", job)];
   const moulded = asked !== undefined && asked !== given;
   const roomy = moulded && height >= 28 && width >= 44;
@@ -30,7 +27,10 @@ export function jobLabel(context, lane, job, x, y, width, height) {
     context.strokeText(text, x, line);
   }
   context.fillText(text, x, line);
-  if (!roomy) return;
-  context.font = `500 10.5px ${player.theme.font}`;
-  context.fillText(`${asked} → ${given}`, x, y + 8);
+  if (roomy)
+    write(context, player.theme, `${asked} → ${given}`, x, y + 8, {
+      colour,
+      size: 10.5,
+      weight: 500,
+    });
 }

@@ -1,5 +1,6 @@
 // Optical links, as arcs from each stand-in to the nodes that it aims at.
 
+import { stillness } from "schedscope/dom.js";
 import { css } from "schedscope/palette.js";
 
 const SWEEP = 550; // milliseconds for a new link to swing onto its target
@@ -43,7 +44,7 @@ export class Links {
     const { lane } = this;
     const { theme, playing } = lane.player;
     const [jobs, now] = [this.live(), performance.now()];
-    const still = !this.#appeared || matchMedia("(prefers-reduced-motion: reduce)").matches;
+    const still = !this.#appeared || stillness.matches;
     this.#appeared = new Map(
       jobs.map((job) => [job, this.#appeared?.get(job) ?? (still ? -SWEEP : now)]),
     );

@@ -1,6 +1,7 @@
 // The machine as one grid, or as labelled small multiples.
 
-import { blankCanvas, element } from "schedscope/dom.js";
+import { blankCanvas } from "schedscope/canvas.js";
+import { element } from "schedscope/dom.js";
 import { count } from "schedscope/format.js";
 import { jobLabel } from "schedscope/machine/labels.js";
 import { layOut } from "schedscope/machine/layout.js";

@@ -2,16 +2,6 @@
 
 import { element } from "schedscope/dom.js";
 
-/** 0xRRGGBB, darkened, as the bytes of an opaque pixel. @param {number} colour @param {number} light */
-export function pixel(colour, light) {
-  const [red, green, blue] = [
-    (colour >> 16) * light,
-    ((colour >> 8) & 255) * light,
-    (colour & 255) * light,
-  ];
-  return (255 << 24) | (blue << 16) | (green << 8) | red;
-}
-
 export class Raster {
   canvas = element("canvas");
   image = new ImageData(1, 1);

@@ -1,11 +1,12 @@
 // The machine in three dimensions, turned by dragging: a block of cubes, or a 2-D torus as a ring.
 
-import { clamp, pixelRatio } from "schedscope/dom.js";
+import { pixelRatio } from "schedscope/canvas.js";
+import { clamp } from "schedscope/dom.js";
 import { Faces, TUBE, cubeFaces, ringFaces, ringPoint } from "schedscope/machine/faces.js";
 import { jobLabel } from "schedscope/machine/labels.js";
-import { Raster, pixel } from "schedscope/machine/raster.js";
+import { Raster } from "schedscope/machine/raster.js";
 import { diamondColours, diamondRadius, drawIoNodes } from "schedscope/machine/storage.js";
-import { css, mix } from "schedscope/palette.js";
+import { css, mix, pixel } from "schedscope/palette.js";
 
 /** @typedef {import("schedscope/lane.js").Lane} Lane */
 /** @typedef {import("schedscope/scenes/machine.js").Occupancy} Occupancy */

@@ -21,7 +21,9 @@ import { turnWithArrows } from "schedscope/presenting/mode.js";
 /** The menus whose choice belongs to a moment. @param {Player} player */
 const menus = ({ lanes }) => ({
   colour: /** @type {HTMLSelectElement[]} */ ([...lanes[0].header.querySelectorAll("#colour-by")]),
-  view: lanes.flatMap((lane) => lane.tools.querySelector("select") ?? []),
+  view: lanes.flatMap((lane) =>
+    [...lane.tools.querySelectorAll("select")].filter(({ name }) => name === "view"),
+  ),
 });
 
 /** Where a player stands, and what it shows. @param {Player} player @returns {Partial<Moment>} */

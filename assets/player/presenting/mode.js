@@ -1,7 +1,8 @@
 // Presentation mode: the controls go, and the page is drawn smaller and then magnified, so that
 // text and lines grow alike in HTML, plots and canvases.
 
-import { button, clamp, element, magnification, setText } from "schedscope/dom.js";
+import { magnification } from "schedscope/canvas.js";
+import { button, clamp, element, setText } from "schedscope/dom.js";
 import { bindKeys } from "schedscope/keys.js";
 
 const ROOM = { width: 1040, height: 590 }; // the least in which a lab can be read

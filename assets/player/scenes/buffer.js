@@ -4,7 +4,8 @@ import { Chart } from "schedscope/buffer/chart.js";
 import { History } from "schedscope/buffer/history.js";
 import { Reading } from "schedscope/buffer/reading.js";
 import { drawTanks, tanksWidth } from "schedscope/buffer/tanks.js";
-import { blankCanvas, clamp, element, select } from "schedscope/dom.js";
+import { blankCanvas, contains } from "schedscope/canvas.js";
+import { clamp, element } from "schedscope/dom.js";
 import { clock, percent } from "schedscope/format.js";
 
 const HORIZONS_BEHIND = 2.5;
@@ -16,14 +17,16 @@ export default class BufferScene {
   /** @type {import("schedscope/buffer/tanks.js").Layer[]} */ layers = [];
   view = "follow";
   #drawnAt = NaN;
-  #worse = 0;
 
   /** @param {import("schedscope/lane.js").Lane} lane */
   constructor(lane) {
     this.lane = lane;
     this.history = new History(lane.replay.extra);
     this.reading = new Reading(lane, this.history);
-    this.canvas = element("canvas", { role: "img" });
+    this.canvas = lane.addCanvas(
+      (x, y) => this.#click(x, y),
+      (x, y) => this.#describe(x, y),
+    );
     this.reveal = element("input", {
       type: "checkbox",
       checked: "",
@@ -35,15 +38,9 @@ export default class BufferScene {
       this.#refresh();
     };
     const about = "Draw the real future over the forecast. Turn it off to guess first.";
-    lane.picture.append(this.canvas);
     lane.tools.append(
       element("label", { class: "reveal", title: about }, this.reveal, "What happened"),
-      select("View", VIEWS, choose, { id: `${lane.picture.id}-view` }),
-    );
-    this.canvas.addEventListener("click", (event) => this.#click(event));
-    this.canvas.addEventListener(
-      "pointermove",
-      (event) => (this.canvas.title = this.#describe(event)),
+      lane.viewMenu(VIEWS, choose),
     );
   }
 
@@ -53,29 +50,38 @@ export default class BufferScene {
     this.reading = new Reading(lane, history);
     lane.heading.textContent =
       history.tanks > 1 ? `Buffer on ${history.tanks} islands` : "Central buffer";
-    const keys = [
+    lane.legend.show([
       ["filled", "Fill so far"],
       ["fan", "Forecast, 50% and 95%"],
       ["actual", "What happened"],
       ["spilled", history.spells.start.length ? (history.blocks ? "Blocked" : "Losing data") : ""],
       ["reserved", history.deferrals.start.length ? "Deferred" : ""],
-    ].filter(([, words]) => words);
-    lane.caption.replaceChildren(
-      ...keys.map(([kind, words]) => element("span", { class: `key ${kind}` }, words)),
-    );
+    ]);
   }
 
   draw() {
-    this.#worse = parseInt(
-      getComputedStyle(this.canvas).getPropertyValue("--worse").trim().slice(1),
-      16,
+    const { lane, history } = this;
+    const { width, height } = lane.size;
+    const now = (this.#drawnAt = lane.player.time);
+    const context = blankCanvas(this.canvas, width, height);
+    const { theme } = lane.player;
+    const rows = { top: 32, bottom: height - 26 };
+    const tanks = { ...rows, left: width - 14 - tanksWidth(history.tanks), right: width - 14 };
+    const forecast = history.forecastAt(now);
+    this.chart = new Chart(
+      context,
+      history,
+      theme,
+      { ...rows, left: 58, right: tanks.left - 18 },
+      this.#span(now, forecast?.time ?? now),
     );
-    this.#paint();
+    this.chart.draw(now, forecast, this.reveal.checked);
+    this.layers = drawTanks(context, lane, history, tanks);
   }
 
   tick() {
     if (this.#drawnAt === this.lane.player.time || !this.lane.size.width) return;
-    this.#paint();
+    this.draw();
     // The clock can move within a step, and then nobody else asks for new words.
     if (!this.lane.player.playing) this.reading.update(this.reveal.checked);
   }
@@ -100,28 +106,8 @@ export default class BufferScene {
   }
 
   #refresh() {
-    this.#paint();
+    this.draw();
     this.reading.update(this.reveal.checked);
-  }
-
-  #paint() {
-    const { lane, history } = this;
-    const { width, height } = lane.size;
-    const now = (this.#drawnAt = lane.player.time);
-    const context = blankCanvas(this.canvas, width, height);
-    const theme = { ...lane.player.theme, worse: this.#worse };
-    const rows = { top: 32, bottom: height - 26 };
-    const tanks = { ...rows, left: width - 14 - tanksWidth(history.tanks), right: width - 14 };
-    const forecast = history.forecastAt(now);
-    this.chart = new Chart(
-      context,
-      history,
-      theme,
-      { ...rows, left: 58, right: tanks.left - 18 },
-      this.#span(now, forecast?.time ?? now),
-    );
-    this.chart.draw(now, forecast, this.reveal.checked);
-    this.layers = drawTanks(context, lane, history, theme, tanks);
   }
 
   /** @param {number} now @param {number} origin of the fan, which must stay in sight @returns {[number, number]} */
@@ -136,28 +122,26 @@ export default class BufferScene {
     ];
   }
 
-  /** @param {MouseEvent} event */
-  #under({ offsetX: x, offsetY: y }) {
+  /** @param {number} x @param {number} y */
+  #under(x, y) {
     const { chart } = this;
-    const layer = this.layers.find(
-      (at) => at.x <= x && x <= at.x + at.width && at.y <= y && y <= at.y + at.height,
-    );
+    const layer = this.layers.find(({ box }) => contains(box, x, y));
     return {
       row: layer?.row ?? -1,
       time: chart && chart.box.left <= x && x <= chart.box.right ? chart.timeAt(x) : null,
     };
   }
 
-  /** @param {MouseEvent} event */
-  #click(event) {
-    const { row, time } = this.#under(event);
+  /** @param {number} x @param {number} y */
+  #click(x, y) {
+    const { row, time } = this.#under(x, y);
     if (time === null) this.lane.select(row);
     else this.lane.player.seek(time);
   }
 
-  /** @param {MouseEvent} event */
-  #describe(event) {
-    const { row, time } = this.#under(event);
+  /** @param {number} x @param {number} y */
+  #describe(x, y) {
+    const { row, time } = this.#under(x, y);
     if (time !== null) return `Go to ${clock(Math.min(time, this.lane.player.end))}`;
     return row < 0 ? "" : `Observation ${this.lane.replay.idOf(row)}`;
   }

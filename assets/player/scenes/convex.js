@@ -1,6 +1,7 @@
 // A line or ring of nodes, and above it what the method has made of the jobs so far.
 
 import { strokeBound } from "schedscope/bound.js";
+import { blankCanvas, write } from "schedscope/canvas.js";
 import { Chart } from "schedscope/convex/chart.js";
 import { JobList } from "schedscope/convex/jobs.js";
 import { Method } from "schedscope/convex/method.js";
@@ -17,7 +18,7 @@ import {
 } from "schedscope/convex/packing.js";
 import { PhaseStrip, keysOf } from "schedscope/convex/phases.js";
 import { drawLoads, drawWeights, drawWindows } from "schedscope/convex/weights.js";
-import { blankCanvas, button, element, magnification } from "schedscope/dom.js";
+import { button, element } from "schedscope/dom.js";
 import { plural } from "schedscope/format.js";
 import { css, mix } from "schedscope/palette.js";
 
@@ -27,7 +28,6 @@ const MOST_WAITING = 14; // with more jobs, those that wait for a ledge would hi
 export default class ConvexScene {
   /** @type {Chart | null} */ #chart = null;
   /** @type {NodeEditor | null} */ #nodes = null;
-  #keys = "";
   #framed = 0;
   #step = -1;
 
@@ -37,14 +37,8 @@ export default class ConvexScene {
     this.method = new Method(lane);
     this.motion = new Motion();
     this.phases = new PhaseStrip(lane);
-    this.canvas = element("canvas", { role: "img" });
+    this.canvas = lane.addCanvas((x, y) => lane.select(this.#chart?.jobAt(x, y) ?? -1));
     lane.picture.before(this.phases.root);
-    lane.picture.append(this.canvas);
-    this.canvas.addEventListener("click", ({ clientX, clientY }) => {
-      const { left, top } = this.canvas.getBoundingClientRect();
-      const [x, y] = [clientX - left, clientY - top].map((n) => n / magnification.value);
-      lane.select(this.#chart?.jobAt(x, y) ?? -1);
-    });
 
     this.refusal = element("p", { id: `${lane.picture.id}-refusal`, role: "alert" });
     this.undo = button("Undo", "Undo the last edit", () => this.#change((all) => all.slice(0, -1)));
@@ -98,7 +92,7 @@ export default class ConvexScene {
     if (lane.step !== this.#step) this.refusal.replaceChildren();
     this.#step = lane.step;
     this.phases.show();
-    this.#showKeys();
+    lane.legend.show(keysOf(method));
     this.#frameTimeline(top);
     lane.timeline.root.classList.toggle("drafting", method.phase !== "result");
     const about = `${lane.heading.textContent}. ${lane.replay.describe(lane.step)}`;
@@ -140,15 +134,6 @@ export default class ConvexScene {
     if (queued) drawWaiting(chart);
   }
 
-  #showKeys() {
-    const keys = keysOf(this.method);
-    if (String(keys) === this.#keys) return;
-    this.#keys = String(keys);
-    this.lane.caption.replaceChildren(
-      ...keys.map(([kind, words]) => element("span", { class: `key ${kind}` }, words)),
-    );
-  }
-
   /** Two runs side by side share a scale. */
   #commonTop() {
     const { lanes } = this.lane.player;
@@ -179,9 +164,7 @@ export default class ConvexScene {
         context.fillRect(x(0), y(node), x(load) - x(0), tall > 4 ? tall - 1 : tall);
       });
     } else if (method.phase === "windows") {
-      const font = `13px ${theme.font}`;
-      Object.assign(context, { fillStyle: css(theme.muted), font, textAlign: "center" });
-      context.fillText("No job has a start time yet.", width / 2, height / 2);
+      write(context, theme, "No job has a start time yet.", width / 2, height / 2, { size: 13 });
     }
     strokeBound(context, theme, `M${x(method.extra.bound)} 0v${height}`);
   }

@@ -1,6 +1,7 @@
 // The central scheduler, its two queues, and the messages that it trades with the processors.
 
-import { blankCanvas, element, setText } from "schedscope/dom.js";
+import { blankCanvas, contains } from "schedscope/canvas.js";
+import { setText } from "schedscope/dom.js";
 import { Diagram } from "schedscope/feedback/diagram.js";
 import { Events } from "schedscope/feedback/events.js";
 import { paintMarks } from "schedscope/feedback/marks.js";
@@ -15,6 +16,7 @@ const KEYS = {
   idle: "Idle",
   reserved: "Wasted",
 };
+const MORE = "Choose another processor beside the picture to see its neighbours";
 const MOST_DESCRIBED = 8;
 
 export default class FeedbackScene {
@@ -28,28 +30,12 @@ export default class FeedbackScene {
   /** @param {import("schedscope/lane.js").Lane} lane */
   constructor(lane) {
     this.lane = lane;
-    this.canvas = element("canvas", { role: "img" });
-    this.events = new Events(lane, (index) => this.#choose(index));
-    this.note = element("span", { class: "key note" });
-    this.note.title = "Choose another processor beside the picture to see its neighbours";
-    lane.commentary.title.textContent = "Processors and events";
-    lane.picture.append(this.canvas);
-    lane.caption.append(
-      ...Object.entries(KEYS).map(([kind, words]) =>
-        element("span", { class: `key ${kind}` }, words),
-      ),
-      this.note,
+    this.canvas = lane.addCanvas(
+      (x, y) => this.#click(x, y),
+      (x, y) => this.#about(x, y),
     );
-    this.canvas.addEventListener("click", (event) => {
-      const { job, processor } = this.#under(event);
-      if (processor === undefined) lane.select(job ?? -1);
-      else this.#choose(processor);
-    });
-    this.canvas.addEventListener("pointermove", (event) => {
-      const { job, processor } = this.#under(event);
-      const task = job === undefined ? "" : `Task ${lane.replay.idOf(job)}`;
-      this.canvas.title = processor === undefined ? task : this.#describe(processor);
-    });
+    this.events = new Events(lane, (index) => this.#choose(index));
+    lane.commentary.title.textContent = "Processors and events";
   }
 
   get moment() {
@@ -71,7 +57,7 @@ export default class FeedbackScene {
     const { shown } = (this.diagram = new Diagram(context, lane, moment, this.chosen).draw());
     const all = moment.processors.length;
     const some = `${shown[0].name} to ${shown.at(-1)?.name} of ${count(all)}`;
-    setText(this.note, shown.length < all ? some : "");
+    lane.legend.show([...Object.entries(KEYS), ["note", shown.length < all ? some : "", MORE]]);
   }
 
   tick() {
@@ -113,13 +99,23 @@ export default class FeedbackScene {
     return `${processor.name} is ${this.moment.status(processor, (row) => this.lane.replay.idOf(row))}.`;
   }
 
-  /** @param {MouseEvent} event @returns {{job?: number, processor?: number}} */
-  #under({ offsetX, offsetY }) {
-    const [x, y] = [offsetX, offsetY].map((n) => n / (this.diagram?.scale ?? 1));
-    const hits = (this.diagram?.pen.spots ?? []).filter(
-      ({ box: [left, top, width, height] }) =>
-        left <= x && x <= left + width && top <= y && y <= top + height,
-    );
+  /** @param {number} x @param {number} y */
+  #click(x, y) {
+    const { job, processor } = this.#under(x, y);
+    if (processor === undefined) this.lane.select(job ?? -1);
+    else this.#choose(processor);
+  }
+
+  /** @param {number} x @param {number} y */
+  #about(x, y) {
+    const { job, processor } = this.#under(x, y);
+    if (processor !== undefined) return this.#describe(processor);
+    return job === undefined ? "" : `Task ${this.lane.replay.idOf(job)}`;
+  }
+
+  /** @param {number} x @param {number} y @returns {{job?: number, processor?: number}} */
+  #under(x, y) {
+    const hits = (this.diagram?.pen.spots ?? []).filter(({ box }) => contains(box, x, y));
     return hits.find(({ job }) => job !== undefined) ?? hits[0] ?? {};
   }
 }

@@ -1,6 +1,6 @@
 // The machine at one step: jobs as blocks, optical links as arcs, reserved nodes hatched.
 
-import { blankCanvas, element, select } from "schedscope/dom.js";
+import { blankCanvas } from "schedscope/canvas.js";
 import { count, plural } from "schedscope/format.js";
 import { Links } from "schedscope/machine/links.js";
 import { Plane } from "schedscope/machine/plane.js";
@@ -27,13 +27,11 @@ export default class MachineScene {
     anyMarked: false,
   };
   #machine = "";
-  #caption = "";
 
   /** @param {Lane} lane */
   constructor(lane) {
     this.lane = lane;
-    this.canvas = element("canvas", { role: "img" });
-    lane.picture.append(this.canvas);
+    this.canvas = lane.addCanvas();
     this.#listenToPointer();
   }
 
@@ -67,13 +65,10 @@ export default class MachineScene {
       this.drawing =
         view === "solid" ? new Solid(sides) : new Plane(flat ? [total] : sides, topology);
       this.canvas.classList.toggle("turns", view === "solid");
-      this.#caption = "";
       lane.invalidate();
     };
     const names = Object.keys(views);
-    lane.tools.replaceChildren(
-      names.length > 1 ? select("View", views, choose, { id: `${lane.picture.id}-view` }) : "",
-    );
+    lane.tools.replaceChildren(names.length > 1 ? lane.viewMenu(views, choose) : "");
     choose(names[0]);
   }
 
@@ -123,7 +118,7 @@ export default class MachineScene {
   /** @param {number} busy @param {number | undefined} holder @param {string} marking @param {{shown: number, live: number}} links
    * @param {string[][]} more other keys of the legend */
   #describe(busy, holder, marking, { shown, live }, more) {
-    const { replay, caption } = this.lane;
+    const { replay, legend } = this.lane;
     const keys = [
       ["free", `${count(replay.resources.count - busy)} free`],
       ...more,
@@ -137,13 +132,9 @@ export default class MachineScene {
       ],
       ["note", this.drawing?.note ?? ""],
     ].filter(([, words]) => words);
-    const text = keys.map(([, words]) => words).join(". ");
-    if (text === this.#caption) return;
-    this.#caption = text;
-    this.canvas.setAttribute("aria-label", `The machine now. ${text}`);
-    caption.replaceChildren(
-      ...keys.map(([kind, words]) => element("span", { class: `key ${kind}` }, words)),
-    );
+    legend.show(keys);
+    const about = `The machine now. ${keys.map(([, words]) => words).join(". ")}`;
+    if (this.canvas.ariaLabel !== about) this.canvas.ariaLabel = about;
   }
 
   #listenToPointer() {

@@ -1,6 +1,6 @@
 // The workflow's graph at one step of its planning.
 
-import { blankCanvas, element, select } from "schedscope/dom.js";
+import { blankCanvas } from "schedscope/canvas.js";
 import { count, duration, plural } from "schedscope/format.js";
 import { showChoice } from "schedscope/workflow/choice.js";
 import { Convergence } from "schedscope/workflow/convergence.js";
@@ -11,7 +11,6 @@ import { paintMarks } from "schedscope/workflow/marks.js";
 const VIEWS = { tasks: "Every task", groups: "Grouped" };
 
 export default class WorkflowScene {
-  #caption = "";
   #shape = "";
   #view = "";
 
@@ -21,14 +20,9 @@ export default class WorkflowScene {
     this.draft = new Draft(lane);
     this.graph = new Graph(this.draft, this.draft.extra.view);
     this.convergence = new Convergence(lane);
-    this.canvas = element("canvas", { role: "img" });
-    lane.picture.append(this.canvas);
-    this.canvas.addEventListener("click", (event) =>
-      lane.select(this.graph.taskAt(event.offsetX, event.offsetY)),
-    );
-    this.canvas.addEventListener(
-      "pointermove",
-      (event) => (this.canvas.title = this.#about(this.graph.taskAt(event.offsetX, event.offsetY))),
+    this.canvas = lane.addCanvas(
+      (x, y) => lane.select(this.graph.taskAt(x, y)),
+      (x, y) => this.#about(this.graph.taskAt(x, y)),
     );
   }
 
@@ -46,7 +40,7 @@ export default class WorkflowScene {
       lane.picture.dataset.view = name;
       lane.invalidate();
     };
-    const menu = select("View", VIEWS, choose, { id: `${lane.picture.id}-view` });
+    const menu = lane.viewMenu(VIEWS, choose);
     menu.value = this.#view;
     lane.tools.replaceChildren(layouts.tasks ? menu : "");
     choose(this.#view);
@@ -76,23 +70,18 @@ export default class WorkflowScene {
 
   /** @param {boolean} allTransfers */
   #describe(allTransfers) {
-    const listed = Boolean(this.draft.extra.offers);
-    const keys = Object.entries({
-      critical: "Critical path",
-      focus: this.lane.selected >= 0 ? "Selected" : listed && "This step",
-      ready: listed && "Ready",
-      offered: listed && "Offer not taken",
-      transfer: allTransfers ? "Transfer" : "Transfer (zoom for all)",
-      note:
-        this.graph.grouped &&
-        this.graph.layout.nodes.label.some((label) => label.startsWith("h 1–")) &&
-        "h: heights",
-    }).filter(([, words]) => words);
-    if (String(keys) === this.#caption) return;
-    this.#caption = String(keys);
-    this.lane.caption.replaceChildren(
-      ...keys.map(([kind, words]) => element("span", { class: `key ${kind}` }, String(words))),
-    );
+    const { lane, draft, graph } = this;
+    const listed = (/** @type {string} */ words) => (draft.extra.offers ? words : "");
+    const merged =
+      graph.grouped && graph.layout.nodes.label.some((name) => name.startsWith("h 1–"));
+    lane.legend.show([
+      ["critical", "Critical path"],
+      ["focus", lane.selected >= 0 ? "Selected" : listed("This step")],
+      ["ready", listed("Ready")],
+      ["offered", listed("Offer not taken")],
+      ["transfer", allTransfers ? "Transfer" : "Transfer (zoom for all)"],
+      ["note", merged ? "h: heights" : ""],
+    ]);
   }
 
   /** @param {number} task */

@@ -1,7 +1,8 @@
 // A list scheduler's choice: when the task would finish on each processor, and which tasks it beat.
 
-import { element } from "schedscope/dom.js";
+import { element, tag } from "schedscope/dom.js";
 import { count, duration } from "schedscope/format.js";
+import { smallLegend } from "schedscope/legend.js";
 import { css } from "schedscope/palette.js";
 
 /** @typedef {import("schedscope/workflow/draft.js").Draft} Draft */
@@ -59,7 +60,6 @@ export function showChoice(host, draft) {
       element("span", {}, verdict),
     );
   });
-  const keys = Object.entries({ data: "Data on its way", busy: "Processor taken", runs: "Runs" });
   const more = replay.resources.count - offers.length;
   host.replaceChildren(
     element(
@@ -69,11 +69,7 @@ export function showChoice(host, draft) {
       more
         ? element("p", { class: "hint" }, `and ${count(more)} more, none of them sooner than these`)
         : "",
-      element(
-        "p",
-        { class: "hint keys" },
-        ...keys.map(([kind, words]) => element("span", {}, element("i", { class: kind }), words)),
-      ),
+      smallLegend({ data: "Data on its way", busy: "Processor taken", runs: "Runs" }),
     ),
     ...rivals(draft, task),
   );
@@ -93,7 +89,7 @@ function rivals(draft, task) {
     element(
       "button",
       { type: "button", "data-row": String(row) },
-      element("b", { class: "tag", style: `background: ${css(colours[row])}` }, replay.idOf(row)),
+      tag(replay.idOf(row), css(colours[row])),
       element("span", { class: "facts" }, row === task ? "chosen" : ""),
       duration(rank(row)),
     ),

@@ -1,8 +1,10 @@
 // A search's makespans against its steps. Dragging across it scrubs the replay.
 
 import { BOUND } from "schedscope/bound.js";
-import { blankCanvas, element } from "schedscope/dom.js";
+import { blankCanvas, setType, stroke } from "schedscope/canvas.js";
+import { element } from "schedscope/dom.js";
 import { duration } from "schedscope/format.js";
+import { smallLegend } from "schedscope/legend.js";
 import { css } from "schedscope/palette.js";
 
 const HEIGHT = 210;
@@ -17,7 +19,6 @@ export class Convergence {
       role: "img",
       style: `height: ${HEIGHT}px`,
     });
-    this.keys = element("p", { class: "hint keys" });
     this.canvas.addEventListener("pointerdown", (event) => {
       this.canvas.setPointerCapture(event.pointerId);
       this.#scrub(event);
@@ -41,15 +42,10 @@ export class Convergence {
     this.lane.commentary.title.textContent = genetic
       ? "Makespan by generation"
       : "Makespan at each improvement";
-    const keys = Object.entries({
-      leader: "Leader",
-      ...(genetic && { average: "Average" }),
-      bound: "Lower bound",
-    });
-    this.keys.replaceChildren(
-      ...keys.map(([kind, words]) => element("span", {}, element("i", { class: kind }), words)),
-    );
-    if (this.canvas.parentNode !== host) host.replaceChildren(this.canvas, this.keys);
+    const keys = { leader: "Leader", ...(genetic && { average: "Average" }), bound: "Lower bound" };
+    // The canvas stays in place, or a drag across it would break off.
+    if (this.canvas.parentNode === host) host.lastChild?.replaceWith(smallLegend(keys));
+    else host.replaceChildren(this.canvas, smallLegend(keys));
     this.draw();
   }
 
@@ -85,27 +81,19 @@ export class Convergence {
     };
     if (this.#genetic) curve(average, theme.muted, 1);
     curve(best, theme.accent, 2.5);
-    Object.assign(context, { strokeStyle: BOUND, lineWidth: 1.5, fillStyle: css(theme.accent) });
-    context.setLineDash([7, 4]);
-    context.stroke(new Path2D(`M0 ${y(low)}h${width}`));
-    context.setLineDash([]);
+    stroke(context, BOUND, 1.5, { path: new Path2D(`M0 ${y(low)}h${width}`), dash: [7, 4] });
+    context.fillStyle = css(theme.accent);
     context.fillRect(x(step) - 0.5, TOP, 1, HEIGHT - TOP - BOTTOM);
     context.beginPath();
     context.arc(x(step), y(best[step]), 4.5, 0, 2 * Math.PI);
     context.fill();
 
-    Object.assign(context, {
-      font: `11px ${theme.font}`,
-      fillStyle: css(theme.muted),
-      textAlign: "left",
-    });
+    setType(context, theme, { size: 11, align: "left" });
+    context.textBaseline = "alphabetic";
     context.fillText(duration(high), 0, 10);
     context.fillText(duration(low), 0, y(low) - 5);
-    Object.assign(context, {
-      font: `650 12px ${theme.font}`,
-      fillStyle: css(theme.accent),
-      textAlign: "right",
-    });
+    setType(context, theme, { colour: theme.accent, weight: 650, align: "right" });
+    context.textBaseline = "alphabetic";
     context.fillText(duration(best[step]), width, 10);
     this.canvas.setAttribute(
       "aria-label",

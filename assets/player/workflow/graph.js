@@ -1,5 +1,6 @@
 // The workflow as a graph, left to right. A node is a task, or a group with a cell for each task.
 
+import { setType, stroke } from "schedscope/canvas.js";
 import { clamp } from "schedscope/dom.js";
 import { count } from "schedscope/format.js";
 import { LABEL_INK, css, mix } from "schedscope/palette.js";
@@ -98,7 +99,6 @@ export class Graph {
     const { lane } = this.draft;
     this.#measure(lane.size);
     this.#drawLinks(context);
-    Object.assign(context, { textAlign: "center", textBaseline: "middle" });
     this.members.forEach((tasks, node) => {
       if (this.grouped) this.#drawTitle(context, node);
       if (this.boxes[node].cell < SMALLEST_CELL) return this.#drawFilled(context, node);
@@ -113,8 +113,7 @@ export class Graph {
       tiny ? this.boxes[node] : this.#cellOf(node, this.members[node].indexOf(focus)),
       3,
     );
-    Object.assign(context, { strokeStyle: css(lane.player.theme.accent), lineWidth: 2.5 });
-    context.stroke();
+    stroke(context, lane.player.theme.accent, 2.5);
   }
 
   /** @param {CanvasRenderingContext2D} context */
@@ -139,17 +138,10 @@ export class Graph {
       }
     });
     const faint = mix(theme.muted, theme.surface, source.length > 400 ? 0.78 : 0.52);
-    /** @type {[Path2D, number, number][]} */
-    const strokes = [
-      [plain, faint, 1],
-      [heavy, faint, 2.5],
-      [longest, theme.gap, 3.5],
-      [own, theme.accent, 1.5],
-    ];
-    for (const [path, colour, lineWidth] of strokes) {
-      Object.assign(context, { strokeStyle: css(colour), lineWidth });
-      context.stroke(path);
-    }
+    stroke(context, faint, 1, { path: plain });
+    stroke(context, faint, 2.5, { path: heavy });
+    stroke(context, theme.gap, 3.5, { path: longest });
+    stroke(context, theme.accent, 1.5, { path: own });
   }
 
   /** @param {CanvasRenderingContext2D} context @param {number} task @param {Box} box */
@@ -166,19 +158,14 @@ export class Graph {
     context.fill();
     if (critical.has(task) || (roomy && !placed)) {
       const colour = critical.has(task) ? theme.gap : ready ? theme.ink : theme.line;
-      Object.assign(context, {
-        strokeStyle: css(colour),
-        lineWidth: critical.has(task) ? Math.min(2, box.height / 3) : 1,
-      });
-      context.setLineDash(ready && roomy ? [3, 2] : []);
-      context.stroke();
-      context.setLineDash([]);
+      const width = critical.has(task) ? Math.min(2, box.height / 3) : 1;
+      stroke(context, colour, width, { dash: ready && roomy ? [3, 2] : [] });
     }
     if (this.grouped || box.height < 12 || box.width < 24) return;
     const vivid = placed && (lane.selected < 0 || task === lane.selected);
-    context.fillStyle = vivid ? LABEL_INK : css(placed || ready ? theme.ink : theme.muted);
+    const colour = vivid ? LABEL_INK : placed || ready ? theme.ink : theme.muted;
     const size = clamp(Math.min(box.height - 4, box.width / 5.6), 9, 13);
-    context.font = `600 ${size}px ${theme.font}`;
+    setType(context, theme, { colour, size, weight: 600 });
     context.fillText(
       shortened(context, lane.replay.idOf(task), box.width * 1.08),
       box.x,
@@ -210,10 +197,7 @@ export class Graph {
     const lines = [this.layout.nodes.label[node], ...(tasks > 1 ? [`× ${count(tasks)}`] : [])];
     Object.assign(context, { strokeStyle: css(theme.surface), lineWidth: 4, lineJoin: "round" });
     lines.forEach((line, index) => {
-      Object.assign(context, {
-        font: `${index ? 400 : 600} 11px ${theme.font}`,
-        fillStyle: css(index ? theme.muted : theme.ink),
-      });
+      setType(context, theme, index ? { size: 11 } : { size: 11, weight: 600, colour: theme.ink });
       const words = shortened(context, line, this.#pitch.across - 2);
       const top = y - height / 2 - 10 - 13 * (lines.length - 1 - index);
       context.strokeText(words, x, top);
