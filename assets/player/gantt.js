@@ -31,10 +31,10 @@ function rectangle({ x, y, width }, { lo, hi, start, end }) {
   return [left, top, Math.min(width + 2, x(end)) - left, bottom - top];
 }
 
-/** Larger where there is room. @param {CanvasRenderingContext2D} context @param {string} text @param {number[]} box */
+/** A short name is larger where there is room. @param {CanvasRenderingContext2D} context @param {string} text @param {number[]} box */
 function label(context, text, [left, top, width, height]) {
   if (height < 11 || width < 7 * text.length + 4) return;
-  const roomy = height >= 28 && width >= 12 * text.length + 8;
+  const roomy = height >= 28 && text.length <= 3 && width >= 12 * text.length + 8;
   const { font } = context;
   if (roomy) context.font = font.replace(/[\d.]+px/, "16px");
   context.fillText(text, left + width / 2, top + height / 2 + 0.5);

@@ -17,6 +17,7 @@ def navigation() -> html.Header:
 
     return html.Header(
         [
+            html.Button("Skip the menus", id="skip", className="skip"),
             html.A(
                 [html.Img(src="/assets/logo.svg", alt=""), "SchedScope"],
                 href="/",

@@ -36,8 +36,11 @@ def overview(time: NDArray[Any], value: NDArray[Any]) -> tuple[NDArray[Any], NDA
     return edges, np.append(means, value[-1])
 
 
-def timeline_figure(run: Run) -> go.Figure:
-    """x is in `layout.meta.seconds` seconds. On y, resource r spans r - 0.5 to r + 0.5."""
+def timeline_figure(run: Run, whole_shares: bool = False) -> go.Figure:
+    """x is in `layout.meta.seconds` seconds. On y, resource r spans r - 0.5 to r + 0.5.
+
+    A curve reaches up to its peak, or with `whole_shares` to 100% if it is a share.
+    """
     curves = {
         name: curve
         for name, curve in get_lab(run.scenario.lab).curves.items()
@@ -70,7 +73,7 @@ def timeline_figure(run: Run) -> go.Figure:
         "yaxis": {
             "domain": [floor, 1],
             "range": [count - 0.5, -0.5],
-            "ticklabeloverflow": "hide past domain",
+            "ticklabeloverflow": "allow" if count <= 4 else "hide past domain",
             "showgrid": False,
             "automargin": False,
             **rows,
@@ -84,6 +87,8 @@ def timeline_figure(run: Run) -> go.Figure:
         top = floor - index * (CURVE_HEIGHT + CURVE_GAP) - CURVE_GAP
         values = run.series[name].to_numpy(float)
         highest = float(np.nanmax(values, initial=0)) or 1.0
+        if whole_shares and curve.unit == "percent":
+            highest = 1.0
         layout[f"yaxis{index + 2}"] = {
             "domain": [max(0, top - CURVE_HEIGHT), top],
             "range": [0, highest * 1.05],

@@ -10,6 +10,7 @@ from ...engine.buffer.outlook import QUANTILES
 from ...engine.buffer.words import options_of
 from ...engine.core.run import Run
 from ..figures.fan import telling_forecast
+from ..figures.timeline import timeline_figure
 from ..packing import pack_table
 from ..panels.buffer import BACKTEST, CAPACITY, MEMORY, PLAN, POLICIES
 from ..panels.findings import FINDINGS
@@ -17,7 +18,7 @@ from ..panels.sums import SUMS
 from .base import Detail, LabView, Window
 
 _FAN_SCALE = 10_000  # as in assets/player/buffer/history.js; whole numbers pack smaller
-_ROW_HEIGHT = 0.07
+_ROW_HEIGHT = 0.08
 
 
 class BufferView(LabView):
@@ -40,16 +41,12 @@ class BufferView(LabView):
 
     def timeline(self, run: Run) -> Figure:
         """A few rows need little height, so the curves get the rest."""
-        figure = super().timeline(run)
+        # Fill and risk keep their whole scale, so that two runs can be compared by eye.
+        figure = timeline_figure(run, whole_shares=True)
         floor = max(figure.layout.yaxis.domain[0] - 0.1, 1 - _ROW_HEIGHT * run.resources.count)
         stretch = floor / figure.layout.yaxis.domain[0]
         figure.for_each_yaxis(lambda axis: axis.update(domain=_stretched(axis.domain, stretch)))
         figure.for_each_annotation(lambda label: label.update(y=label.y * stretch))
-        # Fill and risk keep their whole scale, so that two runs can be compared by eye.
-        whole = {"range": [0, 1.05], "tickvals": [1], "ticktext": ["100%"]}
-        for index, name in enumerate(figure.layout.meta["curves"]):
-            if CURVES[name].unit == "percent":
-                figure.layout[f"yaxis{index + 2}"].update(whole)
         units = {"inflow": run.facts["flow_unit"], "lost": run.facts["unit"]}
         for name, unit in units.items():
             label = CURVES[name].label

@@ -34,6 +34,8 @@ addEventListener("click", ({ target }) => {
       target,
       what === "link" ? location.href : (document.getElementById(what)?.textContent ?? ""),
     );
+  if (target.id === "skip")
+    Object.assign(document.querySelector("main") ?? target, { tabIndex: -1 }).focus();
   if (target.closest("#tabs")) document.getElementById("tabs")?.scrollIntoView();
 });
 
