@@ -19,6 +19,7 @@ HEAD_START = 1.0  # seconds
 GRACE = 1.0  # seconds that cancelled work has to give up, before its process is killed
 LINGER = 0.15  # seconds to wait for a busy worker before starting another, which takes longer
 IDLE_LIMIT = 300.0  # seconds between clear-outs of all idle workers but one
+RETRY_AFTER = 30.0  # seconds after a worker fails to start, since the cause may pass
 
 log = logging.getLogger(__name__)
 
@@ -51,6 +52,7 @@ class Pool:
         self._waiting: list[_Turn] = []
         self._starting = self._long = 0
         self._failure = ""  # why the last worker did not start
+        self._retry_at = 0.0
         self._closed = False
         self._retiring: threading.Timer | None = None
         self._told: set[str] = set()
@@ -135,25 +137,30 @@ class Pool:
                 return worker
             self._workers.discard(worker)
         if turn in due and not self._idle:
-            if self._failure and not self._workers:
-                raise Unusable(self._failure)
             if not self._workers or time.monotonic() - turn.since > LINGER:
                 self._grow(len(due))
+            if not self._workers:
+                raise Unusable(self._failure)
         return None
 
     def _grow(self, wanted: int) -> None:
         """Have as many as `wanted` starting, within the bound."""
-        while not self._failure and self._starting < wanted and len(self._workers) <= self.size:
+        if self._closed or time.monotonic() < self._retry_at:
+            return
+        while self._starting < wanted and len(self._workers) <= self.size:
             try:
                 worker = Worker()
             except OSError as error:
-                self._failure = f"a worker did not start ({error})"
+                self._fail(f"a worker did not start ({error})")
                 return
             self._workers.add(worker)
             self._starting += 1
-            threading.Thread(target=self._receive, args=(worker,), daemon=True).start()
+            threading.Thread(target=self._await_start, args=(worker,), daemon=True).start()
 
-    def _receive(self, worker: Worker) -> None:
+    def _fail(self, cause: str) -> None:
+        self._failure, self._retry_at = cause, time.monotonic() + RETRY_AFTER
+
+    def _await_start(self, worker: Worker) -> None:
         try:
             worker.wait_until_ready()
         except (EOFError, OSError):
@@ -161,7 +168,7 @@ class Pool:
         with self._changed:
             self._starting -= 1
             if not worker.alive:
-                self._failure = "a worker died as it started"
+                self._fail("a worker died as it started")
             self._shelve(worker, 0)
 
     def _release(self, worker: Worker, turn: _Turn) -> None:
@@ -176,17 +183,17 @@ class Pool:
             self._idle.insert(position, worker)
         else:
             self._workers.discard(worker)
-        if (len(self._idle) > 1 or self._failure) and not (self._retiring or self._closed):
+        if len(self._idle) > 1 and not (self._retiring or self._closed):
             self._retiring = threading.Timer(IDLE_LIMIT, self._retire)
             self._retiring.daemon = True
             self._retiring.start()
         self._changed.notify_all()
 
     def _retire(self) -> None:
-        """Give back memory, and forget a failure to start, which may have passed."""
+        """Give back memory."""
         with self._changed:
             surplus, self._idle = self._idle[:-1], self._idle[-1:]
             self._workers -= set(surplus)
-            self._retiring, self._failure = None, ""
+            self._retiring = None
         for worker in surplus:
             worker.end()

@@ -120,7 +120,7 @@ class Worker:
     def _receive(self) -> tuple[str, Any] | None:
         try:
             return self._pipe.recv() if self._pipe.poll(POLL) else None
-        except (EOFError, OSError):
+        except (EOFError, OSError, MemoryError):  # after half a message, the pipe is of no use
             raise self._death() from None
 
     def _death(self) -> Died:

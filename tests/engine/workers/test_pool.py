@@ -80,6 +80,22 @@ def test_if_no_process_can_start_the_work_is_done_here(monkeypatch, caplog):
     assert "did not start" in caplog.text
 
 
+def test_a_start_that_failed_is_tried_again_later_but_not_after_closing(monkeypatch):
+    tries = []
+    monkeypatch.setattr(pools, "Worker", lambda: errands.raising(OSError(), tries.append(1)))
+    patient, eager = Pool(1), Pool(1)
+    patient.warm()
+    patient.warm()
+    assert len(tries) == 1
+    monkeypatch.setattr(pools, "RETRY_AFTER", 0)
+    eager.warm()
+    eager.warm()
+    assert len(tries) == 3
+    eager.close()
+    eager.warm()
+    assert len(tries) == 3
+
+
 def test_long_work_takes_turns_and_leaves_a_worker_for_short_work(begin, tmp_path, monkeypatch):
     monkeypatch.setattr(pools, "HEAD_START", 0.05)
     first, progress = begin(errands.until_told, tmp_path / "first")
