@@ -6,6 +6,7 @@ import { listenForKeys } from "schedscope/keys.js";
 import { Lane } from "schedscope/lane.js";
 import { colourJobs, colourModes, readTheme } from "schedscope/palette.js";
 import { savePicture } from "schedscope/saving.js";
+import { inWords, isLost } from "schedscope/server.js";
 import { Transport } from "schedscope/transport.js";
 
 /** @typedef {import("schedscope/sources.js").Place} Place */
@@ -138,11 +139,8 @@ export class Player {
       await request(() => ticket === this.#ticket);
       this.problem.hidden = true;
     } catch (error) {
-      const lost = error instanceof TypeError && /fetch|load failed/i.test(error.message);
-      if (lost) dispatchEvent(new Event("script-lost")); // assets/connection.js listens
-      this.problem.textContent = lost
-        ? "The server does not answer. Start SchedScope again, then reload."
-        : String(/** @type {Error} */ (error).message);
+      if (isLost(error)) dispatchEvent(new Event("script-lost")); // assets/connection.js listens
+      this.problem.textContent = inWords(error);
       this.problem.hidden = false;
       this.playing = false;
       this.destination = undefined;

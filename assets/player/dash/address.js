@@ -1,5 +1,7 @@
 // Keeping the cursor and the selection in the page's address.
 
+import { queryOf } from "schedscope/server.js";
+
 const AT_MOST_EVERY = 350; // milliseconds; Safari refuses more than 100 changes in 30 seconds
 
 /** A number in the address, if it is one. @param {string} name */
@@ -36,10 +38,7 @@ export class Address {
   }
 
   #text() {
-    const given = Object.entries(this.place()).filter(([, value]) => value !== null);
-    const rest = new URLSearchParams(
-      given.map(([name, value]) => [name, String(value)]),
-    ).toString();
+    const rest = queryOf(this.place());
     return `?${this.#query}${rest && "&"}${rest}`;
   }
 }

@@ -4,6 +4,7 @@ import { setProps } from "schedscope/dash/page.js";
 import { button, element, showDialog } from "schedscope/dom.js";
 import { show } from "schedscope/format.js";
 import { bindKeys } from "schedscope/keys.js";
+import { inWords, queryOf, request } from "schedscope/server.js";
 
 // Each field of the log, with the column and the unit that show its present value.
 const FIELDS = {
@@ -37,11 +38,14 @@ export function offerChanges(player, query) {
     );
     form.addEventListener("submit", async (event) => {
       event.preventDefault();
-      const address = `/api/batch/changed?${new URLSearchParams({ scenario: query(), job })}`;
-      const response = await fetch(address, { method: "POST", body: new FormData(form) });
-      if (!response.ok) return void (error.textContent = await response.text());
-      setProps("form-open", { data: await response.json() });
-      form.closest("dialog")?.close();
+      const address = `/api/batch/changed?${queryOf({ scenario: query(), job })}`;
+      try {
+        const response = await request(address, { method: "POST", body: new FormData(form) });
+        setProps("form-open", { data: await response.json() });
+        form.closest("dialog")?.close();
+      } catch (failure) {
+        error.textContent = inWords(failure);
+      }
     });
     showDialog("changing", `Change job ${job}`, form);
     form.querySelector("input")?.focus();

@@ -3,6 +3,7 @@
 import { Address, numberInAddress } from "schedscope/dash/address.js";
 import { offerBookmarks } from "schedscope/dash/bookmarks.js";
 import { keepPins, pinned } from "schedscope/dash/pins.js";
+import { byId } from "schedscope/dom.js";
 import { Player } from "schedscope/player.js";
 import { serverSource } from "schedscope/sources.js";
 
@@ -23,14 +24,14 @@ export async function showComparison(compared) {
   shown = compared;
   const [time, step] = player ? [] : [numberInAddress("time"), numberInAddress("step")];
   if (!player) {
-    player = new Player(/** @type {HTMLElement} */ (document.getElementById("stage")));
+    player = new Player(byId("stage"));
     // A run that was removed from the pinned baseline's table is no longer pinned.
     const [{ lab, query }] = compared.lanes;
     if (pinned(lab)[0]?.query === query)
       keepPins(lab, new URLSearchParams(compared.query).getAll("run"));
     offerBookmarks(player, () => ({ lab, runs: shown.lanes.map((lane) => lane.query) }));
     player.selection = new URLSearchParams(location.search).get("job");
-    document.getElementById("first-difference")?.addEventListener("click", () => {
+    byId("first-difference").addEventListener("click", () => {
       if (shown.difference) player?.goToSteps(shown.difference);
     });
   }

@@ -1,6 +1,7 @@
 // Edits made on the convex page go into the form's `edits` option, which reruns it.
 
 import { setProps } from "schedscope/dash/page.js";
+import { inWords, queryOf, request } from "schedscope/server.js";
 
 const CONTROL = { option: "edits" };
 
@@ -12,7 +13,7 @@ let turn = Promise.resolve("");
  * @returns {Promise<string>} why it was refused, or nothing
  */
 export function changeEdits(change) {
-  const attempt = () => tryEdits(change).catch(() => "The server does not answer. Try again.");
+  const attempt = () => tryEdits(change).catch(inWords);
   return (turn = turn.then(attempt));
 }
 
@@ -22,8 +23,8 @@ async function tryEdits(change) {
   const edits = change(current.split(";").filter(Boolean)).join(";");
   const scenario = new URLSearchParams(location.search);
   for (const name of ["step", "job", "tab", "edits"]) scenario.delete(name);
-  const query = new URLSearchParams({ scenario: String(scenario), edits });
-  const { error } = await (await fetch(`/api/convex/try-edits?${query}`)).json();
+  const query = queryOf({ scenario: String(scenario), edits });
+  const { error } = await (await request(`/api/convex/try-edits?${query}`)).json();
   if (!error) setProps(CONTROL, { value: edits });
   return String(error ?? "");
 }

@@ -5,6 +5,7 @@ import { offerBookmarks } from "schedscope/dash/bookmarks.js";
 import { offerChanges } from "schedscope/dash/changing.js";
 import { setProps } from "schedscope/dash/page.js";
 import { compareLink, keepPins, pinned, togglePin } from "schedscope/dash/pins.js";
+import { byId } from "schedscope/dom.js";
 import { Player } from "schedscope/player.js";
 import { serverSource } from "schedscope/sources.js";
 
@@ -65,9 +66,6 @@ function change(id, properties) {
   if (lastSet.get(id) !== text) setProps(id, properties);
   lastSet.set(id, text);
 }
-
-/** @param {string} id */
-const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 
 function start() {
   const made = new Player(byId("stage"));

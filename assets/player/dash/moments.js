@@ -2,11 +2,12 @@
 
 import { KEY, bookmarked, keep } from "schedscope/dash/bookmarks.js";
 import { compareLink } from "schedscope/dash/pins.js";
-import { button, clamp, element } from "schedscope/dom.js";
+import { button, byId, clamp, element } from "schedscope/dom.js";
 import { Player } from "schedscope/player.js";
 import { Deck } from "schedscope/presenting/deck.js";
 import { present, presenting } from "schedscope/presenting/mode.js";
 import { download } from "schedscope/saving.js";
+import { inWords, queryOf, request } from "schedscope/server.js";
 import { serverSource } from "schedscope/sources.js";
 
 /** @typedef {import("schedscope/presenting/deck.js").Moment} Moment */
@@ -16,15 +17,8 @@ let deck;
 /** @type {Moment[] | null} the sequence before the last removal or replacement */
 let undoable = null;
 
-/** @param {string} id */
-const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
-
 /** @param {string} route @param {BodyInit} body */
-async function post(route, body) {
-  const response = await fetch(`/api/moments/${route}`, { method: "POST", body });
-  if (!response.ok) throw new Error(await response.text());
-  return response;
-}
+const post = (route, body) => request(`/api/moments/${route}`, { method: "POST", body });
 
 /** @param {Moment} moment @returns {Promise<import("schedscope/presenting/deck.js").Content>} */
 async function open(moment) {
@@ -36,10 +30,8 @@ async function open(moment) {
 
 /** The moment on the page it came from. @param {Moment} moment */
 function linkTo({ lab, runs, step, time, job }) {
-  const given = Object.entries({ step, time, job }).filter(([, value]) => value !== undefined);
-  const place = new URLSearchParams(given.map(([name, value]) => [name, String(value)]));
   const page = `/${lab === "batch" ? "" : encodeURIComponent(lab)}?${runs[0]}`;
-  return `${runs.length > 1 ? compareLink(lab, runs) : page}&${place}`;
+  return `${runs.length > 1 ? compareLink(lab, runs) : page}&${queryOf({ step, time, job })}`;
 }
 
 /** @param {Moment[]} moments @param {number} index the one to show @param {Moment[] | null} [before] */
@@ -104,7 +96,7 @@ function showAll(index) {
 
 /** Report a failure beside the buttons. @param {() => Promise<void>} action */
 const reporting = (action) => () =>
-  action().catch((error) => (byId("moments-error").textContent = error.message));
+  action().catch((error) => (byId("moments-error").textContent = inWords(error)));
 
 async function save() {
   const response = await post("moments.toml", JSON.stringify(bookmarked()));
@@ -126,6 +118,7 @@ export function showMoments() {
   const file = element("input", { id: "moments-file", type: "file", accept: ".toml", hidden: "" });
   const load = async () => {
     const [chosen] = file.files ?? [];
+    if (!chosen) return;
     const content = await chosen.arrayBuffer();
     file.value = "";
     change(await (await post("read", content)).json(), 0, bookmarked());

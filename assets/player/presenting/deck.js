@@ -2,6 +2,7 @@
 
 import { button, element, setText, tile } from "schedscope/dom.js";
 import { turnWithArrows } from "schedscope/presenting/mode.js";
+import { inWords } from "schedscope/server.js";
 
 /**
  * @typedef {object} Moment
@@ -125,7 +126,7 @@ export class Deck {
       // The last picture must not stand under this moment's caption.
       player.host.hidden = true;
       this.tiles.replaceChildren();
-      this.problem.textContent = /** @type {Error} */ (error).message;
+      this.problem.textContent = inWords(error);
       this.problem.hidden = false;
     }
     host.dataset.moment = String(index + 1);
