@@ -9,6 +9,7 @@ from dash import dcc, html
 from dash.development.base_component import Component
 from plotly.graph_objects import Figure
 
+from ...engine.core.lab import Metric
 from ..figures.theme import CONFIG
 from .controls import data
 
@@ -52,6 +53,25 @@ def plain_table(header: Sequence[Any], rows: Iterable[Sequence[Any]]) -> html.Ta
         ],
         className="table",
     )
+
+
+def table_card(header: Sequence[Any], rows: Iterable[Sequence[Any]], **more: Any) -> html.Div:
+    return html.Div(plain_table(header, rows), className="card", **more)
+
+
+def metric_name(metric: Metric) -> html.Span:
+    """Its label, with its meaning as a tooltip."""
+    return html.Span(metric.label, title=metric.help)
+
+
+def tile(label: str, value: str, *change: Component, tone: str = "", **more: Any) -> html.Div:
+    """A headline figure."""
+    parts = [html.Span(label, className="label"), html.Strong(value), *change]
+    return html.Div(parts, className=f"tile {tone}".strip(), **more)
+
+
+def download_button(label: str, address: str, **more: Any) -> html.A:
+    return html.A(label, href=address, className="button", download="", **more)
 
 
 def data_grid(table: pd.DataFrame, id: str, **options: Any) -> Component:

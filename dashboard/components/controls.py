@@ -62,7 +62,7 @@ def field(scenario: Scenario, name: str, shown: bool = True) -> html.Div:
         title=option.help,
         role="group",
         hidden=not (shown and is_shown(scenario, name)),
-        **attributes({"aria-label": option.label}),
+        **aria(label=option.label),
     )
 
 
@@ -70,17 +70,13 @@ def is_shown(scenario: Scenario, name: str) -> bool:
     return name != "source" and not scenario.options()[name].hidden and scenario.applies(name)
 
 
-def attributes(values: dict[str, str]) -> dict[str, Any]:
-    """Attributes with dashes in their names, to pass with `**`."""
-    return dict(values)
-
-
 def aria(**values: str) -> dict[str, Any]:
-    return attributes({f"aria-{key}": value for key, value in values.items()})
+    """Attributes with dashes in their names, to pass with `**`."""
+    return {f"aria-{key}": value for key, value in values.items()}
 
 
 def data(**values: str) -> dict[str, Any]:
-    return attributes({f"data-{key}": value for key, value in values.items()})
+    return {f"data-{key}": value for key, value in values.items()}
 
 
 def _control(scenario: Scenario, name: str) -> Component:

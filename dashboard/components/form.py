@@ -26,6 +26,8 @@ FORM: tuple[Input | State, ...] = (
     State({"option": ALL}, "id"),
     State("form-lab", "data"),
 )
+# The same, for a callback that a change in the form should not start.
+FORM_STATE = (State({"option": ALL}, "value"), *FORM[1:])
 # Write a ticket here to fill the form with that scenario.
 OPEN = Output("form-open", "data", allow_duplicate=True)
 
@@ -42,6 +44,16 @@ def read_form(values: Sequence[Any], ids: Sequence[dict[str, str]], lab: str) ->
                 if not without.applies(error.option):
                     return without
         raise
+
+
+def read_or_start_afresh(
+    values: Sequence[Any], ids: Sequence[dict[str, str]], lab: str, source: str
+) -> Scenario:
+    """A mistake in the form should not stand in the way of opening another input."""
+    try:
+        return read_form(values, ids, lab)
+    except InputError:
+        return sharing.from_page(lab, {"source": source})
 
 
 def form(scenario: Scenario, only: Collection[str] | None = None) -> html.Div:
@@ -82,10 +94,11 @@ def form(scenario: Scenario, only: Collection[str] | None = None) -> html.Div:
     )
 
 
-def _sources(scenario: Scenario) -> list[Any]:
-    choices = {entry.reference: entry.name for entry in library.entries(scenario.lab)}
-    choices |= {name: sample.title for name, sample in get_lab(scenario.lab).samples.items()}
-    choices.setdefault(scenario.source, display_name(scenario.source))
+def source_choices(lab: str, current: str) -> list[Any]:
+    """A lab's files in the library and its samples, for a dropdown."""
+    choices = {entry.reference: entry.name for entry in library.entries(lab)}
+    choices |= {name: sample.title for name, sample in get_lab(lab).samples.items()}
+    choices.setdefault(current, display_name(current))
     return [{"label": label, "value": value} for value, label in choices.items()]
 
 
@@ -96,7 +109,7 @@ def _source_picker(scenario: Scenario) -> html.Div:
             html.Label(option.label, htmlFor="source", title=option.help, className="unseen"),
             dcc.Dropdown(
                 id="source",
-                options=_sources(scenario),
+                options=source_choices(scenario.lab, scenario.source),
                 value=scenario.source,
                 clearable=False,
                 searchable=False,
@@ -119,19 +132,13 @@ def with_source(scenario: Scenario, source: str) -> Scenario:
 
 
 def register(app: Dash) -> None:
-    values_as_state = (State({"option": ALL}, "value"), *FORM[1:])
-
-    @app.callback(OPEN, Input("source", "value"), *values_as_state, prevent_initial_call=True)
+    @app.callback(OPEN, Input("source", "value"), *FORM_STATE, prevent_initial_call=True)
     def choose_source(
         source: str, values: list[Any], ids: list[dict[str, str]], lab: str
     ) -> Ticket:
         if source == values[ids.index(control_id("source"))]:
             raise PreventUpdate
-        try:
-            current = read_form(values, ids, lab)
-        except InputError:
-            current = sharing.from_page(lab, {"source": source})
-        return ticket_for(with_source(current, source))
+        return ticket_for(with_source(read_or_start_afresh(values, ids, lab, source), source))
 
     @app.callback(
         Output({"option": ALL}, "value"),
@@ -142,7 +149,8 @@ def register(app: Dash) -> None:
     )
     def fill(ticket: Ticket, ids: list[dict[str, str]], before: Shape) -> list[Any]:
         scenario = scenario_for(ticket)
-        set_props("source", {"options": _sources(scenario), "value": scenario.source})
+        sources = source_choices(scenario.lab, scenario.source)
+        set_props("source", {"options": sources, "value": scenario.source})
         _reshape(scenario, before)
         return [to_control(scenario, id["option"]) for id in ids]
 

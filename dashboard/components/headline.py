@@ -9,6 +9,7 @@ from ...engine.core.run import Run
 from ...engine.core.units import show
 from ...engine.labs import get_lab
 from ...engine.studies.compare import change_in_words, verdict_on
+from .cards import tile
 from .controls import data
 
 
@@ -24,10 +25,11 @@ def headline(
     ]
     passed = run.audit.passed
     about = "An independent check of the finished schedule found no broken rule."
-    verdict = html.Div(
-        [html.Span("Audit", className="label"), html.Strong("✓ passed" if passed else "✗ failed")],
+    verdict = tile(
+        "Audit",
+        "✓ passed" if passed else "✗ failed",
+        tone="better" if passed else "worse",
         id="audit",
-        className="tile " + ("better" if passed else "worse"),
         title=about if passed else " ".join(run.audit.violations),
     )
     return [*tiles, verdict]
@@ -35,22 +37,17 @@ def headline(
 
 def _tile(run: Run, name: str, metric: Metric, was: float | None, since: str) -> html.Div:
     value, spelled = run.metrics[name], get_lab(run.scenario.lab).spell(run, name)
-    parts = [html.Span(metric.label, className="label"), html.Strong(spelled)]
+    change = []
     if was is not None and (words := change_in_words(was, value, metric)):
-        parts.append(
+        change.append(
             html.Span(
                 words,
                 className=f"change {verdict_on(was, value, metric)}",
                 title=f"{show(was, metric.unit)} {since}",
             )
         )
-    return html.Div(
-        parts,
-        id=f"metric-{name}",
-        className="tile",
-        title=metric.help,
-        **data(value=repr(float(value))),
-    )
+    about = {"id": f"metric-{name}", "title": metric.help, **data(value=repr(float(value)))}
+    return tile(metric.label, spelled, *change, **about)
 
 
 def warnings_of(run: Run) -> list[html.P]:

@@ -10,7 +10,7 @@ from ...engine.core.units import count
 from ...engine.traces.options import FORMATS
 from ...engine.traces.profile import columns_used, facts
 from ...engine.traces.trace import Trace
-from .cards import plain_table, sentences
+from .cards import plain_table, sentences, tile
 
 LINES_SHOWN = 5
 
@@ -24,10 +24,7 @@ def intake_report(intake: Intake, trace: Trace) -> html.Div:
     }
     if len(trace.jobs) != intake.jobs:
         figures["Selected"] = count(len(trace.jobs))
-    tiles = [
-        html.Div([html.Span(label, className="label"), html.Strong(value)], className="tile")
-        for label, value in figures.items()
-    ]
+    tiles = [tile(label, value) for label, value in figures.items()]
     account: list[Component] = [html.Div(tiles, className="headline")]
     if intake.skipped or intake.adjusted:
         account.append(_reasons(intake))

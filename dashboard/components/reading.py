@@ -16,7 +16,7 @@ from ...engine.traces.options import TraceOptions
 from ...engine.traces.preview import Preview, preview
 from ...engine.traces.readers.columns import missing_fields
 from .cards import plain_table
-from .controls import attributes
+from .controls import aria
 
 _UNITS = {"ms": "milliseconds", "s": "seconds", "min": "minutes", "h": "hours", "d": "days"}
 _MAIN = ("submit", "runtime", "size", "requested", "start", "end", "user", "job_id")
@@ -114,5 +114,5 @@ def _field(name: str, label: str, control: Component) -> html.Div:
         id=f"answer-{name.replace(':', '-')}",
         className="field",
         role="group",
-        **attributes({"aria-label": label}),
+        **aria(label=label),
     )

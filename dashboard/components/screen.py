@@ -8,6 +8,10 @@ from dash.development.base_component import Component
 from .task import task_slot
 
 
+def link_error(problem: str) -> html.P:
+    return html.P(problem, id="link-error", className="warning", role="alert", hidden=not problem)
+
+
 def first_screen(
     title: str, task: str, actions: Sequence[Component], problem: str, foot: Component
 ) -> html.Div:
@@ -20,7 +24,7 @@ def first_screen(
     return html.Div(
         [
             html.Div(topline, className="topline"),
-            html.P(problem, id="link-error", className="warning", role="alert", hidden=not problem),
+            link_error(problem),
             html.Div(id="warnings"),
             task_slot(task),
             html.Div(id="stage", className="stage"),

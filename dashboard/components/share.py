@@ -14,6 +14,7 @@ from ...engine.core.stored import MOST_BYTES
 from ...engine.labs import get_lab
 from ..services import link_to, ticket_for, ticket_of
 from ..views import get_view
+from .cards import download_button
 from .controls import aria, data
 from .form import OPEN
 
@@ -81,10 +82,7 @@ def share_content(run: Run) -> list[Component]:
         "Jobs (CSV)": "jobs.csv",
     }
     files |= get_view(scenario.lab).exports(run)
-    links = [
-        html.A(label, href=api_address(run, file), className="button", download="")
-        for label, file in files.items()
-    ]
+    links = [download_button(label, api_address(run, file)) for label, file in files.items()]
     return [
         *snippet("Command", "command", sharing.to_command(scenario)),
         *snippet("Python", "python", sharing.to_python(scenario)),

@@ -29,6 +29,7 @@ def with_bound(figure: go.Figure, run: Run) -> go.Figure:
 
 
 def rivals_figure(run: Run, makespans: Mapping[str, float], own: str, title: str) -> go.Figure:
+    makespans = dict(sorted(makespans.items(), key=lambda item: item[1]))
     seconds, unit = time_unit(max(makespans.values()))
     figure = new_figure(title, f"Makespan ({unit})")
     figure.add_bar(

@@ -7,10 +7,20 @@ from ...engine.buffer.words import amount, options_of
 from ...engine.core.run import Run
 from ...engine.core.units import duration, percent, show
 from ...engine.workflow.listing import TITLES
-from .theme import BAD, COLOURS, JOB_COLOURS, MUTED, faded, new_figure, time_unit
+from .theme import (
+    BAD,
+    BLUE,
+    GREEN,
+    JOB_COLOURS,
+    MUTED,
+    ORANGE,
+    faded,
+    new_figure,
+    text,
+    time_unit,
+)
 from .timeline import overview
 
-BLUE, ORANGE, GREEN = COLOURS[:3]
 POLICY_NAMES = {"admit-all": "Admit everything", "forecast-aware": "Forecast-aware"}
 _POLICY_LINES = {"admit-all": {"color": BLUE}, "forecast-aware": {"color": ORANGE, "dash": "dash"}}
 _MOST_POINTS = 3000
@@ -188,13 +198,15 @@ def plan_figure(run: Run) -> go.Figure:
         yaxis={
             "range": [len(speeds) - 0.5, -0.5],
             "tickvals": list(range(len(speeds))),
-            "ticktext": [f"P{n}, speed {speed.strip()} " for n, speed in enumerate(speeds, 1)],
+            "ticktext": [
+                f"P{n}, speed {text(speed.strip())} " for n, speed in enumerate(speeds, 1)
+            ],
             "showgrid": False,
         },
     )
     for index, (group, rows) in enumerate(tasks.groupby("group", sort=False)):
         figure.add_bar(
-            name=group,
+            name=text(group),
             base=rows["start"] * scale,
             x=(rows["end"] - rows["start"]) * scale,
             y=rows["processor"],
@@ -202,7 +214,7 @@ def plan_figure(run: Run) -> go.Figure:
             width=0.7,
             marker_color=JOB_COLOURS[index % len(JOB_COLOURS)],
             marker_line={"color": "white", "width": 1 if len(tasks) <= 200 else 0},
-            hovertext=rows["task"],
+            hovertext=[text(task) for task in rows["task"]],
             hoverinfo="text",
         )
     return figure.update_layout(showlegend=len(figure.data) <= len(JOB_COLOURS))

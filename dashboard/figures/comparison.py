@@ -12,9 +12,9 @@ from ...engine.core.units import duration, plural
 from ...engine.labs import get_lab
 from ...engine.studies import compare
 from ...engine.studies.compare import letter
-from .theme import BAD, GOOD, new_figure, text, time_unit
+from .theme import BAD, DASHES, GOOD, new_figure, text, time_unit
 from .timeline import overview, time_span
-from .waits import DASHES, wait_distribution
+from .waits import wait_distribution
 
 MOST_JOBS = 4000
 MOST_USERS = 16

@@ -10,10 +10,9 @@ from ...engine.batch.traffic.sharing import TRAFFIC_CURVES
 from ...engine.core.units import duration, percent
 from ...engine.studies.compare import size_classes
 from .comparison import overlaid_curve
-from .theme import new_figure, time_unit
+from .theme import hatching, new_figure, time_unit
 
 NAMES = ("Boxes", "Scattered")
-PATTERN = {"fillmode": "overlay", "fgcolor": "#fff", "fgopacity": 0.35}
 HEIGHT = 300
 
 
@@ -64,7 +63,7 @@ def _bars(
             name=name,
             x=list(values.index),
             y=values / scale,
-            marker_pattern={"shape": shape, **PATTERN},
+            marker_pattern=hatching(shape),
             hovertext=[f"{name}: {spell(value)}" for value in values],
             hoverinfo="text",
         )

@@ -5,9 +5,7 @@ import plotly.graph_objects as go
 
 from ...engine.core.run import Run
 from ...engine.core.units import clock, percent
-from .theme import BAD, COLOURS, MUTED, faded, new_figure, time_unit
-
-BLUE, ORANGE = COLOURS[:2]
+from .theme import BAD, BLUE, MUTED, ORANGE, faded, new_figure, time_unit
 
 
 def telling_forecast(run: Run) -> int:

@@ -10,20 +10,20 @@ from ...engine.core.units import duration
 from ...engine.feedback.fleet import State
 from ...engine.feedback.metrics import IDLE_CAUSES
 from ...engine.feedback.record import Post
-from .theme import BAD, COLOURS, MUTED, new_figure, time_unit
+from .theme import BAD, COLOURS, GREEN, JOB_COLOURS, MUTED, ORANGE, hatching, new_figure, time_unit
 from .timeline import overview
 
 MOST_LINES = 6
 MOST_BARS = 32
 _USES = {
-    "useful": ("Working", "#77aadd", ""),
+    "useful": ("Working", JOB_COLOURS[0], ""),
     "wasted": ("Lost or done twice", BAD, "x"),
     **{
         cause: (f"Idle, {IDLE_CAUSES[cause]}", colour, shape)
         for cause, colour, shape in (
-            ("in_flight", "#ee3377", ""),
-            ("scheduler", "#ee7733", "/"),
-            ("no_tasks", "#009988", "."),
+            ("in_flight", COLOURS[3], ""),
+            ("scheduler", ORANGE, "/"),
+            ("no_tasks", GREEN, "."),
         )
     },
     "away": ("Down, paused or not there", MUTED, "\\"),
@@ -38,12 +38,11 @@ def time_figure(run: Run) -> go.Figure:
     figure = new_figure("Where the time went", "Processor", f"Time ({unit})", barmode="stack")
     for use, (label, colour, shape) in _USES.items():
         if budget[use].any():
-            pattern = {"shape": shape, "fillmode": "overlay", "fgcolor": "#fff", "fgopacity": 0.4}
             figure.add_bar(
                 name=label,
                 x=list(budget.index),
                 y=(budget[use] / seconds).tolist(),
-                marker={"color": colour, "pattern": pattern},
+                marker={"color": colour, "pattern": hatching(shape, 0.4)},
                 hovertext=[f"{label}: {duration(time)}" for time in budget[use]],
                 hoverinfo="text",
             )
@@ -121,7 +120,7 @@ def modes_figure(metrics: Mapping[str, Mapping[str, float]]) -> go.Figure:
     )
     if len(spans):
         bound = metrics[spans.index[0]]["lower_bound"] / seconds
-        line = {"dash": "dash", "color": COLOURS[1], "width": 2}
+        line = {"dash": "dash", "color": ORANGE, "width": 2}
         figure.add_scatter(
             name="Lower bound", x=list(spans.index), y=[bound] * len(spans), line=line
         )

@@ -8,13 +8,12 @@ from typing import Any
 import plotly.graph_objects as go
 
 from ...engine.core.scenario import Scenario
-from .theme import COLOURS, new_figure, text, time_unit
+from .theme import COLOURS, DASHES, new_figure, text, time_unit
 
 # A point's `customdata` is the address of its run, where there is a server to open it.
 Linker = Callable[[Scenario], str] | None
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down", "star", "cross")
 MOST_TICKS = 14
-DASHES = ("solid", "dash", "dot")
 
 # Beneath the plot, a legend can wrap without running into the title.
 ROOMY: dict[str, Any] = {

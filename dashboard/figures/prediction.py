@@ -8,8 +8,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ...engine.core.units import count, duration, plural
-from .theme import COLOURS, MUTED, faded, new_figure, text, time_unit
-from .waits import TICKS
+from .theme import COLOURS, MUTED, TIME_TICKS, faded, new_figure, text, time_unit
 
 MOST_POINTS = 3000
 ENOUGH, SHORT, BACKFILLED = COLOURS[:3]
@@ -28,7 +27,7 @@ def _log_time(*values: pd.Series) -> dict[str, Any]:
     """An axis that holds these times. Those under a second are drawn at one."""
     seconds = np.log10(np.maximum(np.concatenate(values), 1))
     low, high = seconds.min() - 0.2, seconds.max() + 0.2
-    ticks: list[float] = [tick for tick in TICKS if low <= math.log10(tick) <= high]
+    ticks: list[float] = [tick for tick in TIME_TICKS if low <= math.log10(tick) <= high]
     if len(ticks) < 2:
         ticks = np.unique((10**seconds).round())[[0, -1]].tolist()
     labels = [duration(tick) for tick in ticks]

@@ -19,7 +19,10 @@ CAUSE_COLOURS = {
     "reservation": "#009988",
     "order": "#8a8f98",
 }
+BLUE, ORANGE, GREEN = COLOURS[:3]
 GOOD, BAD, MUTED = "#009988", "#cc3311", "#8a8f98"
+DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
+TIME_TICKS = (1, 10, 60, 600, 3600, 6 * 3600, 86400, 7 * 86400, 30 * 86400)  # on a log axis
 FONT = "Inter, system-ui, -apple-system, 'Segoe UI', Roboto, sans-serif"
 CONFIG: Any = {"displayModeBar": False, "showSendToCloud": False, "responsive": True}
 
@@ -83,3 +86,8 @@ def time_unit(longest: float) -> tuple[float, str]:
 def faded(colour: str, opacity: float) -> str:
     red, green, blue = bytes.fromhex(colour[1:])
     return f"rgba({red},{green},{blue},{opacity})"
+
+
+def hatching(shape: str, opacity: float = 0.35) -> dict[str, Any]:
+    """A pale pattern over a bar, so that colour never carries the meaning alone."""
+    return {"shape": shape, "fillmode": "overlay", "fgcolor": "#fff", "fgopacity": opacity}

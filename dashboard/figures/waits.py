@@ -9,11 +9,9 @@ import plotly.graph_objects as go
 from ...engine.core.run import Run
 from ...engine.core.units import duration, percent
 from ...engine.studies.compare import size_classes
-from .theme import CAUSE_COLOURS, new_figure, text, time_unit
+from .theme import CAUSE_COLOURS, DASHES, TIME_TICKS, hatching, new_figure, text, time_unit
 
-DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
 PATTERNS = dict(zip(CAUSE_COLOURS, ("x", "", "/", "|", ".", "-"), strict=True))
-TICKS = (1, 10, 60, 600, 3600, 6 * 3600, 86400, 7 * 86400, 30 * 86400)
 
 
 def causes_overall(causes: pd.DataFrame) -> go.Figure:
@@ -46,15 +44,7 @@ def causes_by_size(run: Run, causes: pd.DataFrame) -> go.Figure:
                 name=cause,
                 x=list(means.index),
                 y=values / seconds,
-                marker={
-                    "color": CAUSE_COLOURS[cause],
-                    "pattern": {
-                        "shape": PATTERNS[cause],
-                        "fillmode": "overlay",
-                        "fgcolor": "#fff",
-                        "fgopacity": 0.35,
-                    },
-                },
+                marker={"color": CAUSE_COLOURS[cause], "pattern": hatching(PATTERNS[cause])},
                 hovertext=[f"{cause}: {duration(value)}" for value in values],
                 hoverinfo="text",
             )
@@ -75,6 +65,8 @@ def wait_distribution(waits: Mapping[str, pd.Series], what: str = "Wait") -> go.
                 line={"dash": DASHES[index % len(DASHES)], "shape": "vh"},
                 hovertemplate="%{y:.0%} within %{x:,.0f} s",
             )
-    figure.update_xaxes(type="log", tickvals=TICKS, ticktext=[duration(tick) for tick in TICKS])
+    figure.update_xaxes(
+        type="log", tickvals=TIME_TICKS, ticktext=[duration(tick) for tick in TIME_TICKS]
+    )
     figure.update_layout(showlegend=len(waits) > 1, margin_t=72 if len(waits) > 1 else 48)
     return figure.update_yaxes(tickformat=".0%", range=[0, 1.02])

@@ -20,7 +20,7 @@ from ...engine.studies.compare import letter
 from ...engine.studies.divergence import first_difference
 from ..comparing import Comparing
 from ..components import form, share
-from ..components.cards import figure_grid, plain_table, sentences
+from ..components.cards import download_button, figure_grid, metric_name, plain_table, sentences
 from ..components.headline import headline, warnings_of
 from ..components.screen import first_screen
 from ..components.task import long_callback
@@ -105,9 +105,7 @@ def _compare(
         "difference": divergence and divergence.steps,
     }
     files = [
-        html.A(
-            name, href=f"/api/comparison/{name}?{comparing.query}", className="button", download=""
-        )
+        download_button(name, f"/api/comparison/{name}?{comparing.query}")
         for name in comparison_tables(runs, other)
     ]
     return [
@@ -138,7 +136,7 @@ def _table(comparing: Comparing, runs: Sequence[Run]) -> html.Table:
     corner = link("Add a run", comparing.with_copy()) if len(runs) < compare.MOST_RUNS else ""
     rows: list[list[Any]] = [
         [
-            html.Span(metric.label, title=metric.help),
+            metric_name(metric),
             *(
                 [html.Span(change, className=f"change {verdict}"), value]
                 for value, change, verdict in cells

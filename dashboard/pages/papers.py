@@ -8,11 +8,10 @@ from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html
 from dash.development.base_component import Component
 from flask import Response, request
 
-from ...engine.core import library
 from ...engine.core.errors import InputError
 from ...engine.core.export import to_csv
 from ...engine.core.progress import Progress
-from ...engine.core.sources import display_name, require_shared
+from ...engine.core.sources import require_shared
 from ...engine.core.units import show
 from ...engine.labs import get_lab
 from ...engine.studies.papers import all_papers, find_studies, paper_of
@@ -22,7 +21,9 @@ from ...engine.studies.papers.study import Figure, Study
 from ...engine.studies.papers.verdicts import Verdict, spell_position
 from ...engine.traces.archive import LOGS, fetch
 from ..components.cards import sentences
+from ..components.form import source_choices
 from ..components.openings import linked_table, opening_figures
+from ..components.screen import link_error
 from ..components.task import long_callback, task_slot
 from ..figures.papers import paper_figure
 from ..routes import download
@@ -49,14 +50,6 @@ def _chosen(name: object, trace: object) -> tuple[Study, str | None]:
     return study, str(trace)
 
 
-def _inputs(study: Study, source: str) -> list[Any]:
-    lab = get_lab(_lab_of(study))
-    names = {entry.reference: entry.name for entry in library.entries(lab.name)}
-    names |= {name: sample.title for name, sample in lab.samples.items()}
-    names.setdefault(source, display_name(source))
-    return [{"label": label, "value": value} for value, label in names.items()]
-
-
 def _contents(current: Study, trace: str | None) -> html.Div:
     """A chosen input carries over to the paper's other studies of the same log."""
     sections = []
@@ -79,7 +72,11 @@ def layout(**query: Any) -> html.Div:
         problem = f"This link cannot be opened, so another study is shown instead. {error}"
     paper, source = paper_of(study), choose_input(study, trace).source
     picker = dcc.Dropdown(
-        _inputs(study, source), source, id="trace", clearable=False, searchable=False
+        source_choices(_lab_of(study), source),
+        source,
+        id="trace",
+        clearable=False,
+        searchable=False,
     )
     header = [
         html.Div(
@@ -98,7 +95,7 @@ def layout(**query: Any) -> html.Div:
         hidden=True,
     )
     main = [
-        html.P(problem, id="link-error", className="warning", hidden=not problem),
+        link_error(problem),
         html.Header(header),
         html.Div([html.Span(id="input-note"), fetching], className="provenance"),
         task_slot("fetch-paper"),
@@ -168,7 +165,7 @@ def _fetch(progress: Progress, clicks: int, name: str) -> list[Any]:
     if not study.logs:
         raise InputError("This study has no log to fetch.")
     entry = fetch(study.logs[0], progress)
-    return [_inputs(study, entry.reference), entry.reference]
+    return [source_choices(_lab_of(study), entry.reference), entry.reference]
 
 
 def _points_file() -> Response:

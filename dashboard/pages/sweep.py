@@ -19,6 +19,8 @@ from ...engine.studies.sweep.search import Search
 from ...engine.studies.sweep.summary import summary_table
 from ...engine.studies.sweep.sweep import Sweep
 from ..components import form, share
+from ..components.cards import download_button
+from ..components.screen import link_error
 from ..components.task import long_callback, task_slot
 from ..report.sweeps import search_report, sweep_report
 from ..routes import download
@@ -82,7 +84,7 @@ def layout(**query: Any) -> html.Div:
             ),
             html.Main(
                 [
-                    html.P(problem, id="link-error", className="warning", hidden=not problem),
+                    link_error(problem),
                     controls.question_card(question),
                     html.Div(toolbar, className="toolbar"),
                     task_slot("sweep"),
@@ -118,7 +120,7 @@ def _answer(progress: Progress, *values: Any) -> list[Any]:
         pairs = sweep.plan.values.items()
         baselines = [_spelled(name, v) for name, each in pairs for v in each[:MOST_BASELINES]]
     files: list[Component] = [
-        html.A(label, href=_address(question, file), id=id, className="button", download="")
+        download_button(label, _address(question, file), id=id)
         for id, label, file in (
             ("runs-csv", "Runs (CSV)", "runs.csv"),
             ("summary-csv", "Summary (CSV)", "summary.csv"),

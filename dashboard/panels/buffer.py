@@ -8,7 +8,7 @@ from ...engine.buffer.metrics import AMOUNTS, METRICS
 from ...engine.core.progress import Progress
 from ...engine.core.run import Run
 from ...engine.core.units import show
-from ..components.cards import plain_table
+from ..components.cards import table_card
 from ..figures import buffer as figures
 from ..figures.fan import fan_figure, telling_forecast
 from ..views.base import Panel
@@ -42,7 +42,7 @@ def _policy_table(run: Run, progress: Progress) -> html.Div:
 
     rows = [(METRICS[name].label, *(spell(name, v) for v in table[name])) for name in _COMPARED]
     header = ("", *(figures.POLICY_NAMES[policy] for policy in table["policy"]))
-    return html.Div(plain_table(header, rows), className="card")
+    return table_card(header, rows)
 
 
 MEMORY = Panel("memory", "Memory (R/S)", _memory, lambda run, _: [words.memory(run)])

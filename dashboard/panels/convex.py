@@ -21,9 +21,8 @@ def _algorithms(run: Run, progress: Progress) -> dict[str, Figure]:
         other = "greedy" if algorithm == "lp" else "lp"
         rival = solve(recorded_instance(run), other, progress=progress)
         makespans = makespans | {other: rival.plan.makespan}
-    ranked = dict(sorted(makespans.items(), key=lambda item: item[1]))
     own = run.facts["winner"] if algorithm == "best" else algorithm
-    found = {"algorithms": rivals_figure(run, ranked, own, "This instance under each algorithm")}
+    found = {"algorithms": rivals_figure(run, makespans, own, "This instance under each algorithm")}
     return found | ({"phases": phases_figure(run)} if "floors" in run.facts else {})
 
 

@@ -1,22 +1,24 @@
 """The run in boxes and scattered, side by side: shared links against waits."""
 
-from weakref import WeakKeyDictionary
-
 from dash import dcc, html
-from flask import has_app_context
 from plotly.graph_objects import Figure
 
 from ...engine.batch.lab import LAB
-from ...engine.batch.scenario import BatchScenario
 from ...engine.batch.traffic.convexity import Contrast, contrast, contrast_in_words
 from ...engine.batch.traffic.sharing import TRAFFIC_METRICS
 from ...engine.core.progress import Progress
 from ...engine.core.run import Run
-from ...engine.labs import execute
-from ..components.cards import figure_card, figure_grid, plain_table, sentences
+from ..components.cards import (
+    figure_card,
+    figure_grid,
+    metric_name,
+    sentences,
+    table_card,
+)
 from ..figures.convexity import NAMES, convexity_figures
-from ..services import link_to, services
+from ..services import link_to
 from ..views.base import Panel
+from .related import related_run
 
 COMPARED = ("mean_wait", "p95_wait", "utilization", "fragmentation_loss", *TRAFFIC_METRICS)
 METHOD = (
@@ -24,17 +26,9 @@ METHOD = (
     "job's I/O nodes, along the first axis, then the second, and so on."
 )
 
-_others: WeakKeyDictionary[Run, dict[BatchScenario, Run]] = WeakKeyDictionary()
-
 
 def _contrast(run: Run, progress: Progress) -> Contrast:
-    def obtain(scenario: BatchScenario) -> Run:
-        if has_app_context():
-            return services().cache.run(scenario, progress)
-        known = _others.setdefault(run, {})
-        return known.get(scenario) or known.setdefault(scenario, execute(scenario, progress))
-
-    return contrast(run, obtain)
+    return contrast(run, lambda scenario: related_run(run, scenario, progress))
 
 
 def _rows(pair: Contrast) -> dict[str, list[str]]:
@@ -61,10 +55,7 @@ def _figures(run: Run, progress: Progress) -> dict[str, Figure]:
 
 def _content(run: Run, progress: Progress) -> html.Div:
     pair = _contrast(run, progress)
-    rows = [
-        (html.Span(LAB.metrics[name].label, title=LAB.metrics[name].help), *values)
-        for name, values in _rows(pair).items()
-    ]
+    rows = [(metric_name(LAB.metrics[name]), *values) for name, values in _rows(pair).items()]
     links = [
         dcc.Link(f"Replay {words}", link_to(each.scenario), refresh=True, className="button")
         for each, words in zip(pair, ("in boxes", "scattered"), strict=True)
@@ -74,7 +65,7 @@ def _content(run: Run, progress: Progress) -> html.Div:
         sentences([*contrast_in_words(pair), METHOD]),
         html.Div(links, className="row"),
     ]
-    table = html.Div(plain_table(("Placement", *NAMES), rows), className="card", id="convexity")
+    table = table_card(("Placement", *NAMES), rows, id="convexity")
     (name, over_time), *by_size = convexity_figures(pair).items()
     return html.Div(
         [

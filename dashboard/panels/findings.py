@@ -5,7 +5,7 @@ from dash import html
 from ...engine.core.progress import Progress
 from ...engine.core.run import Run
 from ...engine.labs import get_lab
-from ..components.cards import plain_table, sentences
+from ..components.cards import metric_name, sentences, table_card
 from ..views.base import Panel
 
 
@@ -13,7 +13,7 @@ def _content(run: Run, progress: Progress) -> html.Div:
     lab = get_lab(run.scenario.lab)
     lab.prepare_findings(run, progress)
     metrics = [
-        (html.Span(metric.label, title=metric.help), lab.spell(run, name))
+        (metric_name(metric), lab.spell(run, name))
         for name, metric in lab.metrics.items()
         if name in run.metrics
     ]
@@ -26,7 +26,7 @@ def _content(run: Run, progress: Progress) -> html.Div:
     return html.Div(
         [
             html.Div(words, className="card prose"),
-            html.Div(plain_table(("Metric", "Value"), metrics), className="card"),
+            table_card(("Metric", "Value"), metrics),
         ],
         className="columns",
     )

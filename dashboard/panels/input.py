@@ -10,7 +10,7 @@ from ...engine.core.units import plural
 from ...engine.traces.load import trace_of
 from ...engine.traces.recorded import Comparison, compare_run
 from ...engine.traces.samples import SAMPLES
-from ..components.cards import figure_grid, plain_table
+from ..components.cards import figure_grid, table_card
 from ..components.intake import intake_report
 from ..components.upload import library_link
 from ..figures.workload import recorded_figures, workload_figures
@@ -67,12 +67,12 @@ def _sentences(run: Run, progress: Progress) -> list[str]:
 def _tables(run: Run, progress: Progress) -> html.Div:
     comparison = _comparison(run)
     tables = [
-        plain_table(
+        table_card(
             (plural(len(comparison.waits), "job"), "Recorded", "Simulated"), comparison.sides()
         ),
-        plain_table(("Agreement", ""), comparison.agreement()),
+        table_card(("Agreement", ""), comparison.agreement()),
     ]
-    return html.Div([html.Div(table, className="card") for table in tables], className="figures")
+    return html.Div(tables, className="figures")
 
 
 RECORDED = Panel(

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from dash import ALL, Dash, Input, Output, State, ctx, dcc, no_update, set_props
+from dash import Dash, Input, Output, State, ctx, dcc, no_update, set_props
 from dash.exceptions import PreventUpdate
 from flask import Response, jsonify, request
 
@@ -12,7 +12,7 @@ from ...engine.core.errors import InputError
 from ...engine.traces import editing
 from ...engine.traces.load import load_trace, processors_of
 from ...engine.traces.options import TraceOptions
-from ..components.form import FORM, OPEN, read_form
+from ..components.form import FORM_STATE, OPEN, read_form
 from ..services import Ticket, run_for, scenario_for, ticket_for
 from .job_rows import job_rows
 
@@ -81,8 +81,7 @@ def register_actions(app: Dash) -> None:
         State("job-grid", "selectedRows", allow_optional=True),
         State("job-search", "value", allow_optional=True),
         State("ticket", "data"),
-        State({"option": ALL}, "value"),
-        *FORM[1:],
+        *FORM_STATE,
         prevent_initial_call=True,
     )
     def act(
@@ -108,7 +107,7 @@ def register_actions(app: Dash) -> None:
             set_props("job-grid", {"rowData": job_rows(run, wanted or "")})
             set_props("job-error", {"children": str(error)})
             return no_update
-        if ctx.triggered_id == "add":
+        if name == "add":
             set_props("job-grid", {"scrollTo": {"rowIndex": len(job_rows(run, "")) - 1}})
         set_props("job-error", {"children": ""})
         return ticket_for(changed)

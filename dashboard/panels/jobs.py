@@ -13,6 +13,7 @@ from ...engine.traces import export
 from ...engine.traces.edits import parse_edits
 from ...engine.traces.io_needs import IO_FIELDS
 from ...engine.traces.load import options_of
+from ..components.cards import download_button
 from ..components.share import api_address
 from ..routes import download, requested_run
 from ..views.base import Panel
@@ -96,10 +97,7 @@ def _content(run: Run, progress: Progress) -> html.Div:
             id="job-conceal",
             title="For users and job names, on the page and in every export",
         ),
-        *(
-            html.A(f"↓ {label}", href=api_address(run, file), className="button", download="")
-            for label, file in files.items()
-        ),
+        *(download_button(f"↓ {label}", api_address(run, file)) for label, file in files.items()),
     ]
     state = [
         f"Mean wait {duration(run.metrics['mean_wait'])}." if run.metrics["jobs"] else "",

@@ -13,10 +13,11 @@ from ...engine.batch.scenario import BatchScenario
 from ...engine.core.progress import Progress
 from ...engine.core.run import Run
 from ...engine.core.units import count, percent, plural, show
-from ..components.cards import plain_table
+from ..components.cards import metric_name, table_card
 from ..figures import prediction
-from ..services import link_to, services
+from ..services import link_to
 from ..views.base import Panel
+from .related import related_run
 
 HEIGHT = 280  # pixels; two rows and the top of the table fit on one screen
 FEW_JOBS = 1000  # up to this, every predictor is run for comparison
@@ -93,10 +94,10 @@ def _alternatives(run: Run, progress: Progress) -> Component:
             rows.append([label, "open it to run it", *[""] * (len(COMPARED) - 1)])
             continue
         else:
-            metrics = services().cache.run(other, progress).metrics
+            metrics = related_run(run, other, progress).metrics
         rows.append([label, *(show(metrics[key], METRICS[key].unit) for key in COMPARED)])
-    header = [html.Span(METRICS[key].label, title=METRICS[key].help) for key in COMPARED]
-    return html.Div(plain_table(["Predictor", *header], rows), className="card", id="predictors")
+    header = [metric_name(METRICS[key]) for key in COMPARED]
+    return table_card(["Predictor", *header], rows, id="predictors")
 
 
 PREDICTION = Panel(

@@ -26,8 +26,7 @@ def _planner_figures(run: Run, progress: Progress) -> dict[str, Figure]:
         if name != own:
             progress.report(done / len(LIST_SCHEDULERS), f"Running {name}")
             makespans[name] = schedule(problem).makespan
-    ranked = dict(sorted(makespans.items(), key=lambda item: item[1]))
-    found = {"algorithms": rivals_figure(run, ranked, own, "This workflow under each algorithm")}
+    found = {"algorithms": rivals_figure(run, makespans, own, "This workflow under each algorithm")}
     if "convergence" in run.tables:
         found["convergence"] = figures.convergence_figure(run, own == "genetic")
     return found

@@ -149,8 +149,7 @@ def register(app: Dash) -> None:
     @app.callback(
         Output({"axis": MATCH, "part": "values"}, "value"),
         Input({"axis": MATCH, "part": "vary"}, "value"),
-        State({"option": ALL}, "value"),
-        *form.FORM[1:],
+        *form.FORM_STATE,
         prevent_initial_call=True,
     )
     def offer_values(name: str | None, values: list[Any], ids: list[Any], lab: str) -> str:

@@ -3,7 +3,7 @@
 from typing import Any
 from urllib.parse import parse_qsl
 
-from dash import ALL, Dash, Input, State, html
+from dash import Dash, Input, html
 from dash.development.base_component import Component
 from flask import Response, jsonify, request
 from plotly.graph_objects import Figure
@@ -62,8 +62,7 @@ class ConvexView(LabView):
         app.callback(
             form.OPEN,
             Input("generate", "n_clicks"),
-            State({"option": ALL}, "value"),
-            *form.FORM[1:],
+            *form.FORM_STATE,
             prevent_initial_call=True,
         )(_generate)
 
@@ -86,10 +85,7 @@ def _try_edits() -> Response:
 
 
 def _generate(clicks: int, values: list[Any], ids: list[Any], lab: str) -> Ticket:
-    try:
-        current = form.read_form(values, ids, lab)
-    except InputError:
-        current = sharing.from_page(lab, {"source": RANDOM})
+    current = form.read_or_start_afresh(values, ids, lab, RANDOM)
     seed = (current.seed + 1) % 2**32
     return ticket_for(current.replace(source=RANDOM, seed=seed, edits=None))
 

@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
+from schedscope.dashboard.figures.buffer import plan_figure
 from schedscope.dashboard.replay import pack_replay
-from schedscope.dashboard.views import figures_of
+from schedscope.dashboard.views import figures_of, get_view
 from support.buffers import buffer_run, noise, series_file
 
 
@@ -25,3 +26,18 @@ def test_the_shortest_series_opens_on_its_only_forecast(tmp_path):
     run = buffer_run(series_file(tmp_path, noise(64)))
     assert run.reasons[run.events["reason"][pack_replay(run)["opening"]]].kind == "forecast"
     assert {"forecast", "capacity"} <= figures_of(run).keys() and "backtest" not in figures_of(run)
+
+
+def test_the_names_of_tasks_stay_text_in_the_workflow_figure():
+    run = buffer_run(processing="workflows", tasks=10)
+    run.tables["tasks"] = run.tables["tasks"].assign(task="<b>a</b>", group="<i>b</i>")
+    (bars,) = plan_figure(run).data
+    assert (bars.name, bars.hovertext[0]) == ("&lt;i&gt;b&lt;/i&gt;", "&lt;b&gt;a&lt;/b&gt;")
+
+
+def test_the_label_at_the_top_of_the_fill_curve_is_the_top_of_its_axis():
+    run = buffer_run(capacity=1e6)
+    layout = get_view("buffer").timeline(run).layout
+    axis = layout[f"yaxis{layout.meta['curves'].index('fill') + 2}"]
+    (label,) = [note.text for note in layout.annotations if note.y == axis.domain[1]]
+    assert run.metrics["peak_fill"] < 0.5 and (label, axis.range[1]) == ("100%", 1.05)
