@@ -72,7 +72,8 @@ class Moment:
 
         fields = ("requested", "requested", "predicted", "user", "name")
         columns = [values("submit"), values(size), nodes[rows].tolist(), *map(values, fields)]
-        return [Job(*row) for row in zip(rows, *columns, strict=True)]
+        needs = map(self.history.needs.get, rows)
+        return [Job(*row) for row in zip(rows, *columns, needs, strict=True)]
 
     def explain(self, row: int) -> Explanation:
         """The state of any job at this time."""

@@ -25,6 +25,14 @@ from .shapes import shapes_for
 Shadow = tuple[float, Spot, int]
 
 
+class Refusal(NamedTuple):
+    """Why a job can never run: one of `reasons.REJECTIONS`, and the figures in its sentence."""
+
+    reason: int
+    a: int
+    b: int = 0
+
+
 class Machine(ABC):
     nodes: int
     empty: int  # the room when nothing runs
@@ -44,8 +52,11 @@ class Machine(ABC):
     def can_ever_hold(self, nodes: int) -> bool:
         return nodes <= self.nodes
 
-    def refusal(self, job: Job) -> tuple[int, int, int] | None:
-        return None
+    def refusal(self, job: Job) -> Refusal | None:
+        if self.can_ever_hold(job.nodes):
+            return None
+        why = reasons.TOO_LARGE if job.nodes > self.nodes else reasons.NO_SHAPE
+        return Refusal(why, job.nodes, self.nodes)
 
     def holds(self, room: int, spot: Spot) -> bool:
         return self.common(room, spot.claim) == spot.claim
@@ -132,15 +143,14 @@ class GridMachine(Machine):
             )
         return self._served[request]
 
-    def refusal(self, job: Job) -> tuple[int, int, int] | None:
-        """Why a job can never have its I/O nodes: a reason, and the two figures in its sentence."""
-        if not job.io or self.can_ever_serve(job):
-            return None
+    def refusal(self, job: Job) -> Refusal | None:
+        if (refusal := super().refusal(job)) or not job.io or self.can_ever_serve(job):
+            return refusal
         if wrong := job.io.pins & ~self.io:
-            return reasons.NOT_IO, lowest(wrong), 0
+            return Refusal(reasons.NOT_IO, lowest(wrong))
         if job.io.least > (most := min(job.nodes, self.io.bit_count())):
-            return reasons.TOO_FEW_IO, job.io.least, most
-        return reasons.NO_IO_BOX, job.nodes, 0
+            return Refusal(reasons.TOO_FEW_IO, job.io.least, most)
+        return Refusal(reasons.NO_IO_BOX, job.nodes)
 
     def has_enough(self, job: Job, room: int) -> bool:
         """Whether the room has the nodes and the I/O nodes, wherever they lie."""

@@ -52,7 +52,7 @@ def record(scenario: BatchScenario, workload: Workload, simulation: Simulation) 
         tables={
             "promises": pd.DataFrame(promises),
             **(_optical_tables(cluster) if on_grid else {}),
-            **(simulation.predictor.tables() if simulation.predictor else {}),
+            **(predictor.tables() if (predictor := simulation.estimator.predictor) else {}),
         },
         facts={"topology": scenario.layout, "sides": list(scenario.sides or [workload.nodes])},
     )
@@ -93,7 +93,7 @@ def _jobs(workload: Workload, simulation: Simulation, events: Columns) -> Column
     aimed, moulded = steps_of(reasons.AIMED), steps_of(reasons.EXPAND, reasons.SHRINK)
     size = column("b", moulded, table["size"]).astype(np.int64)
     stretch = column("c", moulded, 1.0)
-    predicted = np.array(simulation.predictions)
+    predicted = simulation.estimator.predictions
     return {
         "submit": table["submit"].to_numpy(),
         "runtime": table["runtime"].to_numpy() * stretch,

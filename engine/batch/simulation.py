@@ -8,62 +8,51 @@ instant it starts, which makes that instant come round again.
 import math
 from bisect import bisect_left, insort
 from collections.abc import Generator
-from copy import copy
+from dataclasses import replace
 from heapq import heappop
-from operator import attrgetter
 
-import pandas as pd
 import simpy
 
-from ..core.errors import InputError
 from ..core.memory import collector_paused
 from ..core.progress import Progress
 from . import reasons
 from .cluster import AIMED, ENDS, EXPIRES, Cluster
 from .job import Job
-from .machine import GridMachine
-from .orders import ORDERS, Fifo, Order
 from .policies import POLICIES
-from .predictors import PREDICTORS
-from .predictors.base import Oracle, Predictor, Requested
+from .predictors.estimator import PREDICTION_OPTIONS, Estimator
 from .preparation import Workload, build_machine
 from .scenario import BatchScenario
+from .sorter import Sorter
 
-_PREDICTION_OPTIONS = {"predictor", "categories", "margin"}
 
-
-def _jobs_of(table: pd.DataFrame, limits: list[float], cabinet: int) -> list[Job]:
-    submit, size, requested, user, name = (
-        table[column].tolist() for column in ("submit", "size", "requested", "user", "name")
+def _jobs_of(workload: Workload, cabinet: int) -> list[Job]:
+    table = workload.jobs
+    submit, size, requested, limit, user, name = (
+        table[column].tolist()
+        for column in ("submit", "size", "requested", "limit", "user", "name")
     )
     nodes = (-(-table["size"] // cabinet)).tolist()
-    columns = (submit, size, nodes, requested, limits, limits, user, name)
+    columns = (submit, size, nodes, requested, limit, limit, user, name)
     with collector_paused():
-        return list(map(Job, range(len(table)), *columns))
+        jobs = list(map(Job, range(len(table)), *columns))
+    for index, need in workload.needs.items():
+        jobs[index].io = need
+    return jobs
 
 
 class Simulation:
     def __init__(self, scenario: BatchScenario, workload: Workload, progress: Progress) -> None:
         self.progress = progress
         self.nodes = workload.nodes
-        table = workload.jobs
-        self.runtimes: list[float] = table["runtime"].tolist()  # at the sizes submitted
-        limits = table["limit"].tolist()
-        self.jobs = _jobs_of(table, limits, scenario.cabinet)
-        for index, need in workload.needs.items():
-            self.jobs[index].io = need
-        self.predictions = list(limits)  # as first made, at the sizes submitted
+        self.jobs = _jobs_of(workload, scenario.cabinet)
         self.fragmented: list[tuple[float, int]] = []  # (time, nodes idle for want of a box)
-        self._as_submitted: dict[int, Job] = {}
-        self._table = table
 
         (_, self.settings), *self.branches = scenario.phases()
-        self.cluster = Cluster(
-            build_machine(self.settings, self.nodes), list(self.runtimes), scenario.cabinet
-        )
+        machine = build_machine(self.settings, self.nodes)
+        self.cluster = Cluster(machine, workload.jobs["runtime"].tolist(), scenario.cabinet)
         self.policy = POLICIES[self.settings.policy](self.settings)
-        self.order = self._new_order()
-        self.predictor = self._new_predictor()
+        self.sorter = Sorter(self.settings.order, self.cluster, self.jobs)
+        self.estimator = Estimator(workload.jobs, self.cluster, self.settings)
 
     def run(self) -> None:
         env = simpy.Environment()
@@ -72,16 +61,16 @@ class Simulation:
     def discard_records(self) -> None:
         """Free the Python objects of a finished run, once they have been copied into arrays."""
         cluster = self.cluster
-        self.jobs, self.runtimes, self.predictions = [], [], []
+        self.jobs = []
         cluster.log, cluster.runtimes, cluster.began, cluster.promises = [], [], [], []
         cluster.lapsed = {}
 
     def _clock(self, env: simpy.Environment) -> Generator[simpy.Event, None, None]:
-        cluster, jobs = self.cluster, self.jobs
+        cluster, jobs, estimator = self.cluster, self.jobs, self.estimator
         timers, queue, arrivals = cluster.timers, cluster.queue, cluster.arrivals
         running, plans, record = cluster.running, cluster.plans, cluster.log.extend
-        submits = [job.submit for job in jobs] + [math.inf]
-        on_grid = isinstance(cluster.machine, GridMachine)
+        sorter, submits = self.sorter, [job.submit for job in jobs] + [math.inf]
+        on_grid = self.settings.layout != "flat"
         branch_at = self.branches[0][0] if self.branches else math.inf
         arrived = finished = report_at = 0
         report_every = 1 if on_grid else 32
@@ -101,6 +90,7 @@ class Simulation:
             due = now == branch_at
             if due:
                 branch_at = self._branch()
+                sorter = self.sorter
 
             while timers and timers[0][0] == now:
                 _, timer, index = heappop(timers)
@@ -111,10 +101,10 @@ class Simulation:
                     cluster.idle += job.nodes
                     cluster.freed = True
                     record((now, reasons.FINISH, index, job.nodes, cluster.runtimes[index], 0))
-                    if self.predictor:
-                        self.predictor.learn(self._submitted(job), self.runtimes[index])
-                    if self.order:
-                        self.order.finished(job, now)
+                    if estimator.predictor:
+                        estimator.learn(job)
+                    if sorter.needed:
+                        sorter.order.finished(job, now)
                     finished += 1
                 elif timer == AIMED:
                     record((now, reasons.AIMED, index, 0, 0, 0))
@@ -125,8 +115,8 @@ class Simulation:
 
             while submits[arrived] == now:
                 job = jobs[arrived]
-                if self.predictor:
-                    self._predict(self.predictor, job)
+                if estimator.predictor:
+                    estimator.predict(job)
                 record((now, reasons.SUBMIT, arrived, job.nodes, job.estimate, 0))
                 arrived += 1
                 if (on_grid or job.nodes > self.nodes) and self._rejects(job):
@@ -136,8 +126,8 @@ class Simulation:
                 due = True
 
             if due and queue:
-                if self.order:
-                    self._ordered_pass(self.order)
+                if sorter.needed:
+                    sorter.schedule(self.policy)
                 else:
                     self.policy.schedule(cluster)
                 arrivals.clear()
@@ -148,60 +138,11 @@ class Simulation:
                 report_at = finished + report_every
                 self.progress.report(finished / len(jobs), "Simulating")
 
-    def _ordered_pass(self, order: Order) -> None:
-        cluster, now = self.cluster, self.cluster.now
-        if cluster.rank is None:
-            cluster.queue.sort(key=lambda job: (order.key(job, now), job.index))
-        elif cluster.arrivals:
-            del cluster.queue[-len(cluster.arrivals) :]
-            for job in cluster.arrivals:
-                insort(cluster.queue, job, key=cluster.rank)
-        taken: list[Job] = []
-        cluster.taken = taken
-        self.policy.schedule(cluster)
-        for job in taken:
-            order.started(job, now)
-        cluster.taken = None
-
     def _rejects(self, job: Job) -> bool:
         cluster = self.cluster
-        if cluster.machine.can_ever_hold(job.nodes):
-            if refusal := job.io and cluster.machine.refusal(job):
-                cluster.log.extend((cluster.now, refusal[0], job.index, *refusal[1:], 0))
-            return bool(refusal)
-        why = reasons.TOO_LARGE if job.nodes > self.nodes else reasons.NO_SHAPE
-        cluster.log.extend((cluster.now, why, job.index, job.nodes, self.nodes, 0))
-        return True
-
-    def _predict(self, predictor: Predictor, job: Job) -> None:
-        self._as_submitted[job.index] = seen = copy(job)
-        if isinstance(predictor, Oracle):
-            job.estimate = self.runtimes[job.index]
-        else:
-            # A filled-in or raised request is the runtime, which a learner must not see.
-            seen.limit = seen.estimate = job.requested
-            guess = predictor.predict(seen)
-            if guess is None:
-                job.estimate = job.limit if math.isnan(job.requested) else job.requested
-            elif not 0 <= guess < math.inf:
-                raise InputError(
-                    f"The predictor returned {guess}. It must return seconds, or None.", "predictor"
-                )
-            else:
-                guess = max(float(guess), 1.0)
-                job.estimate = job.requested if guess > job.requested else guess
-        self.predictions[job.index] = job.estimate
-
-    def _submitted(self, job: Job) -> Job:
-        """The job as a learner saw it, before any moulding."""
-        seen = self._as_submitted.pop(job.index, None)
-        if seen is None:
-            size = int(self._table["size"].iat[job.index])
-            requested = float(self._table["requested"].iat[job.index])
-            seen = copy(job)
-            seen.size, seen.nodes = size, self.cluster.nodes_for(size)
-            seen.requested = seen.limit = seen.estimate = requested
-        return seen
+        if refusal := cluster.machine.refusal(job):
+            cluster.log.extend((cluster.now, refusal.reason, job.index, refusal.a, refusal.b, 0))
+        return refusal is not None
 
     def _expire(self, job: Job) -> None:
         cluster, index = self.cluster, job.index
@@ -217,25 +158,10 @@ class Simulation:
         cluster = self.cluster
         head = cluster.queue[0] if cluster.queue else None
         if head and head.io:  # waiting for I/O nodes is not fragmentation
-            head = Job.of_size(head.nodes)
+            head = replace(head, io=None)
         lost = cluster.idle if head and head.nodes <= cluster.idle and not cluster.fit(head) else 0
         if lost != (self.fragmented[-1][1] if self.fragmented else 0):
             self.fragmented.append((cluster.now, lost))
-
-    def _new_order(self) -> Order | None:
-        """None stands for order of arrival, which needs no sorting."""
-        kind, cluster = ORDERS[self.settings.order], self.cluster
-        if kind is Fifo:
-            cluster.rank = attrgetter("index")
-            return None
-        order = kind()
-        cluster.rank = None if order.ages else lambda job: (order.key(job, cluster.now), job.index)
-        return order
-
-    def _new_predictor(self) -> Predictor | None:
-        """None stands for the requests, which the jobs already carry."""
-        kind = PREDICTORS[self.settings.predictor]
-        return None if kind is Requested else kind(self.settings)
 
     def _branch(self) -> float:
         """Switch to the next settings, and return the time of the branch after this one."""
@@ -255,31 +181,9 @@ class Simulation:
         cluster.machine = build_machine(self.settings, self.nodes)
         cluster.queue[:] = [job for job in cluster.queue if not self._rejects(job)]
 
-        if changed & _PREDICTION_OPTIONS:
-            self.predictor = self._new_predictor()
-            self._teach_predictor()
+        if changed & PREDICTION_OPTIONS:
+            self.estimator.switch(self.settings, self.jobs)
         if "order" in changed:
-            self.order = self._new_order()
-            self._teach_order()
-        order = self.order or Fifo()
-        cluster.queue.sort(key=lambda job: (order.key(job, now), job.index))
+            self.sorter = Sorter(self.settings.order, cluster, self.jobs)
+        self.sorter.sort()
         return self.branches[0][0] if self.branches else math.inf
-
-    def _teach_predictor(self) -> None:
-        """A predictor that takes over learns the past, and predicts the waiting jobs afresh."""
-        predictor = self.predictor
-        self._as_submitted.clear()
-        for _, why, index in self.cluster.past():
-            if predictor and why == reasons.FINISH:
-                predictor.learn(self._submitted(self.jobs[index]), self.runtimes[index])
-        for job in self.cluster.queue:
-            self.predictions[job.index] = job.estimate = job.limit
-            if predictor:
-                self._predict(predictor, job)
-
-    def _teach_order(self) -> None:
-        for time, why, index in self.cluster.past():
-            if self.order and why in reasons.TAKES:
-                self.order.started(self.jobs[index], time)
-            elif self.order and why == reasons.FINISH:
-                self.order.finished(self.jobs[index], time)

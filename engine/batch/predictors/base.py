@@ -35,4 +35,4 @@ class Requested(Predictor):
 class Oracle(Predictor):
     """The true runtime: a bound on what prediction can know."""
 
-    # A job does not carry its runtime, so the simulation answers for this predictor itself.
+    # A job does not carry its runtime, so the `Estimator` answers for this predictor itself.
