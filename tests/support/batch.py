@@ -29,7 +29,7 @@ class J(NamedTuple):
     io_pins: str = ""
 
 
-def run_jobs(jobs, **options):
+def unaudited(jobs, **options):
     table = pd.DataFrame(jobs).astype(dict.fromkeys(["submit", "runtime", "requested"], float))
     ids = [str(number + 1) for number in range(len(jobs))]
     table = table.assign(job_id=ids, name="", partition="", queue="", recorded_start=math.nan)
@@ -37,8 +37,12 @@ def run_jobs(jobs, **options):
     workload = prepare(scenario, Trace(table, Intake(len(jobs), len(jobs))))
     simulation = Simulation(scenario, workload, Progress())
     simulation.run()
-    run = record(scenario, workload, simulation)
-    run.audit = Verdict(tuple(audit(run, scenario)))
+    return record(scenario, workload, simulation)
+
+
+def run_jobs(jobs, **options):
+    run = unaudited(jobs, **options)
+    run.audit = Verdict(tuple(audit(run, run.scenario)))
     return run
 
 

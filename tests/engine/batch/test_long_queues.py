@@ -9,7 +9,7 @@ import pytest
 from schedscope.engine.batch import cluster
 from schedscope.engine.batch.job import Job
 from schedscope.engine.batch.policies import easy
-from support.batch import J, random_jobs, run_jobs
+from support.batch import J, random_jobs, run_jobs, unaudited
 
 
 def call_long(monkeypatch, length):
@@ -34,9 +34,9 @@ def call_long(monkeypatch, length):
 def test_the_index_decides_as_a_scan_does(monkeypatch, options):
     jobs = random_jobs(random.Random(str(options)), 24, 150)
     call_long(monkeypatch, 10**9)
-    scanned = run_jobs(jobs, **{"machine": 24} | options)
+    scanned = unaudited(jobs, **{"machine": 24} | options)
     call_long(monkeypatch, 8)
-    indexed = run_jobs(jobs, **{"machine": 24} | options)
+    indexed = unaudited(jobs, **{"machine": 24} | options)
     assert scanned.series["queue_length"].max() > 16
     pd.testing.assert_frame_equal(indexed.events, scanned.events)
     pd.testing.assert_frame_equal(indexed.intervals, scanned.intervals)
@@ -66,7 +66,7 @@ def lines_run(count, **options):
     before = sys.gettrace()
     sys.settrace(trace)
     try:
-        run = run_jobs(jobs, machine=16, **options)
+        run = unaudited(jobs, machine=16, **options)
     finally:
         sys.settrace(before)
     assert run.series["queue_length"].max() > 0.9 * count

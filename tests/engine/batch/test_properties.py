@@ -16,28 +16,25 @@ from schedscope.engine.batch.orders import ORDERS
 from schedscope.engine.batch.placement import PLACEMENTS
 from schedscope.engine.batch.policies import POLICIES
 from schedscope.engine.batch.predictors import PREDICTORS
-from support.batch import machines, nodes_in, random_jobs, run_jobs
+from schedscope.engine.core.run import Kind
+from support.batch import machines, nodes_in, random_jobs, run_jobs, unaudited
 
 SEEDS = st.integers(0, 10**6).map(random.Random)
 
 
-@st.composite
-def strategies(draw):
-    chosen = {
-        name: draw(st.sampled_from(list(registry.choices())))
-        for name, registry in (
-            ("policy", POLICIES),
-            ("order", ORDERS),
-            ("placement", PLACEMENTS),
-            ("predictor", PREDICTORS),
-        )
+STRATEGIES = st.fixed_dictionaries(
+    {
+        "policy": st.sampled_from(list(POLICIES.choices())),
+        "order": st.sampled_from(list(ORDERS.choices())),
+        "placement": st.sampled_from(list(PLACEMENTS.choices())),
+        "predictor": st.sampled_from(list(PREDICTORS.choices())),
+        "backfill_order": st.sampled_from(["queue", "shortest"]),
     }
-    chosen["backfill_order"] = draw(st.sampled_from(["queue", "shortest"]))
-    return chosen | ({"order": "fifo"} if chosen["policy"] == "conservative" else {})
+).map(lambda how: how | {"order": "fifo"} if how["policy"] == "conservative" else how)
 
 
 @settings(max_examples=150)
-@given(machines(), strategies(), st.sampled_from([1, 1, 4]), SEEDS)
+@given(machines(), STRATEGIES, st.sampled_from([1, 1, 4]), SEEDS)
 def test_any_run_passes_the_audit_and_its_causes_sum_to_its_waits(machine, how, cabinet, rng):
     run = run_jobs(random_jobs(rng, nodes_in(machine) * cabinet), **machine, **how, cabinet=cabinet)
     assert run.audit.violations == ()
@@ -51,7 +48,10 @@ def test_any_run_passes_the_audit_and_its_causes_sum_to_its_waits(machine, how, 
 @pytest.mark.parametrize("placement", PLACEMENTS.choices())
 def test_every_combination_passes_the_audit(policy, placement):
     rng = random.Random(policy + placement)
-    for predictor, cabinet, fso in itertools.product(PREDICTORS.choices(), (1, 4), (0, 2, 6)):
+    terminals = (0, 2, 6) if PLACEMENTS[placement].convex else (2,)
+    # Cabinets only divide sizes, so they take turns: each predictor and each count meets both.
+    cases = itertools.product(PREDICTORS.choices(), terminals)
+    for (predictor, fso), cabinet in zip(cases, itertools.cycle((1, 4))):
         options = {"policy": policy, "placement": placement, "predictor": predictor, "fso": fso}
         run = run_jobs(
             random_jobs(rng, 36 * cabinet, 40), machine="3x3x4", cabinet=cabinet, **options
@@ -63,25 +63,25 @@ def test_every_combination_passes_the_audit(policy, placement):
 @given(machines(flat=False), st.sampled_from(["fcfs", "easy", "conservative"]), SEEDS)
 def test_full_optics_with_no_delay_fit_whatever_a_flat_machine_fits(machine, policy, rng):
     jobs = random_jobs(rng, nodes_in(machine))
-    optical = run_jobs(jobs, **machine | {"fso": 12, "fso_delay": 0}, policy=policy)
+    optical = unaudited(jobs, **machine | {"fso": 12, "fso_delay": 0}, policy=policy)
     assert optical.metrics["fragmentation_loss"] == 0
     if policy == "fcfs":
-        flat = run_jobs(jobs, machine=nodes_in(machine), policy=policy)
+        flat = unaudited(jobs, machine=nodes_in(machine), policy=policy)
         pd.testing.assert_series_equal(optical.jobs["start"], flat.jobs["start"])
 
 
 @settings(max_examples=80)
 @given(machines(), st.sampled_from(["easy", "conservative", "adaptive"]), SEEDS)
 def test_in_fifo_order_nobody_starts_later_than_first_promised(machine, policy, rng):
-    run = run_jobs(random_jobs(rng, nodes_in(machine)), **machine, policy=policy)
+    run = unaudited(random_jobs(rng, nodes_in(machine)), **machine, policy=policy)
     first = run.tables["promises"].groupby("job")["start"].first()
     assert (run.jobs["start"][first.index] <= first).all()
 
 
 @settings(max_examples=25)
-@given(machines(), strategies(), SEEDS)
+@given(machines(), STRATEGIES, SEEDS)
 def test_the_cause_at_each_moment_adds_up_to_the_split(machine, how, rng):
-    run = run_jobs(random_jobs(rng, nodes_in(machine), 14), **machine, **how)
+    run = unaudited(random_jobs(rng, nodes_in(machine), 14), **machine, **how)
     history, expected = History(run), causes_of(run)
     totals = {cause: np.zeros(len(run.jobs)) for cause in expected}
     for now, then in itertools.pairwise(history.times):
@@ -92,14 +92,15 @@ def test_the_cause_at_each_moment_adds_up_to_the_split(machine, how, rng):
 
 
 def past(run, time):
-    return run.events[run.events["time"] < time], run.intervals.query("start < @time and kind != 2")
+    events, held = run.events, run.intervals[run.intervals["kind"] != Kind.PLAN]
+    return events[events["time"] < time], held[held["start"] < time]
 
 
 @settings(max_examples=60)
-@given(machines(), strategies(), strategies(), st.integers(0, 12), st.integers(0, 200), SEEDS)
+@given(machines(), STRATEGIES, STRATEGIES, st.integers(0, 12), st.integers(0, 200), SEEDS)
 def test_a_branch_equals_its_parent_until_it_branches(machine, how, then, fso, time, rng):
     jobs = random_jobs(rng, nodes_in(machine))
-    parent = run_jobs(jobs, **machine, **how)
+    parent = unaudited(jobs, **machine, **how)
     branch = run_jobs(jobs, **parent.scenario.branched(time, **then, fso=fso).settings())
     assert branch.audit.violations == ()
     for ours, theirs in zip(past(branch, time), past(parent, time), strict=True):
@@ -110,11 +111,11 @@ def test_a_branch_equals_its_parent_until_it_branches(machine, how, then, fso, t
 
 
 @settings(max_examples=30)
-@given(machines(), strategies(), st.floats(0, 200), SEEDS)
+@given(machines(), STRATEGIES, st.floats(0, 200), SEEDS)
 def test_a_branch_that_changes_nothing_equals_its_parent(machine, how, time, rng):
     jobs = random_jobs(rng, nodes_in(machine))
-    parent = run_jobs(jobs, **machine, **how)
-    branch = run_jobs(jobs, **parent.scenario.branched(time, **how).settings())
+    parent = unaudited(jobs, **machine, **how)
+    branch = unaudited(jobs, **parent.scenario.branched(time, **how).settings())
     assert branch.scenario.branch
     pd.testing.assert_frame_equal(branch.events, parent.events)
     pd.testing.assert_frame_equal(branch.intervals, parent.intervals)

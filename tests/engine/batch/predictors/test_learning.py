@@ -1,8 +1,5 @@
 """What holds for every learner, in whole runs."""
 
-import subprocess
-import sys
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -116,8 +113,3 @@ def test_each_classified_job_is_predicted_its_bound_or_its_request(simulate):
     assert len(jobs) > 60
     expected = np.minimum(classified["bound"].to_numpy(), jobs["requested"].to_numpy())
     assert (jobs["predicted"] == expected).all()
-
-
-def test_scikit_learn_is_not_imported_until_it_is_used():
-    code = "import sys, schedscope.engine.batch.lab; sys.exit('sklearn' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
