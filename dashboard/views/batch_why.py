@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from ...engine.batch.causes import wait_by_cause
-from ...engine.batch.explain import Moment
-from ...engine.batch.history import History
 from ...engine.batch.lab import causes_of
+from ...engine.batch.waits.causes import wait_by_cause
+from ...engine.batch.waits.explain import Moment
+from ...engine.batch.waits.history import History
 from ...engine.core.lab import Explanation
 from ...engine.core.run import Run
 from ...engine.core.units import clock

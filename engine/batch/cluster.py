@@ -9,7 +9,7 @@ from typing import Any
 from ..core.run import EVENT_COLUMNS
 from . import reasons
 from .job import Job, Spot
-from .machine import Machine
+from .machines.base import Machine
 
 # Timers at one instant fire in this order.
 ENDS, AIMED, EXPIRES, WAKES = range(4)

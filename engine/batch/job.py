@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from .grid import Shape
+from .geometry.grid import Shape
 
 
 class Spot(NamedTuple):

@@ -13,15 +13,15 @@ from ..traces.load import load_trace, windows
 from ..traces.samples import SAMPLES
 from . import reasons, summary
 from .audit import audit
-from .causes import wait_by_cause
-from .explain import Moment, story
-from .history import History
 from .metrics import CURVES, METRICS
 from .preparation import prepare
 from .record import record
 from .scenario import BatchScenario
 from .simulation import Simulation
 from .traffic.sharing import JOB_COLUMNS, TRAFFIC_CURVES, TRAFFIC_METRICS, with_traffic
+from .waits.causes import wait_by_cause
+from .waits.explain import Moment, story
+from .waits.history import History
 
 _causes: WeakKeyDictionary[Run, pd.DataFrame] = WeakKeyDictionary()
 

@@ -9,10 +9,10 @@ import pandas as pd
 from ..core.ranges import parse_ranges, spell_members
 from ..core.run import Run
 from ..traces.io_needs import IO_FIELDS, io_count, io_pins, stated_io
-from .grid import grid_of, nodes_of
-from .io_nodes import Demand
+from .geometry.grid import mask_of, nodes_of
+from .geometry.io_nodes import Demand
 from .job import Job, Need, Spot
-from .machine import GridMachine, Optics
+from .machines.boxed import GridMachine, Optics
 from .placement.base import FirstFit
 from .scenario import BatchScenario
 
@@ -27,7 +27,7 @@ def needs_of(scenario: BatchScenario, jobs: pd.DataFrame) -> dict[int, Need]:
         if count or pins:
             pinned = io_pins(pins, job)
             if least := max(io_count(count, job), len(pinned)):
-                needs[row] = Need(least, sum(1 << pin for pin in pinned))
+                needs[row] = Need(least, mask_of(pinned))
         elif scenario.io_share:
             # Seeded by the job's id, so that it keeps its need in any selection of the log.
             draw = Random(f"{scenario.seed} {job}").random
@@ -42,7 +42,7 @@ def needs_of(scenario: BatchScenario, jobs: pd.DataFrame) -> dict[int, Need]:
 
 def _count_by_size(scenario: BatchScenario) -> Callable[[int], Need]:
     """A job's share of the I/O nodes is its share of the machine, if some box holds that many."""
-    grid = grid_of(scenario.sides, scenario.layout == "torus")
+    grid = scenario.grid
     machine = GridMachine(grid, FirstFit(), Optics(), scenario.guest_dims, scenario.io_sites)
 
     @cache
@@ -72,13 +72,12 @@ def add_io_columns(
     run: Run, scenario: BatchScenario, needs: dict[int, Need], spots: list[Spot | None]
 ) -> None:
     """What each job needed, and the I/O nodes that it used."""
-    grid = grid_of(scenario.sides, scenario.layout == "torus")
-    offered = sum(1 << node for node in scenario.io_sites)
+    grid, offered = scenario.grid, mask_of(scenario.io_sites)
     counts, pins, used = [0] * len(spots), [""] * len(spots), [""] * len(spots)
     for row, need in needs.items():
         counts[row], pins[row] = need.least, spell_members(nodes_of(need.pins))
         if spot := spots[row]:
-            boxed = spot.claim - sum(1 << node for _, node in spot.stand_ins)
+            boxed = spot.claim - mask_of(node for _, node in spot.stand_ins)
             chosen = Demand(grid, offered, need).chosen_from(spot.claim, boxed)
             used[row] = spell_members(nodes_of(chosen))
     run.jobs = run.jobs.assign(io_count=counts, io_pins=pins, io_used=used)
@@ -90,7 +89,7 @@ def recorded_needs(run: Run) -> dict[int, Need]:
         return {}
     columns = zip(run.jobs["io_count"].tolist(), run.jobs["io_pins"].tolist(), strict=True)
     return {
-        row: Need(least, sum(1 << pin for pin in parse_ranges(pins)))
+        row: Need(least, mask_of(parse_ranges(pins)))
         for row, (least, pins) in enumerate(columns)
         if least
     }

@@ -11,13 +11,14 @@ from ..core.intake import Intake
 from ..core.units import plural
 from ..traces.load import default_processors
 from ..traces.trace import Trace
-from .grid import grid_of
 from .job import Need
-from .machine import FlatMachine, GridMachine, Machine, Optics
-from .machine_options import MOST_FLAT
+from .machines.base import Machine
+from .machines.boxed import GridMachine, Optics
+from .machines.flat import FlatMachine
+from .machines.scattered import ScatteredMachine
 from .needs import io_notices, needs_of
+from .options.machine import MOST_FLAT
 from .placement import PLACEMENTS
-from .scattered import ScatteredMachine
 from .scenario import BatchScenario
 
 NO_REQUEST = "no request: the runtime is used"
@@ -78,7 +79,7 @@ def build_machine(scenario: BatchScenario, nodes: int) -> Machine:
     if scenario.layout == "flat":
         return FlatMachine(nodes)
     return (ScatteredMachine if scenario.scatters else GridMachine)(
-        grid_of(scenario.sides, scenario.layout == "torus"),
+        scenario.grid,
         PLACEMENTS[scenario.placement](),
         Optics(scenario.fso, scenario.fso_max_size, scenario.fso_max_share, scenario.fso_delay),
         scenario.guest_dims,

@@ -4,10 +4,10 @@ import pandas as pd
 
 from ..core.run import Run
 from ..core.units import clock, count, duration, number, percent, plural
-from .causes import CAUSES
-from .machine_options import has_boxes
+from .options.optics import has_partial_optics
 from .scenario import BatchScenario
 from .traffic.convexity import sharing_in_words
+from .waits.causes import CAUSES
 
 PEEKS = (
     "As published, the test for shrinking a job reads its recorded runtime, which a real "
@@ -107,6 +107,6 @@ def _caveats(settings: BatchScenario) -> list[str]:
             found.append(PEEKS)
     if settings.predictor == "oracle":
         found.append("The oracle knows every runtime in advance: it is a bound, not a method.")
-    if has_boxes(settings) and 0 < settings.fso < 2 * len(settings.sides):
+    if has_partial_optics(settings):
         found.append("The search for stand-ins is bounded, so it can miss a placement that exists.")
     return found

@@ -16,14 +16,14 @@ import pandas as pd
 
 from ..batch.audit import audit
 from ..batch.cluster import Cluster
-from ..batch.grid import nodes_of
+from ..batch.geometry.grid import nodes_of
+from ..batch.geometry.shapes import shapes_for
 from ..batch.job import Job, Spot
-from ..batch.machine import GridMachine
+from ..batch.machines.boxed import GridMachine
 from ..batch.policies.base import Policy
 from ..batch.preparation import prepare
 from ..batch.record import record
 from ..batch.scenario import BatchScenario
-from ..batch.shapes import shapes_for
 from ..batch.simulation import Simulation
 from ..core.errors import InputError
 from ..core.intake import Intake

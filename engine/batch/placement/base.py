@@ -2,14 +2,12 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple
 
-from ..grid import Shape, lowest, nodes_of
+from ..geometry.grid import Shape, lowest, nodes_of
+from ..geometry.io_nodes import Demand
+from ..geometry.survey import Survey
 from ..job import Job
-from .survey import Survey
-
-if TYPE_CHECKING:
-    from ..io_nodes import Demand
 
 Planned = Sequence[tuple[float, int, int]]  # (planned end, job index, claim), soonest first
 
@@ -29,7 +27,7 @@ class Openings:
         job: Job,
         at: float,
         running: Planned,
-        demand: "Demand | None" = None,
+        demand: Demand | None = None,
     ) -> None:
         self.survey = survey
         self.grid = survey.grid

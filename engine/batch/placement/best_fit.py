@@ -12,7 +12,7 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
-from ..grid import Grid, Shape, nodes_of
+from ..geometry.grid import Grid, Shape, nodes_of
 from .base import Box, Openings, Placement
 from .sites import sites_of
 

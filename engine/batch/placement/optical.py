@@ -11,12 +11,12 @@ from itertools import repeat
 
 import numpy as np
 
-from ..grid import Grid, Shape
-from ..io_nodes import Demand
+from ..geometry.grid import Grid, Shape
+from ..geometry.io_nodes import Demand
+from ..geometry.shapes import least_degree
+from ..geometry.survey import Survey
 from ..job import Spot
-from ..shapes import least_degree
 from .stand_ins import StandIns
-from .survey import Survey
 from .wired import connected_cells, without_highest
 
 BOXES_SCREENED = 96

@@ -14,7 +14,7 @@ from itertools import product
 import numpy as np
 from numpy.typing import NDArray
 
-from ..grid import Grid, Shape
+from ..geometry.grid import Grid, Shape
 
 HALVINGS = 5
 OVERLAP = 4  # sites start every quarter of their length

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from heapq import heappop, heappush
 from itertools import islice
 
-from ..grid import Grid
+from ..geometry.grid import Grid
 
 NEAREST_TRIED = 4
 RETRIES = 12

@@ -3,8 +3,8 @@
 import math
 
 from ...core.errors import InputError
-from ..grid import Grid, lowest, nodes_of
-from ..io_nodes import Demand
+from ..geometry.grid import Grid, lowest, nodes_of
+from ..geometry.io_nodes import Demand
 from ..job import Spot
 from .base import Openings, Placement
 

@@ -6,7 +6,6 @@ from typing import NamedTuple, cast
 from ...core.run import Run
 from ...core.units import count, duration, number, percent, plural
 from ..branches import parse_branches, spell_branches
-from ..grid import grid_of
 from ..scenario import BatchScenario
 from .routes import link_count
 
@@ -37,7 +36,7 @@ def sharing_in_words(run: Run) -> str:
     m, scenario = run.metrics, cast(BatchScenario, run.scenario)
     if not m["peak_shared_links"]:
         return "no two jobs ever shared a link"
-    links = link_count(grid_of(scenario.sides, scenario.layout == "torus"))
+    links = link_count(scenario.grid)
     return (
         f"{percent(m['jobs_sharing'])} of jobs shared a link: on average "
         f"{number(m['mean_shared_links'])} of the machine's {plural(links, 'link')} were shared, "

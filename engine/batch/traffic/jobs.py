@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ...core.ranges import Pairs, PairsByJob, parse_ranges
 from ...core.run import Kind, Run
-from ..grid import grid_of
+from ..geometry.grid import grid_of
 from .routes import Flags, links_crossed, upper_ends
 
 Links = NDArray[np.intp]  # each is axis x nodes + the node at its lower end

@@ -7,7 +7,7 @@ links is an array of flags indexed [axis, node], for the wire from that node to 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..grid import Grid
+from ..geometry.grid import Grid
 
 Flags = NDArray[np.bool_]
 

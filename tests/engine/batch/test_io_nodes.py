@@ -12,14 +12,14 @@ import pytest
 import schedscope as ss
 from schedscope.engine.batch.audit import audit
 from schedscope.engine.batch.audit.links import host_graph
-from schedscope.engine.batch.grid import Grid, nodes_of
-from schedscope.engine.batch.io_nodes import spread
+from schedscope.engine.batch.geometry.grid import Grid, nodes_of
+from schedscope.engine.batch.geometry.io_nodes import spread
+from schedscope.engine.batch.geometry.shapes import shapes_for
 from schedscope.engine.batch.job import Job, Need
 from schedscope.engine.batch.lab import LAB, causes_of
-from schedscope.engine.batch.machine import GridMachine, Optics
+from schedscope.engine.batch.machines.boxed import GridMachine, Optics
 from schedscope.engine.batch.placement.base import FirstFit
 from schedscope.engine.batch.scenario import BatchScenario
-from schedscope.engine.batch.shapes import shapes_for
 from schedscope.engine.core.errors import InputError
 from schedscope.engine.core.ranges import parse_ranges, ranges_by_job
 from support.batch import J, random_jobs, run_jobs

@@ -7,14 +7,14 @@ import random
 import numpy as np
 import pytest
 
-from schedscope.engine.batch.grid import Grid, nodes_of
+from schedscope.engine.batch.geometry.grid import Grid, nodes_of
+from schedscope.engine.batch.geometry.shapes import shapes_for
+from schedscope.engine.batch.geometry.survey import Survey
 from schedscope.engine.batch.job import Job
 from schedscope.engine.batch.placement.base import Box, Openings
 from schedscope.engine.batch.placement.best_fit import ALIKE, BestFit, company
 from schedscope.engine.batch.placement.sites import PATIENCE, SMALLER, Sites
-from schedscope.engine.batch.placement.survey import Survey
 from schedscope.engine.batch.scenario import BatchScenario
-from schedscope.engine.batch.shapes import shapes_for
 from schedscope.engine.labs import execute
 
 SIDES = [(1,), (2,), (13,), (5, 5), (8, 4), (3, 1, 4), (2, 2, 3, 4), (2,) * 6]

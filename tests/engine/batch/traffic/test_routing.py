@@ -8,7 +8,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from schedscope.engine.batch.grid import Grid
+from schedscope.engine.batch.geometry.grid import Grid
 from schedscope.engine.batch.traffic.routes import link_count, links_crossed
 from schedscope.engine.batch.traffic.sharing import with_traffic
 from schedscope.engine.core.progress import Progress

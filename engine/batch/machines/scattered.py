@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable
 
-from .grid import lowest_few
-from .job import Job, Spot
-from .machine import GridMachine, Shadow
-from .placement.base import Planned
+from ..geometry.grid import lowest_few
+from ..job import Job, Spot
+from ..placement.base import Planned
+from .base import Shadow
+from .boxed import GridMachine
 
 
 class ScatteredMachine(GridMachine):

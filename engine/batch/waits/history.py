@@ -6,14 +6,14 @@ from typing import cast
 import numpy as np
 from numpy.typing import NDArray
 
-from ..core.run import Kind, Run
-from .branches import phase_at
-from .job import Job, Need
-from .machine import GridMachine
-from .needs import recorded_needs
-from .numbering import mask_of_ranges
-from .preparation import build_machine
-from .scenario import BatchScenario
+from ...core.run import Kind, Run
+from ..branches import phase_at
+from ..job import Job, Need
+from ..machines.boxed import GridMachine
+from ..needs import recorded_needs
+from ..numbering import mask_of_ranges
+from ..preparation import build_machine
+from ..scenario import BatchScenario
 
 
 class History:

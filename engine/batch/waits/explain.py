@@ -4,17 +4,17 @@ from functools import cached_property
 
 import numpy as np
 
-from ..core.lab import Explanation
-from ..core.ranges import spell_members
-from ..core.run import Kind
-from ..core.units import clock, count, duration, percent, plural
-from . import reasons
+from ...core.lab import Explanation
+from ...core.ranges import spell_members
+from ...core.run import Kind
+from ...core.units import clock, count, duration, percent, plural
+from .. import reasons
+from ..geometry.grid import lowest, nodes_of
+from ..job import Job, Need
+from ..numbering import ranges_of_mask
+from ..orders import ORDERS
 from .causes import cause_at, wait_by_cause
-from .grid import lowest, nodes_of
 from .history import History
-from .job import Job, Need
-from .numbering import ranges_of_mask
-from .orders import ORDERS
 
 
 class Moment:

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ..grid import Grid, Shape, lowest
+from .grid import Grid, Shape, lowest
 
 # Shape -> some earlier rooms, each with the fewest busy cells that any such box had in it.
 Floors = dict[Shape, list[tuple[int, int]]]

@@ -8,11 +8,11 @@ import random
 import networkx as nx
 import pytest
 
-from schedscope.engine.batch.grid import Grid, nodes_of
+from schedscope.engine.batch.geometry.grid import Grid, nodes_of
+from schedscope.engine.batch.geometry.shapes import shapes_for
 from schedscope.engine.batch.job import Job
-from schedscope.engine.batch.machine import GridMachine, Optics
+from schedscope.engine.batch.machines.boxed import GridMachine, Optics
 from schedscope.engine.batch.placement.base import FirstFit
-from schedscope.engine.batch.shapes import shapes_for
 
 HOSTS = [(7,), (4, 4), (5, 3), (6, 4), (3, 3, 3), (2, 3, 4), (2, 2, 2, 3), (1, 4, 2), (2,) * 5]
 

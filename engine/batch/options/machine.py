@@ -7,10 +7,11 @@ from typing import Annotated, NamedTuple, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from ..core.errors import InputError
-from ..core.scenario import Option
-from ..traces.options import TraceOptions
-from .placement import PLACEMENTS
+from ...core.errors import InputError
+from ...core.scenario import Option
+from ...traces.options import TraceOptions
+from ..geometry.grid import Grid, grid_of
+from ..placement import PLACEMENTS
 
 MOST_FLAT = 2_000_000
 MOST_TORUS = 65_536
@@ -149,6 +150,11 @@ class MachineOptions(TraceOptions):
     def layout(self) -> str:
         """The topology, with its default filled in."""
         return self.topology or ("torus" if len(self.sides) > 1 else "flat")
+
+    @property
+    def grid(self) -> Grid:
+        """The geometry of a mesh or torus."""
+        return grid_of(self.sides, self.layout == "torus")
 
     @property
     def scatters(self) -> bool:

@@ -10,9 +10,9 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
+from ..job import Need
 from .grid import Grid, Shape, lowest_few, nodes_of
-from .job import Need
-from .placement.survey import Survey
+from .survey import Survey
 
 
 @lru_cache(maxsize=8)

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ..core.progress import Progress
+from ...core.progress import Progress
+from ..job import Need, Request
 from .history import History
-from .job import Need, Request
 
 CAUSES = {
     "reconfiguration": "its optical links are being aimed",

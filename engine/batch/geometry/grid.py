@@ -6,7 +6,7 @@ origin at once costs a few shifts. Node numbers run fastest along the first axis
 
 import math
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache, cached_property, lru_cache
 from typing import TypeVar
 
@@ -24,6 +24,11 @@ def nodes_of(mask: int) -> Iterator[int]:
         low = mask & -mask
         yield low.bit_length() - 1
         mask ^= low
+
+
+def mask_of(nodes: Iterable[int]) -> int:
+    """The set of some distinct nodes."""
+    return sum(1 << node for node in nodes)
 
 
 def lowest(mask: int) -> int:

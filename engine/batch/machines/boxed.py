@@ -1,94 +1,21 @@
-"""Machines answer one question: where can this job run, given this free room?
-
-A *room* is a number of nodes on a flat machine and a set of nodes on a mesh or torus (see
-`Spot`). Policies treat both alike through the methods here.
-"""
+"""A mesh or torus on which a job needs a box, with any I/O nodes that it needs inside."""
 
 import math
 import operator
-from abc import ABC, abstractmethod
 from bisect import bisect_left
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from . import reasons
-from .grid import Grid, lowest, lowest_few
-from .io_nodes import Demand
-from .job import Job, Need, Request, Spot
-from .placement.base import FirstFit, Openings, Placement, Planned
-from .placement.optical import place_optically
-from .placement.survey import Floors, Survey
-from .placement.wired import place_wired
-from .shapes import shapes_for
-
-# The time at which a job can take a spot, the spot, and the room that is left over then.
-Shadow = tuple[float, Spot, int]
-
-
-class Refusal(NamedTuple):
-    """Why a job can never run: one of `reasons.REJECTIONS`, and the figures in its sentence."""
-
-    reason: int
-    a: int
-    b: int = 0
-
-
-class Machine(ABC):
-    nodes: int
-    empty: int  # the room when nothing runs
-    common: Callable[[int, int], int]  # what is free in both of two rooms
-    count: Callable[[int], int]  # the nodes in a room
-
-    @abstractmethod
-    def fit(self, job: Job, room: int, at: float, running: Planned) -> Spot | None:
-        """A spot for the job in the room, if there is one."""
-
-    @abstractmethod
-    def shadow(
-        self, job: Job, now: float, room: int, running: Planned, kept: Spot | None
-    ) -> Shadow:
-        """The first planned end at which the job fits, or `kept` if that starts no later."""
-
-    def can_ever_hold(self, nodes: int) -> bool:
-        return nodes <= self.nodes
-
-    def refusal(self, job: Job) -> Refusal | None:
-        if self.can_ever_hold(job.nodes):
-            return None
-        why = reasons.TOO_LARGE if job.nodes > self.nodes else reasons.NO_SHAPE
-        return Refusal(why, job.nodes, self.nodes)
-
-    def holds(self, room: int, spot: Spot) -> bool:
-        return self.common(room, spot.claim) == spot.claim
-
-
-class _Counts(dict[int, Spot]):
-    def __missing__(self, nodes: int) -> Spot:
-        return self.setdefault(nodes, Spot(nodes))
-
-
-class FlatMachine(Machine):
-    """Any free nodes serve."""
-
-    def __init__(self, nodes: int) -> None:
-        self.nodes = self.empty = nodes
-        self.common = min
-        self.count = int
-        self._spots = _Counts()
-
-    def fit(self, job: Job, room: int, at: float, running: Planned) -> Spot | None:
-        return self._spots[job.nodes] if job.nodes <= room else None
-
-    def shadow(
-        self, job: Job, now: float, room: int, running: Planned, kept: Spot | None
-    ) -> Shadow:
-        room -= job.nodes
-        for end, _, claim in running:
-            if room >= 0 and end > now:
-                break
-            now = end
-            room += claim
-        return now, self._spots[job.nodes], room
+from .. import reasons
+from ..geometry.grid import Grid, lowest, lowest_few, mask_of
+from ..geometry.io_nodes import Demand
+from ..geometry.shapes import shapes_for
+from ..geometry.survey import Floors, Survey
+from ..job import Job, Need, Request, Spot
+from ..placement.base import FirstFit, Openings, Placement, Planned
+from ..placement.optical import place_optically
+from ..placement.wired import place_wired
+from .base import Machine, Refusal, Shadow
 
 
 class Optics(NamedTuple):
@@ -118,7 +45,7 @@ class GridMachine(Machine):
         self.optics = optics
         self.guest_dims = guest_dims
         self.fully_optical = optics.terminals >= 2 * len(grid.sides)
-        self.io = sum(1 << node for node in io_nodes)
+        self.io = mask_of(io_nodes)
         self._floors: Floors = {}
         self._survey = Survey(grid, 0)
         self._no_box: dict[Request, int] = {}  # the last room that had no wired box for it

@@ -1,0 +1,1 @@
+"""Where a job can run: on a flat machine, in a box, or scattered."""

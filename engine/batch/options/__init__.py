@@ -1,0 +1,1 @@
+"""The groups of options that make up a `BatchScenario`."""

@@ -1,0 +1,135 @@
+"""The options that say how jobs are scheduled."""
+
+from typing import Annotated, Any, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from ...core.errors import InputError
+from ...core.scenario import Option
+from ..orders import ORDERS
+from ..policies import POLICIES
+from ..predictors import PREDICTORS
+from .machine import MachineOptions
+
+
+def _is_adaptive(scenario: "PolicyOptions") -> bool:
+    return scenario.policy == "adaptive"
+
+
+def _is_clustered(scenario: "PolicyOptions") -> bool:
+    return scenario.predictor == "cluster"
+
+
+class PolicyOptions(MachineOptions):
+    overrun: Annotated[
+        str,
+        Option(
+            "Overrun",
+            "What happens to a job that ran past its request.",
+            "Workload",
+            choices={"extend": "Raise the request.", "kill": "Cut the runtime."},
+            advanced=True,
+        ),
+    ] = "extend"
+
+    policy: Annotated[
+        str, Option("Policy", "Who starts next.", "Policy", choices=POLICIES.choices)
+    ] = "easy"
+    order: Annotated[
+        str,
+        Option(
+            "Queue order",
+            "Who is at the head of the queue.",
+            "Policy",
+            choices=ORDERS.choices,
+            applies=lambda s: s.policy != "conservative",
+        ),
+    ] = "fifo"
+    predictor: Annotated[
+        str,
+        Option(
+            "Predictor",
+            "Where the runtime estimates that plans rely on come from.",
+            "Policy",
+            choices=PREDICTORS.choices,
+            applies=lambda s: s.uses_estimates,
+        ),
+    ] = "requested"
+    backfill_order: Annotated[
+        str,
+        Option(
+            "Backfill order",
+            "Who is tried first when there is a gap to fill.",
+            "Policy",
+            choices={"queue": "The order of the queue.", "shortest": "Shortest estimate first."},
+            applies=lambda s: s.policy not in ("fcfs", "conservative"),
+        ),
+    ] = "queue"
+    categories: Annotated[
+        int,
+        Field(ge=1, le=64),
+        Option("Categories", "How many clusters of runtimes.", "Policy", applies=_is_clustered),
+    ] = 5
+    margin: Annotated[
+        float,
+        Field(ge=0, le=10),
+        Option(
+            "Margin (σ)",
+            "Standard deviations added to the mean of a job's category.",
+            "Policy",
+            applies=_is_clustered,
+        ),
+    ] = 2.0
+    expansion: Annotated[
+        float,
+        Field(ge=1, le=64),
+        Option(
+            "Expansion",
+            "How many times larger the head may grow; twice this when it waits alone.",
+            "Policy",
+            applies=_is_adaptive,
+        ),
+    ] = 2.0
+    sigma: Annotated[
+        float,
+        Field(ge=0, le=100),
+        Option(
+            "Variance (σ)",
+            "Downey's variance of parallelism. At 0, speed-up is linear.",
+            "Policy",
+            applies=_is_adaptive,
+        ),
+    ] = 1.0
+    parallelism: Annotated[
+        float | None,
+        Field(ge=1, le=1e12),
+        Option(
+            "Parallelism (A)",
+            "Downey's average parallelism: the most that a job can speed up.",
+            "Policy",
+            applies=_is_adaptive,
+            placeholder="machine size",
+        ),
+    ] = None
+
+    @field_validator("backfill_order", mode="before")
+    @classmethod
+    def _fifo_is_the_queue(cls, value: Any) -> Any:
+        return "queue" if value == "fifo" else value
+
+    @model_validator(mode="after")
+    def _check_order(self) -> Self:
+        if self.policy == "conservative" and self.order != "fifo":
+            raise InputError(
+                "Conservative backfilling reserves in order of arrival. Use the fifo order.",
+                "order",
+            )
+        return self
+
+    @property
+    def uses_estimates(self) -> bool:
+        return (
+            self.policy != "fcfs"
+            or self.order not in ("fifo", "lifo", "biggest", "smallest", "fair-share")
+            or self.placement not in ("first-fit", "scattered")
+        )

@@ -1,0 +1,1 @@
+"""Why jobs waited, worked out from a finished run."""
