@@ -33,7 +33,6 @@ class Option:
     placeholder: str = ""  # what an empty value means
     advanced: bool = False  # folded away under "More"
     hidden: bool = False  # set by the page itself, with no control of its own
-    is_source: bool = False  # names an input, so a link may not hold a path here
 
     def allowed(self) -> Choices:
         return self.choices() if callable(self.choices) else self.choices or {}
@@ -60,10 +59,11 @@ class Scenario(BaseModel):
 
     lab: ClassVar[str]
 
+    # The only option that may name a file, and so the one that links and lessons are checked on.
     source: Annotated[
         str,
         Field(min_length=1),
-        Option("Input", "A sample, or a file from your library.", "Workload", is_source=True),
+        Option("Input", "A sample, or a file from your library.", "Workload"),
     ]
     seed: Annotated[
         int,

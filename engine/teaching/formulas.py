@@ -33,8 +33,14 @@ _ARITHMETIC: dict[type, Callable[[float, float], float]] = {
     ast.Div: operator.truediv,
 }
 # Each comparison, as the signs of the difference under which it holds.
-_SIGNS = {ast.Eq: [0], ast.NotEq: [-1, 1], ast.Lt: [-1], ast.LtE: [-1, 0], ast.Gt: [1]}
-_SIGNS[ast.GtE] = [0, 1]
+_SIGNS = {
+    ast.Eq: [0],
+    ast.NotEq: [-1, 1],
+    ast.Lt: [-1],
+    ast.LtE: [-1, 0],
+    ast.Gt: [1],
+    ast.GtE: [0, 1],
+}
 _FIGURE = re.compile(r"\{\{|\}\}|\{([^{}]*)\}|[{}]")
 
 
@@ -59,9 +65,7 @@ class Results:
         del known["source"]  # for a lesson's own input, a scratch path
         known |= self.run.metrics
         if name not in known:
-            raise unknown(
-                "metric or option", name, [*self.run.metrics, *known.keys() - self.run.metrics]
-            )
+            raise unknown("metric or option", name, self.run.metrics | known)
         return known[name]
 
     def of_job(self, column: str, job: str) -> Any:
@@ -201,6 +205,8 @@ def _parse(formula: str) -> ast.expr:
     try:
         if len(formula) > 400:
             raise SyntaxError("it is longer than 400 characters")
+        if "\\" in formula:  # an escape could spell text that cannot be written out
+            raise SyntaxError("it holds a backslash")
         tree = ast.parse(" ".join(formula.split()), mode="eval").body
         if len(list(ast.walk(tree))) > 200:
             raise SyntaxError("it has too many parts")

@@ -7,7 +7,7 @@ from typing import Annotated, Any, get_args
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
 
 from ..core.errors import InputError, unknown
-from ..sharing import read_toml
+from ..core.stored import read_toml
 
 FORMAT_VERSION = 1
 MOST_RUNS = 8

@@ -3,12 +3,13 @@
 import keyword
 import re
 import tempfile
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..core.errors import InputError, unknown
+from ..core.home import write_file
 from ..core.run import Run
 from ..core.scenario import Scenario
 from ..core.units import count
@@ -18,6 +19,9 @@ from .lesson import Lesson, Step, located
 from .moments import Cue, find_cue
 
 MOST_EVENTS = 20_000  # in a run; the whole of it goes into the page
+
+_FILE_NAME = re.compile(r"\w([\w .-]{0,58}[\w-])?")
+_DEVICE = re.compile(r"(?i)(con|prn|aux|nul|com\w|lpt\w) *(\.|$)")  # on Windows, in any folder
 
 Simulate = Callable[[Scenario], Run]
 
@@ -46,12 +50,11 @@ class Rehearsal:
 def scenarios_of(lesson: Lesson) -> Iterator[dict[str, Scenario]]:
     """A scenario for each run. The lesson's own inputs exist as files only within the block."""
     lab = get_lab(lesson.lab)
+    _check_file_names(lesson.inputs)
     with tempfile.TemporaryDirectory(prefix="schedscope-") as folder:
         files = {name: str(Path(folder, name)) for name in lesson.inputs}
         for name, content in lesson.inputs.items():
-            if not re.fullmatch(r"\w[\w .-]{0,59}", name):
-                raise InputError(f"An input cannot be called '{name[:80]}'. Try \"jobs.csv\".")
-            Path(files[name]).write_bytes(content.encode())
+            write_file(Path(files[name]), content)
         scenarios = {}
         for name, own in lesson.runs.items():
             with located(f"run {name[:40]}"):
@@ -60,20 +63,27 @@ def scenarios_of(lesson: Lesson) -> Iterator[dict[str, Scenario]]:
                 values = {"source": next(iter(files or lab.samples))} | lesson.scenario | own
                 values.pop("label", None)
                 scenario = lab.scenario_type.parse(values)
-                scenarios[name] = _with_files(scenario, files)
+                scenarios[name] = _with_file(scenario, files)
         yield scenarios
 
 
-def _with_files(scenario: Scenario, files: Mapping[str, str]) -> Scenario:
+def _check_file_names(names: Iterable[str]) -> None:
+    """By the rules of every system, since a lesson is passed around."""
+    taken = set()
+    for name in names:
+        if not _FILE_NAME.fullmatch(name) or _DEVICE.match(name):
+            raise InputError(f"An input cannot be called '{name[:80]}'. Try \"jobs.csv\".")
+        if name.casefold() in taken:
+            raise InputError(f"Two inputs are called '{name}', but for capitals. Rename one.")
+        taken.add(name.casefold())
+
+
+def _with_file(scenario: Scenario, files: Mapping[str, str]) -> Scenario:
     """A lesson reads its own inputs and the samples, and nothing else."""
     known = {name: name for name in get_lab(scenario.lab).samples} | dict(files)
-    sources = {}
-    for name, value in scenario.settings().items():
-        if scenario.options()[name].is_source:
-            if value not in known:
-                raise unknown("input or sample", str(value), known)
-            sources[name] = known[str(value)]
-    return scenario.replace(**sources)
+    if scenario.source not in known:
+        raise unknown("input or sample", scenario.source, known)
+    return scenario.replace(source=known[scenario.source])
 
 
 @contextmanager
