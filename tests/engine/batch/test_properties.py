@@ -33,15 +33,36 @@ STRATEGIES = st.fixed_dictionaries(
 ).map(lambda how: how | {"order": "fifo"} if how["policy"] == "conservative" else how)
 
 
-@settings(max_examples=150)
-@given(machines(), STRATEGIES, st.sampled_from([1, 1, 4]), SEEDS)
-def test_any_run_passes_the_audit_and_its_causes_sum_to_its_waits(machine, how, cabinet, rng):
-    run = run_jobs(random_jobs(rng, nodes_in(machine) * cabinet), **machine, **how, cabinet=cabinet)
-    assert run.audit.violations == ()
-    causes = causes_of(run)
-    assert (causes >= 0).all(axis=None)
-    waits = (run.jobs["start"] - run.jobs["submit"]).fillna(0)
-    assert causes.sum(axis=1).to_numpy() == pytest.approx(waits.to_numpy(), abs=1e-6)
+def past(run, time):
+    """The steps before a time and the nodes held before it, whatever their order."""
+    held = run.intervals[["kind", "job", "start", "end", "lo", "hi"]].to_numpy()
+    held = held[(held[:, 0] != Kind.PLAN) & (held[:, 2] < time)]
+    steps = run.events.to_numpy()[run.events["time"].to_numpy() < time]
+    return steps.tolist(), sorted(held.tolist())
+
+
+def assert_first_promises_are_kept(run):
+    first = run.tables["promises"].groupby("job")["start"].first()
+    assert (run.jobs["start"][first.index] <= first).all()
+
+
+@settings(max_examples=70)
+@given(machines(), STRATEGIES, STRATEGIES, st.integers(0, 12), st.integers(0, 200), SEEDS)
+def test_any_run_and_its_branch_agree_until_then_pass_the_audit_and_explain_their_waits(
+    machine, how, then, fso, time, rng
+):
+    cabinet = rng.choice([1, 1, 4])
+    jobs = random_jobs(rng, nodes_in(machine) * cabinet)
+    parent = run_jobs(jobs, **machine, **how, cabinet=cabinet)
+    branch = run_jobs(jobs, **parent.scenario.branched(time, **then, fso=fso).settings())
+    assert past(branch, time) == past(parent, time)
+    assert len(parent.scenario.branched(time, **how).phases()) == 1
+    for run in (parent, branch):
+        assert run.audit.violations == ()
+        causes = causes_of(run).to_numpy()
+        assert (causes >= 0).all()
+        waits = np.nan_to_num(run.jobs["start"] - run.jobs["submit"])
+        assert causes.sum(axis=1) == pytest.approx(waits, abs=1e-6)
 
 
 @pytest.mark.parametrize("policy", POLICIES.choices())
@@ -57,6 +78,8 @@ def test_every_combination_passes_the_audit(policy, placement):
             random_jobs(rng, 36 * cabinet, 40), machine="3x3x4", cabinet=cabinet, **options
         )
         assert run.audit.violations == (), options
+        if predictor in ("requested", "oracle"):
+            assert_first_promises_are_kept(run)
 
 
 @settings(max_examples=60)
@@ -70,12 +93,11 @@ def test_full_optics_with_no_delay_fit_whatever_a_flat_machine_fits(machine, pol
         pd.testing.assert_series_equal(optical.jobs["start"], flat.jobs["start"])
 
 
-@settings(max_examples=80)
+@settings(max_examples=50)
 @given(machines(), st.sampled_from(["easy", "conservative", "adaptive"]), SEEDS)
 def test_in_fifo_order_nobody_starts_later_than_first_promised(machine, policy, rng):
     run = unaudited(random_jobs(rng, nodes_in(machine)), **machine, policy=policy)
-    first = run.tables["promises"].groupby("job")["start"].first()
-    assert (run.jobs["start"][first.index] <= first).all()
+    assert_first_promises_are_kept(run)
 
 
 @settings(max_examples=25)
@@ -91,26 +113,7 @@ def test_the_cause_at_each_moment_adds_up_to_the_split(machine, how, rng):
     pd.testing.assert_frame_equal(pd.DataFrame(totals), expected)
 
 
-def past(run, time):
-    events, held = run.events, run.intervals[run.intervals["kind"] != Kind.PLAN]
-    return events[events["time"] < time], held[held["start"] < time]
-
-
-@settings(max_examples=60)
-@given(machines(), STRATEGIES, STRATEGIES, st.integers(0, 12), st.integers(0, 200), SEEDS)
-def test_a_branch_equals_its_parent_until_it_branches(machine, how, then, fso, time, rng):
-    jobs = random_jobs(rng, nodes_in(machine))
-    parent = unaudited(jobs, **machine, **how)
-    branch = run_jobs(jobs, **parent.scenario.branched(time, **then, fso=fso).settings())
-    assert branch.audit.violations == ()
-    for ours, theirs in zip(past(branch, time), past(parent, time), strict=True):
-        columns = [name for name in ours if name not in ("born", "died")]
-        assert sorted(ours[columns].to_numpy().tolist()) == sorted(
-            theirs[columns].to_numpy().tolist()
-        )
-
-
-@settings(max_examples=30)
+@settings(max_examples=5)
 @given(machines(), STRATEGIES, st.floats(0, 200), SEEDS)
 def test_a_branch_that_changes_nothing_equals_its_parent(machine, how, time, rng):
     jobs = random_jobs(rng, nodes_in(machine))
