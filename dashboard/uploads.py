@@ -4,11 +4,10 @@ import shutil
 from functools import partial
 from typing import Any
 
-from dash import ALL, Dash, Input, State
+from dash import Dash, Input
 from flask import Response, jsonify, request
 from werkzeug.utils import secure_filename
 
-from ..engine import sharing
 from ..engine.core.errors import InputError
 from ..engine.core.home import scratch_folder
 from ..engine.workers.errands import admit
@@ -40,13 +39,9 @@ def register(app: Dash) -> None:
     @app.callback(
         form.OPEN,
         Input("uploaded", "data"),
-        State({"option": ALL}, "value"),
-        *form.FORM[1:],
+        *form.FORM_STATE,
         prevent_initial_call=True,
     )
     def open_upload(upload: dict[str, Any], values: list[Any], ids: list[Any], lab: str) -> Ticket:
-        try:
-            current = form.read_form(values, ids, lab)
-        except InputError:
-            current = sharing.from_page(lab, {"source": upload["source"]})
+        current = form.read_or_start_afresh(values, ids, lab, upload["source"])
         return ticket_for(form.with_source(current, upload["source"]))

@@ -1,6 +1,7 @@
 // Where a run comes from: the server, or the report that carries it.
 
 import { Replay, unpack, windowAt } from "schedscope/replay.js";
+import { queryOf, request } from "schedscope/server.js";
 
 /** @typedef {{step?: number, time?: number}} Place */
 /**
@@ -55,13 +56,8 @@ function remembering(load) {
 export function serverSource({ lab, query, attempt }, label = "") {
   /** @param {string} route @param {Record<string, number | undefined>} values */
   async function ask(route, values) {
-    const parameters = new URLSearchParams({ scenario: query, ...(attempt && { attempt }) });
-    for (const [name, value] of Object.entries(values)) {
-      if (value !== undefined) parameters.set(name, String(value));
-    }
-    const response = await fetch(`/api/${lab}/${route}?${parameters}`);
-    if (!response.ok) throw new Error(await response.text());
-    return response.json();
+    const parameters = queryOf({ scenario: query, attempt, ...values });
+    return (await request(`/api/${lab}/${route}?${parameters}`)).json();
   }
   return {
     label,

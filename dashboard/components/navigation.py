@@ -1,9 +1,22 @@
-"""The bar at the top of every page."""
+"""The list of pages, and the bar at the top of each."""
+
+from collections.abc import Callable
 
 import dash
 from dash import html
+from dash.development.base_component import Component
 
 from ...engine.labs import MODULES as LABS
+
+
+def add_page(
+    name: str, layout: Callable[..., Component], order: int, title: str = "", path: str = ""
+) -> None:
+    """The bar lists the pages by `order`. The title and path default to the name."""
+    title, path = title or name.capitalize(), path or f"/{name}"
+    dash.register_page(
+        name, path, name=title, title=f"{title} · SchedScope", layout=layout, order=order
+    )
 
 
 def navigation() -> html.Header:

@@ -9,7 +9,7 @@ from ...engine.core.units import duration, listing
 from ...engine.labs import get_lab
 from ...engine.teaching.game import Game, goal_met, play, rival_run
 from ...engine.teaching.rounds import RIVALS, Round
-from ..report.page import carried
+from ..report.carrying import carried
 
 SCORES = ("mean_wait", "max_wait", "makespan", "utilization")
 

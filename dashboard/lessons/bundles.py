@@ -8,7 +8,8 @@ from ...engine.labs import execute, get_lab
 from ...engine.teaching.lesson import read_lesson
 from ...engine.teaching.rehearsal import Simulate, rehearse
 from ..packing import to_json
-from ..report.page import carried, standalone
+from ..report.carrying import carried
+from ..report.standalone import standalone
 from .shelf import Shelf
 
 

@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import Any
 from urllib.parse import parse_qs
 
-import dash
 from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html
 from flask import Response, abort, request
 
@@ -22,6 +21,7 @@ from ..comparing import Comparing
 from ..components import form, share
 from ..components.cards import download_button, figure_grid, metric_name, plain_table, sentences
 from ..components.headline import headline, warnings_of
+from ..components.navigation import add_page
 from ..components.screen import first_screen
 from ..components.task import long_callback
 from ..figures.comparison import comparison_figures
@@ -162,14 +162,7 @@ def _file(name: str) -> Response:
 
 
 def register(app: Dash) -> None:
-    dash.register_page(
-        "compare",
-        path="/compare",
-        name="Compare",
-        title="Compare · SchedScope",
-        layout=layout,
-        order=10,
-    )
+    add_page("compare", layout, order=10)
     app.server.add_url_rule("/api/comparison/<name>", "compare", _file, methods=["GET", "POST"])
     outputs = [
         Output("compared", "data"),

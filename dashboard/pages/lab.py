@@ -16,6 +16,7 @@ from ...engine.labs import all_labs, get_lab
 from .. import uploads
 from ..components import form, share, tabs
 from ..components.headline import headline, warnings_of
+from ..components.navigation import add_page
 from ..components.screen import first_screen
 from ..components.task import long_callback
 from ..services import page_of, services, ticket_for, ticket_of
@@ -94,14 +95,7 @@ def _simulate(
 def register(app: Dash) -> None:
     panels: dict[Callable[[Dash], None], None] = {}
     for order, lab in enumerate(all_labs()):
-        dash.register_page(
-            lab.name,
-            path=page_of(lab.name),
-            name=lab.title,
-            title=f"{lab.title} · SchedScope",
-            layout=partial(layout, lab.name),
-            order=order,
-        )
+        add_page(lab.name, partial(layout, lab.name), order, lab.title, page_of(lab.name))
         view = get_view(lab.name)
         view.register(app)
         panels |= {panel.register: None for panel in view.panels if panel.register}

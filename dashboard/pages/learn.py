@@ -4,7 +4,6 @@ from functools import lru_cache, partial
 from hashlib import sha256
 from urllib.parse import urlencode
 
-import dash
 from dash import ClientsideFunction, Dash, Input, Output, html
 from flask import Blueprint, Response, jsonify, redirect, request
 from werkzeug.wrappers import Response as Redirection
@@ -21,6 +20,7 @@ from ...engine.teaching.rounds import ROUNDS
 from ...engine.workers.errands import packed_run, unpack_run
 from ...engine.workers.flights import Flights
 from ...engine.workers.pool import Pool
+from ..components.navigation import add_page
 from ..lessons.board import position
 from ..lessons.bundles import bundle, contents, handout
 from ..packing import to_json
@@ -112,9 +112,7 @@ def game(number: str) -> Response:
 
 
 def register(app: Dash) -> None:
-    dash.register_page(
-        "learn", path="/learn", name="Learn", title="Learn · SchedScope", layout=layout, order=12.5
-    )
+    add_page("learn", layout, order=13)
     app.server.register_blueprint(blueprint)
     app.clientside_callback(
         ClientsideFunction("schedscope", "showLearn"),

@@ -3,7 +3,6 @@
 from contextlib import suppress
 from typing import Any
 
-import dash
 from dash import ALL, Dash, Input, Output, State, dcc, html, no_update
 from dash.development.base_component import Component
 
@@ -23,6 +22,7 @@ from ..components import adding
 from ..components.cards import figure_grid
 from ..components.controls import data
 from ..components.intake import intake_report
+from ..components.navigation import add_page
 from ..components.reading import answers, reading_form
 from ..components.task import long_callback, task_slot
 from ..components.upload import library_link, upload_button
@@ -163,14 +163,7 @@ def _read(progress: Progress, source: str, values: list[Any], ids: list[Any]) ->
 
 
 def register(app: Dash) -> None:
-    dash.register_page(
-        "library",
-        path="/library",
-        name="Library",
-        title="Library · SchedScope",
-        layout=layout,
-        order=13,
-    )
+    add_page("library", layout, order=14)
     adding.register(app)
     outputs = [
         Output("log-report", "children"),

@@ -1,12 +1,12 @@
 """The bookmarked moments. They live in the browser, so its script fills this page."""
 
-import dash
 from dash import ClientsideFunction, Dash, Input, Output, html
 from flask import Blueprint, Response, jsonify, request
 
 from ...engine.core.errors import InputError
 from .. import moments
 from ..components import share
+from ..components.navigation import add_page
 from ..report.page import Report, render
 from ..report.slides import tiles_of
 from ..routes import download
@@ -85,14 +85,7 @@ def report() -> Response:
 
 
 def register(app: Dash) -> None:
-    dash.register_page(
-        "moments",
-        path="/moments",
-        name="Moments",
-        title="Moments · SchedScope",
-        layout=layout,
-        order=20,
-    )
+    add_page("moments", layout, order=15)
     app.server.register_blueprint(blueprint)
     # Dash starts a new page's callback only if it has an output there.
     app.clientside_callback(

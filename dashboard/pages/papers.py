@@ -3,7 +3,6 @@
 from typing import Any
 from urllib.parse import urlencode
 
-import dash
 from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html
 from dash.development.base_component import Component
 from flask import Response, request
@@ -22,6 +21,7 @@ from ...engine.studies.papers.verdicts import Verdict, spell_position
 from ...engine.traces.archive import LOGS, fetch
 from ..components.cards import sentences
 from ..components.form import source_choices
+from ..components.navigation import add_page
 from ..components.openings import linked_table, opening_figures
 from ..components.screen import link_error
 from ..components.task import long_callback, task_slot
@@ -174,14 +174,7 @@ def _points_file() -> Response:
 
 
 def register(app: Dash) -> None:
-    dash.register_page(
-        "papers",
-        path="/papers",
-        name="Papers",
-        title="Papers · SchedScope",
-        layout=layout,
-        order=12,
-    )
+    add_page("papers", layout, order=12)
     app.server.add_url_rule("/api/papers/points.csv", view_func=_points_file)
     outputs = [
         Output("reproduction", "children"),

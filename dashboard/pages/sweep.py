@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import dash
 from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, no_update
 from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
@@ -20,6 +19,7 @@ from ...engine.studies.sweep.summary import summary_table
 from ...engine.studies.sweep.sweep import Sweep
 from ..components import form, share
 from ..components.cards import download_button
+from ..components.navigation import add_page
 from ..components.screen import link_error
 from ..components.task import long_callback, task_slot
 from ..report.sweeps import search_report, sweep_report
@@ -181,9 +181,7 @@ def _report_file() -> Response:
 
 
 def register(app: Dash) -> None:
-    dash.register_page(
-        "sweep", path="/sweep", name="Sweep", title="Sweep · SchedScope", layout=layout, order=11
-    )
+    add_page("sweep", layout, order=11)
     app.server.add_url_rule("/api/sweep/runs.csv", view_func=_runs_file)
     app.server.add_url_rule("/api/sweep/summary.csv", view_func=_summary_file)
     app.server.add_url_rule("/api/sweep/report.html", view_func=_report_file, methods=["POST"])

@@ -1,15 +1,16 @@
 // The Learn page: its contents, a lesson or a round of the game, whichever the address names.
 
 import { Address } from "schedscope/dash/address.js";
-import { element } from "schedscope/dom.js";
+import { byId, element } from "schedscope/dom.js";
 import { contentsPage } from "schedscope/learn/contents.js";
 import { Desk } from "schedscope/learn/desk.js";
 import { Game } from "schedscope/learn/game.js";
 import { Lesson } from "schedscope/learn/lesson.js";
+import { inWords, queryOf, request } from "schedscope/server.js";
 
 /** @typedef {Record<string, string>} Place */
 
-const host = /** @type {HTMLElement} */ (document.getElementById("learn"));
+const host = byId("learn");
 const problem = element("p", { id: "learn-error", class: "warning", role: "alert", hidden: "" });
 const desk = new Desk();
 const [lesson, game] = [new Lesson(desk), new Game(desk)];
@@ -29,13 +30,7 @@ export function showLearn() {
 }
 
 /** @param {string} route @param {RequestInit} [options] */
-async function ask(route, options) {
-  const response = await fetch(`/api/learn/${route}`, options).catch(() => {
-    throw new Error("The server does not answer. Start SchedScope again, then reload.");
-  });
-  if (!response.ok) throw new Error(await response.text());
-  return response.json();
-}
+const ask = async (route, options) => (await request(`/api/learn/${route}`, options)).json();
 
 /** Do something slow, and show why if it fails. @param {() => Promise<void>} work */
 async function attempt(work) {
@@ -45,7 +40,7 @@ async function attempt(work) {
     await work();
   } catch (error) {
     showContents(true);
-    problem.textContent = /** @type {Error} */ (error).message;
+    problem.textContent = inWords(error);
     problem.hidden = false;
   } finally {
     host.removeAttribute("aria-busy");
@@ -74,11 +69,11 @@ function open(place, focus = true) {
 }
 
 /** @param {Place} place */
-const queryOf = (place) => new URLSearchParams({ v: "1", ...place }).toString();
+const queryFor = (place) => queryOf({ v: 1, ...place });
 
 /** A link that opens its place without loading the page again. @param {Place} place @param {...(Node | string)} content */
 function link(place, ...content) {
-  const made = element("a", { href: `/learn?${queryOf(place)}` }, ...content);
+  const made = element("a", { href: `/learn?${queryFor(place)}` }, ...content);
   made.addEventListener("click", (event) => {
     if (event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
@@ -101,7 +96,7 @@ function showContents(focus) {
   game.close();
   host.replaceChildren(contentsPage(contents, { link, upload, remove }, problem));
   document.title = "Learn · SchedScope";
-  address.open(queryOf({}));
+  address.open(queryFor({}));
   if (focus) host.querySelector("h1")?.focus();
 }
 
@@ -124,13 +119,13 @@ function openLesson({ lesson: name, step, answers = "" }, bundle) {
   /** @param {string} run @param {number} lane */
   const labLink = (run, lane) => {
     const { runs, steps, selection } = bundle.steps[lesson.index].show;
-    const place = { run, step: String(steps[lane]), ...(selection && { job: selection }) };
+    const place = { run, step: steps[lane], job: selection };
     const words = runs.length > 1 ? `: ${bundle.runs[run].label}` : "";
-    const href = `${route}/lab?${new URLSearchParams(place)}`;
+    const href = `${route}/lab?${queryOf(place)}`;
     return element("a", { href }, `Open in the lab${words}`);
   };
   const onChange = () => address.update();
-  address.open(queryOf({ lesson: name }));
+  address.open(queryFor({ lesson: name }));
   return lesson.open(
     bundle,
     { labLink, onChange, ending: () => ending(next ? { lesson: next.name } : null, "Next lesson") },
@@ -140,15 +135,14 @@ function openLesson({ lesson: name, step, answers = "" }, bundle) {
 }
 
 /** @param {string} round @param {string} moves */
-const roundRoute = (round, moves) =>
-  `rounds/${encodeURIComponent(round)}?${new URLSearchParams({ moves })}`;
+const roundRoute = (round, moves) => `rounds/${encodeURIComponent(round)}?${queryOf({ moves })}`;
 
 /** @param {string} round @param {import("schedscope/learn/game.js").Position} position */
 function openRound(round, position) {
   const count = contents.rounds.length;
   const next = Number(round) < count ? { round: String(Number(round) + 1) } : null;
   desk.above.replaceChildren(home(), element("span", {}, `Round ${round} of ${count}`));
-  address.open(queryOf({ round }));
+  address.open(queryFor({ round }));
   const referee = {
     ask: (/** @type {string[]} */ moves) => ask(roundRoute(round, moves.join())),
     onChange: () => address.update(),

@@ -1,6 +1,6 @@
 // What a lesson and the game share: words on the left, and a stage on the right.
 
-import { element } from "schedscope/dom.js";
+import { element, tag } from "schedscope/dom.js";
 import { LessonPlayer } from "schedscope/learn/player.js";
 import { css, jobColour } from "schedscope/palette.js";
 
@@ -30,9 +30,8 @@ export class Desk {
   }
 }
 
-/** A job's name in its colour. @param {string} name @param {number} row */
-export const jobTag = (name, row) =>
-  element("b", { class: "tag", style: `background: ${css(jobColour(row))}` }, name);
+/** In the colour that the player gives the job in this row. @param {string} name @param {number} row */
+export const jobTag = (name, row) => tag(name, css(jobColour(row)));
 
 /** Keep a number on one line with its unit. @param {string} text */
 export const unbroken = (text) => text.replace(/(?<=\d) (?=(s|min|h|d|[kMGTP]B)\b)/g, "\u00a0");

@@ -6,6 +6,7 @@ import { duration, plural } from "schedscope/format.js";
 import { agenda, waited } from "schedscope/learn/agenda.js";
 import { Board } from "schedscope/learn/board.js";
 import { paragraphs, table, unbroken } from "schedscope/learn/desk.js";
+import { inWords } from "schedscope/server.js";
 import { offlineSource } from "schedscope/sources.js";
 
 /**
@@ -102,7 +103,7 @@ export class Game {
         const position = await referee.ask(change(this.position.moves));
         if (referee === this.referee) await this.#show(position, true);
       } catch (error) {
-        this.#say(/** @type {Error} */ (error).message, "failed");
+        this.#say(inWords(error), "failed");
       }
     });
   }

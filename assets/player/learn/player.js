@@ -1,5 +1,6 @@
 // A player that can keep the future to itself while the learner makes a prediction.
 
+import { stillness } from "schedscope/dom.js";
 import { Player } from "schedscope/player.js";
 
 const GLIDE = 1400; // milliseconds from a question's moment to its answer's
@@ -58,7 +59,7 @@ export class LessonPlayer extends Player {
    */
   async glide(from, steps) {
     const [ticket, began, to] = [++this.#glide, performance.now(), this.#positionOf(steps)];
-    const moves = from < to && !matchMedia("(prefers-reduced-motion: reduce)").matches;
+    const moves = from < to && !stillness.matches;
     for (let share = 0; moves && share < 1; share = (performance.now() - began) / GLIDE) {
       super.seek(from + (to - from) * share);
       await new Promise(requestAnimationFrame);
