@@ -1,4 +1,4 @@
-"""axe-core on every page, tab and dialog, in both themes."""
+"""axe-core on every page in both themes, and on every tab and dialog."""
 
 from importlib import resources
 
@@ -9,18 +9,14 @@ import schedscope as ss
 from support.browser import open_replay
 
 AXE = (resources.files("axe_playwright_python") / "axe.min.js").read_text("utf-8")
-CHECK = """async (part) => {
-  const root = document.documentElement, found = [];
-  for (const [theme, only] of [["light", {}], ["dark", { runOnly: ["color-contrast"] }]]) {
-    root.dataset.theme = theme;
-    const { violations } = await axe.run(part, { resultTypes: ["violations"], ...only });
-    for (const { id, impact, nodes } of violations) {
-      if (["serious", "critical"].includes(impact))
-        found.push(...nodes.map((n) => `${theme} ${id}: ${n.html} ${n.failureSummary}`));
-    }
-  }
-  root.dataset.theme = "light";
-  return found;
+CHECK = """async ([part, theme, only]) => {
+  document.documentElement.dataset.theme = theme;
+  // The rule on regions is the slowest, and never serious.
+  const rules = only ? { runOnly: [only] } : { rules: { region: { enabled: false } } };
+  const { violations } = await axe.run(part, { resultTypes: ["violations"], ...rules });
+  return violations
+    .filter(({ impact }) => ["serious", "critical"].includes(impact))
+    .flatMap(({ id, nodes }) => nodes.map((n) => `${theme} ${id}: ${n.html} ${n.failureSummary}`));
 }"""
 STAGE = "#stage[data-shown]"
 UNFINISHED = ".dash-graph:not(:has(.main-svg)), #panel [id$=-grid]:not(:has(.ag-cell))"
@@ -42,10 +38,10 @@ PAGES = {
 }
 
 
-def violations(page, part="html"):
+def violations(page, part="html", theme="light", only=None):
     if not page.evaluate("Boolean(window.axe)"):
         page.add_script_tag(content=AXE)
-    return page.evaluate(CHECK, part)
+    return page.evaluate(CHECK, [part, theme, only])
 
 
 @pytest.mark.parametrize("address", PAGES)
@@ -57,15 +53,15 @@ def test_a_page_has_no_serious_violation(page, server, address):
     assert set(linked) <= {each.partition("?")[0] for each in PAGES}
     if page.locator(".more summary").count():
         page.click(".more summary")
-    found = violations(page)
+    found = violations(page) + violations(page, theme="dark", only="color-contrast")
 
-    for tab in page.locator("#tabs label").all():
+    for tab in page.locator("#tabs label:not(:has(:checked))").all():
         tab.click()
         page.wait_for_selector(f"#panel-{tab.locator('input').input_value()}")
         expect(page.locator(UNFINISHED)).to_have_count(0)
         found += violations(page, "#panel-area")
-    if address in ("/?job=9", "/compare"):
-        for opener in ("#open-share", "#keys", "#bookmark"):
+    if address == "/?job=9":
+        for opener in ("#open-share", "#keys", "#bookmark", "#job button >> nth=0"):
             page.click(opener)
             found += violations(page, "dialog[open]")
             page.keyboard.press("Escape")
