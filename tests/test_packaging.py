@@ -1,6 +1,7 @@
 """An installed copy, served from outside the checkout. Dependencies come from this environment."""
 
 import json
+import os
 import shutil
 import site
 import subprocess
@@ -30,14 +31,15 @@ def checkout(tmp_path_factory):
 
 def pip(*words):
     quietly = ("--quiet", "--no-deps", "--disable-pip-version-check")
-    subprocess.run([sys.executable, "-m", "pip", *words, *quietly], check=True)
+    lazily = os.environ | {"PIP_COMPILE": "0"}  # unlike the flag, it reaches the build's own pip
+    subprocess.run([sys.executable, "-m", "pip", *words, *quietly], check=True, env=lazily)
 
 
 def serves_the_dashboard(wheel, folder):
     venv.create(folder / "env")
     python = folder / "env" / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
     (packages,) = (folder / "env").glob("**/site-packages")
-    pip("--python", python, "install", "--no-compile", wheel)
+    pip("--python", python, "install", wheel)
     # A path in a .pth file lends the dependencies, but not the editable install's own hook.
     (packages / "dependencies.pth").write_text("\n".join(site.getsitepackages()))
     (folder / "dashboard.py").write_text("raise SystemExit('a file of the user was imported')")
