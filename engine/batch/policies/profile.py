@@ -62,6 +62,9 @@ class Profile:
             # A time at which nothing comes free is no better than the one before it.
             if not first or machine.common(rooms[first], rooms[first - 1]) != rooms[first]:
                 room = window.room(first, last)
+                if machine.count(room) < nodes:
+                    first = window.next_with(nodes, first, machine.count)
+                    continue
                 spot = machine.fit(job, room, time, self.cluster.running)
                 if spot and spot.delay:
                     aimed = rooms[last + 1 : bisect_left(times, time + spot.delay + length)]
@@ -91,3 +94,8 @@ class _Window:
         self.from_pivot = reduce(self.common, self.rooms[self.last + 1 : last + 1], self.from_pivot)
         self.last = last
         return self.common(self.up_to_pivot[self.pivot - first], self.from_pivot)
+
+    def next_with(self, nodes: int, first: int, count: Callable[[int], int]) -> int:
+        """Skip the starts that keep too few nodes free even as far as the present last room."""
+        starts = range(self.pivot + 1)
+        return bisect_left(starts, nodes, first + 1, key=lambda i: count(self.room(i, self.last)))
