@@ -63,6 +63,8 @@ def prepare(scenario: BatchScenario, trace: Trace) -> Workload:
             )
     if scenario.fso and scenario.layout == "flat":
         notices.append("FSO terminals change nothing on a flat machine, where any nodes serve.")
+    elif scenario.fso and all(settings.scatters for _, settings in scenario.phases()):
+        notices.append("FSO terminals change nothing for scattered jobs, which take any nodes.")
     needs = needs_of(scenario, trace.jobs)
     notices += io_notices(scenario, trace.jobs, needs)
 

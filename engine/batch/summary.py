@@ -87,8 +87,8 @@ def assumptions(run: Run, scenario: BatchScenario) -> list[str]:
         )
     if scenario.load != 1:
         found.append(f"Submit times are divided by {scenario.load:g}.")
-    for since, settings in scenario.phases():
-        if since:
+    for phase, (since, settings) in enumerate(scenario.phases()):
+        if phase:
             changes = ", ".join(
                 f"{k} = {v}" for k, v in settings.differences(scenario).items() if k != "branch"
             )

@@ -128,6 +128,12 @@ def test_io_nodes_that_nobody_needs_change_nothing_and_scattered_fcfs_is_flat():
     assert ranges_by_job(flat) == ranges_by_job(scattered)
 
 
+@pytest.mark.parametrize(("branch", "told"), [(None, True), ("5:placement=first-fit", False)])
+def test_terminals_that_scattered_jobs_never_use_are_pointed_out(branch, told):
+    run = run_jobs([J(0, 10, 2)], machine="2x4", placement="scattered", fso=2, branch=branch)
+    assert any("terminals change nothing" in notice for notice in run.input.notices) == told
+
+
 def test_a_scattered_reservation_leaves_free_nodes_to_backfill():
     jobs = [J(0, 10, 6), J(1, 10, 6), J(2, 99, 2)]
     run = run_jobs(jobs, machine="2x4", placement="scattered")

@@ -71,3 +71,8 @@ def test_a_predictor_that_takes_over_knows_the_past():
     jobs = [J(0, 10, 1, 900), J(0, 30, 1, 900), J(60, 5, 1, 900)]
     run = run_jobs(jobs, machine=2, branch="50:predictor=last-two")
     assert run.jobs["estimate"].tolist() == [900, 900, 20]
+
+
+def test_a_branch_at_the_very_start_is_among_the_assumptions():
+    run = run_jobs(OUTLASTS, machine=4, branch="0:policy=fcfs")
+    assert "From 00:00:00 on: policy = fcfs." in LAB.assumptions(run)
