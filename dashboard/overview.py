@@ -16,8 +16,8 @@ def sample_schedule(run: Run, until: float) -> NDArray[np.int32]:
     row_height, column_width = run.resources.count / height, until / COLUMNS
 
     def first_centre(name: str, cell: float) -> NDArray[Any]:
-        edges: NDArray[Any] = run.intervals[name].to_numpy()
-        return np.ceil(edges / cell - 0.5).astype(np.int32)
+        centres: NDArray[Any] = np.ceil(run.intervals[name].to_numpy() / cell - 0.5)
+        return centres.astype(np.int32)
 
     top, bottom = first_centre("lo", row_height), first_centre("hi", row_height)
     left, right = first_centre("start", column_width), first_centre("end", column_width)
