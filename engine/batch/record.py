@@ -52,7 +52,7 @@ def record(scenario: BatchScenario, workload: Workload, simulation: Simulation) 
         tables={
             "promises": pd.DataFrame(promises),
             **(_optical_tables(cluster) if on_grid else {}),
-            **(predictor.tables() if (predictor := simulation.estimator.predictor) else {}),
+            **simulation.estimator.tables(),
         },
         facts={"topology": scenario.layout, "sides": list(scenario.sides or [workload.nodes])},
     )

@@ -21,7 +21,8 @@ class Estimator:
 
     def __init__(self, table: pd.DataFrame, cluster: Cluster, settings: BatchScenario) -> None:
         self.predictor = _predictor_of(settings)
-        self.predictions = table["limit"].to_numpy(float, copy=True)  # as first made
+        self.predictions = table["limit"].to_numpy(float, copy=True)  # the last made for each job
+        self._superseded: list[tuple[float, int, float]] = []  # (time, job index, prediction)
         self._runtimes = table["runtime"].to_numpy()
         self._table, self._cluster = table, cluster
         self._as_submitted: dict[int, Job] = {}
@@ -53,7 +54,16 @@ class Estimator:
             if why == reasons.FINISH:
                 self.learn(jobs[index])
         for job in self._cluster.queue:
+            self._superseded.append((self._cluster.now, job.index, job.estimate))
             self.predict(job)
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """The predictor's own, and any predictions that a branch replaced."""
+        tables = self.predictor.tables() if self.predictor else {}
+        if not self._superseded:
+            return tables
+        columns = ["time", "job", "predicted"]
+        return tables | {"superseded": pd.DataFrame(self._superseded, columns=columns)}
 
     def _submitted(self, job: Job) -> Job:
         """The job as a learner would have seen it."""

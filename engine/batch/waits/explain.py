@@ -35,6 +35,10 @@ class Moment:
         return self.history.room(self.instant) if self.history.on_grid else 0
 
     @cached_property
+    def _predictions(self) -> np.ndarray:
+        return self.history.predictions(self.instant)
+
+    @cached_property
     def _largest_box(self) -> tuple[int, tuple[tuple[int, int], ...]]:
         size, mask = self.history.machine(self.instant).survey(self._room).largest_box()
         return size, ranges_of_mask(mask)
@@ -70,8 +74,9 @@ class Moment:
         def values(name: str) -> list[object]:
             return list(self.run.jobs[name].iloc[rows].tolist())
 
-        fields = ("requested", "requested", "predicted", "user", "name")
-        columns = [values("submit"), values(size), nodes[rows].tolist(), *map(values, fields)]
+        sizes = (values(size), nodes[rows].tolist())
+        times = (values("requested"), values("requested"), self._predictions[rows].tolist())
+        columns = [values("submit"), *sizes, *times, values("user"), values("name")]
         needs = map(self.history.needs.get, rows)
         return [Job(*row) for row in zip(rows, *columns, needs, strict=True)]
 
@@ -159,7 +164,7 @@ class Moment:
                 f"{needs} It fits with optical links, but would start later once they are "
                 f"aimed.{promised}",
             )
-        ends = self.time + self.run.jobs["predicted"].iat[row]
+        ends = self.time + self._predictions[row]
         crossed = [job for job in others if self._promises[job][0] < ends] or others
         holder = self._ids[crossed[0]]
         whom = f"job {holder}, reserved for {clock(self._promises[crossed[0]][1])}"

@@ -65,6 +65,15 @@ class History:
     def machine(self, instant: int) -> GridMachine:
         return cast(GridMachine, phase_at(self._machines, self.times[instant]))
 
+    def predictions(self, instant: int) -> NDArray[np.float64]:
+        """Each job's prediction as it stood then, before any later branch made it afresh."""
+        found: NDArray[np.float64] = self.run.jobs["predicted"].to_numpy()
+        if (table := self.run.tables.get("superseded")) is not None:
+            later = table[table["time"] > self.times[instant]].drop_duplicates("job")
+            found = found.copy()
+            found[later["job"]] = later["predicted"]
+        return found
+
     def waiting(self, step: int) -> NDArray[np.intp]:
         """The jobs in the queue at a step, in order of arrival."""
         return np.flatnonzero((self.submitted <= step) & (step < self.left_queue))

@@ -1,5 +1,7 @@
 """Each cause of waiting, and branches, in cases worked by hand."""
 
+import pytest
+
 from schedscope.engine.batch.lab import LAB, causes_of
 from support.batch import J, run_jobs, starts
 
@@ -76,3 +78,16 @@ def test_a_predictor_that_takes_over_knows_the_past():
 def test_a_branch_at_the_very_start_is_among_the_assumptions():
     run = run_jobs(OUTLASTS, machine=4, branch="0:policy=fcfs")
     assert "From 00:00:00 on: policy = fcfs." in LAB.assumptions(run)
+
+
+@pytest.mark.parametrize(
+    ("options", "ending"),
+    [
+        ({"policy": "fcfs", "order": "shortest"}, "may not overtake job 2."),
+        ({}, "could run until 00:09:00 and delay job 2, reserved for 00:01:40."),
+    ],
+)
+def test_a_later_predictor_does_not_rewrite_an_earlier_explanation(options, ending):
+    jobs = [J(0, 100, 3), J(10, 200, 4, 200), J(30, 90, 1, 500)]
+    branch = "50:predictor=last-two;60:predictor=oracle"
+    assert LAB.explain(run_jobs(jobs, machine=4, branch=branch, **options), 2, 40).endswith(ending)
