@@ -69,7 +69,8 @@ def test_a_job_overtakes_until_it_asks_for_longer(page, server):
         page.get_by_label("Requested time").fill("3h")
         page.keyboard.press("Enter")
     assert cursor(page)[1] == time
-    expect(page.locator("#job .badge")).to_have_text("reservation")
+    # Job 10 overtakes in its place, and leaves two of the six nodes free.
+    expect(page.locator("#job .badge")).to_have_text("capacity")
     assert "edits=9:requested%3D10800" in page.url
 
 
