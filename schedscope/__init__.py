@@ -37,7 +37,7 @@ if TYPE_CHECKING:
     from .engine.core.errors import InputError as InputError
     from .engine.plugins import register as register
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _HOMES = {
     "Box": ".engine.batch.placement.base",

@@ -10,9 +10,13 @@ import pytest
 
 import schedscope as ss
 from schedscope.cli import main
+from schedscope.dashboard import moments
+from schedscope.dashboard.lessons.shelf import Shelf
 from schedscope.dashboard.services import page_of
 from schedscope.engine import sharing
 from schedscope.engine.core import library
+from schedscope.engine.teaching.lesson import read_lesson
+from schedscope.engine.teaching.rehearsal import rehearse
 from support import ROOT
 from support.interface import interface
 
@@ -88,6 +92,18 @@ def test_the_library_opens_whole(release, home):
     for pinned, entry in zip(record(release, "library"), library.entries(), strict=True):
         assert {key: getattr(entry, key) for key in pinned} == pinned
         assert library.digest_of(entry.path) == entry.digest
+
+
+@pytest.mark.parametrize("release", RELEASES[1:], ids=lambda folder: folder.name)
+def test_sequences_and_uploaded_lessons_open_whole(release, home):
+    """The first release had neither."""
+    saved = moments.from_toml((release / "moments.toml").read_bytes())
+    assert json.loads(json.dumps([each.plain() for each in saved])) == record(release, "moments")
+    shutil.copytree(release / "lessons", home / "lessons")
+    (name,) = Shelf().uploaded()
+    lesson = read_lesson(Shelf().content(name))
+    with rehearse(lesson) as rehearsal:
+        assert len(rehearsal.steps) == len(lesson.steps) > 0
 
 
 @each_release

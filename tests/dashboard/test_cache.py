@@ -117,7 +117,9 @@ def test_disk_and_memory_are_bounded(home, computed, monkeypatch):
 
 
 def test_a_solve_that_timed_out_is_marked_and_kept_only_for_its_page(home, computed):
-    hurried = from_query("convex", {"source": "classroom", "algorithm": "exact", "time_limit": 1e-9})
+    hurried = from_query(
+        "convex", {"source": "classroom", "algorithm": "exact", "time_limit": 1e-9}
+    )
     server = create_app().server
     with server.app_context():
         mine, theirs = services().cache.run(hurried), services().cache.run(hurried)
