@@ -55,10 +55,10 @@ def test_pin_change_and_compare(page, server, tmp_path):
 
 
 def test_a_job_overtakes_until_it_asks_for_longer(page, server):
-    open_replay(page, f"{server}/?source=teaching&machine=16&step=0&job=9")
+    open_replay(page, f"{server}/?source=teaching&machine=16&step=0&job=11")
     page.select_option("#step-kind", "backfill")
-    page.click("#step-forward")
-    expect(page.locator("#step-text")).to_contain_text("Job 9 overtakes job 7")
+    page.dblclick("#step-forward")
+    expect(page.locator("#step-text")).to_contain_text("Job 11 overtakes job 7")
     time = cursor(page)[1]
     page.keyboard.press("p")
     page.keyboard.press("e")
@@ -69,9 +69,8 @@ def test_a_job_overtakes_until_it_asks_for_longer(page, server):
         page.get_by_label("Requested time").fill("3h")
         page.keyboard.press("Enter")
     assert cursor(page)[1] == time
-    # Job 10 overtakes in its place, and leaves two of the six nodes free.
-    expect(page.locator("#job .badge")).to_have_text("capacity")
-    assert "edits=9:requested%3D10800" in page.url
+    expect(page.locator("#job .badge")).to_have_text("reservation")
+    assert "edits=11:requested%3D10800" in page.url
 
 
 def test_a_branch_is_compared_with_its_parent_and_can_be_shared(page, server, browser):
