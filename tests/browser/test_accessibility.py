@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 import schedscope as ss
-from support.browser import open_replay
+from support.browser import open_replay, open_tab
 
 AXE = (resources.files("axe_playwright_python") / "axe.min.js").read_text("utf-8")
 CHECK = """async ([part, theme, only]) => {
@@ -55,9 +55,8 @@ def test_a_page_has_no_serious_violation(page, server, address):
         page.click(".more summary")
     found = violations(page) + violations(page, theme="dark", only="color-contrast")
 
-    for tab in page.locator("#tabs label:not(:has(:checked))").all():
-        tab.click()
-        page.wait_for_selector(f"#panel-{tab.locator('input').input_value()}")
+    for tab in page.locator("#tabs input").evaluate_all("(all) => all.map((tab) => tab.value)")[1:]:
+        open_tab(page, tab)
         expect(page.locator(UNFINISHED)).to_have_count(0)
         found += violations(page, "#panel-area")
     if address == "/?job=9":

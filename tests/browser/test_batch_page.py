@@ -21,6 +21,7 @@ from support.browser import (
     picture,
     rerun,
     serving,
+    serving_alone,
     type_in,
 )
 
@@ -148,7 +149,7 @@ def test_a_run_that_is_sent_a_window_at_a_time(page, tmp_path):
         "from schedscope import cli; from schedscope.dashboard import replay;"
         "replay.WINDOW_WEIGHT = 150; cli.main()"
     )
-    with serving(tmp_path, command=[sys.executable, "-c", small_windows]) as address:
+    with serving_alone(tmp_path, command=[sys.executable, "-c", small_windows]) as address:
         open_replay(page, address)
         assert_the_player_shows_what_the_engine_did(page)
         assert page.evaluate(PAINTED_QUARTERS) == [True] * 4  # though one window is loaded
@@ -278,12 +279,13 @@ def test_a_plug_in_appears_and_a_long_run_can_be_cancelled(page, tmp_path):
 
 def test_optical_links_on_the_real_gaia_log(page, tmp_path):
     log = shared("traces/UniLu-Gaia-2014-2.swf.gz")
-    with serving(tmp_path, log) as address:
+    (saved := tmp_path / "gaia.toml").write_text(
+        f"version = 1\nsource = '{log}'\nfirst = 1000\npolicy = 'fcfs'"
+    )
+    with serving_alone(tmp_path, saved) as address:
         open_replay(page, address)
-        type_in(page, "first", "1000")
         with rerun(page):
             page.get_by_role("button", name="2x2x2x8x16").click()
-        choose(page, "policy", "fcfs")
         wired = metric(page, "mean_wait")
         with rerun(page):
             page.locator("#control-fso [role=slider]").press("End")

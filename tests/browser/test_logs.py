@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from support import logs
-from support.browser import metric, open_replay, open_tab, rerun, serving
+from support.browser import metric, open_replay, open_tab, rerun, serving_alone
 from support.mirror import mirror
 
 MARKUP = "<img src=x onerror=console.error(1)><script>console.error(2)</script>"
@@ -107,7 +107,7 @@ def test_a_workload_is_typed_in_and_rerun(page, server):
 
 def test_questions_are_asked_once_and_the_library_outlives_the_server(page, tmp_path):
     table = f"submit,Took,cores,{MARKUP}\n01/02/2025 10:00,60,2,x\n02/02/2025 10:00,90,4,y\n"
-    with serving(tmp_path) as address:
+    with serving_alone(tmp_path) as address:
         open_replay(page, address)
         drop(page, "odd.csv", table)
         expect(page.locator("#question")).to_contain_text("no runtime")
@@ -123,7 +123,7 @@ def test_questions_are_asked_once_and_the_library_outlives_the_server(page, tmp_
         expect(page.locator("h1")).to_have_text("February")
         page.goto("about:blank")
 
-    with serving(tmp_path) as address:
+    with serving_alone(tmp_path) as address:
         page.goto(f"{address}/library")
         page.click("#library >> text=February")
         page.click("#replay-log")
@@ -139,7 +139,7 @@ def test_questions_are_asked_once_and_the_library_outlives_the_server(page, tmp_
 
 
 def test_fetching_from_the_page(page, tmp_path, monkeypatch):
-    with mirror(monkeypatch), serving(tmp_path) as address:
+    with mirror(monkeypatch), serving_alone(tmp_path) as address:
         page.goto(f"{address}/library")
         page.click('.archive tr:has-text("KTH") button')
         expect(page.locator("#fetch-progress")).to_contain_text("cln.swf.gz: it broke off")

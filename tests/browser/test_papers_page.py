@@ -2,7 +2,7 @@ import re
 
 from playwright.sync_api import expect
 
-from support.browser import serving
+from support.browser import serving_alone
 from support.mirror import mirror
 
 
@@ -22,7 +22,7 @@ def test_a_study_shows_its_verdicts_and_a_point_opens_its_run(page, server):
 
 
 def test_a_study_says_that_it_ran_on_the_sample_until_the_log_is_fetched(page, home, monkeypatch):
-    with mirror(monkeypatch), serving(home) as server:
+    with mirror(monkeypatch), serving_alone(home) as server:
         page.goto(f"{server}/papers?study=hu-fig4")
         expect(page.locator("#input-note")).to_contain_text("synthetic sample")
         on_sample = page.inner_text("#claims")

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 import schedscope as ss
-from support.browser import downloaded, metric, watched_page
+from support.browser import downloaded, metric, open_afresh
 
 
 def link(server, *vary, scenario="source=teaching&machine=4x4", **more):
@@ -35,7 +35,7 @@ def click_on(page, mark):
     page.wait_for_selector("#stage[data-shown]")
 
 
-def test_a_sweep_is_set_up_shared_and_opened(page, server, browser, tmp_path):
+def test_a_sweep_is_set_up_shared_and_opened(page, server, tmp_path):
     page.goto(link(server, "policy=fcfs,easy"))
     expect(page.locator("#tally")).to_contain_text("2 runs")
     pick(page, "#axis-1 .dash-dropdown", "Load factor")
@@ -52,17 +52,17 @@ def test_a_sweep_is_set_up_shared_and_opened(page, server, browser, tmp_path):
     rows = pd.read_csv(downloaded(page, "#runs-csv", tmp_path))
     assert rows["makespan"].tolist() == pytest.approx(expected.table["makespan"].tolist())
 
-    with watched_page(browser) as other:
-        other.goto(page.url)
-        expect(other.locator("#findings li")).to_have_text(expected.findings("makespan"))
-        expect(other.locator(".js-plotly-plot")).to_have_count(3)
-        click_on(other, other.locator("#figure-curves .trace").nth(1).locator(".point").last)
-        whole = ss.simulate("teaching", machine="4x4", load=2)
-        assert metric(other, "mean_wait") == pytest.approx(whole.metrics["mean_wait"])
-
+    address = page.url
     page.locator("#runs .ag-row[row-index='1'] .ag-cell").first.click()
     page.wait_for_selector("#stage[data-shown]")
     assert metric(page, "mean_wait") == pytest.approx(expected.table["mean_wait"][1])
+
+    open_afresh(page, address)
+    expect(page.locator("#findings li")).to_have_text(expected.findings("makespan"))
+    expect(page.locator(".js-plotly-plot")).to_have_count(3)
+    click_on(page, page.locator("#figure-curves .trace").nth(1).locator(".point").last)
+    whole = ss.simulate("teaching", machine="4x4", load=2)
+    assert metric(page, "mean_wait") == pytest.approx(whole.metrics["mean_wait"])
 
 
 def test_a_cancelled_sweep_shows_its_runs_and_resumes(page, server):

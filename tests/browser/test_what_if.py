@@ -11,9 +11,10 @@ from support.browser import (
     cursor,
     downloaded,
     metric,
+    open_afresh,
     open_replay,
     rerun,
-    serving,
+    serving_alone,
     watched_page,
 )
 
@@ -73,7 +74,7 @@ def test_a_job_overtakes_until_it_asks_for_longer(page, server):
     assert "edits=11:requested%3D10800" in page.url
 
 
-def test_a_branch_is_compared_with_its_parent_and_can_be_shared(page, server, browser):
+def test_a_branch_is_compared_with_its_parent_and_can_be_shared(page, server):
     open_replay(page, f"{server}/?source=three-jobs&machine=5x5&topology=mesh&policy=fcfs")
     page.evaluate("schedscope.player.seek(200)")
     page.click("#branch")
@@ -85,12 +86,10 @@ def test_a_branch_is_compared_with_its_parent_and_can_be_shared(page, server, br
         page.locator("#control-fso [role=slider]").press("End")
     assert metric(page, "mean_wait") == (205 - 120) / 3
 
-    with watched_page(browser) as elsewhere:
-        open_replay(elsewhere, page.url)
-        assert (metric(elsewhere, "mean_wait"), cursor(elsewhere)[1]) == ((205 - 120) / 3, 200)
-        expect(elsewhere.locator("#control-fso [role=slider]")).to_have_attribute(
-            "aria-valuenow", "4"
-        )
+    open_afresh(page, page.url)
+    page.wait_for_selector("#stage[data-shown]")
+    assert (metric(page, "mean_wait"), cursor(page)[1]) == ((205 - 120) / 3, 200)
+    expect(page.locator("#control-fso [role=slider]")).to_have_attribute("aria-valuenow", "4")
 
 
 def test_a_link_restores_scenario_step_and_selection_in_another_browser(page, server, browser):
@@ -139,31 +138,31 @@ def test_saving_and_loading_a_scenario_and_saving_figures(page, server, tmp_path
     expect(page.locator("#load-error")).to_contain_text("newer SchedScope")
 
 
-def test_a_report_replays_from_disk_with_no_request_and_keeps_text_as_text(browser, tmp_path):
+def test_a_report_replays_from_disk_with_no_request_and_keeps_text_as_text(page, tmp_path):
     hostile = "</script><img src=x onerror=alert(1)>"
     log = tmp_path / "log.csv"
     log.write_text(
         f"job_id,submit,runtime,size,user\n1,0,100,3,a\n{hostile},10,20,4,<b>\n3,30,500,1,a\n"
     )
-    with serving(tmp_path, log) as address, watched_page(browser) as page:
+    with serving_alone(tmp_path, log) as address:
         open_replay(page, f"{address}/?step=2&job=1")
         page.click("#open-share")
         page.fill("#report-title", "June <i>review</i>")
         page.fill("#report-notes", hostile)
         report = downloaded(page, "#download-report", tmp_path)
+        page.goto("about:blank")
 
-    with watched_page(browser, offline=True) as page:
-        requests = []
-        page.on("request", lambda sent: requests.append(sent.url))
-        open_replay(page, report.as_uri())
-        expect(page.locator("h1")).to_have_text("June <i>review</i>")
-        expect(page.locator("#notes")).to_have_text(hostile)
-        expect(page.locator("#queue .tag")).to_have_text(hostile)
-        expect(page.locator("#job .tag")).to_have_text("1")
-        assert cursor(page)[0] == 2
-        page.click("#play")
-        expect(page.locator("#queue")).to_contain_text("reservation")
-        assert cursor(page)[1] >= 30
-        assert page.locator("img").count() == 0
-        assert page.pdf().startswith(b"%PDF")
-        assert [url for url in requests if not url.startswith("data:")] == [report.as_uri()]
+    requests = []
+    page.on("request", lambda sent: requests.append(sent.url))
+    open_replay(page, report.as_uri())
+    expect(page.locator("h1")).to_have_text("June <i>review</i>")
+    expect(page.locator("#notes")).to_have_text(hostile)
+    expect(page.locator("#queue .tag")).to_have_text(hostile)
+    expect(page.locator("#job .tag")).to_have_text("1")
+    assert cursor(page)[0] == 2
+    page.click("#play")
+    expect(page.locator("#queue")).to_contain_text("reservation")
+    assert cursor(page)[1] >= 30
+    assert page.locator("img").count() == 0
+    assert page.pdf().startswith(b"%PDF")
+    assert [url for url in requests if not url.startswith("data:")] == [report.as_uri()]

@@ -42,6 +42,18 @@ def serving(home, *arguments, **how):
         yield server.address
 
 
+def serving_alone(home, *arguments, **how):
+    """With no workers, which take seconds to start."""
+    return serving(home, *arguments, env={"SCHEDSCOPE_WORKERS": "0"}, **how)
+
+
+def open_afresh(page, address):
+    """As someone who was sent the address would: with nothing that this tab has kept."""
+    page.evaluate("localStorage.clear(); sessionStorage.clear()")
+    page.goto("about:blank")
+    page.goto(address)
+
+
 @contextmanager
 def watched_page(browser, **options):
     """A watched tab in a new context, which shares nothing with any other."""
