@@ -19,14 +19,14 @@ ROUNDS, WARM_UP = 15, 2
 SMALL_FIGURE = """
 import dash, plotly.graph_objects as go, waitress
 app = dash.Dash("small", update_title=None)
-app.layout = [dash.html.Div(dash.dcc.Input(id="load", value="1", debounce=0.8), id="control-load"),
+app.layout = [dash.html.Div(dash.dcc.Input(id="load", value="1", debounce=True), id="control-load"),
               dash.dcc.Graph(id="figure")]
 
 @app.callback(dash.Output("figure", "figure"), dash.Input("load", "value"))
 def redraw(load):
     return go.Figure(go.Scatter(y=[float(load) ** power for power in range(10)]))
 
-server = waitress.create_server(app.server, host="127.0.0.1", port=0)
+server = waitress.create_server(app.server, host="127.0.0.1", port=0, threads=16)
 print(f"http://127.0.0.1:{server.effective_port}", flush=True)
 server.run()
 """
@@ -47,7 +47,7 @@ def change(page: Page, load: str) -> float:
     page.evaluate("void (window.pending = took())")
     page.keyboard.press("Enter")
     seconds = page.evaluate("pending")
-    page.wait_for_timeout(500)  # so that what follows the repaint does not slow the other page
+    page.wait_for_timeout(1000)  # so that what follows the repaint does not slow the other page
     return seconds
 
 
@@ -57,7 +57,7 @@ def main() -> bool:
     with (
         tempfile.TemporaryDirectory() as home,
         support.serving(Path(home)) as ours,
-        support.serving(home, command=(sys.executable, "-c", SMALL_FIGURE)) as small,
+        support.serving(home, command=(sys.executable, "-c", SMALL_FIGURE), cwd=home) as small,
         sync_playwright() as playwright,
         support.launch(playwright) as browser,
         support.watched_page(browser) as lab,

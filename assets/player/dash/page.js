@@ -65,6 +65,13 @@ addEventListener(
   true,
 );
 
+// A text box waits for a pause in typing, and Dash does not take Enter for one.
+addEventListener("keydown", ({ key, target }) => {
+  if (key !== "Enter" || !(target instanceof HTMLInputElement) || !target.id) return;
+  if (!target.matches(".dash-input-element[type=text]") || target.form) return;
+  setProps(target.id.startsWith("{") ? JSON.parse(target.id) : target.id, { value: target.value });
+});
+
 // Enter hands the keyboard back to the player.
 addEventListener("keyup", ({ key, target }) => {
   if (key === "Enter" && target instanceof HTMLInputElement && target.closest(".form"))
