@@ -35,7 +35,7 @@ def page(profile, server):
     """One tab serves every test, since a new one starts a process with nothing compiled."""
     tab = profile.pages[0]
     tab.set_viewport_size(WINDOW)
-    tab.emulate_media(reduced_motion="reduce")  # animations cost frames, and blur contrast
+    tab.emulate_media(reduced_motion="no-preference")
     try:
         with watching(tab):
             yield tab

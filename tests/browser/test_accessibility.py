@@ -19,6 +19,7 @@ CHECK = """async ([part, theme, only]) => {
     .flatMap(({ id, nodes }) => nodes.map((n) => `${theme} ${id}: ${n.html} ${n.failureSummary}`));
 }"""
 STAGE = "#stage[data-shown]"
+UNFINISHED = ".dash-graph:not(:has(.main-svg)), #panel [id$=-grid]:not(:has(.ag-cell))"
 # Each address, and what shows that its page is complete.
 PAGES = {
     "/?job=9": STAGE,
@@ -27,7 +28,7 @@ PAGES = {
     "/convex": STAGE,
     "/feedback": STAGE,
     "/compare": STAGE,
-    "/sweep?scenario=source%3Dteaching&vary=policy%3Dfcfs,easy": "#runs .ag-cell[tabindex='0']",
+    "/sweep?scenario=source%3Dteaching&vary=policy%3Dfcfs,easy": "#runs .ag-row",
     "/papers?study=hu-fig2": "#claims",
     "/learn": "main a",
     "/learn?lesson=backfilling&step=1&answers=1": '.desk[data-showing="answer 1"]',
@@ -45,6 +46,7 @@ def violations(page, part="html", theme="light", only=None):
 
 @pytest.mark.parametrize("address", PAGES)
 def test_a_page_has_no_serious_violation(page, server, address):
+    page.emulate_media(reduced_motion="reduce")  # a colour in transition has no fair contrast
     page.goto(server + address)
     page.wait_for_selector(PAGES[address])
     linked = page.locator("nav a").evaluate_all("(links) => links.map((a) => a.pathname)")
@@ -55,9 +57,9 @@ def test_a_page_has_no_serious_violation(page, server, address):
 
     for tab in page.locator("#tabs input").evaluate_all("(all) => all.map((tab) => tab.value)")[1:]:
         open_tab(page, tab)
-        if page.inner_text("#tabs label:has(:checked)").strip() in ("Jobs", "Tasks"):
-            page.wait_for_selector("#panel .ag-cell[tabindex='0']")  # a grid arrives in stages
-        expect(page.locator(".dash-graph:not(:has(.main-svg))")).to_have_count(0)
+        if address == "/?job=9" and tab == "jobs":
+            page.wait_for_selector("#panel .ag-cell")  # the grid's script loads on first use
+        expect(page.locator(UNFINISHED)).to_have_count(0)
         found += violations(page, "#panel-area")
     if address == "/?job=9":
         for opener in ("#open-share", "#keys", "#bookmark", "#job button >> nth=0"):

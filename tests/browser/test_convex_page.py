@@ -12,6 +12,7 @@ MARKUP = "<img src=x onerror=console.error(1)>;@,"
 
 
 def test_stepping_editing_generating_and_uploading(server, page):
+    page.emulate_media(reduced_motion="reduce")
     open_replay(page, f"{server}/convex")
     assert (metric(page, "makespan"), metric(page, "lower_bound")) == (20, 15)
     pictures = set()

@@ -19,7 +19,6 @@ _WALK = """async () => {
 
 def test_a_processor_fails_at_the_cursor_and_the_scheduler_adapts(server, page):
     query = "&".join(f"{name}={value}" for name, value in OPTIONS.items())
-    page.emulate_media(reduced_motion="no-preference")
     open_replay(page, f"{server}/feedback?source=equal-tasks&{query}")
     healthy = ss.simulate("equal-tasks", **OPTIONS)
     page.evaluate("schedscope.player.seek(20.25)")

@@ -43,6 +43,7 @@ def showing(page, state):
 
 
 def test_lessons_are_restored_played_uploaded_and_handed_out(page, server, tmp_path):
+    page.emulate_media(reduced_motion="reduce")
     page.set_viewport_size(SMALL)
     page.goto(f"{server}/learn?lesson=fcfs-blocking&step=2&answers=21")
     showing(page, "answer 2")
