@@ -5,23 +5,31 @@ import { css } from "schedscope/palette.js";
 /** @typedef {import("schedscope/palette.js").Theme} Theme */
 /** @typedef {{colour?: number | string, size?: number, weight?: number, align?: CanvasTextAlign}} TextStyle */
 
+const MOST_PIXELS = 16e6; // Safari draws nothing on a larger canvas
+const MOST_TICKS = 1000;
+
 /** How much presentation mode enlarges the page. */
 export const magnification = { value: 1 };
 
 /** The screen's pixels in one CSS pixel. */
 export const pixelRatio = () => devicePixelRatio * magnification.value;
 
+/** The same or `wanted`, lowered until browsers can afford such a canvas. @param {number} width @param {number} height */
+export const ratioFor = (width, height, wanted = pixelRatio()) =>
+  Math.min(wanted, Math.sqrt(MOST_PIXELS / Math.max(1, width * height)));
+
 /**
  * Size a canvas for the screen's pixels and clear it. Draw on the result in CSS pixels.
  * @param {HTMLCanvasElement} canvas @param {number} width @param {number} height
  */
 export function blankCanvas(canvas, width, height) {
-  const [across, down] = [width, height].map((n) => Math.max(1, Math.round(n * pixelRatio())));
+  const ratio = ratioFor(width, height);
+  const [across, down] = [width, height].map((n) => Math.max(1, Math.round(n * ratio)));
   if (canvas.width !== across || canvas.height !== down) {
     Object.assign(canvas, { width: across, height: down });
   }
   const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
-  context.setTransform(pixelRatio(), 0, 0, pixelRatio(), 0, 0);
+  context.setTransform(ratio, 0, 0, ratio, 0, 0);
   context.clearRect(0, 0, width + 1, height + 1);
   return context;
 }
@@ -65,6 +73,13 @@ export function stroke(context, colour, width, { path, dash = [] } = {}) {
 export function roundGap(rough) {
   const decade = 10 ** Math.floor(Math.log10(rough));
   return decade * ([1, 2, 5].find((factor) => factor * decade >= rough) ?? 10);
+}
+
+/** The multiples of a gap between two ends. An axis of no length has none. @param {number} low @param {number} high @param {number} gap */
+export function ticksBetween(low, high, gap) {
+  const first = Math.ceil(low / gap);
+  const length = Math.floor(high / gap) - first + 1;
+  return length <= MOST_TICKS ? Array.from({ length }, (_, index) => (first + index) * gap) : [];
 }
 
 /** @param {number[]} box left, top, width and height @param {number} x @param {number} y */

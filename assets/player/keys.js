@@ -56,26 +56,35 @@ let clicked = false;
 addEventListener("pointerdown", () => (clicked = true), true);
 addEventListener("keydown", ({ key }) => key === "Tab" && (clicked = false), true);
 
+/** @typedef {{actions: Record<string, () => void>, applies: (event: KeyboardEvent) => boolean}} Binding */
+
+/** @type {Binding[]} */ const bindings = [];
+/** @type {Binding[]} the player's own, which give way to any other */ const fallbacks = [];
+
+addEventListener(
+  "keydown",
+  (event) => {
+    const { key = "", target } = event;
+    if (event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
+    const name = key.toLowerCase();
+    const found = [...bindings, ...fallbacks].find(
+      ({ actions, applies }) => actions[name] && applies(event),
+    );
+    if (!found || (target instanceof Element && keeps(target, key, clicked))) return;
+    event.preventDefault();
+    event.stopPropagation();
+    found.actions[name]();
+  },
+  true,
+);
+
 /**
  * Of several bindings for a key, the earliest that applies gets it.
- * @param {Record<string, () => void>} actions by key, in lower case
- * @param {(event: KeyboardEvent) => boolean} [applies]
+ * @param {Binding["actions"]} actions by key, in lower case
+ * @param {Binding["applies"]} [applies]
  */
 export function bindKeys(actions, applies = () => true) {
-  addEventListener(
-    "keydown",
-    (event) => {
-      const { key = "", target } = event;
-      const action = actions[key.toLowerCase()];
-      if (!action || event.defaultPrevented || !applies(event)) return;
-      if (event.ctrlKey || event.metaKey || event.altKey) return;
-      if (target instanceof Element && keeps(target, key, clicked)) return;
-      event.preventDefault();
-      event.stopPropagation();
-      action();
-    },
-    true,
-  );
+  bindings.push({ actions, applies });
 }
 
 /** The pictures' jobs cannot be reached by Tab. @param {import("schedscope/player.js").Player} player @param {1 | -1} by */
@@ -106,5 +115,5 @@ export function listenForKeys(player) {
     n: () => selectNext(player, 1),
     m: () => selectNext(player, -1),
   };
-  bindKeys(actions, () => player.lanes.length > 0 && player.host.isConnected);
+  fallbacks.push({ actions, applies: () => player.lanes.length > 0 && player.host.isConnected });
 }

@@ -10,7 +10,7 @@ import { savePicture } from "schedscope/saving.js";
 import { inWords, isLost } from "schedscope/server.js";
 import { Transport } from "schedscope/transport.js";
 
-/** @typedef {import("schedscope/sources.js").Place} Place */
+/** @typedef {import("schedscope/sources.js").Cursor} Cursor */
 
 const WORDS_EVERY = 200; // milliseconds between updates of text during play
 
@@ -73,8 +73,11 @@ export class Player {
   }
 
   /**
-   * Show one run, or two on one clock. With no place, the clock stays where it is.
-   * @param {import("schedscope/sources.js").Source[]} sources @param {Place} [place]
+   * Show one run, or two on one clock. With no place, the clock stays where it is. A single step
+   * is the first lane's, which the other joins.
+   * @param {import("schedscope/sources.js").Source[]} sources
+   * @param {import("schedscope/place.js").Place} [place] only its step or time counts here
+   * @returns {Promise<boolean>} false if that failed, or other runs were asked for meanwhile
    */
   async show(sources, place) {
     if (!place && this.lanes.length) {
@@ -82,16 +85,22 @@ export class Player {
         ? { time: this.time }
         : { step: this.position < this.end ? this.position : undefined };
     }
+    const steps = [place?.step].flat();
+    let shown = false;
     await this.#fetching(async (current) => {
-      const first = await sources[0].replay(place ?? {});
-      const asked = place?.time === undefined || !first.timed;
-      const step = asked ? clamp(place?.step ?? first.opening, 0, first.steps - 1) : undefined;
-      const time = step === undefined ? place?.time : first.timeOf(step);
-      const others = first.timed ? { time } : { step };
-      const replays = [
-        first,
-        ...(await Promise.all(sources.slice(1).map((s) => s.replay(others)))),
-      ];
+      const first = await sources[0].replay({ step: steps[0], time: place?.time });
+      const time = first.timed ? place?.time : undefined;
+      const step = steps[0] ?? first.opening;
+      const joining = first.timed
+        ? { time: first.timeOf(Math.min(step, first.steps - 1)) }
+        : { step };
+      const cursors = sources.map((_, index) => {
+        if (time !== undefined) return { time };
+        return index && steps[index] === undefined ? joining : { step: steps[index] ?? step };
+      });
+      const replays = await Promise.all(
+        sources.map((source, index) => (index ? source.replay(cursors[index]) : first)),
+      );
       const scenes = await Promise.all(
         replays.map(({ scene }) => import(`schedscope/scenes/${scene}.js`)),
       );
@@ -106,14 +115,13 @@ export class Player {
         this.lanes[index].load(sources[index], replay, scenes[index].default);
       });
       this.body.classList.toggle("pair", sources.length > 1);
-      this.#arrive(
-        replays.map((_, index) => (index || step === undefined ? others : { step })),
-        time,
-      );
+      this.#arrive(cursors, time);
       this.#restyle();
       this.transport.load();
       this.host.dataset.shown = String(Number(this.host.dataset.shown ?? 0) + 1);
+      shown = true;
     });
+    return shown;
   }
 
   /** @param {import("schedscope/sources.js").Source} source @param {import("schedscope/replay.js").Replay} replay @param {number} index */
@@ -145,7 +153,7 @@ export class Player {
     }
   }
 
-  /** Move each lane to its place, first fetching any window it needs. @param {Place[]} places @param {number} [time] */
+  /** Move each lane to its place, first fetching any window it needs. @param {Cursor[]} places @param {number} [time] */
   #move(places, time) {
     if (this.lanes.every((lane, index) => lane.stepFor(places[index]) !== null)) {
       return this.#arrive(places, time);
@@ -172,7 +180,7 @@ export class Player {
   /** @type {(() => void) | null} the last move that was asked for while a window was loading */
   #wanted = null;
 
-  /** @param {Place[]} places @param {number} [time] */
+  /** @param {Cursor[]} places @param {number} [time] */
   #arrive(places, time) {
     this.#wanted = null;
     this.destination = undefined;

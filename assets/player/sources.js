@@ -3,11 +3,12 @@
 import { Replay, unpack, windowAt } from "schedscope/replay.js";
 import { queryOf, request } from "schedscope/server.js";
 
-/** @typedef {{step?: number, time?: number}} Place */
+/** @typedef {{step?: number, time?: number}} Cursor */
 /**
  * @typedef {object} Source
  * @property {string} label
- * @property {(place: Place) => Promise<Replay>} replay the window that holds a place
+ * @property {(cursor: Cursor) => Promise<Replay>} replay the window that holds a cursor
+ * @property {(id: string) => Promise<Replay | null>} holding a window that has a job, if any has
  * @property {(replay: Replay, step: number, job: number) => Promise<import("schedscope/replay.js").Why>} why
  */
 
@@ -24,7 +25,7 @@ export const carriedData = () => unpacked("data").json();
 
 /**
  * Keep the windows last used, so that going back over a long run asks for nothing again.
- * @param {(place: Place, withOverview: boolean) => Promise<any>} load gives a packed window
+ * @param {(cursor: Cursor, withOverview: boolean) => Promise<any>} load gives a packed window
  * @returns {Source["replay"]}
  */
 function remembering(load) {
@@ -32,14 +33,14 @@ function remembering(load) {
   const kept = new Map();
   /** @type {Replay | null} */
   let first = null;
-  return async (place) => {
+  return async (cursor) => {
     if (!first) {
-      first = new Replay(await load(place, true));
+      first = new Replay(await load(cursor, true));
       kept.set(first.index, Promise.resolve(first));
       return first;
     }
     const { overview, windows } = first;
-    const index = windowAt(first, place);
+    const index = windowAt(first, cursor);
     const found =
       kept.get(index) ??
       load({ step: windows[index].first }, false).then((packed) =>
@@ -55,16 +56,21 @@ function remembering(load) {
 
 /** @param {{lab: string, query: string, attempt?: string}} ticket @returns {Source} */
 export function serverSource({ lab, query, attempt }, label = "") {
-  /** @param {string} route @param {Record<string, number | undefined>} values */
+  /** @param {string} route @param {Record<string, string | number | undefined>} values */
   async function ask(route, values) {
     const parameters = queryOf({ scenario: query, attempt, ...values });
     return (await request(`/api/${lab}/${route}?${parameters}`)).json();
   }
+  const replay = remembering((cursor, withOverview) =>
+    ask("replay", { ...cursor, overview: withOverview ? undefined : 0 }),
+  );
   return {
     label,
-    replay: remembering((place, withOverview) =>
-      ask("replay", { ...place, overview: withOverview ? undefined : 0 }),
-    ),
+    replay,
+    async holding(job) {
+      const { step } = await ask("last-step", { job });
+      return step === null ? null : replay({ step });
+    },
     why: (_, step, job) => ask("why", { step, job: job < 0 ? undefined : job }),
   };
 }
@@ -76,15 +82,20 @@ export function serverSource({ lab, query, attempt }, label = "") {
  */
 export function offlineSource({ windows, why }, label = "") {
   const { stories, queues, explanations, splits, notice, held, priorities } = unpack(why);
+  const replay = remembering(async (cursor, withOverview) => {
+    const [{ overview, clock, ...run }] = windows;
+    const index = windowAt({ ...run, timed: clock === "time" }, cursor);
+    const found = windows.find(({ window }) => window === index);
+    if (found) return { ...found, overview: withOverview ? overview : null };
+    throw new Error("This report replays only part of the run. Open its scenario for the rest.");
+  });
   return {
     label,
-    replay: remembering(async (place, withOverview) => {
-      const [{ overview, clock, ...run }] = windows;
-      const index = windowAt({ ...run, timed: clock === "time" }, place);
-      const found = windows.find(({ window }) => window === index);
-      if (found) return { ...found, overview: withOverview ? overview : null };
-      throw new Error("This report replays only part of the run. Open its scenario for the rest.");
-    }),
+    replay,
+    async holding(id) {
+      const found = windows.findLast(({ jobs }) => jobs.job_id.includes(id));
+      return found ? replay({ step: found.windows[found.window].first }) : null;
+    },
     async why(replay, step, job) {
       if (!queues) return { selected: stories?.[job] };
       /** @type {number[][]} each a job, its explanation and on a site its priority */

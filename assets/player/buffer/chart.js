@@ -1,6 +1,6 @@
 // The fill so far, the forecast as a fan, and what really happened.
 
-import { roundGap, setType, stroke, write } from "schedscope/canvas.js";
+import { roundGap, setType, stroke, ticksBetween, write } from "schedscope/canvas.js";
 import { clamp } from "schedscope/dom.js";
 import { count, duration, number, percent } from "schedscope/format.js";
 import { css, faded, hatch, mix } from "schedscope/palette.js";
@@ -19,14 +19,8 @@ const TIME_UNITS = [
 ];
 
 /** Round values between two ends. @param {number} low @param {number} high @param {number} most */
-function ticks(low, high, most) {
-  const gap = roundGap((high - low) / Math.max(1, most));
-  const first = Math.ceil(low / gap);
-  return Array.from(
-    { length: Math.floor(high / gap) - first + 1 },
-    (_, index) => (first + index) * gap,
-  );
-}
+const ticks = (low, high, most) =>
+  ticksBetween(low, high, roundGap((high - low) / Math.max(1, most)));
 
 export class Chart {
   /**

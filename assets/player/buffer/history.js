@@ -56,7 +56,7 @@ export class History {
   path(from, until, most) {
     const { time, fill } = this.levels;
     const [first, end] = [countUpTo(time, from), countUpTo(time, until)];
-    const stride = Math.ceil((end - first) / most) || 1;
+    const stride = Math.max(1, Math.ceil((end - first) / Math.max(1, most)));
     const points = [[from, this.fillAt(from)]];
     for (let row = first; row < end; row += stride) {
       // Of the rows that share a point, the highest stands for them, so no peak is lost.

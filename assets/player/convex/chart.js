@@ -1,7 +1,7 @@
 // The frame of the picture: nodes along the foot, and time upwards.
 
 import { strokeBound } from "schedscope/bound.js";
-import { contains, roundGap, write } from "schedscope/canvas.js";
+import { contains, roundGap, ticksBetween, write } from "schedscope/canvas.js";
 import { clamp } from "schedscope/dom.js";
 import { duration } from "schedscope/format.js";
 import { LABEL_INK, css, mix } from "schedscope/palette.js";
@@ -91,10 +91,10 @@ export class Chart {
     const rough = this.top / clamp((this.floor - this.ceiling) / 45, 2, 6);
     const unit = [86400, 3600, 60].find((seconds) => rough >= seconds / 3) ?? 1;
     const gap = unit * roundGap(unit > 1 ? Math.max(1, rough / unit) : rough);
-    for (let tick = 0; tick * gap <= this.top; tick++) {
-      const y = Math.round(this.y(tick * gap));
+    for (const time of ticksBetween(0, this.top, gap)) {
+      const y = Math.round(this.y(time));
       this.fill([MARGIN.left - 4, y, this.right - MARGIN.left + 4, 1], css(this.theme.line));
-      this.write(duration(tick * gap), MARGIN.left - 7, y, { align: "right", size: 11 });
+      this.write(duration(time), MARGIN.left - 7, y, { align: "right", size: 11 });
     }
   }
 

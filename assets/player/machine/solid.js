@@ -1,6 +1,6 @@
 // The machine in three dimensions, turned by dragging: a block of cubes, or a 2-D torus as a ring.
 
-import { pixelRatio } from "schedscope/canvas.js";
+import { pixelRatio, ratioFor } from "schedscope/canvas.js";
 import { clamp } from "schedscope/dom.js";
 import { Faces, TUBE, cubeFaces, ringFaces, ringPoint } from "schedscope/machine/faces.js";
 import { jobLabel } from "schedscope/machine/labels.js";
@@ -17,8 +17,6 @@ export class Solid {
   note = "Drag to turn";
   /** More wires than this would be a thicket. */
   mostWires = 2500;
-  yaw = 0.62;
-  pitch = 0.5;
   /** The size of a node on screen. */
   cell = 1;
   #faces = new Faces(0);
@@ -34,13 +32,20 @@ export class Solid {
   constructor(sides) {
     this.sides = sides;
     this.isRing = sides.length === 2;
-    if (this.isRing) this.pitch = 0.72;
+    this.usual = { yaw: 0.62, pitch: this.isRing ? 0.72 : 0.5 };
+    this.yaw = this.usual.yaw;
+    this.pitch = this.usual.pitch;
   }
 
   /** @param {number} across @param {number} down pixels dragged */
   turn(across, down) {
-    this.yaw += across / 130;
-    this.pitch = clamp(this.pitch + down / 130, -1.5, 1.5);
+    this.face({ yaw: this.yaw + across / 130, pitch: this.pitch + down / 130 });
+  }
+
+  /** The angles are rounded, since links hold them. @param {{yaw?: number, pitch?: number}} angles */
+  face({ yaw = this.yaw, pitch = this.pitch }) {
+    this.yaw = Number(yaw.toFixed(3));
+    this.pitch = Number(clamp(pitch, -1.5, 1.5).toFixed(3));
   }
 
   /** @param {number} width @param {number} height @param {number} scale */
@@ -110,7 +115,8 @@ export class Solid {
   /** @param {CanvasRenderingContext2D} context @param {Lane} lane @param {Occupancy} nodes */
   draw(context, lane, nodes) {
     // At rest, draw at twice the size for smooth edges.
-    const scale = lane.player.playing ? Math.min(pixelRatio(), 1.5) : Math.max(2, pixelRatio());
+    const wanted = lane.player.playing ? Math.min(pixelRatio(), 1.5) : Math.max(2, pixelRatio());
+    const scale = ratioFor(lane.size.width, lane.size.height, wanted);
     this.#build(lane.size.width, lane.size.height, scale);
     const { left, top, width, height } = this.#frame;
     this.#raster.clear(Math.ceil(width * scale), Math.ceil(height * scale));

@@ -29,6 +29,7 @@ export default class BufferScene {
     );
     this.reveal = element("input", {
       type: "checkbox",
+      name: "reveal",
       checked: "",
       id: `${lane.picture.id}-reveal`,
     });
@@ -80,10 +81,7 @@ export default class BufferScene {
   }
 
   tick() {
-    if (this.#drawnAt === this.lane.player.time || !this.lane.size.width) return;
-    this.draw();
-    // The clock can move within a step, and then nobody else asks for new words.
-    if (!this.lane.player.playing) this.reading.update(this.reveal.checked);
+    if (this.#drawnAt !== this.lane.player.time && this.lane.size.width) this.draw();
   }
 
   /** @param {HTMLElement} host */
@@ -106,7 +104,7 @@ export default class BufferScene {
   }
 
   #refresh() {
-    this.draw();
+    this.lane.invalidate();
     this.reading.update(this.reveal.checked);
   }
 

@@ -93,7 +93,6 @@ export default class ConvexScene {
     this.#step = lane.step;
     this.phases.show();
     lane.legend.show(keysOf(method));
-    this.#frameTimeline(top);
     lane.timeline.root.classList.toggle("drafting", method.phase !== "result");
     const about = `${lane.heading.textContent}. ${lane.replay.describe(lane.step)}`;
     this.canvas.setAttribute("aria-label", about);
@@ -143,9 +142,9 @@ export default class ConvexScene {
     return HEADROOM * Math.max(...tops);
   }
 
-  /** The stacked colours are far longer than the result, so the Gantt follows the phase. @param {number} until */
-  #frameTimeline(until) {
-    const { player, timeline } = this.lane;
+  /** The stacked colours are far longer than the result, so the Gantt follows the phase. */
+  tick() {
+    const [{ player, timeline }, until] = [this.lane, this.#commonTop()];
     if (until === this.#framed) return;
     this.#framed = until;
     for (const other of player.lanes) other.invalidate();

@@ -89,8 +89,14 @@ export default class FeedbackScene {
   /** @param {number} index */
   #choose(index) {
     this.chosen = index;
-    this.draw();
+    this.lane.invalidate();
     this.events.update(this.moment, this.moment.processors[index]);
+  }
+
+  settings() {
+    const { names } = this.lane.replay.resources;
+    const set = (/** @type {string} */ name) => this.#choose(names.indexOf(name));
+    return { processor: { value: names[this.chosen], usual: names[0], set, choices: names } };
   }
 
   /** @param {number} index */

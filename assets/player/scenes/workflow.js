@@ -40,7 +40,7 @@ export default class WorkflowScene {
       lane.picture.dataset.view = name;
       lane.invalidate();
     };
-    const menu = lane.viewMenu(VIEWS, choose);
+    const menu = lane.viewMenu(VIEWS, choose, view);
     menu.value = this.#view;
     lane.tools.replaceChildren(layouts.tasks ? menu : "");
     choose(this.#view);
