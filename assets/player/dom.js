@@ -1,5 +1,7 @@
 // Building elements. Text is only ever set as text, since it may come from a user's file.
 
+import "schedscope/clicks.js"; // every page and report builds with this module
+
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag

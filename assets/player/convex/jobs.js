@@ -39,8 +39,10 @@ export class JobList {
     this.add = button("+ Job", "Add a job", () => this.#addJob(), { id: "add-job" });
     this.pages = element("span", { class: "hint" });
     this.turners = [
-      button("Previous", "Earlier jobs", () => this.#turnTo(this.#page - 1)),
-      button("Next", "Later jobs", () => this.#turnTo(this.#page + 1)),
+      button("Previous", "Earlier jobs", () => this.#turnTo(this.#page - 1), {
+        "data-repeats": "",
+      }),
+      button("Next", "Later jobs", () => this.#turnTo(this.#page + 1), { "data-repeats": "" }),
     ];
     this.foot.append(edit ? this.add : "", this.pages, ...this.turners);
   }

@@ -36,7 +36,10 @@ export class PhaseStrip {
         lane.player.playing = false;
         lane.player.seek(first <= lane.step && lane.step < last ? last : first);
       };
-      return button(label, `${about}. Press again for its end.`, jump, { "data-phase": name });
+      return button(label, `${about}. Press again for its end.`, jump, {
+        "data-phase": name,
+        "data-repeats": "",
+      });
     });
     this.root.replaceChildren(...buttons);
   }

@@ -1,5 +1,6 @@
 // The game's torus: a grid in which nodes are marked by pointer or by keyboard. It knows no rules.
 
+import { isRepeat } from "schedscope/clicks.js";
 import { element } from "schedscope/dom.js";
 import { css, jobColour } from "schedscope/palette.js";
 
@@ -32,7 +33,7 @@ export class Board {
     this.root.addEventListener("keydown", (event) => this.#press(event));
     this.root.addEventListener("pointerdown", (event) => this.#point(event, true));
     this.root.addEventListener("pointermove", (event) => this.#dragging && this.#point(event));
-    this.root.addEventListener("pointerup", () => this.#dragging && this.#mark(false));
+    this.root.addEventListener("pointerup", () => this.#dragging && this.#release());
     this.root.addEventListener("pointercancel", () => this.setMarks([...this.marked]));
   }
 
@@ -106,6 +107,12 @@ export class Board {
       cell.setAttribute("aria-selected", String(this.marked.has(node) || stretched.includes(node)));
       cell.tabIndex = node === focus ? 0 : -1;
     });
+  }
+
+  #release() {
+    if (!isRepeat() || this.#reach.some(Boolean)) return this.#mark(false);
+    this.#dragging = false;
+    this.#paint();
   }
 
   /** Add the box to the marks, or take it away if it is all marked. @param {boolean} insist */
