@@ -29,8 +29,8 @@ export function blankCanvas(canvas, width, height) {
     Object.assign(canvas, { width: across, height: down });
   }
   const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
-  context.setTransform(ratio, 0, 0, ratio, 0, 0);
-  context.clearRect(0, 0, width + 1, height + 1);
+  context.reset(); // Chromium prints a clearRect as a white box, which hides the canvas beneath
+  context.scale(ratio, ratio);
   return context;
 }
 
