@@ -52,6 +52,7 @@ class _Outline:
             "lab": run.scenario.lab,
             "scene": view.scene_of(run),
             "clock": run.clock,
+            "dates": run.facts.get("dates"),
             "steps": steps,
             "span": span,
             "windows": [

@@ -231,7 +231,7 @@ export class Commentary {
       const value = this.lane.value(column, selected);
       if (optional && (value === undefined || Number.isNaN(value))) return [];
       if (unless_as && value === this.lane.value(unless_as, selected)) return [];
-      return [[label, unit === "text" ? String(value) : show(value, unit)]];
+      return [[label, unit === "text" ? String(value) : show(value, unit, replay.dates)]];
     });
     const facts = [...(this.lane.scene?.facts?.(selected) ?? []), ...details]
       .filter(([, text]) => text)

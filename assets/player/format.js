@@ -1,5 +1,9 @@
 // Numbers as people read them. engine/core/units.py spells them the same way.
 
+import { date } from "schedscope/dates.js";
+
+/** @typedef {import("schedscope/dates.js").Dates} Dates */
+
 /** @type {[number, string][]} */
 const SPANS = [
   [86400, "d"],
@@ -7,6 +11,7 @@ const SPANS = [
   [60, "min"],
   [1, "s"],
 ];
+const LAST_DATE = 1e11;
 const GROUPED = new Intl.NumberFormat("en-US");
 
 /** @param {number} value */
@@ -40,8 +45,10 @@ export function duration(seconds) {
   return "1 min";
 }
 
-/** A moment in a run, as in "day 3 14:20:00". @param {number} seconds */
-export function clock(seconds) {
+/** A moment in a run: a date, or else as in "day 3 14:20:00". @param {number} seconds @param {Dates | null} dates */
+export function clock(seconds, dates = null) {
+  if (dates && dates.origin + seconds >= 0 && dates.origin + seconds < LAST_DATE)
+    return date(seconds, dates);
   const days = Math.floor(seconds / 86400);
   const text = new Date(Math.floor(seconds % 86400) * 1000).toISOString().slice(11, 19);
   return days ? `day ${days} ${text}` : text;
@@ -68,8 +75,9 @@ export const plural = (value, noun) => `${count(value)} ${noun}${value === 1 ? "
 /** @type {Record<string, (value: number) => string>} */
 const UNITS = { count, number, duration, clock, percent, bytes };
 
-/** A unit that is not one of UNITS is a noun to count. @param {number} value @param {string} unit */
-export function show(value, unit) {
+/** A unit that is not one of UNITS is a noun to count. @param {number} value @param {string} unit @param {Dates | null} dates */
+export function show(value, unit, dates = null) {
   if (!Number.isFinite(value)) return "–";
+  if (unit === "clock") return clock(value, dates);
   return UNITS[unit]?.(value) ?? plural(value, unit.replaceAll("_", " "));
 }

@@ -50,7 +50,9 @@ const windows = ({ replay }) => replay.extra.maintenance ?? [];
 export function nextMaintenance(lane) {
   const next = windows(lane).find(({ born }) => lane.step < born);
   const { noun } = lane.replay.resources;
-  return next ? `Maintenance of ${plural(next.nodes, noun)} due at ${clock(next.start)}` : "";
+  return next
+    ? `Maintenance of ${plural(next.nodes, noun)} due at ${clock(next.start, lane.replay.dates)}`
+    : "";
 }
 
 /** Why a block is down. @param {Lane} lane @param {Block} block */
@@ -59,9 +61,9 @@ export const downFor = (lane, { start, end }) =>
 
 /** A mark's tooltip, or nothing for ordinary work. @param {Lane} lane @param {Block} block */
 export function describeMark(lane, block) {
-  const span = `from ${clock(block.start)} until ${clock(block.end)}`;
+  const span = `from ${clock(block.start, lane.replay.dates)} until ${clock(block.end, lane.replay.dates)}`;
   const event = eventOf(lane, block);
-  if (event) return describeEvent(event);
+  if (event) return describeEvent(lane, event);
   if (block.kind === DOWN) return `Down for ${downFor(lane, block)} ${span}`;
   if (block.kind === RESERVED) return `Maintenance ahead, ${span}`;
   if (block.kind !== LOST || block.end > lane.player.knownUntil) return "";

@@ -1,5 +1,6 @@
 // One window of a run, as dashboard/replay.py packs it. Jobs are named by their row in the run.
 
+import { usable } from "schedscope/dates.js";
 import { show } from "schedscope/format.js";
 
 /** @typedef {Float64Array | Int32Array} Numbers */
@@ -79,6 +80,7 @@ export class Replay {
     const data = unpack({ ...payload, figure: null });
     /** @type {string} */ this.scene = data.scene;
     /** @type {boolean} */ this.timed = data.clock === "time";
+    /** @type {import("schedscope/dates.js").Dates | null} */ this.dates = usable(data.dates);
     /** @type {number} */ this.steps = data.steps;
     /** @type {number} */ this.opening = data.opening;
     /** @type {[number, number]} */ this.span = data.span;
@@ -185,7 +187,7 @@ export class Replay {
       const value = event[/** @type {"job" | "a" | "b" | "c"} */ (key)];
       if (unit === "job") return this.idOf(value);
       if (unit === "resource") return this.resources.names[value] ?? show(value, "count");
-      return show(value, unit);
+      return show(value, unit, this.dates);
     });
   }
 

@@ -2,6 +2,7 @@
 // its plot area hold the intervals, and the cursor is an element that CSS moves.
 
 import { blankCanvas, magnification } from "schedscope/canvas.js";
+import { commonDates, dateTicks } from "schedscope/dates.js";
 import { button, clamp, element } from "schedscope/dom.js";
 import { blockAt, paintMaintenance, paintPlans, paintSchedule } from "schedscope/gantt.js";
 import { Legend } from "schedscope/legend.js";
@@ -18,6 +19,7 @@ const CONFIG = {
 };
 const MOST_POINTS = 3000;
 const LABEL_HEIGHT = 12;
+const DATE_WIDTH = 95;
 
 /** Two runs on one clock must have one unit of time. @param {any} figure @param {any} model */
 function adoptUnit({ data, layout }, model) {
@@ -81,6 +83,8 @@ export class Timeline {
       const { data, layout } = structuredClone(this.lane.replay.figure);
       const range = (this.zoomed = this.#within(this.zoomed)) ?? [0, this.#whole];
       layout.xaxis.range = range.map((time) => time / layout.meta.seconds);
+      for (const [key, value] of Object.entries(this.#dates(range)))
+        layout.xaxis[key.replace("xaxis.", "")] = value;
       if (this.lane.replay.extra.site) Object.assign(layout.yaxis, this.#labelsThatFit());
       Plotly.react(this.plot, data, { ...layout, ...this.#size(), autosize: false }, CONFIG);
       if (first) {
@@ -98,7 +102,8 @@ export class Timeline {
   /** Another window of this run arrived. The axis stays, unless the other lane's run changed. */
   #refit() {
     if (!this.zoomed && this.view && Math.abs(this.view.until / this.#whole - 1) > 1e-9) {
-      Plotly.relayout(this.plot, { "xaxis.range": [0, this.#whole / this.seconds] });
+      const shown = [0, this.#whole / this.seconds];
+      Plotly.relayout(this.plot, { "xaxis.range": shown, ...this.#dates([0, this.#whole]) });
       this.#measure({});
     }
     this.#refineCurves();
@@ -108,6 +113,21 @@ export class Timeline {
     return {
       width: Math.max(200, this.root.clientWidth),
       height: Math.max(100, this.root.clientHeight),
+    };
+  }
+
+  /** The axis counts seconds, so that a change of the clocks bends nothing. @param {number[]} range */
+  #dates([from, until]) {
+    const dates = commonDates(this.lane.player.lanes);
+    if (!dates) return {};
+    const { margin, meta, xaxis } = this.lane.replay.figure.layout;
+    const most = Math.max(2, (this.#size().width - margin.l - margin.r) / DATE_WIDTH);
+    const ticks = dateTicks(from, until, dates, most);
+    return {
+      "xaxis.title": { ...xaxis.title, text: `Time (${dates.zone})` },
+      "xaxis.tickvals": ticks.map(({ time }) => time / meta.seconds),
+      "xaxis.ticktext": ticks.map(({ label }) => label),
+      "xaxis.tickangle": 0,
     };
   }
 
@@ -136,7 +156,11 @@ export class Timeline {
         "yaxis.tickvals": labels.tickvals,
         "yaxis.ticktext": labels.ticktext,
       };
-      Plotly.relayout(this.plot, { ...size, ...rows });
+      Plotly.relayout(this.plot, {
+        ...size,
+        ...rows,
+        ...this.#dates(this.zoomed ?? [0, this.#whole]),
+      });
     }
     this.#measure({});
     this.draw(true);
@@ -162,7 +186,11 @@ export class Timeline {
       timeline.zoomed = range;
       const rows = range ? {} : { "yaxis.range": [replay.resources.count - 0.5, -0.5] };
       const shown = (range ?? [0, this.#whole]).map((time) => time / timeline.seconds);
-      Plotly.relayout(timeline.plot, { "xaxis.range": shown, ...rows });
+      Plotly.relayout(timeline.plot, {
+        "xaxis.range": shown,
+        ...rows,
+        ...timeline.#dates(range ?? [0, this.#whole]),
+      });
       timeline.#measure({});
       timeline.#refineCurves();
     }

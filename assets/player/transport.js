@@ -1,5 +1,6 @@
 // The row of controls under the replay.
 
+import { commonDates } from "schedscope/dates.js";
 import { button, element, select, setText } from "schedscope/dom.js";
 import { clock, count } from "schedscope/format.js";
 import { showKeys } from "schedscope/keys.js";
@@ -87,7 +88,7 @@ export class Transport {
     if (!withWords) return;
     const steps = `step ${count(step + 1)} of ${count(replay.steps)}`;
     setText(this.play, player.playing ? "Pause" : "Play");
-    setText(this.clock, player.timed ? clock(player.time) : steps);
+    setText(this.clock, player.timed ? clock(player.time, commonDates(player.lanes)) : steps);
     setText(this.counter, player.timed && player.lanes.length === 1 ? steps : "");
     this.scrub.max = String(player.end);
     this.scrub.value = String(player.destination ?? player.position);

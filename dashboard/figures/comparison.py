@@ -7,7 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ...engine.core.lab import Metric
-from ...engine.core.run import Run
+from ...engine.core.run import Run, common_dates
 from ...engine.core.units import duration, plural
 from ...engine.labs import get_lab
 from ...engine.studies import compare
@@ -17,6 +17,7 @@ from ...engine.traces.groups import GROUPINGS, UNSTATED
 from ...engine.traces.trust.verdict import Trust
 from .theme import BAD, DASHES, GOOD, MUTED, new_figure, text, time_unit
 from .timeline import overview, time_span
+from .times import TimeAxis
 from .waits import name_bars, wait_distribution
 
 MOST_JOBS = 4000
@@ -47,14 +48,14 @@ def comparison_figures(
 
 
 def overlaid_curve(runs: Sequence[Run], name: str, curve: Metric) -> go.Figure:
-    seconds, unit = time_unit(max(time_span(run)[1] for run in runs))
-    figure = new_figure(curve.label, f"Time ({unit})", showlegend=True, hovermode="x unified")
+    axis = TimeAxis(common_dates(runs), max(time_span(run)[1] for run in runs))
+    figure = axis.figure(curve.label, showlegend=True, hovermode="x unified")
     for index, run in enumerate(runs):
         times = run.series["time"].to_numpy()
         values = run.series[name].to_numpy(float) if name in run.series else np.zeros(len(times))
         x, y = overview(times, values)
         line = {"shape": "hv", "width": 1.5, "dash": DASHES[index]}
-        figure.add_scatter(name=letter(index), x=x / seconds, y=y, mode="lines", line=line)
+        figure.add_scatter(name=letter(index), x=axis.at(x), y=y, mode="lines", line=line)
     suffix = "B" if curve.unit == "bytes" else ""
     return figure.update_yaxes(
         rangemode="tozero", tickformat=_TICKS.get(curve.unit), ticksuffix=suffix

@@ -3,36 +3,35 @@
 import pandas as pd
 import plotly.graph_objects as go
 
-from .theme import BLUE, COLOURS, DASHES, MUTED, hatching, new_figure, text, time_unit
+from .theme import BLUE, COLOURS, DASHES, MUTED, hatching, new_figure, text
+from .times import TimeAxis
 from .waits import name_bars
 
 
-def _over_time(title: str, axis: str, table: pd.DataFrame, spelling: str) -> go.Figure:
-    seconds, unit = time_unit(table.index[-1])
-    figure = new_figure(title, f"Time ({unit})", axis, showlegend=True, hovermode="x unified")
+def _over_time(title: str, x: TimeAxis, y: str, table: pd.DataFrame, spelling: str) -> go.Figure:
+    figure = x.figure(title, y, showlegend=True, hovermode="x unified")
     for index, (name, values) in enumerate(table.items()):
         figure.add_scatter(
             name=text(name),
-            x=table.index / seconds,
+            x=x.at(table.index),
             y=values,
             mode="lines",
             line={"dash": DASHES[index % len(DASHES)], "color": COLOURS[index % len(COLOURS)]},
             hovertemplate=f"%{{y:{spelling}}}",
         )
-    return figure.update_xaxes(hoverformat=".1f")
+    return figure
 
 
-def factors_over_time(title: str, factors: pd.DataFrame) -> go.Figure:
-    figure = _over_time(title, "Factor (higher goes first)", factors, ".2f")
+def factors_over_time(title: str, x: TimeAxis, factors: pd.DataFrame) -> go.Figure:
+    figure = _over_time(title, x, "Factor (higher goes first)", factors, ".2f")
     return figure.update_traces(line_shape="hv").update_yaxes(range=[0, 1.03])
 
 
-def factors_in_rows(title: str, factors: pd.DataFrame) -> go.Figure:
+def factors_in_rows(title: str, x: TimeAxis, factors: pd.DataFrame) -> go.Figure:
     """A row for each, where lines would be too many to follow."""
-    seconds, unit = time_unit(factors.index[-1])
-    figure = new_figure(title, f"Time ({unit})", margin_t=48)
+    figure = x.figure(title, margin_t=48)
     figure.add_heatmap(
-        x=factors.index / seconds,
+        x=x.at(factors.index),
         y=[text(name) for name in factors],
         z=factors.T.round(3).to_numpy(),
         zmin=0,
@@ -46,9 +45,9 @@ def factors_in_rows(title: str, factors: pd.DataFrame) -> go.Figure:
     return figure.update_yaxes(type="category", autorange="reversed", dtick=1, showgrid=False)
 
 
-def usage_over_time(title: str, usage: pd.DataFrame, shares: pd.Series) -> go.Figure:
+def usage_over_time(title: str, x: TimeAxis, usage: pd.DataFrame, shares: pd.Series) -> go.Figure:
     """A thin line marks each one's share."""
-    figure = _over_time(title, "Part of all recent usage", usage, ".1%")
+    figure = _over_time(title, x, "Part of all recent usage", usage, ".1%")
     for share, trace in zip(shares, figure.data, strict=True):
         figure.add_hline(share, line={"width": 1, "color": trace.line.color}, opacity=0.6)
     return figure.update_yaxes(tickformat=".0%", rangemode="tozero")

@@ -10,9 +10,10 @@ from plotly.utils import image_array_to_data_uri
 
 from ...engine.core.audit import held_intervals
 from ...engine.core.run import Kind, Run
-from ...engine.core.units import clock
+from ...engine.studies.history.periods import Calendar
 from .theme import DOWN_FILL, DOWN_INK, JOB_COLOURS, LOST_INK, text
 from .timeline import time_span
+from .times import calendar_ticks
 
 MOST_SHAPES = 3000
 RASTER = (1600, 600)
@@ -66,6 +67,10 @@ def gantt_figure(run: Run, timeline: go.Figure) -> go.Figure:
     figure = go.Figure(timeline).update_layout(height=520, hovermode="closest")
     held, seconds = held_intervals(run), figure.layout.meta["seconds"]
     until, looks = time_span(run)[1], marks_of(run)
+    if run.dates:
+        title, ticks, labels = calendar_ticks(Calendar(*run.dates), 0, until)
+        title += f", from {run.when(0)}"
+        figure.update_xaxes(title_text=title, tickvals=ticks / seconds, ticktext=labels)
     marks = {
         kind: rows[rows["start"] < until]
         for kind, rows in marked_intervals(run).items()
@@ -145,7 +150,7 @@ def _add_hover(figure: go.Figure, run: Run, mark: Mark, rows: pd.DataFrame, seco
         mode="markers",
         marker={"opacity": 0, "color": mark.fill or mark.ink},
         hovertext=[
-            f"{mark.name}{job} from {clock(start)} until {clock(end)}"
+            f"{mark.name}{job} from {run.when(start)} until {run.when(end)}"
             for job, start, end in zip(whose, rows["start"], rows["end"], strict=True)
         ],
         hoverinfo="text",

@@ -1,17 +1,15 @@
 """What a log says happened: use, waits, GPUs, requests and lost work."""
 
-import math
-
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from ...engine.core.units import clock, count, duration, number, percent, plural
+from ...engine.core.units import count, duration, number, percent, plural
 from ...engine.studies.history.history import History
-from ...engine.studies.history.periods import DAY, PERIODS, fitting_period
 from ...engine.studies.history.record import LOST
 from ...engine.studies.history.words import capitalised, noun
 from .theme import BAD, COLOURS, DASHES, MUTED, faded, hatching, new_figure, text, time_unit
+from .times import calendar_ticks
 from .workload import request_accuracy
 
 # Partitions stand beside another grouping, so they have colours of their own.
@@ -57,21 +55,8 @@ def _label(name: object) -> str:
 
 def _over_time(history: History, title: str, y: str, series: int) -> go.Figure:
     """The axis counts seconds and is labelled with dates, so a clock change makes no overlap."""
-    calendar, (begin, end) = history.calendar, history.record.span
-    step = fitting_period(end - begin, 100)
-    longer = list(PERIODS)[list(PERIODS).index(step) :]
-    step = next((p for p in longer[::-1] if end - begin >= 3 * PERIODS[p].seconds), step)
-    ticks = calendar.edges(begin - 1, end, step)[1:-1]
-    ticks = ticks if len(ticks) else np.array([begin])
-    ticks, daily = ticks[:: math.ceil(len(ticks) / 6)], PERIODS[step].seconds >= DAY
-    if calendar.origin is None:
-        x = "Time into the log"
-        labels = [f"day {count(tick / DAY)}" if daily else clock(tick) for tick in ticks]
-    else:
-        x = f"{'Date' if daily else 'Time'} ({calendar.zone})"
-        spelling = {"year": "%Y", "month": "%b %Y"}.get(step, "%d %b" if daily else "%H:%M")
-        several_days = not daily and end - begin > DAY
-        labels = list(calendar.dates(ticks).strftime(spelling + "<br>%d %b" * several_days))
+    begin, end = history.record.span
+    x, ticks, labels = calendar_ticks(history.calendar, begin, end)
     figure = new_figure(title, x, y, showlegend=True, legend=LEGEND, margin_t=48)
     figure.update_layout(height=390 if series > 4 else 340)
     figure.update_xaxes(range=[begin, end], tickvals=ticks, ticktext=labels, ticks="outside")

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from ...engine.core.units import count, duration, plural
-from .theme import COLOURS, MUTED, TIME_TICKS, faded, new_figure, text, time_unit
+from ...engine.core.units import Dates, count, duration, plural
+from .theme import COLOURS, MUTED, TIME_TICKS, faded, new_figure, text
+from .times import TimeAxis
 
 MOST_POINTS = 3000
 ENOUGH, SHORT, BACKFILLED = COLOURS[:3]
@@ -128,10 +129,10 @@ def error_sizes(jobs: pd.DataFrame) -> go.Figure:
     return figure.update_layout(showlegend=True, yaxis_tickformat=".0%", xaxis_type="category")
 
 
-def backfilled_and_outlived(jobs: pd.DataFrame) -> go.Figure:
+def backfilled_and_outlived(jobs: pd.DataFrame, dates: Dates | None) -> go.Figure:
     times = np.linspace(0, jobs["end"].max(), 400)
-    seconds, unit = time_unit(times[-1])
-    figure = new_figure("Backfilled and underestimated", f"Time ({unit})", "Jobs so far")
+    x = TimeAxis(dates, times[-1])
+    figure = x.figure("Backfilled and underestimated", "Jobs so far")
     expiries = (jobs["start"] + jobs["estimate"])[jobs["estimate"] < jobs["runtime"]]
     for name, moments, colour, dash in (
         ("Started", jobs["start"], MUTED, "dot"),
@@ -140,10 +141,10 @@ def backfilled_and_outlived(jobs: pd.DataFrame) -> go.Figure:
     ):
         figure.add_scatter(
             name=name,
-            x=times / seconds,
+            x=x.at(times),
             y=np.searchsorted(np.sort(moments), times, side="right"),
             mode="lines",
             line={"color": colour, "dash": dash},
             hovertemplate="%{y:,}",
         )
-    return figure.update_layout(hovermode="x unified", xaxis_hoverformat=",.1f")
+    return figure.update_layout(hovermode="x unified")

@@ -11,7 +11,8 @@ from ...engine.studies.compare import size_classes
 from ...engine.traces.profile import arrivals
 from ...engine.traces.recorded import SIDES, Comparison
 from ...engine.traces.trace import Trace
-from .theme import COLOURS, MUTED, faded, new_figure, time_unit
+from .theme import COLOURS, MUTED, faded, new_figure
+from .times import TimeAxis
 from .waits import wait_distribution
 
 _RUNTIMES = (10, 60, 600, 3600, 6 * 3600, 86400)
@@ -26,11 +27,12 @@ def workload_figures(trace: Trace) -> dict[str, go.Figure]:
         [-1, *_RUNTIMES, np.inf],
         labels=[*(f"≤ {limit}" for limit in limits), f"> {limits[-1]}"],
     )
+    x = TimeAxis(trace.dates, periods["end"].iloc[-1])
     figures = {
         "sizes": _shares(jobs, size_classes(jobs["size"]), "Sizes", "Size"),
         "runtimes": _shares(jobs, lengths, "Runtimes", "Runtime"),
-        "arrivals": _over_time(periods, "jobs", "Arrivals", "Jobs submitted"),
-        "offered-load": _over_time(periods, "load", "Offered load", "Work submitted / capacity"),
+        "arrivals": _over_time(periods, x, "jobs", "Arrivals", "Jobs submitted"),
+        "offered-load": _over_time(periods, x, "load", "Offered load", "Work submitted / capacity"),
     }
     figures["offered-load"].add_hline(1, line=_FULL).update_yaxes(tickformat=",.0%")
     if jobs["requested"].notna().any():
@@ -57,15 +59,14 @@ def _shares(jobs: pd.DataFrame, classes: pd.Series, title: str, axis: str) -> go
     return figure
 
 
-def _over_time(periods: pd.DataFrame, column: str, title: str, axis: str) -> go.Figure:
-    seconds, unit = time_unit(periods["end"].iloc[-1])
+def _over_time(periods: pd.DataFrame, x: TimeAxis, column: str, title: str, y: str) -> go.Figure:
     step = periods["end"].iloc[0]
-    figure = new_figure(f"{title}, per {duration(step)}", f"Time ({unit})", axis)
+    figure = x.figure(f"{title}, per {duration(step)}", y)
     return figure.add_bar(
         name="",
-        x=(periods["start"] + step / 2) / seconds,
+        x=x.at(periods["start"] + step / 2),
         y=periods[column],
-        width=step / seconds,
+        width=x.width(step),
         marker_line_width=0,
     )
 
@@ -95,12 +96,12 @@ def request_accuracy(used: pd.Series) -> go.Figure:
 
 def recorded_figures(comparison: Comparison) -> dict[str, go.Figure]:
     curves = comparison.utilization
-    seconds, unit = time_unit(curves["time"].iloc[-1])
-    busy = new_figure("Utilisation", f"Time ({unit})", "Machine in use", hovermode="x")
+    x = TimeAxis(comparison.dates, curves["time"].iloc[-1])
+    busy = x.figure("Utilisation", "Machine in use", hovermode="x")
     for side in SIDES:
         busy.add_scatter(
             name=side.title(),
-            x=curves["time"] / seconds,
+            x=x.at(curves["time"]),
             y=curves[side],
             mode="lines",
             line={"shape": "hv", "width": 1 if side == "recorded" else 1.6},

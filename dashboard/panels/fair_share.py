@@ -18,6 +18,7 @@ from ..figures.fair_share import (
     usage_over_time,
 )
 from ..figures.timeline import time_span
+from ..figures.times import TimeAxis
 from .base import Panel
 
 MOST_LINES, MOST_ROWS = 7, 16
@@ -91,14 +92,17 @@ def members_of(run: Run) -> list[Members]:
 def _figures(run: Run, progress: Progress) -> dict[str, Figure]:
     members, figures = members_of(run), {}
     top, users = members[0].first(MOST_LINES), members[-1]
+    x = TimeAxis(run.dates, time_span(run)[1])
     if top.noun == "account":
-        figures["account-factors"] = factors_over_time(top.title("Fair-share factor"), top.factors)
+        figures["account-factors"] = factors_over_time(
+            top.title("Fair-share factor"), x, top.factors
+        )
     return figures | {
-        "user-factors": factors_in_rows(users.title("Fair-share factor"), users.factors),
+        "user-factors": factors_in_rows(users.title("Fair-share factor"), x, users.factors),
         "share-and-use": shares_against_use(
             top.title("Share against use"), top.noun, top.shares, top.used
         ),
-        "recent-usage": usage_over_time(top.title("Recent usage"), top.usage, top.shares),
+        "recent-usage": usage_over_time(top.title("Recent usage"), x, top.usage, top.shares),
     }
 
 

@@ -48,7 +48,7 @@ def _figures(run: Run, progress: Progress) -> dict[str, Figure]:
     if last.predictor == "cluster" and len(categories := run.tables["categories"]):
         figures["runtime-categories"] = prediction.categories_and_bounds(categories, last.margin)
     figures["prediction-errors"] = prediction.error_sizes(jobs)
-    figures["backfilled-jobs"] = prediction.backfilled_and_outlived(jobs)
+    figures["backfilled-jobs"] = prediction.backfilled_and_outlived(jobs, run.dates)
     for figure in figures.values():
         figure.update_layout(height=HEIGHT)
     if "runtime-categories" not in figures:

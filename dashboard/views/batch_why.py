@@ -14,7 +14,6 @@ from ...engine.batch.results.site.explain import SiteMoment
 from ...engine.batch.results.site.history import SiteHistory
 from ...engine.batch.results.waits.history import History
 from ...engine.core.run import Run
-from ...engine.core.units import clock
 from ..packing import pack_table
 from .base import pack_explanation
 
@@ -67,7 +66,7 @@ def _steps_carried(history: History, opening: int) -> tuple[NDArray[np.intp], st
     if len(queued) <= most:
         return queued, ""
     since, until = run.events["time"].iloc[queued[[first, min(first + most, len(queued) - 1)]]]
-    span = f"from {clock(since)} " * bool(first) + f"until {clock(until)}"
+    span = f"from {run.when(since)} " * bool(first) + f"until {run.when(until)}"
     return queued[first : first + most], (
         f"The queue is explained step by step {span}. Open the scenario in SchedScope for the rest."
     )

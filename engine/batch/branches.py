@@ -8,7 +8,7 @@ from operator import itemgetter
 from typing import TypeVar
 
 from ..core.errors import InputError
-from ..core.units import clock
+from ..core.units import Dates, clock
 from .options.site import WHAT_IFS
 
 Branch = tuple[float, dict[str, str]]
@@ -68,9 +68,9 @@ def _unparted(value: str) -> str:
     return re.sub(r"\s*[,;]\s*", " ", re.sub(r"(?<=\d),(?=\d{3}(?!\d|:))", "", value))
 
 
-def branches_in_words(text: str | None) -> str:
+def branches_in_words(text: str | None, dates: Dates | None = None) -> str:
     said = [
-        f"from {clock(time)}, "
+        f"from {clock(time, dates)}, "
         + " and ".join(f"{name.replace('_', ' ')} {value}" for name, value in changes.items())
         for time, changes in parse_branches(text)
     ]

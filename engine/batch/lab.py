@@ -66,6 +66,8 @@ class BatchLab(Lab[BatchScenario]):
         run.simulate_seconds = time.perf_counter() - began
         if trace.titles:
             run.facts["titles"] = trace.titles
+        if trace.dates:
+            run.facts["dates"] = trace.dates._asdict()
         if trust := judge(run, trace):
             run.facts["trust"] = trust.plain()
         return with_traffic(run, progress) if scenario.traffic and scenario.network.wired else run
@@ -91,7 +93,7 @@ class BatchLab(Lab[BatchScenario]):
         if at is None:
             return story(history_of(run), job)
         if at < run.jobs["submit" if "site" in run.facts else "eligible"].iat[job]:
-            return not_queued(run.jobs.iloc[job], at)
+            return not_queued(run, run.jobs.iloc[job], at)
         return moment_of(history_of(run), max(0, run.step_at(at)), at).explain(job)
 
     def check(self, scenario: BatchScenario) -> None:

@@ -4,6 +4,7 @@ The replay cursor is a *step*: a row number in `events`, meaning "that event and
 have happened". An interval is *live* for the steps `born <= step < died`.
 """
 
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, fields
 from enum import IntEnum
 from typing import Any, Literal, NamedTuple
@@ -14,7 +15,7 @@ import pandas as pd
 from .errors import InputError
 from .intake import Intake
 from .scenario import Scenario
-from .units import fill_template
+from .units import Dates, clock, fill_template
 
 EVENT_COLUMNS = ("time", "reason", "job", "a", "b", "c")
 INTERVAL_COLUMNS = ("job", "lo", "hi", "start", "end", "kind", "born", "died")
@@ -78,6 +79,14 @@ class Run:
     audit: Verdict = Verdict(("The run has not been audited.",))
     simulate_seconds: float = 0.0
 
+    @property
+    def dates(self) -> Dates | None:
+        return Dates(**self.facts["dates"]) if "dates" in self.facts else None
+
+    def when(self, time: float) -> str:
+        """A moment of this run, in words."""
+        return clock(time, self.dates)
+
     def job_row(self, job_id: object) -> int:
         rows = np.flatnonzero(self.jobs["job_id"].to_numpy() == str(job_id))
         if not len(rows):
@@ -105,6 +114,7 @@ class Run:
             {key: float(event[key]) for key in ("job", "a", "b", "c")},
             self.jobs["job_id"].array,
             self.resources.names,
+            self.dates,
         )
 
     def to_plain(self) -> dict[str, Any]:
@@ -132,6 +142,12 @@ class Run:
             **{name: pd.DataFrame(plain[name]) for name in _FRAMES},
         }
         return cls(**(plain | rebuilt))
+
+
+def common_dates(runs: Iterable[Run]) -> Dates | None:
+    """Runs on one clock have dates only if they begin at one moment."""
+    first, *rest = (run.dates for run in runs)
+    return first if first and all(each and each.origin == first.origin for each in rest) else None
 
 
 _FRAMES = ("jobs", "intervals", "events", "series")

@@ -3,9 +3,13 @@
 import math
 import re
 from collections.abc import Callable, Mapping, Sequence
+from datetime import datetime
 from itertools import pairwise
+from typing import NamedTuple
+from zoneinfo import ZoneInfo
 
 _SPANS = ((86400, "d"), (3600, "h"), (60, "min"), (1, "s"))
+_LAST_DATE = 1e11  # in the year 5138; an endless time limit may reach further
 _PLACEHOLDER = re.compile(r"\{(job|a|b|c)(?::([\w-]+))?\}")
 
 
@@ -41,8 +45,21 @@ def duration(seconds: float) -> str:
     return "1 min"
 
 
-def clock(seconds: float) -> str:
-    """A moment in a run, as in `day 3 14:20:00`. Days count from 0, as on the axes."""
+class Dates(NamedTuple):
+    """What makes the times of a run dates."""
+
+    origin: float  # time 0, in seconds since 1970
+    zone: str
+
+
+def clock(seconds: float, dates: Dates | None = None) -> str:
+    """A moment in a run: `2025-03-03 14:20:00`, or without dates `day 3 14:20:00`, from day 0.
+
+    An hour that the clocks repeat has its offset, so that it reads back as the same moment.
+    """
+    if dates and 0 <= dates.origin + seconds < _LAST_DATE:
+        moment = datetime.fromtimestamp(math.floor(dates.origin + seconds), ZoneInfo(dates.zone))
+        return str(moment if moment.fold else moment.replace(tzinfo=None))
     days, rest = divmod(math.floor(seconds), 86400)
     text = f"{rest // 3600:02}:{rest // 60 % 60:02}:{rest % 60:02}"
     return f"day {days} {text}" if days else text
@@ -78,15 +95,21 @@ UNITS: dict[str, Callable[[float], str]] = {
 }
 
 
-def show(value: float | None, unit: str) -> str:
+def show(value: float | None, unit: str, dates: Dates | None = None) -> str:
     """A value in one of UNITS. Any other unit is a noun to count, as in `3 nodes`."""
     if value is None or not math.isfinite(value):
         return "–"
+    if unit == "clock":
+        return clock(value, dates)
     return UNITS[unit](value) if unit in UNITS else plural(value, unit.replace("_", " "))
 
 
 def fill_template(
-    template: str, values: Mapping[str, float], jobs: Sequence[str], resources: Sequence[str]
+    template: str,
+    values: Mapping[str, float],
+    jobs: Sequence[str],
+    resources: Sequence[str],
+    dates: Dates | None = None,
 ) -> str:
     """Fill `{job}` and `{a:unit}`. Besides those of `show`, a unit is `job` or `resource`."""
 
@@ -96,6 +119,6 @@ def fill_template(
             return jobs[int(value)]
         if unit == "resource":
             return resources[int(value)] if resources else count(value)
-        return show(value, unit)
+        return show(value, unit, dates)
 
     return _PLACEHOLDER.sub(fill, template)

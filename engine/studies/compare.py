@@ -9,7 +9,7 @@ import pandas as pd
 from ..batch.branches import branches_in_words
 from ..core.errors import InputError, unknown
 from ..core.lab import Metric
-from ..core.run import Run
+from ..core.run import Run, common_dates
 from ..core.sources import display_name
 from ..core.units import clock, duration, number, percent, plural, show
 from ..feedback.changes import changes_in_words
@@ -57,7 +57,7 @@ def labels(runs: Sequence[Run]) -> list[str]:
         if name == "source":
             return display_name(value)
         if name == "branch":
-            return branches_in_words(value)
+            return branches_in_words(value, run.dates)
         if name == "events":
             return changes_in_words(value)
         shown = option.placeholder or "none" if value is None else as_text(value)
@@ -314,7 +314,8 @@ def findings(
     if (change > 0).any():
         found.append(_largest_loss(changes, trust))
     if divergence := first_difference(baseline, other):
-        when = "" if divergence.time is None else f" at {clock(divergence.time)}"
+        dates = common_dates(runs)
+        when = "" if divergence.time is None else f" at {clock(divergence.time, dates)}"
         sides = " ".join(f"{n}: {s}" for n, s in zip(names, divergence.sentences, strict=True))
         found.append(f"They first differ{when}. {sides}")
     else:

@@ -13,7 +13,7 @@ from ..sites.lines import slurm_lines
 from ..sites.load import load_site
 from ..sites.model import Site
 from ..sites.pseudonyms import concealed, names_for
-from ..traces.load import load_whole
+from ..traces.load import load_trace, load_whole
 
 HEADING = "In Slurm's configuration"
 MOST_LINES = 200
@@ -55,7 +55,7 @@ def _lines(scenario: BatchScenario, baseline: BatchScenario, complete: bool) -> 
     lines = slurm_lines(site(shared[0][1]), site(phases[0][1]))
     for (_, before), (at, after) in pairwise(phases):
         if (at, after) not in shared and (later := slurm_lines(site(before), site(after))):
-            lines += [f"# From {clock(at)} on.", *later]
+            lines += [f"# From {clock(at, load_trace(scenario).dates)} on.", *later]
     return lines
 
 

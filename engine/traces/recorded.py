@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ..core.arrays import Floats
 from ..core.run import Run
-from ..core.units import count, duration, number, percent, plural, show
+from ..core.units import Dates, count, duration, number, percent, plural, show
 from .groups import GROUPINGS, held_of, waits_of
 from .load import default_processors, options_of, processors_of, trace_of
 from .options import TraceOptions
@@ -110,6 +110,7 @@ class Comparison:
     figures: dict[str, dict[str, float]]  # mean_wait, median_wait, p95_wait, utilization -> SIDES
     errors: dict[str, float | None]
     caveats: tuple[str, ...]  # why the two sides are not like for like
+    dates: Dates | None = None
 
     def sides(self) -> list[tuple[str, ...]]:
         """Each figure in words: its label, as recorded and as simulated."""
@@ -213,7 +214,8 @@ def compare_recorded(
         "utilization_error": float(abs(shares["simulated"] - shares["recorded"]).mean()),
     }
     caveats = _caveats(trace, len(waits), processors, options)
-    return Comparison(waits, pd.DataFrame({"time": edges[:-1], **shares}), figures, errors, caveats)
+    utilization = pd.DataFrame({"time": edges[:-1], **shares})
+    return Comparison(waits, utilization, figures, errors, caveats, trace.dates)
 
 
 def _caveats(

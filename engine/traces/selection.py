@@ -75,6 +75,7 @@ def select(whole: Trace, options: TraceOptions) -> Trace:
         intake=replace(whole.intake, selected=len(jobs), notices=notices),
         origin=None if whole.origin is None else whole.origin + origin,
         whole=whole,
+        load=options.load,
     )
 
 

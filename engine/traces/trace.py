@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..core.intake import Intake
+from ..core.units import Dates
 from ..tables.grid import Cells
 from .segments import recorded_segments, usage
 
@@ -54,6 +55,12 @@ class Trace:
     unit: str = "processor"  # what a size counts: also "node", "CPU" or "GPU"
     usual_peak: int | None = None  # the most in use but for a few moments, if those are doubted
     submit_lines: Cells | None = None  # of a whole log's jobs; they may hold secrets, so stay apart
+    load: float = 1  # how many times as fast as in the file the jobs arrive
+
+    @property
+    def dates(self) -> Dates | None:
+        """Under a load factor, jobs do not arrive on their dates."""
+        return None if self.origin is None or self.load != 1 else Dates(self.origin, self.zone)
 
     @property
     def size_detail(self) -> str:

@@ -152,7 +152,7 @@ def test_a_branch_keeps_lists_of_nodes_and_limits_through_its_link(page, server)
     page.wait_for_selector("#stage[data-shown]")
     assert metric(page, "mean_wait") == branched.metrics["mean_wait"]
     expect(page.locator("#control-limits input")).to_have_value(limits)
-    expect(page.locator("#configuration")).to_contain_text("# From 02:00:00 on.")
+    expect(page.locator("#configuration")).to_contain_text("# From 2025-03-03 10:00:44 on.")
     expect(page.locator("#configuration")).to_contain_text("GrpTRES=cpu=1024")
 
 

@@ -110,7 +110,7 @@ def test_a_report_explains_the_steps_round_its_opening_and_says_so(busy, monkeyp
     monkeypatch.setattr(batch_why, "SITE_STEPS", 40)
     table = batch_why.table(busy, opening=300)
     assert list(table["queues"]) == list(range(280, 320))
-    assert "step by step from 01:" in table["notice"]
+    assert "step by step from 2025-03-03 09:" in table["notice"]
 
 
 def test_the_job_table_and_the_exports_follow_preempted_jobs(busy):

@@ -155,11 +155,12 @@ export default class MachineScene {
     const over = (/** @type {import("schedscope/replay.js").Block[]} */ blocks) =>
       blocks.filter(({ lo, hi }) => lo <= node && node < hi);
     const [outage] = over(lane.state.down).sort((a, b) => b.end - a.end);
-    if (outage) return `down for ${downFor(lane, outage)} until ${clock(outage.end)}`;
+    if (outage)
+      return `down for ${downFor(lane, outage)} until ${clock(outage.end, lane.replay.dates)}`;
     const held = job < 0 ? "free" : `job ${lane.replay.idOf(job)}`;
     // A flat machine does not know which nodes its maintenance will take.
     const [next] = lane.replay.extra.topology === "flat" ? [] : over(lane.state.ahead);
-    return next ? `${held}; maintenance at ${clock(next.start)}` : held;
+    return next ? `${held}; maintenance at ${clock(next.start, lane.replay.dates)}` : held;
   }
 
   #listenToPointer() {

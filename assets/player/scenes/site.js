@@ -112,7 +112,7 @@ export default class SiteScene {
     });
     const idle = `${plural(cpus.free, "CPU")}${gpus.has ? `, ${plural(gpus.free, "GPU")}` : ""} free`;
     const starts = [...new Set([...nodes.soon.values()].map(({ start }) => start))];
-    const from = starts.length > 1 ? "soon" : `from ${clock(starts[0] ?? 0)}`;
+    const from = starts.length > 1 ? "soon" : `from ${clock(starts[0] ?? 0, lane.replay.dates)}`;
     const keys = [
       ["heat", view === "jobs" ? "" : "0 to 100% in use"],
       ["free", idle, "Idle on nodes that are in service, and not stranded"],

@@ -35,8 +35,9 @@ export function eventOf(lane, { job, start, end, lo }) {
   return alike.find(({ ranges }) => ranges.some(([node]) => firstCpu(node) === lo));
 }
 
-/** @param {SiteEvent} event */
-export function describeEvent({ kind, start, end }) {
+/** @param {Lane} lane @param {SiteEvent} event */
+export function describeEvent({ replay }, { kind, start, end }) {
   const state = STATES[kind][0].toUpperCase() + STATES[kind].slice(1);
-  return `${state} ${kind === "absent" ? "" : `from ${clock(start)} `}until ${clock(end)}`;
+  const from = kind === "absent" ? "" : `from ${clock(start, replay.dates)} `;
+  return `${state} ${from}until ${clock(end, replay.dates)}`;
 }

@@ -102,14 +102,14 @@ export class Nodes {
   }
 
   /** A node's tooltip. @param {Lane} lane @param {number} node */
-  describe({ replay }, node) {
-    const { has, used, stranded } = this;
+  describe(lane, node) {
+    const [{ replay }, { has, used, stranded }] = [lane, this];
     const jobs = this.on(node).map((row) => replay.idOf(this.shares.job[row]));
     const more = jobs.length > JOBS_NAMED ? ` and ${count(jobs.length - JOBS_NAMED)} more` : "";
     const event = this.out.get(node) ?? this.soon.get(node);
     return [
       `${this.names[node]} (${this.partitions[node] || "no partition"})`,
-      event && describeEvent(event),
+      event && describeEvent(lane, event),
       `CPUs: ${count(used.cpus[node])} of ${count(has.cpus[node])}` +
         (stranded[node] ? `, and ${count(stranded[node])} stranded by memory` : ""),
       has.memory[node] && `Memory: ${memory(used.memory[node])} of ${memory(has.memory[node])}`,

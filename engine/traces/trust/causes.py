@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from ...core.arrays import Floats
 from ...core.run import Run
-from ...core.units import clock, count, listing, percent, plural
+from ...core.units import count, listing, percent, plural
 from ..groups import GROUPINGS
 from ..load import options_of, processors_of
 from ..recorded import Pairs, on_site, recorded_sizes
@@ -198,7 +198,8 @@ class Evidence:
             yield (
                 float(shares[at] - jobs[at] / 2),
                 f"{percent(round(shares[at], 2))} of the gap falls on jobs queued between "
-                f"{clock(edges[at])} and {clock(edges[at + 2])}, which points to {why}",
+                f"{self.run.when(edges[at])} and {self.run.when(edges[at + 2])}, which points to "
+                + why,
             )
 
     def _order(self, among: Mask) -> Iterator[Clue]:

@@ -32,7 +32,8 @@ def test_lines_are_against_the_stored_site_or_against_a_baseline():
 def test_a_branch_has_only_the_lines_that_its_baseline_lacks():
     first = DEMO.branched(3600, add_nodes="cpu:2")
     lines = configuration(first.branched(7200, weight_age=7), first)
-    assert (lines[0], settings(lines)) == ("# From 02:00:00 on.", ["PriorityWeightAge=7"])
+    assert lines[0] == "# From 2025-03-03 10:00:44 on."
+    assert settings(lines) == ["PriorityWeightAge=7"]
 
 
 def test_a_limit_may_name_an_account_that_only_the_log_has():

@@ -6,7 +6,7 @@ import numpy as np
 
 from ....core.lab import Explanation
 from ....core.ranges import Pairs
-from ....core.units import clock, count, listing, plural
+from ....core.units import count, listing, plural
 from ...allocators.shared import arrays as a
 from ...model import reasons
 from ...model.job import Allocation
@@ -147,10 +147,11 @@ class SiteMoment(Moment):
             if len(ahead) and allocator.flags(e.nodes)[ahead].any()
         )
         soonest = max(next(starts, np.inf), self.now)
+        too_soon = f"reserved too soon (from {self.run.when(soonest)})" if soonest < np.inf else ""
         whole = "in use" if shape[a.EXCLUSIVE] else "short of CPUs"
         obstacles = {
             "down or reserved": closed[pool],
-            f"reserved too soon (from {clock(soonest)})" if soonest < np.inf else "": reserved,
+            too_soon: reserved,
             whole: free[:, CPU] < (capacity[:, CPU] if shape[a.EXCLUSIVE] else shape[a.LEAST]),
             "short of GPUs": free[:, shape[a.GPU_COLUMN]] < shape[a.GPUS],
             "short of memory": free[:, MEMORY]

@@ -8,7 +8,8 @@ import pandas as pd
 
 from ....core.lab import Explanation
 from ....core.ranges import Pairs, spell_members
-from ....core.units import clock, count, duration, percent, plural
+from ....core.run import Run
+from ....core.units import count, duration, percent, plural
 from ...allocators.boxes.allocator import Boxes
 from ...allocators.numbering import ranges_of_mask
 from ...model import reasons
@@ -49,7 +50,7 @@ class Moment:
         rows = np.flatnonzero((self.history.owners == job) & (submitted <= step))
         segment = self.run.jobs.iloc[row := int(rows[-1]) if len(rows) else job]
         if not len(rows):
-            return not_queued(segment, self.now)
+            return not_queued(self.run, segment, self.now)
         if step < self.history.left_queue[row]:
             return self._why_waiting(row)
         if segment["taken_step"] < 0:
@@ -59,7 +60,8 @@ class Moment:
             return Explanation(
                 "reconfiguration",
                 f"Holds its {self.noun}s for the aiming of "
-                f"{plural(segment['link_count'], 'optical link')}. It starts at {clock(aimed)}.",
+                f"{plural(segment['link_count'], 'optical link')}. "
+                f"It starts at {self.run.when(aimed)}.",
             )
         if step < segment["end_step"]:
             return Explanation("running", self.run.describe(segment["taken_step"]))
@@ -80,11 +82,11 @@ class Moment:
         why = getattr(self, f"_{wait.cause}")(wait)
         text = f"Needs {plural(wait.nodes, self.noun)}{_need_in_words(need)}. {why}"
         if wait.cause != "downtime" and (window := self._drained_for(row)):
-            text += f" Nor could it end before the maintenance at {clock(window.start)}."
+            text += f" Nor could it end before the maintenance at {self.run.when(window.start)}."
         if soon:
             text += " It leaves the queue later in this same instant."
         elif own := self.obstacles.reservations.get(row):
-            text += f" It has a reservation for {clock(own.start)}."
+            text += f" It has a reservation for {self.run.when(own.start)}."
         return Explanation(wait.cause, text, why.resources, why.caption)
 
     def _drained_for(self, row: int) -> Outage | None:
@@ -108,8 +110,8 @@ class Moment:
             text = f"{self._capacity(wait)} {count(down)} {'is' if down == 1 else 'are'} down."
             return Explanation(wait.cause, text)
         text = (
-            f"It fits, but its time limit would let it run until {clock(wait.until)}, and "
-            f"maintenance begins at {clock(wait.due)}."
+            f"It fits, but its time limit would let it run until {self.run.when(wait.until)}, and "
+            f"maintenance begins at {self.run.when(wait.due)}."
         )
         return Explanation(wait.cause, text)
 
@@ -141,8 +143,8 @@ class Moment:
         if wait.other >= 0:
             holder, nodes = self._ids[wait.other], obstacles.reservations[wait.other].resources
             text = (
-                f"It fits, but could run until {clock(wait.until)} and delay job {holder}, "
-                f"reserved for {clock(wait.due)}."
+                f"It fits, but could run until {self.run.when(wait.until)} and delay job {holder}, "
+                f"reserved for {self.run.when(wait.due)}."
             )
             shown = ranges_of_mask(nodes) if self.history.wired else ()
             return Explanation(wait.cause, text, shown, f"Reserved for job {holder}")
@@ -186,14 +188,14 @@ class Moment:
         return " It is over the size limit for optical links."
 
 
-def not_queued(job: pd.Series, now: float) -> Explanation:
+def not_queued(run: Run, job: pd.Series, now: float) -> Explanation:
     if job["eligible"] > job["submit"] and now >= job["submit"]:
         return Explanation(
             "held",
-            f"Submitted, but not eligible until {clock(job['eligible'])}. The log records that "
+            f"Submitted, but not eligible until {run.when(job['eligible'])}. The log records that "
             "hold, such as a dependency or a begin time.",
         )
-    return Explanation("not submitted", f"Arrives at {clock(job['submit'])}.")
+    return Explanation("not submitted", f"Arrives at {run.when(job['submit'])}.")
 
 
 def _free(wait: Wait) -> str:
@@ -215,7 +217,7 @@ def story(history: History, row: int, split: pd.Series) -> Explanation:
     why_started, wait = run.describe(job["taken_step"]), job["start"] - job["eligible"]
     for step in history.column("end_step")[history.owners == row].tolist():
         if step >= 0 and run.events["reason"].iat[step] != reasons.FINISH:
-            why_started += f" At {clock(run.events['time'].iat[step])}: {run.describe(step)}"
+            why_started += f" At {run.when(run.events['time'].iat[step])}: {run.describe(step)}"
     held = job["eligible"] - job["submit"]
     it = f"It was held for {duration(held)}, and then" if held else "It"
     if not wait:
