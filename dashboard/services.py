@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import NotRequired, TypedDict, cast
+from typing import Any, NotRequired, TypedDict, cast
 from urllib.parse import parse_qsl
 
 from flask import Flask, current_app, request
@@ -56,8 +56,7 @@ class Ticket(TypedDict):
     lab: str
     query: str
     attempt: NotRequired[str]  # which one, of a run that may end otherwise next time
-    said: NotRequired[str]  # for a form: what else the choice that led here changed
-    undo: NotRequired[str]  # and the query from before that choice
+    notice: NotRequired[dict[str, Any]]  # for a form: what else the choice that led here changed
 
 
 def ticket_for(scenario: Scenario) -> Ticket:

@@ -20,12 +20,12 @@ if (slide && stage) {
     slide,
     new Player(stage),
     () => moments,
-    async (/** @type {any} */ { lanes, labels, tiles, warnings }) => ({
+    async (/** @type {any} */ { lanes, labels, tiles, notices }) => ({
       sources: labels.map((/** @type {string} */ label, /** @type {number} */ index) =>
         offlineSource(runs[lanes[index]], label),
       ),
       tiles,
-      warnings,
+      notices,
     }),
   );
   document.querySelectorAll("#moment-index a").forEach((link, index) => {

@@ -1,6 +1,6 @@
 """The row of figures above the replay, and how each has moved."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from dash import html
 
@@ -8,7 +8,7 @@ from ...engine.core.lab import Metric
 from ...engine.core.run import Run
 from ...engine.core.units import show
 from ...engine.studies.compare import change_in_words, verdict_on
-from ...engine.studies.reporting import AUDIT, headline_metrics, measured, spelled, warnings
+from ...engine.studies.reporting import AUDIT, headline_metrics, measured, spelled
 from ...engine.traces.trust.verdict import Trust
 from .cards import tile
 from .controls import data
@@ -46,7 +46,3 @@ def _tile(run: Run, name: str, metric: Metric, was: float | None, since: str) ->
         change.append(html.Span(words, className=f"change {tone}", title=against))
     about = {"id": f"metric-{name}", "title": title, **data(value=repr(float(value)))}
     return tile(metric.label, spelled(run, name), *change, tone="setback" * metric.setback, **about)
-
-
-def warnings_of(*runs: Run, names: Sequence[str] = ()) -> list[html.P]:
-    return [html.P(line, className="warning") for line in warnings(runs, names)]

@@ -1,25 +1,28 @@
 """The intake report: how a log was read, and what it holds."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from dash import html
 from dash.development.base_component import Component
 
 from ...engine.core.intake import Intake
+from ...engine.core.notices import Notice
+from ...engine.core.run import Run
 from ...engine.core.units import count
+from ...engine.labs import get_lab
 from ...engine.traces.formats import FORMATS
 from ...engine.traces.profile import columns_used, facts
 from ...engine.traces.trace import Trace
 from .cards import plain_table, sentences, tile
-
-LINES_SHOWN = 5
 
 
 def intake_report(intake: Intake, trace: Trace) -> html.Div:
     figures = {
         "Rows read": count(intake.rows),
         "Kept as jobs": count(intake.jobs),
-        "Skipped": count(sum(intake.skipped.values())),
+        **({"Joined to a job": count(sum(intake.joined.values()))} if intake.joined else {}),
+        "Skipped": count(sum(intake.left_out.values())),
         "Adjustments": count(sum(intake.adjusted.values())),
     }
     if len(trace.jobs) != intake.jobs:
@@ -44,17 +47,20 @@ def intake_report(intake: Intake, trace: Trace) -> html.Div:
     )
 
 
-def _reasons(intake: Intake) -> html.Table:
-    def lines(reason: str, rows: int) -> str:
-        shown = intake.lines.get(reason, [])[:LINES_SHOWN]
-        return ", ".join(map(str, shown)) + (", …" if shown and rows > len(shown) else "")
+def input_notices(run: Run) -> list[Notice]:
+    """For under the choice of input. A sample that was taken as it stands needs none."""
+    if run.scenario.source in get_lab(run.scenario.lab).samples:
+        return run.input.changes()
+    account = run.input.account()
+    return [replace(account, details=(*account.details, *map(Notice, run.input.notices)))]
 
+
+def _reasons(intake: Intake) -> html.Table:
     return plain_table(
         ("Reason", "Rows", "Lines"),
         (
-            (f"{verb}: {reason}", count(rows), lines(reason, rows))
-            for verb, reasons in (("Skipped", intake.skipped), ("Adjusted", intake.adjusted))
-            for reason, rows in reasons.items()
+            (f"{verb.capitalize()}: {reason}", count(rows), lines)
+            for verb, reason, rows, lines in intake.reasons()
         ),
     )
 

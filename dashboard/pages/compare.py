@@ -19,15 +19,16 @@ from ...engine.studies import compare
 from ...engine.studies.compare import letter
 from ...engine.studies.configuration import configurations
 from ...engine.studies.divergence import first_difference
-from ...engine.studies.reporting import inapplicable
+from ...engine.studies.reporting import inapplicable, notices
 from ...engine.studies.trust import basis_of, check_rows, doubt_about, in_words, table_of
 from ...engine.traces.recorded import is_record
 from ...engine.traces.trust.verdict import Trust
 from ..comparing import Comparing
 from ..components.cards import download_button, figure_grid, metric_name, plain_table, sentences
 from ..components.form_values import FORM, read_form
-from ..components.headline import headline, warnings_of
+from ..components.headline import headline
 from ..components.navigation import add_page
+from ..components.notices import notice_list
 from ..components.screen import first_screen
 from ..components.sites import configuration_card
 from ..components.task import long_callback
@@ -140,7 +141,7 @@ def _compare(
         headline(runs[other], runs[0].metrics, "in A", trusts[other]),
         [
             *trust_line(runs[other], trusts[other], letter(other)),
-            *warnings_of(*pair, names=("A", letter(other))),
+            *notice_list(notices(pair, ("A", letter(other)))),
         ],
         divergence is None,
         f"/compare?{comparing.with_recorded().query}" if can_add else "/compare",

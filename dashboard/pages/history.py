@@ -21,6 +21,7 @@ from ..components.cards import download_button, figure_grid, plain_table, senten
 from ..components.controls import control_id
 from ..components.form_values import FORM, read_form
 from ..components.navigation import add_page
+from ..components.notices import notice_list
 from ..components.screen import link_error
 from ..components.task import long_callback, task_slot
 from ..downloads import download
@@ -96,7 +97,7 @@ def _results(history: History) -> list[Component]:
         html.H2(words.title(history), id="history-title"),
         html.Div([tile(*each) for each in tables.tiles(history).items()], className="headline"),
         html.P(words.subtitle(history), className="hint"),
-        *(html.P(line, className="warning") for line in words.warnings(history)),
+        *notice_list(words.notices(history)),
         _prose("Findings", words.findings(history)),
         figure_grid(history_figures(history)),
         *cards,

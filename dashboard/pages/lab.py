@@ -12,13 +12,17 @@ from ...engine.core.errors import InputError
 from ...engine.core.progress import Progress
 from ...engine.core.scenario import Scenario
 from ...engine.labs import all_labs, get_lab
+from ...engine.studies.reporting import about_results
 from .. import uploads
 from ..components.form_values import FORM, OPEN, read_form
-from ..components.headline import headline, warnings_of
+from ..components.headline import headline
+from ..components.intake import input_notices
 from ..components.navigation import add_page
+from ..components.notices import notice_list
 from ..components.screen import first_screen
 from ..components.task import long_callback
 from ..components.trust import trust_line
+from ..components.upload import library_link
 from ..downloads import api_address
 from ..services import page_of, services, ticket_for, ticket_of, trusts_at_hand
 from ..views import get_view
@@ -91,7 +95,9 @@ def _simulate(
         ticket_of(run),
         figures | {"history": has_history(run.scenario), "hidden": hidden},
         headline(run, before, "in the baseline" if baseline else "in the previous run", trust),
-        [*trust_line(run, trust), *warnings_of(run)],
+        [*trust_line(run, trust), *notice_list(about_results([run]))],
+        notice_list(input_notices(run)),
+        "/library" if source in get_lab(lab).samples else library_link(source),
         tabs.tab_choices(run),
         share.share_content(run),
         api_address(run, "report.html"),
@@ -115,6 +121,8 @@ def register(app: Dash) -> None:
         Output("shown-metrics", "data"),
         Output("headline", "children"),
         Output("warnings", "children"),
+        Output("input-notices", "children"),
+        Output("to-library", "href"),
         Output("tabs", "options"),
         Output("share-run", "children"),
         Output("report-form", "action"),

@@ -2,8 +2,7 @@
 
 from functools import partial
 
-from dash import Dash, Input, Output, html
-from dash.exceptions import PreventUpdate
+from dash import html
 from plotly.graph_objects import Figure
 
 from ...engine.core.progress import Progress
@@ -12,19 +11,12 @@ from ...engine.core.units import plural
 from ...engine.studies.trust import trust_in
 from ...engine.traces.load import trace_of
 from ...engine.traces.recorded import Comparison, compare_run, is_comparable
-from ...engine.traces.samples import SAMPLES
 from ..components.cards import figure_grid, table_card
 from ..components.intake import intake_report
 from ..components.trust import trust_card
-from ..components.upload import library_link
 from ..figures.workload import recorded_figures, workload_figures
-from ..services import Ticket, run_for, services
+from ..services import services
 from .base import Panel
-
-
-def log_summary() -> html.A:
-    """A line for under the choice of input, so that skipped rows cannot go unseen."""
-    return html.A(id="log-summary", title="Open the intake report")
 
 
 def _report(run: Run, progress: Progress) -> html.Div:
@@ -33,24 +25,7 @@ def _report(run: Run, progress: Progress) -> html.Div:
     return html.Div(parts, className="panel")
 
 
-def _register(app: Dash) -> None:
-    @app.callback(
-        Output("log-summary", "children"),
-        Output("log-summary", "href"),
-        Input("painted", "data"),
-        prevent_initial_call=True,
-    )
-    def summarise(ticket: Ticket | None) -> tuple[str, str]:
-        if not ticket:
-            raise PreventUpdate
-        run = run_for(ticket)
-        skipped = run.input.rows - run.input.jobs
-        words = f"{plural(run.input.jobs, 'job')} kept, {plural(skipped, 'row')} skipped"
-        source = run.scenario.source
-        return "" if source in SAMPLES else words, library_link(source)
-
-
-INPUT = Panel("input", "Input", content=_report, register=_register)
+INPUT = Panel("input", "Input", content=_report)
 
 
 def _comparison(run: Run) -> Comparison:

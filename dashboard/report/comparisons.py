@@ -11,7 +11,7 @@ from ...engine.studies import compare
 from ...engine.studies.compare import letter
 from ...engine.studies.configuration import configurations
 from ...engine.studies.divergence import first_difference
-from ...engine.studies.reporting import inapplicable, warnings
+from ...engine.studies.reporting import inapplicable, notices
 from ...engine.studies.trust import Obtain, basis_of, check_rows, in_words, table_of, trusts_of
 from ..figures.comparison import comparison_figures
 from ..moments import Slide
@@ -55,7 +55,7 @@ def comparison_report(
             title=title or f"{lab.title}: a comparison of {len(runs)} runs",
             subtitle=" · ".join(labels),
             notes=notes,
-            warnings=warnings(runs, letters),
+            notices=notices(runs, letters),
             tiles=dict(tiles_of([runs[0], runs[other]], [trusts[0], trusts[other]])),
             trust=in_words(trusts, letters),
             trust_table=table_of(trusts),

@@ -16,7 +16,7 @@ def history_report(history: History, title: str | None = None, notes: str = "") 
             # Under a title of the user's own, the log and the selection must still be named.
             subtitle=f"{words.title(history)}. " * bool(title) + words.subtitle(history),
             notes=notes,
-            warnings=words.warnings(history),
+            notices=words.notices(history),
             tiles=tables.tiles(history),
             findings=words.findings(history),
             figures=history_figures(history),

@@ -7,6 +7,7 @@ from typing import Any
 
 from plotly.graph_objects import Figure
 
+from ...engine.core.notices import Notice
 from ...engine.core.run import Run
 from ...engine.studies.trust import trusts_of
 from ..moments import Slide
@@ -30,7 +31,7 @@ class Report:
     title: str
     subtitle: str = ""
     notes: str = ""
-    warnings: Sequence[str] = ()
+    notices: Sequence[Notice] = ()
     tiles: Mapping[str, str] = field(default_factory=dict)
     trust: Sequence[str] = ()  # how close a simulation comes to its log's record
     trust_table: Sequence[Sequence[str]] = ()  # a header, then a row a partition

@@ -10,7 +10,7 @@ from ...engine.core.run import Run
 from ...engine.core.scenario import Scenario
 from ...engine.labs import execute, get_lab
 from ...engine.studies.configuration import configuration
-from ...engine.studies.reporting import inapplicable, measured, spelled, warnings
+from ...engine.studies.reporting import inapplicable, measured, notices, spelled
 from ...engine.studies.trust import Obtain, trust_in
 from ..moments import Slide
 from ..views import figures_of, get_view
@@ -56,7 +56,7 @@ def run_report(
             title=title or sharing.title_of(run.scenario),
             subtitle=f"A SchedScope report. {ON_A_SITE if 'site' in run.facts else lab.summary}",
             notes=notes,
-            warnings=warnings([run], faults=None),
+            notices=notices([run], faults=None),
             tiles=dict(tiles_of([run], [trust])),
             trust=trust.sentences() if trust else (),
             trust_table=trust.table() if trust else (),

@@ -6,7 +6,7 @@ from typing import Any
 from ...engine import sharing
 from ...engine.core.run import Run
 from ...engine.labs import get_lab
-from ...engine.studies.reporting import AUDIT, AUDIT_PASSED, headline_metrics, spelled, warnings
+from ...engine.studies.reporting import AUDIT, AUDIT_PASSED, headline_metrics, notices, spelled
 from ...engine.studies.trust import in_words, labels_of
 from ...engine.traces.trust.verdict import LABEL, Trust
 from ..moments import Slide
@@ -30,7 +30,8 @@ def heading_of(
 ) -> dict[str, Any]:
     """What stands above a moment's replay. Each of two labels begins with its run's letter."""
     letters = [label[:1] for label in labels]
-    return {"labels": labels, "tiles": tiles_of(runs, trusts), "warnings": warnings(runs, letters)}
+    told = [notice.without_undo().plain() for notice in notices(runs, letters)]
+    return {"labels": labels, "tiles": tiles_of(runs, trusts), "notices": told}
 
 
 def small_print(run: Run) -> list[str]:

@@ -2,6 +2,7 @@
 
 from ...engine import sharing
 from ...engine.core.export import to_csv
+from ...engine.core.notices import as_warnings
 from ...engine.core.units import count, plural
 from ...engine.studies.sweep import findings as words
 from ...engine.studies.sweep.axes import spell
@@ -46,7 +47,7 @@ def sweep_report(
             subtitle=f"A SchedScope sweep. {plan.lab.metrics[metric].label}: "
             f"{plan.lab.metrics[metric].help}",
             notes=notes,
-            warnings=[*words.cautions(sweep), *words.failure_lines(sweep)],
+            notices=as_warnings([*words.cautions(sweep), *words.failure_lines(sweep)]),
             tiles=_tiles(sweep),
             trust=words.trust(sweep),
             trust_table=table_of(sweep.trusts.values()),
@@ -69,7 +70,7 @@ def search_report(search: Search, title: str | None = None, notes: str = "") -> 
             title=title or f"{sharing.title_of(search.base)}, a goal search over {search.option}",
             subtitle="A SchedScope goal search.",
             notes=notes,
-            warnings=[*words.search_cautions(sweep), *words.failure_lines(sweep)],
+            notices=as_warnings([*words.search_cautions(sweep), *words.failure_lines(sweep)]),
             tiles={search.base.options()[search.option].label: answer} | _tiles(sweep),
             trust=words.trust(sweep),
             trust_table=table_of(sweep.trusts.values()),

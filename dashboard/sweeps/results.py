@@ -7,6 +7,7 @@ import pandas as pd
 from dash import html
 from dash.development.base_component import Component
 
+from ...engine.core.notices import Notice, as_warnings
 from ...engine.core.scenario import Scenario
 from ...engine.core.units import plural
 from ...engine.studies.sweep import findings as words
@@ -15,6 +16,7 @@ from ...engine.studies.sweep.summary import Baseline
 from ...engine.studies.sweep.sweep import Sweep
 from ...engine.studies.trust import table_of
 from ..components.cards import data_grid, sentences
+from ..components.notices import notice_list
 from ..components.openings import linked_table, opening_figures
 from ..components.sites import configuration_card
 from ..components.trust import trust_card
@@ -71,10 +73,12 @@ def _results(
     assumptions: list[str],
     configuration: list[str],
 ) -> list[Component]:
-    warnings = [*cautions, *words.failure_lines(sweep)][:MOST_WARNINGS]
+    warnings = as_warnings([*cautions, *words.failure_lines(sweep)])
+    if len(rest := warnings[MOST_WARNINGS - 1 :]) > 1:
+        warnings[MOST_WARNINGS - 1 :] = [Notice(f"{len(rest)} more", tuple(rest), warning=True)]
     small_print = [html.H2("Assumptions"), sentences([*assumptions, *sweep.notes])]
     return [
-        *(html.P(line, className="warning") for line in warnings),
+        *notice_list(warnings),
         html.Section(
             sentences(findings), id="findings", className="card prose", hidden=not findings
         ),

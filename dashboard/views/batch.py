@@ -16,7 +16,7 @@ from ..packing import pack_table
 from ..panels import convexity
 from ..panels.fair_share import FAIR_SHARE
 from ..panels.findings import FINDINGS
-from ..panels.input import INPUT, RECORDED, log_summary
+from ..panels.input import INPUT, RECORDED
 from ..panels.job_actions import action_store
 from ..panels.jobs import EXPORTS, JOBS
 from ..panels.prediction import PREDICTION
@@ -116,7 +116,7 @@ class BatchView(LabView):
         return convexity.reported(run)
 
     def under_source(self, scenario: Scenario) -> list[Component]:
-        return [*super().under_source(scenario), log_summary(), action_store()]
+        return [*super().under_source(scenario), action_store()]
 
     def exports(self, run: Run) -> dict[str, str]:
         return EXPORTS

@@ -55,6 +55,7 @@ def form(
             html.Div([fields[name] for name in options if name not in shown], hidden=True),
             dcc.Store(id="form-lab", data=scenario.lab),
             dcc.Store(id="form-open"),
+            dcc.Store(id="form-change"),
             dcc.Store(id="form-filled"),
             dcc.Store(id="form-shape", data=_shape(scenario)),
         ],
@@ -77,7 +78,7 @@ def register(app: Dash) -> None:
         ticket: Ticket, ids: list[dict[str, str]], before: Shape, site: str | None
     ) -> list[Any]:
         scenario = scenario_for(ticket)
-        pickers.show_chosen(scenario, ticket.get("said", ""), site is not None)
+        pickers.show_chosen(scenario, ticket.get("notice"), site is not None)
         _reshape(scenario, before)
         values = {id["option"]: to_control(scenario, id["option"]) for id in ids}
         set_props("form-filled", {"data": {"values": values, "at": time.time()}})
@@ -93,7 +94,7 @@ def register(app: Dash) -> None:
         *FORM,
         State("form-shape", "data"),
         State("form-open", "data"),
-        State("form-said", "children", allow_optional=True),
+        State("form-note", "children", allow_optional=True),
         prevent_initial_call=True,
     )
     def show_what_applies(
@@ -102,12 +103,12 @@ def register(app: Dash) -> None:
         lab: str,
         before: Shape,
         opened: Ticket | None,
-        said: str | None,
+        said: list[Any] | None,
     ) -> None:
         with suppress(InputError):
             _reshape(scenario := read_form(values, ids, lab), before)
             if said and opened and scenario != scenario_for(opened):
-                set_props("form-said", {"children": ""})  # Undo would lose the newer change
+                set_props("form-note", {"children": []})  # it no longer describes the form
 
 
 def _shape(scenario: Scenario) -> Shape:

@@ -7,6 +7,7 @@ from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
 
 from ...engine.core import library
+from ...engine.core.notices import Notice
 from ...engine.core.scenario import Scenario
 from ...engine.core.sources import Inputs, display_name
 from ...engine.labs import get_lab
@@ -14,6 +15,7 @@ from ...engine.sites.load import SITES
 from ...engine.traces.samples import SAMPLES
 from ..components.controls import control_id, data
 from ..components.form_values import FORM_STATE, OPEN, read_or_start_afresh
+from ..components.notices import notice_list, notice_slot
 from ..services import Ticket, ticket_for
 from ..views import get_view
 from .choosing import site_of_sample, with_site, with_source, with_source_and_site
@@ -72,20 +74,18 @@ def pickers(scenario: Scenario, with_sites: bool) -> html.Div:
             hidden=bool(getattr(scenario, "site", None)),
         )
         parts.append(html.Div([*menu("site"), upload, demo], className="log-tools site-tools"))
-        undo = html.Button("Undo", id="form-undo", className="quiet")
-        note = [html.Span(id="form-said"), undo]
-        parts.append(html.Div(note, id="form-note", role="status"))
+    parts += [notice_slot("form-note"), notice_slot("input-notices")]
     return html.Div(parts, className="field wide")
 
 
-def show_chosen(scenario: Scenario, said: str, with_sites: bool) -> None:
+def show_chosen(scenario: Scenario, notice: dict[str, Any] | None, with_sites: bool) -> None:
     """Within a callback."""
     menus = _menus(scenario)
     set_props("source", menus["source"])
     if with_sites:
         set_props("site", menus["site"])
         set_props("demo-site", {"hidden": menus["site"]["value"] != NO_SITE})
-        set_props("form-said", {"children": said})
+    set_props("form-note", {"children": notice_list([Notice(**notice)] if notice else [])})
 
 
 def opened(
@@ -99,7 +99,7 @@ def opened(
     chosen = with_source_and_site(before, source, site) if source else with_site(before, site)
     ticket = ticket_for(chosen.scenario)
     if said := " ".join(filter(None, (reset, *chosen.said, more))):
-        ticket["said"], ticket["undo"] = said, ticket_for(before)["query"]
+        ticket["notice"] = Notice(said, undo=before.differences(chosen.scenario)).plain()
     return ticket
 
 
@@ -122,10 +122,14 @@ def register(app: Dash) -> None:
     def open_demo(clicks: int, *form: Any) -> Ticket:
         return opened(form, DEMO)
 
-    @app.callback(
-        OPEN, Input("form-undo", "n_clicks"), State("form-open", "data"), prevent_initial_call=True
-    )
-    def undo(clicks: int, ticket: Ticket | None) -> Ticket:
-        if not ticket or "undo" not in ticket:
-            raise PreventUpdate
-        return {"lab": ticket["lab"], "query": ticket["undo"]}
+    @app.callback(OPEN, Input("form-change", "data"), *FORM_STATE, prevent_initial_call=True)
+    def change_some(
+        changes: dict[str, Any], values: list[Any], ids: list[dict[str, str]], lab: str
+    ) -> Ticket:
+        """The other options stay as they are in the form, which may be ahead of the run."""
+        changed = [changes.get(id["option"], value) for id, value in zip(ids, values, strict=True)]
+        scenario, reset = read_or_start_afresh(changed, ids, lab)
+        ticket = ticket_for(scenario)
+        if reset:
+            ticket["notice"] = Notice(reset).plain()
+        return ticket

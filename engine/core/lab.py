@@ -7,6 +7,7 @@ from typing import ClassVar, Generic, Literal, Self, TypeVar, cast
 
 import pandas as pd
 
+from .notices import Notice
 from .progress import Progress
 from .ranges import ranges_by_job
 from .run import Run, Verdict
@@ -105,6 +106,10 @@ class Lab(ABC, Generic[S]):
 
     def warnings(self, run: Run) -> list[str]:
         """What must be seen beside the figures, such as work that was left undone."""
+        return []
+
+    def changes(self, run: Run) -> list[Notice]:
+        """The user's edits, and any option that did not take effect as it was given."""
         return []
 
     def check(self, scenario: S) -> None:

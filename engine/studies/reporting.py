@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 
 from ..core.lab import Metric
+from ..core.notices import Notice, as_warnings, attributed
 from ..core.run import Run
 from ..core.units import listing, number, show
 from ..labs import get_lab
@@ -76,15 +77,24 @@ def headline_metrics(lab: str, *figures: Figures) -> dict[str, Metric]:
     }
 
 
-def warnings(runs: Sequence[Run], names: Sequence[str] = (), faults: int | None = 3) -> list[str]:
-    """What must not be missed: a failed audit, a time limit, and work that was not done."""
-    whose: dict[str, list[str]] = {}
-    for run, name in zip(runs, names or [""] * len(runs), strict=True):
+def notices(runs: Sequence[Run], names: Sequence[str] = (), faults: int | None = 3) -> list[Notice]:
+    """What stands beside the figures: the warnings, the changes, and what became of the rows."""
+    inputs = attributed([run.input.changes() for run in runs], names or [""] * len(runs))
+    return [*about_results(runs, names, faults), *inputs]
+
+
+def about_results(
+    runs: Sequence[Run], names: Sequence[str] = (), faults: int | None = 3
+) -> list[Notice]:
+    """`notices`, for where the input's account has a place of its own."""
+
+    def of(run: Run) -> list[Notice]:
+        lab = get_lab(run.scenario.lab)
         audit = [f"Audit: {violation}" for violation in run.audit.violations[:faults]]
-        for line in (*audit, *get_lab(run.scenario.lab).warnings(run)):
-            whose.setdefault(line, []).append(name)
-    found = [f"{listing(who)}: {line}" if any(who) else line for line, who in whose.items()]
-    return against_the_record(runs) + found
+        return [*as_warnings([*audit, *lab.warnings(run)]), *lab.changes(run)]
+
+    each = attributed([of(run) for run in runs], names or [""] * len(runs))
+    return [*as_warnings(against_the_record(runs)), *each]
 
 
 def undone(ours: Figures, theirs: Figures) -> str:

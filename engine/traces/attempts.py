@@ -5,11 +5,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from ..core.intake import EARLIER_ATTEMPT, RESIZED_PART
 from .segments import HELD
 from .states import COMPLETED, INTERRUPTED, REQUEUED, RESIZED
 
-EARLIER_ATTEMPT = "earlier attempt of a job"
-RESIZED_PART = "earlier size of a resized job"
 # Different jobs share an id that is blank, was cut to fit a column, or a spreadsheet rounded.
 NO_REAL_ID = r"^$|\+$|\dE\+\d+$"
 # A requeue counts as a submission. One that comes much later is another job with the same id.

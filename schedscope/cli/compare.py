@@ -13,7 +13,7 @@ from ..engine.labs import execute
 from ..engine.sharing import open_scenario, paths_of
 from ..engine.studies import compare as study
 from ..engine.studies.configuration import configurations
-from ..engine.studies.reporting import measured, warnings
+from ..engine.studies.reporting import measured, notices
 from ..engine.studies.trust import basis_of, in_words, trusts_of
 from .files import check_outputs
 from .flags import JsonFlag, PluginFlag, flag
@@ -25,8 +25,8 @@ from .output import (
     say,
     say_configuration,
     scenario_object,
+    tell,
     trust_object,
-    warn,
 )
 
 
@@ -72,9 +72,8 @@ def compare(
         from ..dashboard.report.comparisons import comparison_report
 
         write_file(report, comparison_report(runs, obtain=obtain))
-    notices = dict.fromkeys(notice for run in runs for notice in run.input.notices)
-    for notice in (*notices, *warnings(runs, letters)):
-        warn(f"Note: {notice}")
+    tell(dict.fromkeys(note for run in runs for note in run.input.notices))
+    tell(notices(runs, letters))
     lines = configurations([run.scenario for run in runs], letters)
     if as_json:
         each = [

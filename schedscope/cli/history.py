@@ -13,7 +13,7 @@ from ..engine.studies.history.question import BY, OPTIONS, Question
 from ..engine.traces.options import TraceOptions
 from .files import check_outputs
 from .flags import JsonFlag, SourceArgument, flag, with_options
-from .output import print_json, print_table, progress_bar, say, warn
+from .output import print_json, print_table, progress_bar, say, tell, warn
 
 
 def _history(
@@ -53,8 +53,7 @@ def _history(
             print_table(rows, header)
     for line in words.warnings(past):
         warn(f"Warning: {line}")
-    for line in words.assumptions(past):
-        warn(f"Note: {line}")
+    tell([*past.record.trace.intake.changes(), *words.assumptions(past)])
 
 
 history = with_options(_history, TraceOptions, only=OPTIONS)

@@ -17,7 +17,7 @@ from ..engine.traces.load import default_processors, load_trace
 from ..engine.traces.options import TraceOptions
 from .files import check_outputs
 from .flags import JsonFlag, SourceArgument, flag, with_options
-from .output import intake_lines, print_json, progress_bar, say, warn
+from .output import print_json, progress_bar, say, tell
 
 
 def _inspect(
@@ -41,8 +41,7 @@ def _inspect(
         write_file(table, export.full_csv(trace))
     if swf:
         write_file(swf, export.to_swf(trace.jobs, trace))
-    for notice in intake.notices:
-        warn(f"Note: {notice}")
+    tell(intake.notices)
     if as_json:
         processors, origin = default_processors(trace)
         workload = {
@@ -54,8 +53,7 @@ def _inspect(
         print_json({"input": intake.summary(), "workload": workload})
         return
     say(f"{display_name(scenario.source)}: {FORMATS[intake.format]}")
-    for line in intake_lines(intake):
-        say(line)
+    say("\n".join(intake.account().lines()))
     if intake.selected != intake.jobs:
         say(f"Selected: {count(len(trace.jobs))}.")
     _pairs(profile.facts(trace).items())

@@ -14,10 +14,9 @@ import typer
 from rich.console import Console
 from rich.table import Table
 
-from ..engine.core.intake import Intake
+from ..engine.core.notices import Notice
 from ..engine.core.progress import Progress
 from ..engine.core.scenario import Scenario
-from ..engine.core.units import count, plural
 from ..engine.traces.trust.verdict import Trust
 
 
@@ -42,6 +41,11 @@ def say_configuration(lines: Sequence[str]) -> None:
 
 def warn(text: str) -> None:
     print(printable(text), file=sys.stderr)
+
+
+def tell(notices: Iterable[Notice | str]) -> None:
+    for notice in notices:
+        warn("Note: " + (notice if isinstance(notice, str) else "\n".join(notice.lines())))
 
 
 def exit_on_violations(violations: Sequence[str]) -> None:
@@ -89,17 +93,6 @@ def print_table(rows: Iterable[Sequence[str]], header: Sequence[str] = ()) -> No
     with console.capture() as captured:
         console.print(table)
     sys.stdout.write(_encodable(captured.get()))
-
-
-def intake_lines(intake: Intake) -> Iterator[str]:
-    skipped = sum(intake.skipped.values())
-    yield f"{plural(intake.rows, 'row')}: {count(intake.jobs)} kept, {count(skipped)} skipped."
-    for verb, reasons in (("skipped", intake.skipped), ("adjusted", intake.adjusted)):
-        for reason, rows in reasons.items():
-            lines = intake.lines.get(reason, [])[:5]
-            more = ", ..." if rows > len(lines) else ""
-            where = f" (line {', '.join(map(str, lines))}{more})" if lines else ""
-            yield f"  {count(rows)} {verb}: {reason}{where}"
 
 
 @contextmanager

@@ -16,7 +16,7 @@ from ..engine.core.run import Run
 from ..engine.core.units import show
 from ..engine.labs import MODULES, execute, get_lab
 from ..engine.studies.configuration import configuration
-from ..engine.studies.reporting import AUDIT_PASSED, measured, spelled
+from ..engine.studies.reporting import AUDIT_PASSED, about_results, measured, spelled
 from ..engine.studies.trust import is_quick, trust_in
 from ..engine.traces.export import run_evalys, run_swf
 from ..engine.traces.recorded import Comparison, compare_run, is_comparable
@@ -26,15 +26,14 @@ from .flags import JsonFlag, PluginFlag, SourceArgument, UnlistedPluginFlag, fla
 from .output import (
     audit_object,
     exit_on_violations,
-    intake_lines,
     print_json,
     print_table,
     progress_bar,
     say,
     say_configuration,
     scenario_object,
+    tell,
     trust_object,
-    warn,
 )
 
 LOG_FLAGS = ("swf", "evalys", "recorded")  # these need a job log
@@ -90,11 +89,10 @@ def lab_command(name: str) -> Callable[..., None]:
                 write_file(path, spell(run))
         comparison = compare_run(run) if recorded and is_comparable(run) else None
         if recorded and not comparison:
-            warn("Note: the log has no start times, or this run is the record: nothing to compare.")
+            tell(["the log has no start times, or this run is the record: nothing to compare."])
         if save:
             write_file(save, sharing.to_toml(run.scenario, save.parent))
-        for notice in (*run.input.notices, *lab.warnings(run)):
-            warn(f"Note: {notice}")
+        tell([*run.input.notices, *about_results([run], faults=0)])
         lines = configuration(run.scenario)
         if as_json:
             record = {"recorded": comparison and comparison.summary()} if recorded else {}
@@ -148,8 +146,7 @@ def _as_object(run: Run) -> dict[str, Any]:
 
 def _summarise(lab: Lab[Any], run: Run) -> None:
     say(sharing.title_of(run.scenario))
-    for line in intake_lines(run.input):
-        say(line)
+    say("\n".join(run.input.account().lines()))
     say()
     print_table(
         (metric.label, spelled(run, name))

@@ -51,7 +51,7 @@ def test_a_dropped_log_is_replayed_reported_and_exported_as_text(page, server):
         drop(page, "<b>march.txt", logs.sacct().replace("a run", MARKUP).replace("ben", "=1+1"))
     assert metric(page, "mean_wait") == 4800 / 5
     expect(page.locator("#source")).to_contain_text("<b>march.txt")
-    expect(page.locator("#log-summary")).to_have_text("5 jobs kept, 6 rows skipped")
+    expect(page.locator("#input-notices summary")).to_contain_text("11 rows: 5 kept, 6 skipped.")
 
     open_tab(page, "input")
     expect(page.locator("#intake")).to_contain_text("Skipped: job step53, 5, 7, 9, 11")
@@ -132,7 +132,7 @@ def test_questions_are_asked_once_and_the_library_outlives_the_server(page, tmp_
         page.wait_for_selector("#stage[data-shown]")
         assert metric(page, "utilization") == pytest.approx(480 / (4 * 86_490))
         with settling(page):
-            page.click("#log-summary")
+            page.click("#to-library")
         page.get_by_role("button", name="Delete").click()
         page.click("#confirm-delete")
         expect(page.locator("#library")).to_have_text("None yet.")

@@ -125,17 +125,17 @@ def test_a_site_comes_and_goes_with_its_scheduler_and_says_so(page, server):
     expect(page.locator("#form-note")).to_be_hidden()
     with settling(page):
         pick_site(page, "No site")
-    expect(page.locator("#form-said")).to_contain_text("Cleared: Add nodes (cpu:2).")
+    expect(page.locator("#form-note")).to_contain_text("Cleared: Add nodes (cpu:2).")
     expect(page.locator("#control-order .dash-dropdown")).to_have_text("fifo")
     assert metric(page, "mean_wait") == ss.simulate("busy-site").metrics["mean_wait"]
     assert violations(page, ".sidebar") == []
 
     with settling(page), rerun(page):
-        page.click("#form-undo")
+        page.click("#form-note .undo")
     assert metric(page, "mean_wait") == simulated(add_nodes="cpu:2").metrics["mean_wait"]
     with settling(page):
         choose(page, "source", "Teaching: 12 jobs")
-    expect(page.locator("#form-said")).to_contain_text("not this log's, so it was cleared")
+    expect(page.locator("#form-note")).to_contain_text("not this log's, so it was cleared")
     assert "site" not in asked(page)
 
 

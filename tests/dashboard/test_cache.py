@@ -15,13 +15,13 @@ from pandas.testing import assert_frame_equal
 from schedscope.dashboard import cache, store
 from schedscope.dashboard.app import create_app
 from schedscope.dashboard.cache import RunCache
-from schedscope.dashboard.components.headline import warnings_of
 from schedscope.dashboard.downloads import api_address
 from schedscope.dashboard.services import run_for, services, ticket_of
 from schedscope.engine.batch.scenario import BatchScenario
 from schedscope.engine.core.errors import InputError
 from schedscope.engine.labs import execute
 from schedscope.engine.sharing import from_query
+from schedscope.engine.studies.reporting import notices
 from schedscope.engine.workers import tasks
 from schedscope.engine.workers.pool import Pool
 from support.disks import full_disk, read_only
@@ -128,7 +128,7 @@ def test_a_solve_that_timed_out_is_marked_and_kept_only_for_its_page(home, compu
     for route in ("replay", "metrics.csv"):
         assert server.test_client().get(api_address(mine, route)).status_code == 200
     assert len(computed) == 2
-    assert "out of time" in warnings_of(mine)[0].children
+    assert "out of time" in notices([mine])[0].text
     assert not list(home.glob("cache/*"))
 
 

@@ -10,7 +10,7 @@ import pytest
 import schedscope as ss
 from schedscope.cli import main
 from schedscope.dashboard.app import create_app
-from schedscope.dashboard.components.headline import headline, warnings_of
+from schedscope.dashboard.components.headline import headline
 from schedscope.dashboard.downloads import api_address
 from schedscope.dashboard.report.comparisons import comparison_report
 from schedscope.dashboard.report.runs import run_report
@@ -19,6 +19,7 @@ from schedscope.engine import sharing
 from schedscope.engine.batch.scenario import BatchScenario
 from schedscope.engine.labs import execute
 from schedscope.engine.studies import compare
+from schedscope.engine.studies.reporting import notices
 from schedscope.engine.traces.load import load_trace
 from support import shared
 from support.downtime import LOSING
@@ -58,7 +59,7 @@ def test_a_shorter_wait_is_given_with_its_price(log):
     loss = f"Mean wait rises from 30 s in A to 1 min 20 s in B, but A {PRICE}."
     assert loss in compare.findings(cut, whole)
     report = comparison_report([whole, cut])
-    assert gain in report and f'<p class="warning">B: {KILLED}</p>' in report
+    assert gain in report and f'<div class="notice warning"><span>B: {KILLED}</span>' in report
 
 
 def test_gaia_with_requests_cut_to_two_days(tmp_path):
@@ -91,22 +92,22 @@ def test_setbacks_are_shown_only_when_there_are_some(log):
 
 def test_reports_and_slides_carry_the_warnings_and_the_audit_s_reach():
     run = execute(LOSING)
-    (warning,) = (line.children for line in warnings_of(run))
+    (warning,) = (notice.text for notice in notices([run]))
     assert warning.startswith(f"{run.metrics['killed']} jobs were lost to node failures.")
     report = run_report(run)
-    assert f'<p class="warning">{warning}</p>' in report
+    assert f'<div class="notice warning"><span>{warning}</span>' in report
     assert "110 jobs" in run.audit.checked and f"<li>{run.audit.checked}</li>" in report
     assert headline(run)[-1].title.endswith(run.audit.checked)
 
     moment = {"runs": ["source=tour", sharing.to_query(LOSING)]}
     answer = create_app().server.test_client().post("/api/moments/headline", json=[moment])
-    assert answer.json["warnings"] == [f"B: {warning}"]
+    assert [notice["text"] for notice in answer.json["notices"]] == [f"B: {warning}"]
 
 
 def test_rejections_are_told_once():
     run = execute(BatchScenario(source="tour", machine="16"))
-    (line,) = warnings_of(run)
-    assert f"never hold {run.metrics['rejected']} of" in line.children
+    (line,) = notices([run])
+    assert f"never hold {run.metrics['rejected']} of" in line.text
 
 
 def test_a_run_in_which_no_job_ran_has_no_figures(log, capsys):

@@ -22,15 +22,15 @@ const post = (route, body) => request(`/api/moments/${route}`, { method: "POST",
 
 /** @param {Moment} moment @returns {Promise<import("schedscope/presenting/deck.js").Content>} */
 async function open(moment) {
-  /** @type {{labels: string[], attempts: string[], tiles: [string, string][], warnings: string[]}} */
-  const { labels, attempts, tiles, warnings } = await (
+  /** @type {{labels: string[], attempts: string[], tiles: [string, string][], notices: import("schedscope/notices.js").Notice[]}} */
+  const { labels, attempts, tiles, notices } = await (
     await post("headline", JSON.stringify([moment]))
   ).json();
   const { lab, runs } = moment;
   const sources = runs.map((query, i) =>
     serverSource({ lab, query, attempt: attempts[i] }, labels[i]),
   );
-  return { sources, tiles, warnings };
+  return { sources, tiles, notices };
 }
 
 /** The moment on the page it came from. @param {Moment} moment */

@@ -25,8 +25,9 @@ async function copy(button, text) {
 
 addEventListener("click", ({ target }) => {
   if (!(target instanceof HTMLElement)) return;
-  const { option, value, open, close, copy: what } = target.dataset;
+  const { option, value, open, close, undo, copy: what } = target.dataset;
   if (option) setProps({ option }, { value });
+  if (undo) setProps("form-change", { data: JSON.parse(undo) });
   if (open) dialog(open)?.showModal();
   if (close) dialog(close)?.close();
   if (what)

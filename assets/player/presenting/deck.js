@@ -1,6 +1,7 @@
 // A sequence of captioned moments, shown one at a time in one player.
 
 import { button, element, setText, tile } from "schedscope/dom.js";
+import { noticeSlot, tell } from "schedscope/notices.js";
 import { turnWithArrows } from "schedscope/presenting/mode.js";
 import { inWords } from "schedscope/server.js";
 
@@ -16,7 +17,7 @@ import { inWords } from "schedscope/server.js";
  * @property {string} [colour]
  * @property {string} [view]
  */
-/** @typedef {{sources: import("schedscope/sources.js").Source[], tiles: [string, string][], warnings: string[]}} Content */
+/** @typedef {{sources: import("schedscope/sources.js").Source[], tiles: [string, string][], notices: import("schedscope/notices.js").Notice[]}} Content */
 /** @typedef {import("schedscope/player.js").Player} Player */
 
 /** The menus whose choice belongs to a moment. @param {Player} player */
@@ -76,7 +77,7 @@ export class Deck {
     this.open = open;
     this.caption = element("h2", { id: "moment-caption", "aria-live": "polite" });
     this.tiles = element("div", { class: "headline" });
-    this.warnings = element("div", { class: "warnings" });
+    this.notices = noticeSlot();
     this.problem = element("p", { class: "warning", role: "alert", hidden: "" });
     this.counter = element("span");
     /** @param {string} sign @param {string} name @param {1 | -1} by */
@@ -85,7 +86,7 @@ export class Deck {
     this.back = turner("←", "Previous moment", -1);
     this.forward = turner("→", "Next moment", 1);
     const turning = element("div", { class: "turning" }, this.back, this.counter, this.forward);
-    host.replaceChildren(this.caption, turning, this.tiles, this.warnings, this.problem);
+    host.replaceChildren(this.caption, turning, this.tiles, this.notices, this.problem);
     turnWithArrows({ turn: (by) => this.turn(by), applies: () => moments().length > 1 });
   }
 
@@ -113,7 +114,7 @@ export class Deck {
     host.dataset.moment = "";
     player.playing = false;
     try {
-      const { sources, tiles, warnings } = await this.open(moment);
+      const { sources, tiles, notices } = await this.open(moment);
       if (ticket !== this.#ticket) return;
       player.selection = moment.job ?? null;
       player.host.hidden = false;
@@ -121,16 +122,14 @@ export class Deck {
       if (ticket !== this.#ticket) return;
       if (player.lanes.length) restore(player, moment);
       this.tiles.replaceChildren(...tiles.map(tile));
-      this.warnings.replaceChildren(
-        ...warnings.map((line) => element("p", { class: "warning" }, line)),
-      );
+      tell(this.notices, ...notices);
       this.problem.hidden = true;
     } catch (error) {
       if (ticket !== this.#ticket) return;
       // The last picture must not stand under this moment's caption.
       player.host.hidden = true;
       this.tiles.replaceChildren();
-      this.warnings.replaceChildren();
+      tell(this.notices);
       this.problem.textContent = inWords(error);
       this.problem.hidden = false;
     }

@@ -4,6 +4,7 @@ import math
 
 import pandas as pd
 
+from ...core.notices import Notice, as_warnings
 from ...core.sources import display_name
 from ...core.units import count, duration, listing, number, percent, plural
 from ...traces.groups import GROUPINGS, UNSTATED
@@ -204,6 +205,10 @@ def warnings(history: History) -> list[str]:
     return said
 
 
+def notices(history: History) -> list[Notice]:
+    return [*as_warnings(warnings(history)), *history.record.trace.intake.changes()]
+
+
 def assumptions(history: History) -> list[str]:
     record, scenario, (size, source, known) = (
         history.record,
@@ -246,12 +251,6 @@ def assumptions(history: History) -> list[str]:
         )
     if waiting := record.unstarted["waiting"].sum():
         said.append(f"Waits leave out {plural(waiting, 'job')} that had not started yet.")
-    intake = record.trace.intake
-    if skipped := [f"{reason}: {count(rows)}" for reason, rows in intake.skipped.items()]:
-        said.append(
-            f"Of the file's {count(intake.rows)} rows, {count(intake.jobs)} are jobs that ran "
-            f"({'; '.join(skipped)})."
-        )
     # The reader's advice on an export's edge is for a replay; the edge is left out here.
-    notices = [notice for notice in intake.notices if "utilisation" not in notice]
-    return [*said, *notices, *filter(None, [record.trace.credit])]
+    notes = [note for note in record.trace.intake.notices if "utilisation" not in note]
+    return [*said, *notes, *filter(None, [record.trace.credit])]

@@ -10,7 +10,6 @@ from ...core.errors import Cancelled, InputError
 from ...core.home import data_folder, data_path, write_file
 from ...core.progress import Progress
 from ...core.scenario import Scenario
-from ...core.units import plural
 from ...labs import execute
 from ...plugins import uses_plugin
 from ..reporting import measured
@@ -40,10 +39,10 @@ def run_cell(scenario: Scenario, progress: Progress | None = None) -> Outcome:
         return Outcome(error=f"The run raised {type(error).__name__}: {error}")
     fault = "" if run.audit.passed else f"The audit failed: {run.audit.violations[0]}"
     metrics = {name: float(value) for name, value in measured(run.metrics).items()}
-    skipped = [f"{plural(n, 'row')} skipped: {why}." for why, n in run.input.skipped.items()]
+    changes = [each.in_a_line() for each in run.input.changes()]
     repeatable = not (run.facts.get("timed_out") or uses_plugin(scenario))
     return Outcome(
-        metrics, fault, (*skipped, *run.input.notices), repeatable, run.facts.get("trust")
+        metrics, fault, (*changes, *run.input.notices), repeatable, run.facts.get("trust")
     )
 
 

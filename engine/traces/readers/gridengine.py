@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from ...core.intake import PARALLEL_TASK
 from ...core.progress import Progress
 from ...tables import Content, Table, member, parse_duration, parse_number
 from ..states import CANCELLED, COMPLETED, FAILED, REQUEUED, TIMEOUT
@@ -138,7 +139,7 @@ def _join_rows(table: Table) -> None:
     put(table, "hostname", hosts)
     put(table, "state", states)
     failed = set(table.lines[false_starts].tolist())
-    table.skip([row for row, task in enumerate(tasks) if task], "task of a parallel job")
+    table.skip([row for row, task in enumerate(tasks) if task], PARALLEL_TASK)
     rows = [row for row, line in enumerate(table.lines.tolist()) if line in failed]
     table.skip(rows, "failed to start, and was tried again")
 

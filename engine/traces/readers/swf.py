@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from ...core.arrays import Floats
 from ...core.errors import InputError
+from ...core.intake import LATER_STRETCH
 from ...core.progress import Progress
 from ...tables import Content, parse_number
 from ...tables.names import clean, is_blank
@@ -206,7 +207,7 @@ def _join_partial_runs(draft: Draft) -> None:
         values["suspended"][row] = max(0, between) if submit[-1] > submit[0] else wait[1:].sum()
     draft.values |= values
     draft.skip("part of a job that has its own row", partial & ids.isin(summaries).to_numpy())
-    draft.skip("later stretch of a job", partial)
+    draft.skip(LATER_STRETCH, partial)
 
 
 def _read_header(header: str, draft: Draft) -> None:

@@ -10,7 +10,7 @@ from schedscope.engine.batch.lab import LAB, causes_of
 from schedscope.engine.batch.results.waits.explain import Moment
 from schedscope.engine.batch.results.waits.history import History
 from schedscope.engine.core.progress import Progress
-from schedscope.engine.studies.reporting import warnings
+from schedscope.engine.studies.reporting import about_results
 from schedscope.engine.tables import Content
 from schedscope.engine.traces.options import Reading
 from schedscope.engine.traces.readers.detect import read_trace
@@ -303,5 +303,5 @@ def test_edits_keep_holds_and_attempts_and_pass_over_rows_that_are_no_longer_job
 def test_the_record_beside_a_simulation_comes_with_a_warning(tmp_path):
     log = log_file(tmp_path, CHAIN)
     runs = [ss.simulate(log, policy=policy)._run for policy in ("recorded", "easy", "fcfs")]
-    assert "not what its policy would have won" in warnings(runs[:2], "AB")[0]
-    assert warnings(runs[1:], "BC") == []
+    assert "not what its policy would have won" in about_results(runs[:2], "AB")[0].text
+    assert about_results(runs[1:], "BC") == []
