@@ -28,10 +28,10 @@ OPTIONS = [
         {"source": "layered", "algorithm": "genetic", "population": 100_000},
         "at most",
     ),
-    ("buffer", {"source": "ska-low", "steps": 10**12}, "200000"),
-    ("convex", {"source": "random", "job_count": 10**9}, "5000"),
+    ("buffer", {"source": "ska-low", "steps": 10**12}, "200,000"),
+    ("convex", {"source": "random", "job_count": 10**9}, "5,000"),
     ("convex", {"source": "random", "job_count": 101, "algorithm": "exact"}, "at most 100 jobs"),
-    ("feedback", {"source": "equal-tasks", "tasks": 10**9}, "500000"),
+    ("feedback", {"source": "equal-tasks", "tasks": 10**9}, "500,000"),
     ("feedback", {"source": "equal-tasks", "times": "999999999x1"}, "1,024"),
     ("feedback", {"source": "equal-tasks", "keep_alive": 1e-6}, "keep-alives"),
 ]

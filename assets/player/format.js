@@ -12,6 +12,10 @@ const SPANS = [
   [1, "s"],
 ];
 const LAST_DATE = 1e11;
+const LADDERS = [
+  { base: 1000, names: ["B", "kB", "MB", "GB", "TB", "PB", "EB"] },
+  { base: 1024, names: ["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"] },
+];
 const GROUPED = new Intl.NumberFormat("en-US");
 
 /** @param {number} value */
@@ -60,7 +64,19 @@ export const percent = (share) => `${rounded(share * 100, 1)}%`;
 /** @param {number} value */
 export function bytes(value) {
   const power = Math.min(6, Math.floor(Math.log10(Math.max(Math.abs(value), 1)) / 3));
-  return `${number(value / 1000 ** power)} ${["B", "kB", "MB", "GB", "TB", "PB", "EB"][power]}`;
+  return `${number(value / 1000 ** power)} ${LADDERS[0].names[power]}`;
+}
+
+/** In the given unit, or a handier one. @param {number} value @param {string} unit */
+function amount(value, unit) {
+  const ladder = LADDERS.find(({ names }) => names.includes(unit));
+  if (!ladder || !value || (Math.abs(value) >= 0.01 && Math.abs(value) < 10_000))
+    return `${number(value)} ${unit}`;
+  const sizes = ladder.names.map(
+    (_, at) => value * ladder.base ** (ladder.names.indexOf(unit) - at),
+  );
+  const best = Math.max(0, sizes.filter((size) => Math.abs(size) >= 1).length - 1);
+  return `${number(sizes[best])} ${ladder.names[best]}`;
 }
 
 /** In Slurm's units, which are powers of 1,024. @param {number} megabytes */
@@ -79,5 +95,7 @@ const UNITS = { count, number, duration, clock, percent, bytes };
 export function show(value, unit, dates = null) {
   if (!Number.isFinite(value)) return "–";
   if (unit === "clock") return clock(value, dates);
+  if (unit === "units" || LADDERS.some(({ names }) => names.includes(unit)))
+    return amount(value, unit);
   return UNITS[unit]?.(value) ?? plural(value, unit.replaceAll("_", " "));
 }

@@ -4,6 +4,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from ...engine.buffer.words import amount, options_of
+from ...engine.core.quantities import spell
 from ...engine.core.run import Run
 from ...engine.core.units import duration, percent, show
 from ...engine.workflow.listing import TITLES
@@ -141,14 +142,14 @@ def sizing_figure(run: Run) -> go.Figure:
     figure.add_scatter(
         name="Risk", x=curve["capacity"], y=curve["risk"], mode="lines", line=line, showlegend=False
     )
-    needed, (low, high) = metrics["capacity_needed"], facts["capacity_interval"]
+    safe, low = metrics["safe_capacity"], facts["capacity_interval"][0]
     figure.add_scatter(
-        name=f"Needed for {percent(target)}: {amount(run, needed)}",
-        x=[needed],
+        name=f"Needed for {spell(target, 'percent')}: {amount(run, safe)}",
+        x=[safe],
         y=[target],
         mode="markers",
         marker={"color": GREEN, "size": 13, "symbol": "diamond"},
-        error_x={"array": [high - needed], "arrayminus": [needed - low], "color": GREEN},
+        error_x={"array": [0], "arrayminus": [safe - low], "color": GREEN},
     )
     if risk := metrics["overflow_risk"]:
         figure.add_scatter(

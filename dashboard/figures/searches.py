@@ -6,7 +6,8 @@ import plotly.graph_objects as go
 
 from ...engine.core.units import show
 from ...engine.studies.sweep.axes import spell
-from ...engine.studies.sweep.search import Search, Trial
+from ...engine.studies.sweep.search import Search
+from ...engine.studies.sweep.trials import Trial
 from .points import Linker, Scale, hovering, number_axis, points_figure
 from .theme import BAD, GOOD, MUTED, faded, text
 
@@ -36,7 +37,7 @@ def _figure(search: Search, index: int, link: Linker) -> go.Figure:
     wide = "<" in goal.relation and any(value > WIDE * goal.limit > 0 for value in values)
     top = WIDE / 2 * goal.limit if wide else math.inf
     scale = Scale.fitting(goal.about.unit, [2 * goal.limit] if goal.limit else values)
-    worst = f", worst {plan.repeat_noun}" if search.windows > 1 else ""
+    worst = ", at worst" * (search.windows > 1)
     figure = points_figure(
         f"Points tried for {goal}",
         text(plan.axis_title(search.option)),

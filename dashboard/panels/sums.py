@@ -7,20 +7,21 @@ from typing import Any
 from dash import Dash, Input, Output, dcc, html
 
 from ...engine.buffer.sums import SKA_FIGURES, power_megawatts, transfer_days
+from ...engine.core.errors import InputError
 from ...engine.core.progress import Progress
+from ...engine.core.quantities import Range, read
 from ...engine.core.run import Run
 from ...engine.core.units import duration, number
-from ...engine.tables import parse_number
 from .base import Panel
 
-_LABELS = {
-    "petabytes": "Data (PB)",
-    "gigabits": "Link (Gb/s)",
-    "petaflops": "Computing (PFLOPS)",
-    "efficiency": "GFLOPS per watt",
-    "budget": "Power budget (MW)",
+_FIELDS = {
+    "petabytes": ("Data", "PB"),
+    "gigabits": ("Link", "Gb/s"),
+    "petaflops": ("Computing", "PFLOPS"),
+    "efficiency": ("GFLOPS per watt", "number"),
+    "budget": ("Power budget", "MW"),
 }
-_LOWEST, _HIGHEST = 1e-9, 1e9
+_RANGE = Range(1e-9, 1e9)
 
 
 def _transfer(petabytes: float, gigabits: float) -> tuple[str, str]:
@@ -46,16 +47,20 @@ _SUMS: dict[str, tuple[str, tuple[str, ...], Callable[..., tuple[str, str]]]] = 
 
 def answer(name: str, *typed: Any) -> list[Any]:
     _, inputs, work_out = _SUMS[name]
-    values = [parse_number(text) for text in typed]
-    for key, value in zip(inputs, values, strict=True):
-        if not _LOWEST <= value <= _HIGHEST:
-            problem = f"{_LABELS[key]} needs a number above 0, up to a billion."
-            return [html.Span(problem, className="error")]
+    try:
+        values = [
+            read(text or "", _FIELDS[key][1], _FIELDS[key][0], _RANGE)
+            for key, text in zip(inputs, typed, strict=True)
+        ]
+    except InputError as error:
+        return [html.Span(str(error), className="error")]
     figure, rest = work_out(*values)
     return [html.Strong(figure), rest]
 
 
 def _field(key: str) -> html.Div:
+    name, unit = _FIELDS[key]
+    label = name if unit == "number" else f"{name} ({unit})"
     box = dcc.Input(
         id=f"sum-{key}",
         type="text",
@@ -63,7 +68,7 @@ def _field(key: str) -> html.Div:
         persistence=True,
         persistence_type="memory",
     )
-    return html.Div([html.Label(_LABELS[key], htmlFor=f"sum-{key}"), box], className="field")
+    return html.Div([html.Label(label, htmlFor=f"sum-{key}"), box], className="field")
 
 
 def _content(run: Run, progress: Progress) -> html.Div:

@@ -3,10 +3,11 @@
 import math
 from typing import NamedTuple, cast
 
-from ...engine.batch.options.site import IN_MINUTES, OVERRIDES, WHAT_IFS
+from ...engine.batch.options.site import OVERRIDES, WHAT_IFS
 from ...engine.batch.scenario import BatchScenario
 from ...engine.core import library
 from ...engine.core.errors import InputError
+from ...engine.core.quantities import TIMES
 from ...engine.core.scenario import Scenario
 from ...engine.labs import get_lab
 from ...engine.sharing import as_text, from_query
@@ -135,7 +136,7 @@ def _on_site(base: BatchScenario, name: str, site: Site) -> str:
     """Around the site's own value, in the units that Slurm gives a bare number."""
     if name in OVERRIDES:
         part, setting = OVERRIDES[name]
-        value = getattr(getattr(site, part), setting) / (60 if name in IN_MINUTES else 1)
+        value = getattr(getattr(site, part), setting) / TIMES.get(base.unit_of(name), 1)
         if name.startswith("weight_"):
             return f"0,{_around(value, True)}" if value else "0,1000,10000"
         return _around(value, True) if value else "0,1440,10080"

@@ -1,6 +1,5 @@
 """The text that records a run's branches: `3600:policy=fcfs,fso=4;7200:fso=0`."""
 
-import math
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
@@ -8,6 +7,7 @@ from operator import itemgetter
 from typing import TypeVar
 
 from ..core.errors import InputError
+from ..core.quantities import Range, is_date, read
 from ..core.units import Dates, clock
 from .options.site import WHAT_IFS
 
@@ -20,24 +20,23 @@ CHANGEABLE = (
     *("expansion", "sigma", "parallelism", "fso", "fso_delay", "fso_max_size", "fso_max_share"),
     *WHAT_IFS,
 )
+_BRANCH = re.compile(r"([^=]*):(?!\d)(.*)", re.DOTALL)
 
 
 def parse_branches(text: str | None) -> list[Branch]:
     """In order of time. Branches at one time are merged, the later text winning."""
     branches: dict[float, dict[str, str]] = {}
     for part in filter(str.strip, (text or "").split(";")):
-        when, colon, settings = part.partition(":")
-        try:
-            time = float(when)
-        except ValueError:
-            time = math.nan
-        pairs = [pair.partition("=") for pair in settings.split(",") if pair.strip()]
-        if not (colon and 0 <= time < math.inf and all(equals for _, equals, _ in pairs)):
+        match = _BRANCH.fullmatch(part)
+        listed = re.split(r",(?!\d)", match[2]) if match else []
+        pairs = [pair.partition("=") for pair in listed if pair.strip()]
+        if not (match and all(equals for _, equals, _ in pairs)) or is_date(match[1]):
             raise InputError(
-                f"'{part[:80]}' is not a branch. Give a time in seconds and the settings that "
-                "change, as in 3600:policy=fcfs,fso=4.",
+                f"'{part[:80]}' is not a branch. Give a time into the run, not a date, and the "
+                "settings that change, as in 1h:policy=fcfs,fso=4.",
                 "branch",
             )
+        time = read(match[1], "clock", "A branch's time", Range(0), "branch")
         for key, _, value in pairs:
             name = key.strip().replace("-", "_")
             if name not in CHANGEABLE:
@@ -65,7 +64,9 @@ def spell_branches(branches: list[Branch]) -> str:
 
 def _unparted(value: str) -> str:
     """Commas and semicolons part the branches, so a list takes spaces and 1,024 becomes 1024."""
-    return re.sub(r"\s*[,;]\s*", " ", re.sub(r"(?<=\d),(?=\d{3}(?!\d|:))", "", value))
+    return re.sub(
+        r"\s*(;|,(?!\d+(?![\w.-]*:)))\s*", " ", re.sub(r"(?<=\d),(?=\d{3}(?!\d|:))", "", value)
+    )
 
 
 def branches_in_words(text: str | None, dates: Dates | None = None) -> str:

@@ -1,8 +1,8 @@
 """From the options for maintenance and failures to a run's calendar."""
 
 from ..core.errors import InputError
+from ..core.quantities import read
 from ..core.units import count, duration, plural
-from ..tables import parse_duration
 from ..traces.selection import time_in
 from ..traces.trace import Trace
 from .model.calendar import Calendar, Event, Failures, Outage
@@ -18,7 +18,7 @@ def calendar_of(scenario: BatchScenario, trace: Trace, nodes: int) -> Calendar:
     windows = [_outage(w, scenario, trace, nodes) for w in parse_maintenance(scenario.maintenance)]
     if not scenario.mtbf:
         return Calendar(tuple(sorted(windows)))
-    mtbf, repair = parse_duration(scenario.mtbf), parse_duration(scenario.repair)
+    mtbf, repair = read(scenario.mtbf, "duration"), read(scenario.repair, "duration")
     span = float((trace.jobs["eligible"] + trace.jobs["runtime"]).max())
     span = max([span, *(window.end for window in windows)])
     if (expected := span * nodes / mtbf) > MOST_FAILURES:

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from ..core.units import number
+from ..core.units import show
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,11 @@ class Measure:
         return self.name if self.per_second else f"{self.amount} a step"
 
     def show(self, amount: float) -> str:
-        return f"{number(amount)} {self.amount}"
+        return show(amount, self.amount)
+
+    def unit_of(self, option: str) -> str:
+        """What a bare number counts in the capacity, the drain or the link."""
+        return self.name if self.per_second and option != "capacity" else self.amount
 
 
 MEASURES = {

@@ -22,10 +22,10 @@ METRICS = {
         "lower",
         True,
     ),
-    "capacity_needed": Metric(
+    "safe_capacity": Metric(
         "Capacity needed",
         "number",
-        "The least capacity that keeps to the acceptable risk, in the unit of the capacity.",
+        "A capacity that keeps to the acceptable risk, allowing for sampling error.",
         "lower",
         True,
     ),
@@ -33,6 +33,12 @@ METRICS = {
         "Hurst exponent", "number", "Whittle's estimate of the inflow's memory.", headline=True
     ),
     "hurst_rs": Metric("Hurst exponent by R/S", "number", "The slope of the R/S plot."),
+    "capacity_needed": Metric(
+        "Least capacity, estimated",
+        "number",
+        "The best estimate of what keeps to the acceptable risk. Half the time it is too low.",
+        "lower",
+    ),
     "capacity": Metric("Capacity", "number", "The capacity that was simulated."),
     "lost": Metric("Amount lost", "number", "In the unit of the capacity.", "lower"),
     "full_time": Metric("Time full", "duration", "How long data met a full buffer.", "lower"),
@@ -64,7 +70,7 @@ METRICS = {
     ),
 }
 
-AMOUNTS = ("capacity_needed", "capacity", "lost")
+AMOUNTS = ("safe_capacity", "capacity_needed", "capacity", "lost")
 
 CURVES = {
     "fill": Metric("Fill", "percent", "The share of the capacity in use.", headline=True),

@@ -10,7 +10,7 @@ from ..core.errors import InputError
 from ..core.units import number
 from .inflow import Inflow
 from .samples import TELESCOPES
-from .scenario import BufferScenario, generated
+from .scenario import AMOUNTS, BufferScenario, generated
 
 HORIZON = 48
 _IMPLAUSIBLE = 1e6  # times a telescope's own figure: the user typed bytes
@@ -58,8 +58,15 @@ def build_plant(scenario: BufferScenario, inflow: Inflow, paces: Sequence[float]
     if generated(scenario):
         _refuse_bytes(scenario)
     distributed = scenario.layout == "distributed"
-    drain = scenario.drain * inflow.scale if scenario.drain else scenario.drain_ratio * inflow.mean
-    link = scenario.link * inflow.scale if scenario.link and not distributed else math.inf
+    capacity, drain, link = (scenario.amount(name, inflow.measure) for name in AMOUNTS)
+    drain = drain * inflow.scale if drain else scenario.drain_ratio * inflow.mean
+    link = link * inflow.scale if link and not distributed else math.inf
+    if capacity and capacity < inflow.mean / _IMPLAUSIBLE**2:
+        raise InputError(
+            f"A capacity of {capacity:g} {inflow.measure.amount} holds nothing: one step brings "
+            f"{number(inflow.mean)} {inflow.measure.amount}. Give a larger one.",
+            "capacity",
+        )
     for name, flow in (("drain", drain), ("link", link)):
         if flow < inflow.mean / _IMPLAUSIBLE:
             raise InputError(
@@ -69,7 +76,7 @@ def build_plant(scenario: BufferScenario, inflow: Inflow, paces: Sequence[float]
                 name,
             )
     return Plant(
-        capacity=scenario.capacity or _default_capacity(scenario, inflow),
+        capacity=capacity or _default_capacity(scenario, inflow),
         drain=drain,
         islands=scenario.islands if distributed or paces else 1,
         distributed=distributed,

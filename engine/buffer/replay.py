@@ -33,7 +33,7 @@ def events(
         reasons.append(Reason(kind, template))
 
     amount, tank = (
-        "{a:number} " + unit,
+        f"{{a:{unit}}}",
         "its island's buffer" if plant.distributed else "the buffer",
     )
     text = "The buffer has room again, after {b:duration}"

@@ -1,23 +1,27 @@
 """The options of the buffer lab."""
 
+from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar
 
-from pydantic import Field, field_validator
+from pydantic import Field, ValidationInfo, field_validator
 
-from ..core.errors import InputError
+from ..core.amounts import SIZES
+from ..core.lists import read_figures
+from ..core.quantities import Range, figure_and_word, read, spell
 from ..core.registry import Registry
-from ..core.scenario import Option, Scenario
-from ..tables import parse_number
+from ..core.scenario import Option, Scenario, Unit, Value
 from ..tables.options import decimal_option
 from ..workflow.generators import GENERATORS
 from ..workflow.listing import LIST_SCHEDULERS
 from .hurst import SHORTEST
-from .measures import unit_choices
+from .measures import Measure, unit_choices
 from .samples import TELESCOPES
 
 MOST_STEPS = 200_000
 MOST_PROCESSORS = 64
 LARGEST = 1e30
+AMOUNTS = ("capacity", "drain", "link")
+_AMOUNT = Range(0, LARGEST, above=True)
 
 
 def generated(scenario: Any) -> bool:
@@ -37,7 +41,7 @@ def _workflow(label: str, text: str, **more: Any) -> Option:
 
 
 def _speeds(text: str) -> list[float]:
-    return [parse_number(part) for part in text.split(",")]
+    return read_figures(text, "number", "A speed", Range(1e-6, 1e6), MOST_PROCESSORS, "speeds")
 
 
 class BufferScenario(Scenario):
@@ -55,6 +59,7 @@ class BufferScenario(Scenario):
     deviation: Annotated[
         float,
         Field(ge=0.001, le=1),
+        Unit("percent"),
         _noise("Deviation", "The inflow's standard deviation, over its mean.", advanced=True),
     ] = 0.2
     steps: Annotated[
@@ -110,8 +115,9 @@ class BufferScenario(Scenario):
     step: Annotated[
         float | None,
         Field(ge=1e-6, le=1e9),
+        Unit("duration"),
         Option(
-            "Step (s)",
+            "Step",
             "Seconds from one value to the next. Empty: from the time column, or one hour.",
             "Workload",
             placeholder="automatic",
@@ -136,11 +142,11 @@ class BufferScenario(Scenario):
     ] = 3
 
     capacity: Annotated[
-        float | None,
-        Field(gt=0, le=LARGEST),
+        float | str | None,
+        Unit("PB"),
         Option(
             "Capacity",
-            "In PB for a telescope, and in the unit of a measured series.",
+            "As in 100 PB. A bare number is PB for a telescope, and else in the series' unit.",
             "Buffer",
             placeholder="automatic",
         ),
@@ -182,8 +188,8 @@ class BufferScenario(Scenario):
         ),
     ] = 1.02
     drain: Annotated[
-        float | None,
-        Field(gt=0, le=LARGEST),
+        float | str | None,
+        Unit("TB/s"),
         Option(
             "Drain",
             "The drain itself: in TB/s for a telescope, and like the values of a measured series.",
@@ -204,8 +210,8 @@ class BufferScenario(Scenario):
         ),
     ] = 4
     link: Annotated[
-        float | None,
-        Field(gt=0, le=LARGEST),
+        float | str | None,
+        Unit("TB/s"),
         Option(
             "Link to the islands",
             "The one link out of a central buffer, in the unit of the drain.",
@@ -231,6 +237,7 @@ class BufferScenario(Scenario):
     threshold: Annotated[
         float,
         Field(ge=0, lt=1),
+        Unit("percent"),
         Option(
             "Risk threshold",
             "A forecast risk above this is a warning, and the forecast-aware policy defers.",
@@ -251,9 +258,10 @@ class BufferScenario(Scenario):
     risk: Annotated[
         float,
         Field(ge=0.001, le=0.5),
+        Unit("percent"),
         Option(
             "Acceptable risk",
-            "Find the capacity that overflows with at most this chance: 0.01 is 1%.",
+            "Find the capacity that overflows with at most this chance, as in 1%.",
             "Forecast",
         ),
     ] = 0.01
@@ -321,14 +329,37 @@ class BufferScenario(Scenario):
     @field_validator("speeds")
     @classmethod
     def _check_speeds(cls, text: str) -> str:
-        speeds = _speeds(text)
-        if len(speeds) > MOST_PROCESSORS or not all(1e-6 <= speed <= 1e6 for speed in speeds):
-            raise InputError(
-                f"'{text[:80]}' is not a list of speeds. Give up to {MOST_PROCESSORS} numbers "
-                "between 0.000001 and 1000000, as in 1,1.5,2,3.",
-                "speeds",
-            )
+        _speeds(text)
         return text
+
+    @field_validator(*AMOUNTS)
+    @classmethod
+    def _check_amount(cls, value: float | str | None, info: ValidationInfo) -> float | str | None:
+        name = str(info.field_name)
+        if isinstance(value, float):
+            read(repr(value), "number", cls.options()[name].label, _AMOUNT, name)
+        return value
+
+    @classmethod
+    def typed(cls, name: str, text: str, others: Mapping[str, Any]) -> Value:
+        """A series' unit is known only once it is read, so until then an amount keeps its own."""
+        if name not in AMOUNTS or not text.strip():
+            return super().typed(name, text, others)
+        label, word = cls.options()[name].label, figure_and_word(text)[1]
+        if others.get("source") in TELESCOPES:
+            return read(text, cls.unit_of(name), label, _AMOUNT, name)
+        if not word:
+            return read(text, "number", label, _AMOUNT, name)
+        word = word.removesuffix(" a step")
+        unit = word if word in SIZES else "GB/s" if word.lower().endswith(("/s", "ps")) else "GB"
+        return spell(read(text, unit, label, _AMOUNT, name), unit)
+
+    def amount(self, name: str, measure: Measure) -> float | None:
+        """The capacity, the drain or the link, in the series' unit for it."""
+        value: float | str | None = getattr(self, name)
+        if not isinstance(value, str):
+            return value
+        return read(value, measure.unit_of(name), self.options()[name].label, _AMOUNT, name)
 
     @property
     def processor_speeds(self) -> list[float]:

@@ -14,7 +14,7 @@ import scipy  # its subpackages load when first used
 
 from ..core.arrays import Floats
 from ..core.progress import Progress
-from .forecast import WINDOW, Z95
+from .forecast import WINDOW
 from .inflow import Inflow, noisy
 from .noise import fractional_noise
 from .paths import Paths
@@ -43,8 +43,11 @@ class Sizing:
 
     def interval(self, risk: float) -> tuple[float, float]:
         """A 95% interval for `capacity`, for the error that comes from sampling alone."""
-        margin = Z95 * math.sqrt(risk * (1 - risk) / len(self.peaks))
-        return self.capacity(risk + margin), self.capacity(risk - margin)
+        # How many samples pass the true capacity is binomial, whatever the peaks' distribution.
+        count = len(self.peaks)
+        chances = scipy.special.bdtr(np.arange(count), count, risk)
+        few, many = np.searchsorted(chances, [0.025, 0.975]).tolist()
+        return self.capacity(many / count), self.capacity((few - 1) / count)
 
     def curve(self) -> pd.DataFrame:
         """Risk against capacity, with points crowded toward both ends."""

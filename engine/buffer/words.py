@@ -4,8 +4,9 @@ import math
 from statistics import fmean
 from typing import cast
 
+from ..core.quantities import spell
 from ..core.run import Run
-from ..core.units import count, duration, number, percent, plural
+from ..core.units import count, duration, percent, plural, show
 from ..workflow.listing import TITLES
 from .hurst import SHORTEST
 from .outlook import PATHS
@@ -15,7 +16,7 @@ _NEARLY_A_WALK = 0.97
 
 
 def amount(run: Run, value: float) -> str:
-    return f"{number(value)} {run.facts['unit']}"
+    return show(value, run.facts["unit"])
 
 
 def share(value: float) -> str:
@@ -24,7 +25,8 @@ def share(value: float) -> str:
 
 
 def flow(run: Run, per_step: float) -> str:
-    return f"{number(per_step / run.facts['scale'])} {run.facts['flow_unit']}"
+    unit, each, step = str(run.facts["flow_unit"]).partition(" ")
+    return show(per_step / run.facts["scale"], unit) + each + step
 
 
 def options_of(run: Run) -> BufferScenario:
@@ -49,17 +51,19 @@ def outcome(run: Run) -> str:
 
 
 def sizing(run: Run) -> str:
-    metrics, facts, target = run.metrics, run.facts, percent(options_of(run).risk)
-    low, high = facts["capacity_interval"]
+    metrics, facts, target = run.metrics, run.facts, spell(options_of(run).risk, "percent")
     span = ("" if generated(options_of(run)) else "the next ") + duration(facts["period"])
     risk = percent(metrics["overflow_risk"])
     if not metrics["overflow_risk"]:
         risk = f"less than 1 in {count(facts['samples'])}"
+    present = f"With {amount(run, facts['capacity'])} the risk is {risk}."
+    if not metrics["safe_capacity"]:
+        return f"Any buffer keeps the risk of overflow in {span} under {target}. {present}"
     return (
-        f"To keep the risk of overflow in {span} under "
-        f"{target}, the buffer needs {amount(run, metrics['capacity_needed'])}"
-        f" ({number(low)} to {number(high)}, allowing for sampling error). With "
-        f"{amount(run, facts['capacity'])} the risk is {risk}."
+        f"To keep the risk of overflow in {span} under {target}, the buffer needs "
+        f"{amount(run, metrics['safe_capacity'])}. That allows for sampling error: the best "
+        f"estimate from {count(facts['samples'])} sampled inflows is "
+        f"{amount(run, metrics['capacity_needed'])}. {present}"
     )
 
 

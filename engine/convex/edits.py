@@ -4,6 +4,7 @@
 the scenario, so a link carries them and the file stays as it was.
 """
 
+import re
 from dataclasses import replace
 from urllib.parse import unquote
 
@@ -63,7 +64,7 @@ def _edit_node(instance: Instance, target: str, action: str) -> Instance:
 def _edit_job(instance: Instance, id: str, change: str) -> Instance:
     jobs = {job.id: job for job in instance.jobs}
     given = {}
-    for pair in change.split(",") if change != "drop" else ():
+    for pair in re.split(r",(?!\d)", change) if change != "drop" else ():
         field, _, value = (part.strip() for part in pair.partition("="))
         if field not in FIELDS:
             raise unknown("field of a job", field, FIELDS)

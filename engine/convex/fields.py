@@ -3,15 +3,15 @@
 import re
 
 from ..core.errors import InputError
-from ..tables import parse_duration, parse_number
+from ..core.quantities import Range, read, read_if_able
 from .instance import LONGEST, SHORTEST
 
 IO_RULE = "a count such as 1, or the positions to pin, such as [2, 7] or @2@7"
 
 
 def whole(value: object) -> int | None:
-    number = parse_number(value)
-    return int(number) if abs(number) < 1e15 and number.is_integer() else None
+    number = read_if_able(str(value), "count")
+    return None if number is None else int(number)
 
 
 def _refusal(job: str, field: str, value: object, rule: str) -> InputError:
@@ -20,18 +20,17 @@ def _refusal(job: str, field: str, value: object, rule: str) -> InputError:
 
 
 def read_time(value: object, job: str) -> float:
-    time = parse_duration(value) if isinstance(value, str) else parse_number(value)
-    if not SHORTEST <= time <= LONGEST:
-        rule = f"a time such as 90 or 15min, from {SHORTEST:g} to {LONGEST:g} seconds"
-        raise _refusal(job, "time", value, rule)
-    return time
+    return _read(value, job, "time", "duration", Range(SHORTEST, LONGEST))
 
 
 def read_compute(value: object, job: str) -> int:
-    count = whole(value)
-    if count is None or count < 0:
-        raise _refusal(job, "compute", value, "a whole number of compute nodes")
-    return count
+    return int(_read(value, job, "compute", "node", Range(0, 1e15)))
+
+
+def _read(value: object, job: str, field: str, unit: str, within: Range) -> float:
+    if value in (None, ""):
+        raise _refusal(job, field, value, f"its {field}")
+    return read(str(value), unit, f"Job '{job[:80]}': {field}", within)
 
 
 def read_io(value: object, job: str) -> tuple[int, ...] | int:

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from ..core.scenario import Option, Scenario
+from ..core.scenario import Option, Scenario, Unit
 from .instance import MOST_JOBS, MOST_NODES
 from .samples import RANDOM
 from .solution import ALGORITHMS, DEFAULT_SECONDS
@@ -47,6 +47,7 @@ class ConvexScenario(Scenario):
     counted: Annotated[
         float,
         Field(ge=0, le=1),
+        Unit("percent"),
         _drawn(
             "Counted share",
             "The share of random jobs that take any I/O node. The others are pinned to one.",
@@ -85,6 +86,7 @@ class ConvexScenario(Scenario):
     time_limit: Annotated[
         float,
         Field(gt=0, le=600),
+        Unit("duration"),
         Option(
             "Time limit",
             "Seconds that the exact solver may take, before it settles for its best so far.",

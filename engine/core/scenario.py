@@ -5,6 +5,7 @@ TOML file, the link and the cache key are all derived from those fields. Values 
 list is written as comma-separated text, so that it has one spelling everywhere.
 """
 
+import math
 import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -14,9 +15,17 @@ from typing import Annotated, Any, ClassVar, Self, get_args
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from .errors import InputError, unknown
+from .quantities import Range, read, read_if_able, refusal, spell
 
 Value = str | int | float | bool | None
 Choices = Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class Unit:
+    """What a field is read in: see `quantities`. Without one, a number is a count or plain."""
+
+    name: str
 
 
 @dataclass(frozen=True)
@@ -70,6 +79,7 @@ class Scenario(BaseModel):
     seed: Annotated[
         int,
         Field(ge=0, lt=2**32),
+        Unit("id"),
         Option("Seed", "Fixes every random choice in the run.", "Workload", advanced=True),
     ] = 0
 
@@ -90,9 +100,45 @@ class Scenario(BaseModel):
         return kind
 
     @classmethod
+    @cache
+    def unit_of(cls, name: str) -> str:
+        """Empty for an option that is no quantity."""
+        stated = (item.name for item in cls.model_fields[name].metadata if isinstance(item, Unit))
+        return next(stated, {int: "count", float: "number"}.get(cls.value_type(name), ""))
+
+    @classmethod
+    def range_of(cls, name: str) -> Range:
+        ends = {
+            key: getattr(item, key)
+            for item in cls.model_fields[name].metadata
+            for key in ("ge", "gt", "le", "lt")
+            if hasattr(item, key)
+        }
+        least, most = ends.get("ge", ends.get("gt")), ends.get("le", ends.get("lt", math.inf))
+        return Range(-math.inf if least is None else least, most, "gt" in ends, "lt" in ends)
+
+    @classmethod
+    def typed(cls, name: str, text: str, others: Mapping[str, Any]) -> Value:
+        """The value that some text gives an option. The `others` are not yet validated."""
+        option, kind = cls.options()[name], cls.value_type(name)
+        if kind not in (int, float):
+            return option.spelled(text)
+        if not text.strip():
+            return None
+        value = read(text, cls.unit_of(name), option.label, cls.range_of(name), name)
+        return int(value) if kind is int else value
+
+    @classmethod
+    def readable(cls, name: str, value: Value) -> str:
+        """An option's value as a person would type it."""
+        if isinstance(value, int | float) and cls.unit_of(name):
+            return spell(value, cls.unit_of(name))
+        return "" if value is None else str(value)
+
+    @classmethod
     def parse(cls, values: Mapping[str, Any]) -> Self:
         """Validate values from a form, flags, a link or a file. Empty ones take their default."""
-        given, options = {}, cls.options()
+        given = {}
         for key, value in values.items():
             name = key.replace("-", "_")
             if name not in cls.model_fields:
@@ -102,7 +148,7 @@ class Scenario(BaseModel):
             if isinstance(value, os.PathLike):
                 value = os.fspath(value)
             if isinstance(value, str):
-                value = options[name].spelled(value)
+                value = cls.typed(name, value, values)
             if value is not None and value != "":
                 given[name] = value
         try:
@@ -122,6 +168,8 @@ class Scenario(BaseModel):
         label = cls.options()[name].label
         if first["type"] == "missing":
             return InputError(f"{label} is missing. Choose one.", name)
+        if cls.value_type(name) in (int, float):
+            return refusal(str(first["input"]), cls.unit_of(name), label, cls.range_of(name), name)
         rule = (
             first["msg"].removeprefix("Input ").removeprefix("Value error, ").split(", unable")[0]
         )
@@ -138,6 +186,17 @@ class Scenario(BaseModel):
     def replace(self, **changes: Any) -> Self:
         renamed = {key.replace("-", "_"): value for key, value in changes.items()}
         return self.parse(self.model_dump() | renamed)
+
+    def varied(self, **changes: Any) -> Self:
+        """Like `replace`, but a change such as +25% starts from this scenario's value."""
+        return self.replace(**changes)
+
+    def magnitude(self, name: str) -> tuple[str, float] | None:
+        """An option's unit and amount, by which its values can be put in order."""
+        value, unit = getattr(self, name), self.unit_of(name)
+        if unit and isinstance(value, str):
+            value = read_if_able(value, unit)
+        return (unit, value) if unit and value is not None else None
 
     def settings(self) -> dict[str, Value]:
         """The source and every option that is not at its default."""

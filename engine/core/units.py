@@ -8,6 +8,8 @@ from itertools import pairwise
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
+from .amounts import SIZES, converted, handiest
+
 _SPANS = ((86400, "d"), (3600, "h"), (60, "min"), (1, "s"))
 _LAST_DATE = 1e11  # in the year 5138; an endless time limit may reach further
 _PLACEHOLDER = re.compile(r"\{(job|a|b|c)(?::([\w-]+))?\}")
@@ -23,12 +25,14 @@ def count(value: float) -> str:
     return f"{_rounded(value):,.0f}"
 
 
+def _decimals(value: float) -> int:
+    return min(9, 2 - math.floor(math.log10(abs(value)))) if 0 < abs(value) < 100 else 0
+
+
 def number(value: float) -> str:
     """Three significant digits, or all of the whole part."""
-    size = abs(value)
-    if size >= 100 or size == 0:
+    if not (decimals := _decimals(value)):
         return count(value)
-    decimals = min(9, 2 - math.floor(math.log10(size)))
     return f"{_rounded(value, decimals):.{decimals}f}".rstrip("0").rstrip(".")
 
 
@@ -74,6 +78,20 @@ def size_in_bytes(value: float) -> str:
     return f"{number(value / 1000**power)} {('B', 'kB', 'MB', 'GB', 'TB', 'PB', 'EB')[power]}"
 
 
+def amount(value: float, unit: str) -> str:
+    """In one of the units of `amounts`, or a handier one: `547 TB` for so many bytes."""
+    value, unit = handiest(value, unit)
+    return f"{number(value)} {unit}"
+
+
+def rounded_up(least: float, unit: str) -> float:
+    """A minimum, raised to the next figure that `amount` prints exactly."""
+    value, shown = handiest(least, unit)
+    scale = 10 ** _decimals(value)
+    raised = converted(math.ceil(round(value * scale, 9)) / scale, shown, unit)
+    return raised if handiest(raised, unit)[1] == shown else rounded_up(raised, unit)
+
+
 def plural(value: float, noun: str) -> str:
     return f"{count(value)} {noun}{'' if value == 1 else 's'}"
 
@@ -96,11 +114,13 @@ UNITS: dict[str, Callable[[float], str]] = {
 
 
 def show(value: float | None, unit: str, dates: Dates | None = None) -> str:
-    """A value in one of UNITS. Any other unit is a noun to count, as in `3 nodes`."""
+    """A value in one of UNITS, or an amount. Any other unit is a noun to count, as in `3 nodes`."""
     if value is None or not math.isfinite(value):
         return "–"
     if unit == "clock":
         return clock(value, dates)
+    if unit in SIZES:
+        return amount(value, unit)
     return UNITS[unit](value) if unit in UNITS else plural(value, unit.replace("_", " "))
 
 

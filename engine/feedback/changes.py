@@ -5,18 +5,22 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from ..core.errors import InputError, unknown
+from ..core.quantities import Range, read
 from ..core.units import duration, number
-from ..tables import parse_number
 
 MOST_CHANGES = 500
 SHORTEST, LONGEST = 1e-6, 1e9  # seconds
 ACTIONS = ("slow", "pause", "fail", "revive", "join")
 
-_FORM = re.compile(r"([^:]+):([a-z]+):([A-Z][A-Z0-9_]{0,11})(?:=(.+))?", re.IGNORECASE | re.ASCII)
+_FORM = re.compile(r"(.+):([a-z]+):([A-Z][A-Z0-9_]{0,11})(?:=(.+))?", re.IGNORECASE | re.ASCII)
 _VALUES = {
-    "slow": (0.001, 1e6, "how many times slower it gets, from 0.001 to 1e6, as in 40:slow:P1=4"),
-    "join": (SHORTEST, LONGEST, "its seconds a task, from 1e-6 to 1e9, as in 90:join:N1=3"),
+    "slow": ("number", Range(0.001, 1e6), "how many times slower it gets, as in 40:slow:P1=4"),
+    "join": ("duration", Range(SHORTEST, LONGEST), "its time for a task, as in 90:join:N1=3"),
 }
+# A comma ends an event only if it stands between two of them, and not in a number.
+_EVENT = re.compile(
+    r"[^;,]+?(?:,\d[^;,]*?)*?:[a-z]+:[^;,]*(?:,\d[^;,:]*(?=[;,]|$))*|[^;,]+", re.IGNORECASE
+)
 
 
 class Change(NamedTuple):
@@ -40,20 +44,20 @@ class Change(NamedTuple):
 
 def parse_changes(text: str | None) -> list[Change]:
     """In order of time. Those at one time keep the order in which they are written."""
-    parts = [part for part in re.split(r"[;,]", re.sub(r"\s", "", text or "")) if part]
+    parts = _EVENT.findall(re.sub(r"\s*([:=,;])\s*", r"\1", text or "").strip())
     if len(parts) > MOST_CHANGES:
         raise InputError(f"A run takes at most {MOST_CHANGES} events. Remove some.", "events")
     return sorted(map(_parse, parts), key=lambda change: change.time)
 
 
 def _parse(part: str) -> Change:
-    match = _FORM.fullmatch(part)
-    if not match or not 0 <= (time := parse_number(match[1])) <= LONGEST:
+    if not (match := _FORM.fullmatch(part)):
         raise InputError(
-            f"'{part[:80]}' is not an event. Give a time from 0 to 1e9 seconds, what happens and "
+            f"'{part[:80]}' is not an event. Give a time, what happens and "
             "to which processor, as in 60:fail:P2;120:revive:P2.",
             "events",
         )
+    time = read(match[1], "clock", "An event's time", Range(0, LONGEST), "events")
     action, name = match[2].lower(), match[3].upper()
     if action not in ACTIONS:
         raise unknown("event", action, ACTIONS, "events")
@@ -61,9 +65,10 @@ def _parse(part: str) -> Change:
         if match[4]:
             raise InputError(f"'{part[:80]}' takes no value. End it at {name}.", "events")
         return Change(time, action, name)
-    low, high, wanted = _VALUES[action]
-    if not low <= (value := parse_number(match[4])) <= high:
+    unit, within, wanted = _VALUES[action]
+    if not match[4]:
         raise InputError(f"'{part[:80]}' should say {wanted}.", "events")
+    value = read(match[4], unit, f"In '{part[:80]}', the value", within, "events")
     return Change(time, action, name, value)
 
 

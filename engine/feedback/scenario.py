@@ -5,8 +5,9 @@ from typing import Annotated, Any, ClassVar, Self
 from pydantic import Field, field_validator, model_validator
 
 from ..core.errors import InputError, unknown
-from ..core.scenario import Option, Scenario
-from ..tables import parse_figures
+from ..core.lists import read_figures
+from ..core.quantities import Range
+from ..core.scenario import Option, Scenario, Unit
 from ..tables.options import decimal_option
 from .changes import LONGEST, SHORTEST, parse_changes, spell_changes
 from .samples import GENERATED
@@ -20,13 +21,9 @@ MODES = {
     "lookahead": "Batches, with the next request sent before the batch ends.",
 }
 _LISTS = {
-    "times": (
-        (SHORTEST, LONGEST),
-        "is not a time. Give seconds from 1e-6 to 1e9, such as 2,5,10, or 8x2 for eight "
-        "processors that take 2 s.",
-    ),
-    "shares": ((0.1, 100), "is not a CPU share. Give percentages from 0.1 to 100, such as 100,50."),
-    "latencies": ((0, LONGEST), "is not a latency. Give seconds from 0 to 1e9, such as 1,1,5."),
+    "times": ("duration", "A task's time", Range(SHORTEST, LONGEST)),
+    "shares": ("points", "A CPU share", Range(0.1, 100)),
+    "latencies": ("duration", "A latency", Range(0, LONGEST)),
 }
 
 
@@ -50,6 +47,7 @@ class FeedbackScenario(Scenario):
     spread: Annotated[
         float | None,
         Field(ge=0, le=10),
+        Unit("percent"),
         Option(
             "Spread of sizes",
             "The standard deviation of generated sizes, over their mean.",
@@ -77,7 +75,8 @@ class FeedbackScenario(Scenario):
     scheduler_time: Annotated[
         float,
         Field(ge=0, le=LONGEST),
-        Option("Scheduler time (s)", "How long it takes to answer one request.", "Scheduler"),
+        Unit("duration"),
+        Option("Scheduler time", "How long it takes to answer one request.", "Scheduler"),
     ] = 0.0
     sort: Annotated[
         bool,
@@ -142,8 +141,9 @@ class FeedbackScenario(Scenario):
     latency: Annotated[
         float,
         Field(ge=0, le=LONGEST),
+        Unit("duration"),
         Option(
-            "Latency (s)",
+            "Latency",
             "How long a message takes, one way.",
             "Links",
             applies=lambda s: not s.latencies,
@@ -163,6 +163,7 @@ class FeedbackScenario(Scenario):
     jitter: Annotated[
         float,
         Field(ge=0, le=10),
+        Unit("percent"),
         Option(
             "Jitter",
             "The standard deviation of a message's latency, over its mean.",
@@ -174,13 +175,15 @@ class FeedbackScenario(Scenario):
     keep_alive: Annotated[
         float,
         Field(ge=SHORTEST, le=LONGEST),
-        Option("Keep-alive (s)", "How often each processor says that it is there.", "Failures"),
+        Unit("duration"),
+        Option("Keep-alive", "How often each processor says that it is there.", "Failures"),
     ] = 10.0
     timeout: Annotated[
         float | None,
         Field(ge=SHORTEST, le=10 * LONGEST),
+        Unit("duration"),
         Option(
-            "Timeout (s)",
+            "Timeout",
             "After this much silence, the scheduler takes a processor's tasks back.",
             "Failures",
             placeholder="3 keep-alives",
@@ -235,10 +238,9 @@ class FeedbackScenario(Scenario):
 
     def listed(self, option: str) -> list[float]:
         """The figures in `times`, `shares` or `latencies`."""
-        text, (bounds, complaint) = getattr(self, option), _LISTS[option]
-        if text is None:
+        if (text := getattr(self, option)) is None:
             return []
-        return parse_figures(text, option, bounds, MOST_PROCESSORS, complaint)
+        return read_figures(text, *_LISTS[option], MOST_PROCESSORS, option)
 
     @property
     def names(self) -> list[str]:

@@ -7,8 +7,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from ..core.errors import InputError, unknown
-from ..tables import parse_duration, parse_number
-from ..traces.readers.details import memory_in
+from ..core.quantities import Range, read
 from .hosts import expand, fold
 from .model import MOST_NODES, RESOURCE, Nodes, Site
 
@@ -34,7 +33,8 @@ _SLURM_NAMES = {
 }
 _TABLES = {"qos": "qos", "partition": "partitions"}
 _LISTING_NODES = ("partitions", "reservations", "outages")
-_LIMIT = re.compile(r"(\w+)/(\S+?)\.(\w+)(?:/([\w/:.-]+))?=(\S+)")
+_LIMIT = re.compile(r"(\w+)/(\S+?)\.(\w+)(?:/([\w/:.-]+))?=(\S.*)")
+_ITEM = re.compile(r"\S+(?:(?<=\d)\s+[a-zA-Z]+(?!\S)|(?<=[a-z])\s+\d+[a-z]*(?!\S))*")
 
 
 class Limit(NamedTuple):
@@ -49,23 +49,15 @@ def parse_nodes(text: str | None) -> dict[str, int]:
     """`cpu:2 gpu:-1`, by partition."""
     added: dict[str, int] = {}
     for item in _items(re.sub(r"\s*:\s*", ":", text or "")):
-        partition, colon, number = item.replace("−", "-").rpartition(":")
-        partition = item[: len(partition)]
-        if not (found := re.fullmatch(r"[-+]?([0-9]+|[0-9]{1,3}(,[0-9]{3})+)", number)):
-            cause = "has no whole number after its colon" if colon else "gives no number of nodes"
-        elif not partition:
-            cause = "names no partition"
-        elif len(number) > 20 or abs(count := int(found[0].replace(",", ""))) > MOST_NODES:
+        partition, _, number = item.rpartition(":")
+        if not (partition and number):
+            cause = "names no partition" if number.isdecimal() else "gives no number of nodes"
             raise InputError(
-                f"'{item[:80]}' is too many: a site has at most {MOST_NODES:,} nodes. Give fewer."
+                f"'{item[:80]}' {cause}. Give a partition and how many nodes it gains, as in "
+                "cpu:2, or loses, as in cpu:-2."
             )
-        else:
-            added[partition] = added.get(partition, 0) + count
-            continue
-        raise InputError(
-            f"'{item[:80]}' {cause}. Give a partition and how many nodes it gains, as in cpu:2, or "
-            "loses, as in cpu:-2."
-        )
+        name, within = f"The change to {partition[:40]}", Range(-MOST_NODES, MOST_NODES)
+        added[partition] = added.get(partition, 0) + int(read(number, "node", name, within))
     return added
 
 
@@ -120,21 +112,22 @@ def renamed(option: str, text: str, names: Mapping[str, Mapping[str, str]]) -> s
 
 
 def _items(text: str | None) -> list[str]:
-    # A comma inside a number, as the pages print it, parts nothing.
-    return [item for item in re.split(r"[\s;]+|,(?!\d{3}\b)", text or "") if item]
+    # A comma inside a number parts nothing, nor does the space in `3 h 20 min` or `2 nodes`.
+    pieces = re.split(r";|,(?!\d+(?![\w.-]*:))", text or "")
+    return [item for piece in pieces for item in _ITEM.findall(piece)]
 
 
 def _value(text: str, name: str, resource: str) -> float | None:
     liftable = name.startswith(("grp_", "max_"))
     if liftable and text.lower() in ("none", "unlimited", "-1"):
         return None
-    if timed := name in ("max_wall", "max_time"):
-        value = parse_duration(text, 60)  # as in Slurm, a bare number is minutes
-    else:
-        value = memory_in(text)[0] if resource == "mem" else parse_number(text)
-    if not 0 <= value < (1e10 if timed or resource else 2**32) or not (timed or value % 1 == 0):
-        raise InputError(f"{name} cannot be '{text[:40]}'.")
-    return value if timed else math.floor(value)
+    if name in ("max_wall", "max_time"):
+        return read(text, "minutes", name, Range(0, 1e10))  # as in Slurm
+    if resource != "mem":
+        return int(read(text, "count", name, Range(0, 1e10 if resource else 2**32, below=True)))
+    # Slurm's units are powers of 1,024, however they are written.
+    binary = re.sub(r"(?i)([kmgtp])i?b?$", r"\1iB", text)
+    return math.floor(read(binary, "MiB", name, Range(0, 1e10)))
 
 
 def limits_of(site: Site) -> Iterator[Limit]:

@@ -13,12 +13,11 @@ Whatever cannot be read raises InputError, naming the line and the value. Once t
 read, `table.intake()` is the user's account of what was skipped (such as a row of totals) or noted.
 """
 
+from ..core.durations import parse_duration
+from ..core.numbers import parse_number
 from .content import Content, read_content
 from .documents import member, parse_json, parse_xml, parse_yaml, unless_workflow
-from .durations import parse_duration
-from .lists import parse_figures
 from .names import key
-from .numbers import parse_number
 from .reading import read_table
 from .table import Table
 
@@ -28,7 +27,6 @@ __all__ = [
     "key",
     "member",
     "parse_duration",
-    "parse_figures",
     "parse_json",
     "parse_number",
     "parse_xml",

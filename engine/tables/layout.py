@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
+from ..core.durations import SECONDS
 from ..core.errors import InputError
 from .content import Content
-from .durations import SECONDS
 from .names import clean, is_blank
 from .rows import FIXED, RULE, SPACES, Row, text_rows
 from .table import keys_of

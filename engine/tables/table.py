@@ -11,13 +11,14 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from ..core.arrays import Floats
+from ..core.durations import SECONDS, TWO_PARTS, parse_duration
 from ..core.errors import InputError
 from ..core.intake import Intake
+from ..core.numbers import decimal_marks, is_number, parse_number
 from . import dates
-from .durations import SECONDS, TWO_PARTS, parse_duration, unit_in
+from .durations import unit_in
 from .grid import Cells
 from .names import as_escaped, bracketed, is_blank, key
-from .numbers import decimal_marks, is_number, parse_number
 
 _ELAPSED = re.compile(r"\d (s$|days?\b)")  # a time since some start, as a timedelta is written
 _SERIAL_1970 = 25569  # a spreadsheet counts days from 1900

@@ -5,12 +5,13 @@ from collections.abc import Iterable
 import pandas as pd
 
 from ..core.errors import InputError, unknown
+from ..core.quantities import is_date
 from ..core.sources import display_name
 from .edits import EDITABLE, Edits, apply_edits, edited_value, parse_edits, spell_edits
 from .export import full_csv
 from .load import load_trace, load_whole, quotable
 from .options import TraceOptions
-from .selection import Options, chosen_jobs
+from .selection import Options, chosen_jobs, time_in
 from .store import store_text
 from .trace import AS_READ
 
@@ -27,11 +28,14 @@ def editable_jobs(options: TraceOptions) -> pd.DataFrame:
 
 def with_cells(options: Options, cells: Iterable[tuple[str, str, object]]) -> Options:
     """Each cell is a job's id, a field and what was typed."""
-    edits = parse_edits(options.edits)
+    edits, whole = parse_edits(options.edits), load_whole(options)
     for job, field, typed in cells:
         if field not in EDITABLE:
             raise unknown("editable field", field, EDITABLE)
-        value = edited_value(field, "" if typed is None else str(typed), job)
+        text = "" if typed is None else str(typed)
+        if field == "submit" and is_date(text):
+            text = repr(time_in(whole, text, options, "edits"))
+        value = edited_value(field, text, job, whole.unit)
         edits[job] = (edits.get(job) or {}) | {field: value}
     return _with(options, edits)
 

@@ -4,26 +4,33 @@ They are part of the scenario, so a link carries them and the file stays as it w
 """
 
 import math
+import re
 from urllib.parse import quote, unquote
 
 import numpy as np
 import pandas as pd
 
 from ..core.errors import InputError, unknown
+from ..core.quantities import Range, read
 from ..core.ranges import spell_members
-from ..tables import parse_duration, parse_number
 from .draft import MAX_SECONDS, MAX_SIZE
 from .io_needs import IO_FIELDS, io_count, io_pins, with_io_columns
 from .trace import DETAILS, Trace, completed
 
 EDITABLE = ("submit", "runtime", "size", "requested", "user", *IO_FIELDS)
 _RECORDED = ("submit", "runtime", "size")  # with one changed, it is not the job that was recorded
+_QUANTITIES = {
+    "submit": ("clock", Range(0, MAX_SECONDS)),
+    "runtime": ("duration", Range(0, MAX_SECONDS)),
+    "requested": ("duration", Range(0, MAX_SECONDS, above=True)),
+    "size": ("", Range(1, MAX_SIZE)),
+}
 Change = dict[str, float | str]
 Edits = dict[str, Change | None]  # job id -> its new values, or None to drop it
 
 
-def edited_value(field: str, text: str, job: str) -> float | str:
-    """What a person typed for a field. Times may have units, as in `2h`."""
+def edited_value(field: str, text: str, job: str, unit: str = "count") -> float | str:
+    """What a person typed for a field. A size counts in `unit`."""
     if field == "user":
         return text.strip()
     if field == "io_count":
@@ -32,15 +39,8 @@ def edited_value(field: str, text: str, job: str) -> float | str:
         return spell_members(io_pins(text, job, "edits"))
     if field == "requested" and not text.strip():
         return math.nan
-    if field == "size":
-        value, rule = parse_number(text), "a whole number from 1 up"
-        valid = 1 <= value <= MAX_SIZE and value.is_integer()
-    else:
-        value, rule = parse_duration(text), "a time such as 90, 15min or 2h"
-        valid = 0 <= value <= MAX_SECONDS and (value > 0 or field != "requested")
-    if not valid:
-        raise InputError(f"Job {job}: {field} cannot be '{text[:40]}'. Give {rule}.", "edits")
-    return value
+    kind, within = _QUANTITIES[field]
+    return read(text, kind or unit, f"Job {job}: {field}", within, "edits")
 
 
 def parse_edits(text: str | None) -> Edits:
@@ -54,7 +54,7 @@ def parse_edits(text: str | None) -> Edits:
             edits[job] = None
             continue
         change = edits[job] = edits.get(job) or {}
-        for pair in changes.split(","):
+        for pair in re.split(r",(?!\d)", changes):
             field, _, value = (part.strip() for part in pair.partition("="))
             if field not in EDITABLE:
                 raise unknown("editable field", field, EDITABLE, "edits")

@@ -4,9 +4,10 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
+from ..core.durations import SECONDS
 from ..core.errors import InputError, unknown
 from ..tables import Table, key
-from ..tables.durations import SECONDS, unit_in
+from ..tables.durations import unit_in
 from ..tables.names import is_blank
 from ..tables.table import keys_of
 

@@ -7,7 +7,7 @@ from typing import Annotated, NamedTuple, Self
 from pydantic import Field, field_validator
 
 from ..core.errors import InputError
-from ..core.scenario import Choices, Option, Scenario
+from ..core.scenario import Choices, Option, Scenario, Unit
 from ..tables.options import DECIMAL_MARKS
 from .edits import parse_edits
 from .fields import FIELDS, assignments, stated_units
@@ -49,6 +49,7 @@ class TraceOptions(Scenario):
     ] = 1.0
     since: Annotated[
         str | None,
+        Unit("clock"),
         _filter(
             "Since",
             "Keep jobs submitted from then on: a time into the log (7d), or a date (2024-05-13).",
@@ -57,6 +58,7 @@ class TraceOptions(Scenario):
     ] = None
     until: Annotated[
         str | None,
+        Unit("clock"),
         _filter(
             "Until",
             "Keep jobs submitted before then: a time into the log (14d), or a date.",
@@ -140,6 +142,7 @@ class TraceOptions(Scenario):
     year: Annotated[
         int | None,
         Field(ge=1970, le=2200),
+        Unit("id"),
         _reading("Year", "The year in which the log begins, if its dates give none."),
     ] = None
 

@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 
 from ..core.errors import InputError, unknown
+from ..core.quantities import read, read_if_able
 from ..core.units import duration, listing, plural
-from ..tables import parse_duration
 from ..tables.dates import date_orders, parse_date
 from ..tables.names import as_escaped, clean
 from .edits import apply_edits, changing, outdated, parse_edits
@@ -146,8 +146,10 @@ def bound(whole: Trace, options: TraceOptions, option: str) -> float:
 
 def time_in(trace: Trace, text: str, options: TraceOptions, option: str, load: float = 1) -> float:
     """A time or a date, in seconds from the first submission. A load factor brings dates nearer."""
-    if not math.isnan(seconds := parse_duration(text)):
+    if (seconds := read_if_able(text, "clock")) is not None:
         return seconds
+    if re.fullmatch(r"[\d,]+", text):  # the reader says what is unclear in it
+        read(text, "clock", options.options()[option].label, option=option)
     proofs, doubtful = date_orders([text])
     order = next(iter(proofs), options.date_order)
     moment, zoned = parse_date(text, order != "month-first")

@@ -1,11 +1,12 @@
 """The options of the workflow lab."""
 
-from typing import Annotated, Any
+from collections.abc import Mapping
+from typing import Annotated, Any, Self
 
 from pydantic import Field, field_validator
 
 from ..core.errors import InputError
-from ..core.scenario import Option, Scenario
+from ..core.scenario import Option, Scenario, Unit
 from .dag import MOST_TASKS
 from .generators import GENERATORS
 from .genetic import Breeding
@@ -36,7 +37,7 @@ class WorkflowScenario(Scenario):
             "The size of a generated workflow.",
             "Workload",
             applies=lambda s: s.source in GENERATORS,
-            examples=("35", "200", "1000", "8000"),
+            examples=("35", "200", "1,000", "8,000"),
             placeholder="a few dozen",
         ),
     ] = None
@@ -75,11 +76,13 @@ class WorkflowScenario(Scenario):
     crossover: Annotated[
         float,
         Field(ge=0, le=1),
+        Unit("percent"),
         _genetic("Crossover", "The chance that a child mixes two parents.", True),
     ] = Breeding.crossover
     mutation: Annotated[
         float,
         Field(ge=0, le=1),
+        Unit("percent"),
         _genetic("Mutation", "The chance that a child has a task moved, or two swapped.", True),
     ] = Breeding.mutation
     balance: Annotated[
@@ -126,14 +129,15 @@ class WorkflowScenario(Scenario):
     bandwidth: Annotated[
         float | None,
         Field(ge=SLOWEST, le=FASTEST),
+        Unit("B/s"),
         Option(
             "Bandwidth",
             "Bytes a second between two processors. If the file gives transfer times, they are "
             "divided by this, and the default is 1.",
             "Network",
             applies=lambda s: s.transfers and not s.links,
-            examples=("1e6", "1e7", "1e8"),
-            placeholder="1e7, or the file's times",
+            examples=("1 MB/s", "10 MB/s", "100 MB/s"),
+            placeholder="10 MB/s, or the file's times",
         ),
     ] = None
     islands: Annotated[
@@ -144,6 +148,7 @@ class WorkflowScenario(Scenario):
     island_bandwidth: Annotated[
         float | None,
         Field(ge=SLOWEST, le=FASTEST),
+        Unit("B/s"),
         Option(
             "Between islands",
             "Bytes a second between processors of different islands.",
@@ -167,6 +172,7 @@ class WorkflowScenario(Scenario):
     noise: Annotated[
         float,
         Field(ge=0, le=2),
+        Unit("percent"),
         Option(
             "Noise in task times",
             "Execute the plan with times that vary by this share (their standard deviation).",
@@ -197,12 +203,12 @@ class WorkflowScenario(Scenario):
     def _check_links(cls, text: str | None) -> str | None:
         return text if text and parse_links(text).size else None
 
-    @field_validator("bandwidth", mode="before")
     @classmethod
-    def _point_to_the_right_option(cls, value: Any) -> Any:
-        if str(value).lower() in ("inf", "infinity", "0", "0.0"):
+    def parse(cls, values: Mapping[str, Any]) -> Self:
+        if (value := str(values.get("bandwidth"))).lower() in ("inf", "infinity", "0", "0.0"):
             raise InputError(
                 f"Bandwidth cannot be {value}. Give a positive number, or for instant transfers "
-                "switch them off (--no-transfers)."
+                "switch them off (--no-transfers).",
+                "bandwidth",
             )
-        return value
+        return super().parse(values)

@@ -1,5 +1,7 @@
 """The command line. Bad input exits 2 with a message; a failed audit exits 1."""
 
+import codecs
+import io
 import sys
 from collections.abc import Callable, Collection
 from importlib import import_module
@@ -30,6 +32,7 @@ COMMANDS = {
     "generate": ("generate", "Write a synthetic job log."),
     "lesson": ("lesson", "Check a lesson against the engine."),
 }
+_PLAIN = {"−": "-", "–": "-", "×": "x", "±": "+/-", "σ": "sigma", "≤": "<=", "≥": ">=", "’": "'"}
 
 
 def _version(asked: bool) -> None:
@@ -72,7 +75,22 @@ def build(wanted: Collection[str] = COMMANDS) -> typer.Typer:
     return app
 
 
+def _plainly(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeEncodeError)
+    letters = error.object[error.start : error.end]
+    return "".join(_PLAIN.get(letter, "?") for letter in letters), error.end
+
+
+def _bear_any_encoding() -> None:
+    """Redirected output on Windows has a code page that lacks some signs, such as the minus."""
+    codecs.register_error("plainly", _plainly)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="plainly")
+
+
 def main(arguments: list[str] | None = None) -> None:
+    _bear_any_encoding()
     words = sys.argv[1:] if arguments is None else arguments
     if not words or words[0] not in (*COMMANDS, "-h", "--help", "--version"):
         words = ["serve", *words]

@@ -6,13 +6,34 @@ from typing import Annotated, Any
 
 import typer
 
+from ..engine.core.errors import InputError
+from ..engine.core.quantities import ANY, TIMES, Range, is_whole, read
 from ..engine.core.scenario import Scenario
 from ..engine.plugins import load_plugin
-from ..engine.sharing import as_text
 
 
 def flag(metavar: str, help: str) -> Any:
     return typer.Option(metavar=metavar, help=help, show_default=False)
+
+
+def quantity(unit: str, help: str | None = None, within: Range = ANY) -> Any:
+    """A flag that is no scenario's option, read as theirs are."""
+
+    def parser(text: str) -> float:
+        try:
+            value = read(str(text), unit, "it", within)
+        except InputError as error:
+            raise typer.BadParameter(str(error)) from None
+        return int(value) if is_whole(unit) else value
+
+    return typer.Option(metavar=_metavar(unit), help=help, parser=parser)
+
+
+def _metavar(unit: str) -> str:
+    if unit in TIMES:
+        return "TIME"
+    named = {"": "TEXT", "number": "X", "percent": "SHARE"}
+    return named.get(unit, "N" if is_whole(unit) else "AMOUNT")
 
 
 SourceArgument = Annotated[
@@ -77,7 +98,8 @@ def _parameter(scenario_type: type[Scenario], name: str, hidden: bool) -> inspec
     words = [option.help]
     if option.choices:
         words.append(f"One of: {', '.join(option.allowed())}.")
-    if shown := option.placeholder if default is None else as_text(default):
+    unit = scenario_type.unit_of(name)
+    if shown := option.placeholder if default is None else scenario_type.readable(name, default):
         words.append(f"Default: {shown}.")
     annotation: Any
     if kind is bool:
@@ -85,7 +107,7 @@ def _parameter(scenario_type: type[Scenario], name: str, hidden: bool) -> inspec
             bool | None, typer.Option(f"--{dashed}/--no-{dashed}", help=option.help, hidden=hidden)
         ]
     else:
-        metavar = "NAME" if option.choices else {int: "N", float: "X", str: "TEXT"}[kind]
+        metavar = "NAME" if option.choices else _metavar(unit)
         declared = typer.Option(f"--{dashed}", metavar=metavar, help=" ".join(words), hidden=hidden)
         annotation = Annotated[str | None, declared]
     return inspect.Parameter(

@@ -11,21 +11,22 @@ from ..engine.core.home import write_file
 from ..engine.traces import generator
 from ..engine.traces.generator import Recipe
 from .files import check_outputs
+from .flags import quantity
 
 
 def generate(
     out: Annotated[Path, typer.Argument(metavar="OUT.swf", help="Gzipped if it ends in .gz.")],
-    jobs: int = Recipe.jobs,
-    processors: Annotated[int, typer.Option(help="The machine's size.")] = Recipe.processors,
-    smallest: Annotated[int, typer.Option(help="The smallest job.")] = Recipe.smallest,
+    jobs: Annotated[int, quantity("count")] = Recipe.jobs,
+    processors: Annotated[int, quantity("count", "The machine's size.")] = Recipe.processors,
+    smallest: Annotated[int, quantity("count", "The smallest job.")] = Recipe.smallest,
     largest: Annotated[
-        int | None, typer.Option(help="The largest job. Default: a quarter of the machine.")
+        int | None, quantity("count", "The largest job. Default: a quarter of the machine.")
     ] = None,
-    load: Annotated[float, typer.Option(help="Work offered over capacity.")] = Recipe.load,
-    runtime: Annotated[float, typer.Option(help="The median, in seconds.")] = Recipe.runtime,
-    spread: Annotated[float, typer.Option(help="The deviation of log runtime.")] = Recipe.spread,
-    users: int = Recipe.users,
-    seed: int = Recipe.seed,
+    load: Annotated[float, quantity("number", "Work offered over capacity.")] = Recipe.load,
+    runtime: Annotated[float, quantity("duration", "The median runtime.")] = Recipe.runtime,
+    spread: Annotated[float, quantity("number", "The deviation of log runtime.")] = Recipe.spread,
+    users: Annotated[int, quantity("count")] = Recipe.users,
+    seed: Annotated[int, quantity("id")] = Recipe.seed,
 ) -> None:
     """Write a synthetic job log."""
     check_outputs([], out)

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from ..engine.core.home import write_file
+from ..engine.core.quantities import Range
 from ..engine.core.sources import display_name
 from ..engine.core.units import count
 from ..engine.sharing import open_scenario
@@ -16,7 +17,7 @@ from ..engine.traces.formats import FORMATS
 from ..engine.traces.load import default_processors, load_trace
 from ..engine.traces.options import TraceOptions
 from .files import check_outputs
-from .flags import JsonFlag, SourceArgument, flag, with_options
+from .flags import JsonFlag, SourceArgument, flag, quantity, with_options
 from .output import print_json, progress_bar, say, tell
 
 
@@ -72,7 +73,7 @@ def fetch(
         str | None, typer.Argument(metavar="[NAME]", help="Without it, the logs are listed.")
     ] = None,
     timeout: Annotated[
-        float, typer.Option(min=0.1, max=3600, help="Give up after this many silent seconds.")
+        float, quantity("duration", "Give up after this long a silence.", Range(0.1, 3600))
     ] = archive.TIMEOUT,
 ) -> None:
     """Download a log from the Parallel Workloads Archive into the library."""

@@ -23,7 +23,7 @@ from ..engine.studies.sweep.search import Search
 from ..engine.studies.sweep.summary import choose_baseline, summary_table
 from ..engine.studies.sweep.sweep import NOT_KEPT, Sweep
 from .files import check_outputs
-from .flags import JsonFlag, PluginFlag, SourceArgument, flag, with_options
+from .flags import JsonFlag, PluginFlag, SourceArgument, flag, quantity, with_options
 from .output import (
     print_json,
     print_table,
@@ -40,8 +40,10 @@ INTERRUPTED = 130
 
 
 _VALUES = "a list (policy=fcfs,easy) or a range (fso=0..10, load=1..2:0.25, machine=64..1024:x2)"
-Windows = Annotated[int, flag("N", "Repeat over N time windows; in the other labs, N seeds.")]
-Workers = Annotated[int | None, flag("N", "Local processes. Default: one a core.")]
+Windows = Annotated[
+    int, quantity("count", "Repeat over N time windows; in the other labs, N seeds.")
+]
+Workers = Annotated[int | None, quantity("count", "Local processes. Default: one a core.")]
 Scheduler = Annotated[str | None, flag("ADDRESS", "Run on this Dask scheduler's workers.")]
 Fresh = Annotated[bool, typer.Option("--fresh", help="Run again what earlier sweeps finished.")]
 Out = Annotated[Path | None, flag("RESULTS.csv", "Write a row for each run.")]

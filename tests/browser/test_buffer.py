@@ -23,7 +23,7 @@ def test_the_page_opens_on_an_overflow_that_is_forecast_and_then_happens(server,
     open_replay(page, server + "/buffer")
     expect(page.locator(".gauge.high")).to_be_visible()
     expect(page.locator(".outcome")).to_contain_text("it filled after")
-    expect(page.locator("#metric-capacity_needed")).to_contain_text("PB")
+    expect(page.locator("#metric-safe_capacity")).to_contain_text("PB")
     before = picture(page)
     page.uncheck("#machine-reveal")
     expect(page.locator(".outcome")).to_have_text("")
@@ -68,7 +68,7 @@ def assert_the_tabs_answer_their_questions(page, run):
     page.fill("#sum-gigabits", "100")
     expect(page.locator("#sum-transfer")).to_contain_text("9.26 days")
     page.fill("#sum-efficiency", "0")
-    expect(page.locator("#sum-power")).to_contain_text("needs a number above 0")
+    expect(page.locator("#sum-power")).to_contain_text("cannot be")
 
 
 def assert_deferring_is_compared_with_admitting_on_one_clock(page):

@@ -55,7 +55,7 @@ def test_a_saved_scenario_runs_again_from_any_folder_and_takes_overrides(
     ("words", "cause"),
     [
         ("run teaching --machine 4by4", "such as 32x32"),
-        ("run teaching --machine 0x4", "is not a machine"),
+        ("run teaching --machine 0x4", "side cannot be '0'"),
         ("run teaching --machine 2x2x2x2x2x2x2", "7 dimensions"),
         ("run teaching --machine 300x300", "may have 65,536"),
         ("run teaching --machine 2000001", "may have 2,000,000"),
@@ -65,7 +65,7 @@ def test_a_saved_scenario_runs_again_from_any_folder_and_takes_overrides(
         ("run teaching --load nan", "--load"),
         ("run teaching --first 0", "--first"),
         ("run teaching --maintenance 2d", "is not a maintenance window"),
-        ("run teaching --maintenance 1h+0", "is not a maintenance window"),
+        ("run teaching --maintenance 1h+0", "length cannot be '0'"),
         ("run teaching --maintenance soon+1h", "Cannot tell when 'soon' is"),
         ("run teaching --machine 16 --maintenance 0+1h/17", "nodes 0 to 15"),
         ("run teaching --machine 4x4 --maintenance 0+1h@3,16", "takes node 16"),

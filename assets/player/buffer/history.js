@@ -1,6 +1,6 @@
 // A buffer run as the scene reads it: the level at any time, and the forecast that stood then.
 
-import { number } from "schedscope/format.js";
+import { show } from "schedscope/format.js";
 import { countUpTo } from "schedscope/replay.js";
 
 /** @typedef {Record<string, import("schedscope/replay.js").Numbers>} Table */
@@ -39,7 +39,7 @@ export class History {
 
   /** A share of the capacity, in its unit. @param {number} share */
   amount(share) {
-    return `${number(share * this.capacity)} ${this.unit}`;
+    return show(share * this.capacity, this.unit);
   }
 
   /** The fill of the whole buffer, or of one island's. @param {number} time @param {number} [tank] */

@@ -1,13 +1,12 @@
 """No job is on a node that is down, and none is stopped without cause."""
 
-import math
 from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
+from ...core.quantities import read_if_able
 from ...core.run import Kind, Run
-from ...tables import parse_duration
 from ..options.downtime import parse_maintenance
 from ..scenario import BatchScenario
 from .pairs import pairs
@@ -54,7 +53,7 @@ def other_maintenance(table: pd.DataFrame, scenario: BatchScenario, machine: int
     for window in windows:
         nodes = len(window.listed) or window.nodes or machine
         alike = table[table["nodes"] == nodes]
-        if not math.isnan(start := parse_duration(window.start)):  # or else it is a date
+        if (start := read_if_able(window.start, "clock")) is not None:  # or else it is a date
             alike = alike[alike["end"] == start + window.length]
         if alike.empty:
             yield f"The maintenance at {window.start} is missing from the run."

@@ -1,19 +1,18 @@
 """The options for maintenance and node failures."""
 
-import math
 import re
 from typing import Annotated, NamedTuple
 
 from pydantic import Field, ValidationInfo, field_validator
 
 from ...core.errors import InputError
+from ...core.quantities import Range, read
 from ...core.ranges import parse_ranges
-from ...core.scenario import Option
-from ...tables import parse_duration
+from ...core.scenario import Option, Unit
 from .io import IoOptions
 
 MOST_WINDOWS = 200
-_WINDOW = re.compile(r"(.+)\+([^+@/]+)(?:/\s*([0-9]{1,9})|@([^+]+))?")
+_WINDOW = re.compile(r"(.+)\+([^+@/]+)(?:/([^+@/]+)|@([^+]+))?")
 
 
 class Window(NamedTuple):
@@ -25,38 +24,55 @@ class Window(NamedTuple):
     listed: list[int]
 
 
-def _duration(text: str) -> float:
+def _require_clear(text: str) -> None:
     if clock := re.fullmatch(r"\s*([0-9]+):([0-9]{2})\s*", text):
         large, small = map(int, clock.groups())
         raise InputError(
             f"'{text.strip()[:20]}' could be hours or minutes. "
             f"Write {large}h{small}min or {large}min{small}s."
         )
-    return parse_duration(text)
+
+
+def _length(text: str, name: str, most: float) -> float:
+    _require_clear(text)
+    return read(text, "duration", name, Range(0, most, above=True))
 
 
 def parse_maintenance(text: str | None) -> list[Window]:
     windows = []
-    # A comma also parts listed nodes, so it ends a window only if another follows.
-    for part in filter(None, map(str.strip, re.split(r";|,(?=[^,;]*\+)", text or ""))):
+    for part in _parts(text or ""):
         match = _WINDOW.fullmatch(part)
-        length = _duration(match[2]) if match else math.nan
         listed = parse_ranges(match[4] or "") if match else []
-        if not match or not 0 < length < 1e10 or (match[4] and not listed):
+        if not match or (match[4] and not listed):
             raise InputError(
                 f"'{part[:80]}' is not a maintenance window. Give its start and a length "
                 "above 0, as in 2d+8h. Add /64 to take only that many nodes, or @0-15 to list "
                 "them.",
                 "maintenance",
             )
-        _duration(match[1])
-        count = int(match[3]) if match[3] else None
-        if count == 0:
-            raise InputError(f"'{part[:80]}' takes no nodes. Give 1 or more.", "maintenance")
+        _require_clear(match[1])
+        length = _length(match[2], "A maintenance window's length", 1e10)
+        count = int(read(match[3], "count", "A window's size", Range(1))) if match[3] else None
         windows.append(Window(match[1].strip(), length, count, listed))
     if len(windows) > MOST_WINDOWS:
         raise InputError(f"Give at most {MOST_WINDOWS} maintenance windows.", "maintenance")
     return windows
+
+
+def _parts(text: str) -> list[str]:
+    """Commas also stand in numbers and lists, so one ends a window only if another follows."""
+    parts = []
+    for group in text.split(";"):
+        held = ""
+        for piece in re.split(r",(?=[^,]*\+)", group):
+            held += piece
+            if "+" in held:
+                parts.append(held)
+                held = ""
+            elif held.strip():
+                held += ","
+        parts.append(held.removesuffix(","))
+    return [part.strip() for part in parts if part.strip()]
 
 
 def _has_failures(scenario: "DowntimeOptions") -> bool:
@@ -78,6 +94,7 @@ class DowntimeOptions(IoOptions):
     ] = None
     mtbf: Annotated[
         str | None,
+        Unit("duration"),
         Option(
             "Node MTBF",
             "Each node's mean time between failures, as in 365d. The seed draws them.",
@@ -88,6 +105,7 @@ class DowntimeOptions(IoOptions):
     ] = None
     repair: Annotated[
         str,
+        Unit("duration"),
         Option(
             "Repair time",
             "How long a failed node stays down, as in 4h. A bare number is seconds.",
@@ -116,7 +134,6 @@ class DowntimeOptions(IoOptions):
     @field_validator("mtbf", "repair")
     @classmethod
     def _check_duration(cls, text: str | None, info: ValidationInfo) -> str | None:
-        if text is not None and not 0 < _duration(text) < 1e15:
-            example = "365d" if info.field_name == "mtbf" else "4h"
-            raise InputError(f"'{text[:80]}' is not a length of time. Give one like {example}.")
+        if text is not None:
+            _length(text, cls.options()[str(info.field_name)].label, 1e15)
         return text

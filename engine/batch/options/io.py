@@ -7,7 +7,7 @@ from pydantic import Field, field_validator, model_validator
 
 from ...core.errors import InputError
 from ...core.ranges import parse_ranges, spell_members
-from ...core.scenario import Option
+from ...core.scenario import Option, Unit
 from ..allocators.boxes.io_nodes import spread
 from .machine import PRESETS, has_grid
 from .optics import OpticalOptions
@@ -42,6 +42,7 @@ class IoOptions(OpticalOptions):
     io_share: Annotated[
         float,
         Field(ge=0, le=1),
+        Unit("percent"),
         Option(
             "Share needing I/O",
             "Where the log does not say, this share of jobs needs I/O nodes, drawn by the seed.",
@@ -52,6 +53,7 @@ class IoOptions(OpticalOptions):
     io_pinned: Annotated[
         float,
         Field(ge=0, le=1),
+        Unit("percent"),
         Option(
             "Share pinned",
             "Of those, the share tied to one given I/O node. Any I/O nodes serve the others.",

@@ -2,12 +2,14 @@
 
 import math
 import re
+import string
 from fractions import Fraction
-from typing import Annotated, NamedTuple, Self
+from typing import Annotated, Any, NamedTuple, Self
 
 from pydantic import Field, field_validator, model_validator
 
 from ...core.errors import InputError
+from ...core.quantities import Range, read
 from ...core.scenario import Option
 from ...traces.options import TraceOptions
 from ..allocators.boxes.placement import PLACEMENTS
@@ -18,6 +20,13 @@ MOST_FLAT = 2_000_000
 MOST_TORUS = 65_536
 MOST_DIMENSIONS = 6
 RELATIVE = re.compile(r"(\+[0-9]{1,4}|-[0-9]{1,2})(\.[0-9]{1,3})?%")
+# What may follow a machine's size, as the pages print it.
+_LAYOUTS = ("mesh", "torus")
+_ALIKE = {"CPU", "processor"}
+_WORDS = {
+    word.lower().removesuffix("s"): word
+    for word in (*_LAYOUTS, "nodes", "cabinets", "processors", "CPUs", "GPUs")
+}
 
 
 class Preset(NamedTuple):
@@ -27,6 +36,11 @@ class Preset(NamedTuple):
 
 # Blue Waters had two nodes on each router of its torus, so its 672 I/O nodes are 336 places.
 PRESETS = {"blue-waters": Preset((24, 24, 24), 336)}
+
+
+def _as_change(text: str) -> str | None:
+    change = text.replace(" ", "").replace("−", "-")
+    return change if RELATIVE.fullmatch(change) else None
 
 
 def has_grid(scenario: "MachineOptions") -> bool:
@@ -42,7 +56,7 @@ class MachineOptions(TraceOptions):
         str | None,
         Option(
             "Machine",
-            "A number of nodes, such as 128, or the sides of a torus, such as 32x32. "
+            "A size in the log's unit, such as 128, or the sides of a torus, such as 32x32. "
             "+25% is that much more than the log's. blue-waters is 24x24x24 with 336 I/O nodes.",
             "Machine",
             examples=("+25%", "32x32", "2x4x8x16", "2x2x2x8x16", "24x24x24", *PRESETS),
@@ -103,24 +117,33 @@ class MachineOptions(TraceOptions):
             return None
         if (name := re.sub(r"[\s_]+", "-", text.lower())) in PRESETS:
             return name
-        if RELATIVE.fullmatch(change := text.replace(" ", "").replace("−", "-")):
+        if change := _as_change(text):
             return change
-        grouped = re.fullmatch("[0-9]{1,3}(,[0-9]{3})+", text)  # as the pages print it
-        sides = re.split(r"\s*[xX×*]\s*", text.replace(",", "") if grouped else text)
-        if not all(re.fullmatch("[0-9]{1,12}", side) and int(side) for side in sides):
+        shape = text.rstrip(string.ascii_letters) if text[-3:].isalpha() else text
+        word = text[len(shape) :]
+        word = _WORDS.get(word.lower().removesuffix("s"), word)
+        if not re.fullmatch(r"[\d\s,.'’xX×*]+", shape) or word not in ("", *_WORDS.values()):
             raise InputError(
-                f"'{text[:80]}' is not a machine. Give a number of nodes, such as 128, or sides "
-                f"of 1 or more joined by x, such as 32x32, a change such as +25%, or a name: "
+                f"'{text[:80]}' is not a machine. Give a size, such as 128, or sides of 1 or more "
+                f"joined by x, such as 32x32, a change such as +25%, or a name: "
                 f"{', '.join(PRESETS)}."
             )
+        name = "A machine's side" if re.search("[xX×*]", shape) else "Machine"
+        sides = [read(side, "count", name, Range(1)) for side in re.split("[xX×*]", shape)]
         if len(sides) > MOST_DIMENSIONS:
             raise InputError(
                 f"That machine has {len(sides)} dimensions. Use {MOST_DIMENSIONS} or fewer."
             )
-        return "x".join(str(int(side)) for side in sides)
+        return f"{'x'.join(str(int(side)) for side in sides)} {word}".strip()
 
     @model_validator(mode="after")
     def _check_machine(self) -> Self:
+        if self.machine_word in _LAYOUTS and self.machine_word != self.layout:
+            raise InputError(
+                f"The machine is called a {self.machine_word}, but the topology is {self.layout}. "
+                "Clear one of them.",
+                "machine",
+            )
         if has_grid(self) and not self.sides:
             raise InputError(
                 f"A {self.layout} needs a shape. Give the machine's sides, such as 32x32.",
@@ -141,7 +164,44 @@ class MachineOptions(TraceOptions):
             return PRESETS[self.machine].sides
         if not self.machine or RELATIVE.fullmatch(self.machine):
             return ()
-        return tuple(map(int, self.machine.split("x")))
+        return tuple(map(int, self.machine.split()[0].split("x")))
+
+    @property
+    def machine_word(self) -> str:
+        """What was typed after the size: what it counts, or how it is wired."""
+        return (self.machine or "").partition(" ")[2]
+
+    def require_counted_in(self, noun: str) -> None:
+        """`100 nodes` must not pass for 100 CPUs."""
+        said = self.machine_word.removesuffix("s")
+        if said and self.machine_word not in _LAYOUTS and said != noun and {said, noun} != _ALIKE:
+            raise InputError(
+                f"This machine is counted in {noun}s, not {said}s. Give its size in {noun}s.",
+                "machine",
+            )
+
+    def resized(self, change: str) -> str:
+        """The machine after a change such as +25%. A shape grows along its last side."""
+        factor = 1 + Fraction(change[:-1]) / 100
+        if not self.sides:
+            return f"{float((self.growth * factor - 1) * 100):+.3f}".rstrip("0").rstrip(".") + "%"
+        if factor == 1:
+            return str(self.machine)
+        *rest, last = self.sides
+        return (
+            f"{'x'.join(map(str, (*rest, math.ceil(last * factor))))} {self.machine_word}".strip()
+        )
+
+    def varied(self, **changes: Any) -> Self:
+        change = _as_change(str(changes.get("machine")))
+        if change and self.machine:
+            changes["machine"] = self.resized(change)
+        return super().varied(**changes)
+
+    def magnitude(self, name: str) -> tuple[str, float] | None:
+        if name != "machine":
+            return super().magnitude(name)
+        return ("count", math.prod(self.sides)) if self.sides else ("percent", float(self.growth))
 
     @property
     def growth(self) -> Fraction:
@@ -151,7 +211,8 @@ class MachineOptions(TraceOptions):
     @property
     def layout(self) -> str:
         """The topology, with its default filled in."""
-        return self.topology or ("torus" if len(self.sides) > 1 else "flat")
+        named = self.machine_word if self.machine_word in _LAYOUTS else None
+        return self.topology or named or ("torus" if len(self.sides) > 1 else "flat")
 
     @property
     def network(self) -> Topology:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from ...core.scenario import Option
+from ...core.scenario import Option, Unit
 from .machine import has_boxes
 from .policy import PolicyOptions
 
@@ -32,8 +32,9 @@ class OpticalOptions(PolicyOptions):
     fso_delay: Annotated[
         float,
         Field(ge=0, le=1e9),
+        Unit("duration"),
         Option(
-            "Aiming delay (s)",
+            "Aiming delay",
             "How long a job holds its nodes while its optical links are aimed.",
             "Optical links",
             applies=has_optics,
@@ -43,6 +44,7 @@ class OpticalOptions(PolicyOptions):
     fso_max_size: Annotated[
         float,
         Field(ge=0, le=1),
+        Unit("percent"),
         Option(
             "Size limit",
             "Only jobs of at most this share of the machine get optical links.",
@@ -54,6 +56,7 @@ class OpticalOptions(PolicyOptions):
     fso_max_share: Annotated[
         float,
         Field(ge=0, le=1),
+        Unit("percent"),
         Option(
             "Stand-in limit",
             "The share of a job's nodes that may stand in for busy ones; one always may.",

@@ -6,10 +6,10 @@ from typing import Annotated, Any, Self
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from ...core.errors import InputError
-from ...core.scenario import Choices, Option, Value
+from ...core.quantities import Range, read
+from ...core.scenario import Choices, Option, Unit, Value
 from ...sites.changes import parse_limits, parse_nodes, with_limits, with_nodes
 from ...sites.model import Site
-from ...tables import parse_duration
 from ..scheduling import SITE_DEPTHS, SITE_POLICY
 from .downtime import DowntimeOptions
 
@@ -26,7 +26,6 @@ OVERRIDES = {
     },
 }
 WHAT_IFS = ("add_nodes", "limits", *OVERRIDES)
-IN_MINUTES = ("bf_window", "half_life")  # as bare numbers, since Slurm counts them so
 # These describe the machine or the estimates, which a site does itself.
 NOT_WITH_A_SITE = (
     *("machine", "topology", "cabinet", "fso", "io_nodes", "io_at", "io_share", "traffic"),
@@ -96,20 +95,27 @@ class SiteOptions(DowntimeOptions):
     weight_partition: Annotated[Weight, _weight("Partition", "Partition")] = None
     weight_qos: Annotated[Weight, _weight("QOS", "QOS")] = None
     half_life: Annotated[
-        str | None, _what_if("Half-life", "How fast fair share forgets past use, as in 7d.")
+        str | None,
+        Unit("minutes"),
+        _what_if("Half-life", "How fast fair share forgets past use, as in 7d."),
     ] = None
     bf_interval: Annotated[
-        str | None, _what_if("Backfill interval", "The time between backfill passes, as in 30s.")
+        str | None,
+        Unit("duration"),
+        _what_if("Backfill interval", "The time between backfill passes, as in 30s."),
     ] = None
     bf_window: Annotated[
         str | None,
+        Unit("minutes"),
         _what_if(
             "Backfill window",
             "How far ahead backfill plans, as in 2d. As in Slurm, a bare number is minutes.",
         ),
     ] = None
     bf_resolution: Annotated[
-        str | None, _what_if("Backfill resolution", "What planned times are rounded to, as in 60s.")
+        str | None,
+        Unit("duration"),
+        _what_if("Backfill resolution", "What planned times are rounded to, as in 60s."),
     ] = None
     bf_max_job_test: Annotated[
         int | None,
@@ -132,9 +138,8 @@ class SiteOptions(DowntimeOptions):
     @field_validator("half_life", "bf_interval", "bf_window", "bf_resolution")
     @classmethod
     def _check_length(cls, text: str | None, info: ValidationInfo) -> str | None:
-        least = 0 if info.field_name == "half_life" else 1
-        if text is not None and not least <= _seconds(str(info.field_name), text) <= 1e10:
-            raise InputError(f"'{text[:80]}' is not a length of time. Give one like 30s or 2d.")
+        if text is not None:
+            cls._seconds(str(info.field_name), text)
         return text
 
     @model_validator(mode="after")
@@ -198,7 +203,7 @@ class SiteOptions(DowntimeOptions):
         """The site, with this scenario's what-ifs."""
         for option, (part, name) in OVERRIDES.items():
             if (value := getattr(self, option)) is not None:
-                value = _seconds(option, value) if isinstance(value, str) else value
+                value = self._seconds(option, value) if isinstance(value, str) else value
                 site = site.but(**{part: getattr(site, part).model_copy(update={name: value})})
         option = "limits"
         try:
@@ -208,6 +213,7 @@ class SiteOptions(DowntimeOptions):
         except InputError as error:
             raise InputError(str(error), option) from None
 
-
-def _seconds(option: str, text: str) -> float:
-    return parse_duration(text, 60 if option in IN_MINUTES else 1)
+    @classmethod
+    def _seconds(cls, option: str, text: str) -> float:
+        within = Range(0 if option == "half_life" else 1, 1e10)
+        return read(text, cls.unit_of(option), cls.options()[option].label, within, option)

@@ -7,15 +7,21 @@ from decimal import Decimal
 from itertools import islice
 
 from ...core.errors import InputError
+from ...core.lists import doubt_in, split_list
+from ...core.quantities import GROUPED
 from ...core.scenario import Value
 from ...sharing import as_text
 
 MOST_RUNS = 10_000
 DEFAULT = "default"  # stands for an option left empty
 
-_NUMBER = r"-?(?:\d{1,30}(?:\.\d{1,30})?|\.\d{1,30})(?:[eE][-+]?\d{1,2})?"
-_RANGE = re.compile(rf"({_NUMBER}) *\.\. *({_NUMBER})(?: *: *([xX×]?)({_NUMBER}))?", re.ASCII)
-_NAMED_RANGE = re.compile(rf"((?!{_NUMBER} *\.\.).*?[:=]) *({_NUMBER} *\.\.[^=]*)", re.ASCII)
+_NUMBER = (
+    rf"[-+−]?(?:(?:{GROUPED}|\d{{1,30}})(?:\.\d{{1,30}})?|\.\d{{1,30}})(?:[eE][-+]?\d{{1,2}})?"
+)
+_END = rf"({_NUMBER})( ?[a-zA-Z%/]+)?"
+_RANGE = re.compile(rf"{_END} *\.\. *{_END}(?: *: *([xX×]?){_END})?", re.ASCII)
+_BEGINS = rf"{_NUMBER}(?: ?[a-zA-Z%/]+)? *\.\."
+_NAMED_RANGE = re.compile(rf"((?!{_BEGINS}).*?[:=]) *({_BEGINS}[^=]*)", re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -28,6 +34,12 @@ class Axis:
         separator = "|" if any("," in value for value in self.values) else ","
         listed = separator.join(self.values) + "|" * (separator == "|" and len(self.values) == 1)
         return f"{self.option}={self.ranges or listed}"
+
+    @property
+    def doubt(self) -> str:
+        """What to tell someone whose commas may have been meant otherwise."""
+        parted = len(_items(self.ranges)) > 1 and "|" not in self.ranges
+        return f"In {self.option}, {said}" if parted and (said := doubt_in(self.ranges)) else ""
 
 
 def spell(value: Value) -> str:
@@ -49,8 +61,7 @@ def axis_of(option: str, values: Value | Iterable[Value | Iterable[Value]]) -> A
     """From text or from a list. In text, `|` separates values that hold commas themselves."""
     option = option.strip().removeprefix("--").replace("-", "_")
     if isinstance(values, str):
-        items = (item.strip() for item in values.split("|" if "|" in values else ","))
-        listed = (value for item in items if item for value in _expand(item))
+        listed = (value for item in _items(values) if item for value in _expand(item))
     else:
         listed = (_spell_item(v) for v in (values if isinstance(values, Iterable) else [values]))
     spelled = list(islice(listed, MOST_RUNS + 1))
@@ -59,6 +70,21 @@ def axis_of(option: str, values: Value | Iterable[Value | Iterable[Value]]) -> A
     if not spelled:
         raise InputError(f"{option[:80]} has no values to try. List some, with commas.", "vary")
     return Axis(option, tuple(spelled), values.strip() if isinstance(values, str) else "")
+
+
+def _items(text: str) -> list[str]:
+    if "|" in text:
+        return [item.strip() for item in text.split("|")]
+    items = split_list(text)
+    # `12,100..200` is a value and a range, but `1,152..2,304:128` makes sense only as one range.
+    if _RANGE.fullmatch(text.strip()) and ("," in text.partition("..")[2]):
+        try:
+            ends = [_expand(item)[-1] for item in items]
+        except InputError:
+            return [text.strip()]
+        if ":" in ends[-1] or re.search(r",0\d\d", text):
+            return [text.strip()]
+    return items
 
 
 def _spell_item(value: Value | Iterable[Value]) -> str:
@@ -70,27 +96,33 @@ def _spell_item(value: Value | Iterable[Value]) -> str:
 def _expand(item: str) -> list[str]:
     """`0..10` counts in ones, `0..1:0.25` in quarters, and `64..1024:x2` doubles.
 
-    A range may follow a name, as in `cpu:0..8`.
+    A range may follow a name, as in `cpu:0..8`, and have one unit, as in `1%..5%`.
     """
     if named := _NAMED_RANGE.fullmatch(item):
         return [named[1] + value for value in _expand(named[2])]
     match = _RANGE.fullmatch(item)
     if not match:
-        if re.match(rf"{_NUMBER} *\.\.", item):
+        if re.match(_BEGINS, item):
             raise _bad_range(item, "cannot be read")
         return [item]
+    first, unit, last, last_unit, multiplies, by, step_unit = match.groups("")
+    if len({each.strip() for each in (unit, last_unit, step_unit) if each}) > 1:
+        raise _bad_range(item, "mixes units")
+    unit = unit or last_unit or step_unit
+    sign = "+" if unit.strip() == "%" and first[0] in "+-−" else "-"  # a change keeps its plus
     # Decimals, so that 0.1 + 0.2 is spelled 0.3.
-    low, high, step = Decimal(match[1]), Decimal(match[2]), Decimal(match[4] or 1)
-    multiplies = bool(match[3])
+    low, high, step = (
+        Decimal(text.replace(",", "").replace("−", "-")) for text in (first, last, by or "1")
+    )
     if low > high:
         raise _bad_range(item, "runs backwards")
     if (step <= 1 or low <= 0) if multiplies else step <= 0:
         raise _bad_range(item, "never reaches its end")
-    if not match[4] and any(end != end.to_integral_value() for end in (low, high)):
+    if not by and any(end != end.to_integral_value() for end in (low, high)):
         raise _bad_range(item, "needs a step")
     values = []
     while low <= high:
-        values.append(f"{low.normalize():f}")
+        values.append(f"{low.normalize():{sign}f}{unit}")
         low = low * step if multiplies else low + step
         if len(values) > MOST_RUNS:
             raise _too_long(item)

@@ -197,9 +197,13 @@ def lost_work(sweep: Sweep) -> list[str]:
     ]
 
 
+def _doubts(sweep: Sweep) -> list[str]:
+    return [axis.doubt for axis in sweep.plan.axes if axis.doubt]
+
+
 def search_cautions(sweep: Sweep) -> list[str]:
-    """A search already sets aside the values that reject more jobs."""
-    return [*inert_options(sweep), *lost_work(sweep)]
+    """A search already sets aside the values that reject or kill more jobs."""
+    return [*_doubts(sweep), *inert_options(sweep), *lost_work(sweep)]
 
 
 def cautions(sweep: Sweep) -> list[str]:
@@ -207,7 +211,7 @@ def cautions(sweep: Sweep) -> list[str]:
     plan, found = sweep.plan, []
     if not sweep.complete:
         found.append(f"Only {sweep.done:,} of {len(plan.cells):,} runs have finished.")
-    found += inert_options(sweep)
+    found += _doubts(sweep) + inert_options(sweep)
     if REJECTED in plan.lab.metrics:
         rejected = sweep.values(REJECTED)
         if (np.fmax.reduce(rejected) > np.fmin.reduce(rejected)).any():

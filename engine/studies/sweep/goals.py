@@ -1,6 +1,5 @@
 """A goal is a bound on a metric, as in `p95_wait<=2h`."""
 
-import math
 import operator
 import re
 from dataclasses import dataclass
@@ -9,9 +8,8 @@ from typing import Any
 from ...core.arrays import Floats
 from ...core.errors import InputError, unknown
 from ...core.lab import Lab, Metric
-from ...core.units import show
+from ...core.quantities import figure_and_word, is_whole, read, spell
 from ...sharing import as_text
-from ...tables import parse_duration, parse_number
 
 RELATIONS = {
     "<=": (operator.le, "at most"),
@@ -19,7 +17,6 @@ RELATIONS = {
     "<": (operator.lt, "under"),
     ">": (operator.gt, "over"),
 }
-_EXAMPLES = {"duration": "90, 15min or 2h", "percent": "80% or 0.8"}
 
 
 @dataclass(frozen=True)
@@ -31,7 +28,7 @@ class Goal:
 
     def __str__(self) -> str:
         label, words = self.about.label, RELATIONS[self.relation][1]
-        return f"{label[0].lower()}{label[1:]} {words} {show(self.limit, self.about.unit)}"
+        return f"{label[0].lower()}{label[1:]} {words} {spell(self.limit, self.about.unit)}"
 
     @property
     def text(self) -> str:
@@ -68,21 +65,13 @@ def parse_goal(text: str, lab: Lab[Any]) -> Goal:
     if metric not in lab.metrics:
         raise unknown("metric", metric, lab.metrics, "goal")
     about = lab.metrics[metric]
-    limit = _limit(amount, about.unit)
-    if not math.isfinite(limit):
-        example = _EXAMPLES.get(about.unit, "10 or 2.5")
+    # A count's limit need not be whole.
+    unit = "number" if is_whole(about.unit) and not figure_and_word(amount)[1] else about.unit
+    limit = read(amount, unit, f"The limit for {metric}", option="goal")
+    if about.unit == "percent" and limit > 1 and not figure_and_word(amount)[1]:
         raise InputError(
-            f"'{amount[:40]}' is not a limit for {metric}. Write one as {example}.", "goal"
+            f"The limit for {metric} cannot be '{amount[:40]}': that would be "
+            f"{spell(limit, 'percent')}. Write {amount[:40]}% if you mean so.",
+            "goal",
         )
     return Goal(metric, relation, limit, about)
-
-
-def _limit(text: str, unit: str) -> float:
-    if unit == "duration":
-        return parse_duration(text)
-    if unit != "percent":
-        return parse_number(text)
-    if text.endswith("%"):
-        return parse_number(text[:-1]) / 100
-    share = parse_number(text)
-    return share if share <= 1 else math.nan  # a bare 80 surely does not mean 8,000%

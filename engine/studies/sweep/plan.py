@@ -10,6 +10,7 @@ from typing import Any
 
 from ...core.errors import InputError, unknown
 from ...core.lab import Lab
+from ...core.quantities import read_if_able
 from ...core.scenario import Scenario, Value
 from ...core.sources import display_name
 from ...labs import get_lab
@@ -95,6 +96,21 @@ class Plan:
             found[value] = number
         return found
 
+    def sizes(self, option: str) -> dict[Value, float]:
+        """What puts the values in order, even `+10%`, `8x8` or `2d`. Empty if nothing does."""
+        if numbers := self.numbers(option):
+            return numbers
+        place, stem = list(self.values).index(option), self.stem(option)
+        found = {
+            setting[place]: _limit_size(spell(setting[place]).removeprefix(stem))
+            if stem and not scenario.unit_of(option)
+            else scenario.magnitude(option)
+            for setting, scenario in self.whole.items()
+        }
+        sizes = {value: size[1] for value, size in found.items() if size}
+        alike = len({size and size[0] for size in found.values()}) == 1
+        return sizes if alike else {}
+
     def axis_title(self, option: str) -> str:
         stem = self.stem(option)[:-1] if self.is_numeric(option) else ""
         return self.base.options()[option].label + (stem and f" ({stem})")
@@ -105,14 +121,17 @@ class Plan:
         return [name for name in self.values if not any(each.applies(name) for each in scenarios)]
 
 
+def _limit_size(text: str) -> tuple[str, float] | None:
+    """Of a site's limit that has a unit: a time, or memory."""
+    sizes = ("minutes", read_if_able(text, "minutes")), ("B", read_if_able(f"{text}B", "B"))
+    return next(((unit, size) for unit, size in sizes if size is not None), None)
+
+
 def as_number(value: Value) -> float | None:
     """Text counts too, since a machine's size is text."""
     if value is None or isinstance(value, bool):
         return None
-    try:
-        return float(value) if math.isfinite(float(value)) else None
-    except ValueError:
-        return None
+    return None if str(value).endswith("%") else read_if_able(str(value), "number")
 
 
 def plan_sweep(base: Scenario, axes: Sequence[Axis], windows: int = 1) -> Plan:
@@ -125,7 +144,7 @@ def plan_sweep(base: Scenario, axes: Sequence[Axis], windows: int = 1) -> Plan:
     for texts in product(*(axis.values for axis in axes)):
         changes = {n: None if t == DEFAULT else t for n, t in zip(names, texts, strict=True)}
         try:
-            made[texts] = base.replace(**changes)
+            made[texts] = base.varied(**changes)
         except InputError as error:
             made[texts] = error
     meanings = [_meanings(axis, index, made) for index, axis in enumerate(axes)]

@@ -5,7 +5,6 @@ tried in full. A long one is narrowed down, and then the values just short of th
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -14,26 +13,19 @@ from ...core.errors import InputError
 from ...core.progress import Progress
 from ...core.scenario import Scenario, Value
 from ...core.units import plural, show
-from ..reporting import JOBS, REJECTED
+from ..reporting import REJECTED
 from .axes import Axis, spell
 from .goals import Goal
+from .outcomes import Outcome
 from .plan import check_runs, plan_sweep
 from .runner import Runner
 from .sweep import Sweep
+from .trials import UNDONE, Trial, figure, judge
 
 ALL_UP_TO = 17  # values; no more than a search would try
 FIRST_ROUND = 9
 EACH_ROUND = 3  # fixed, so that the answer does not depend on the number of workers
 JUST_SHORT = 4
-
-
-@dataclass(frozen=True)
-class Trial:
-    value: Value
-    worst: tuple[float, ...]  # for each goal, over the windows
-    scenario: Scenario  # the window that does worst on the first goal
-    met: bool
-    note: str  # why it does not count, whatever its figures
 
 
 class Search:
@@ -56,9 +48,11 @@ class Search:
         (axis,) = axes
         self.axis = axis
         values = list(whole.values[axis.option])
+        self._typed = dict(zip(values, axis.values, strict=True))
         self.numbers = whole.numbers(axis.option)
-        if self.numbers:
-            values.sort(key=self.numbers.__getitem__)
+        self.sizes = whole.sizes(axis.option)
+        if self.sizes:
+            values.sort(key=self.sizes.__getitem__)
         self.base, self.option, self.goals, self.windows = (
             whole.base,
             axis.option,
@@ -68,13 +62,16 @@ class Search:
         self.values = values[::-1] if largest else values
         self.largest, self.exhaustive = largest, exhaustive
         self.trials: dict[int, Trial] = {}
+        self._outside: dict[Scenario, Outcome] = {}  # runs that are no cell of the sweep
         self.complete = False
         self.sweep = self._sweep_of(self._next_round())  # every run so far
 
     def _sweep_of(self, positions: Sequence[int]) -> Sweep:
         check_runs(len(positions) * self.windows)
-        texts = tuple(spell(self.values[position]) for position in positions)
-        return Sweep(plan_sweep(self.base, [Axis(self.option, texts)], self.windows))
+        texts = tuple(self._typed[self.values[position]] for position in positions)
+        return Sweep(
+            plan_sweep(self.base, [Axis(self.option, texts, self.axis.ranges)], self.windows)
+        )
 
     @property
     def best(self) -> int | None:
@@ -91,6 +88,10 @@ class Search:
         return int(value) if isinstance(value, str) and value.isdecimal() else value
 
     @property
+    def cuts_windows(self) -> bool:
+        return self.windows > 1 and self.sweep.plan.repeat_noun == "window"
+
+    @property
     def untried(self) -> int:
         """How many values that would be a better answer were never run."""
         end = len(self.values) if self.best is None else self.best
@@ -98,6 +99,8 @@ class Search:
 
     def run(self, runner: Runner, progress: Progress | None = None) -> None:
         watcher = progress or Progress()
+        if REJECTED in self.sweep.plan.lab.metrics:
+            self._run_outside([self.base], runner, watcher, "the scenario as it stands")
         while fresh := self._next_round():
             positions = sorted({*self.trials, *fresh})
             sweep = self._sweep_of(positions)
@@ -107,12 +110,22 @@ class Search:
             self.sweep = sweep
             try:
                 sweep.run(runner, watcher)
+                verdicts = judge(sweep, self.goals, self._outside)
+                wholes = [each for each in verdicts if isinstance(each, Scenario)]
+                self._run_outside(wholes, runner, watcher, "the whole input")
             finally:  # a search that is cancelled still shows the values that it finished
-                done = np.reshape([bool(each) for each in sweep.outcomes], (-1, self.windows))
-                judged = zip(positions, self._judge(sweep), map(all, done), strict=True)
-                self.trials = {place: trial for place, trial, is_done in judged if is_done}
+                judged = zip(positions, judge(sweep, self.goals, self._outside), strict=True)
+                self.trials = {place: each for place, each in judged if isinstance(each, Trial)}
             sweep.require_results()
         self.complete = True
+
+    def _run_outside(
+        self, scenarios: list[Scenario], runner: Runner, progress: Progress, what: str
+    ) -> None:
+        share = self.sweep.done / len(self.sweep.outcomes)
+        running = runner.outcomes(scenarios, lambda news: progress.report(share, f"Running {what}"))
+        for position, outcome in running:
+            self._outside[scenarios[position]] = outcome
 
     def _next_round(self) -> list[int]:
         count, best = len(self.values), self.best
@@ -127,35 +140,8 @@ class Search:
                 wanted = list(range(max(0, best - JUST_SHORT), best))
         return [place for place in wanted if place not in self.trials]
 
-    def _judge(self, sweep: Sweep) -> list[Trial]:
-        plan = sweep.plan
-        measured = [sweep.values(goal.metric) for goal in self.goals]
-        errors = {cell.setting: error for cell, error in sweep.failures}
-        surplus, ran = self._surplus_rejections(sweep), sweep.values(JOBS)
-        trials = []
-        for row, setting in enumerate(plan.settings):
-            worst = tuple(g.worst(v[row]) for g, v in zip(self.goals, measured, strict=True))
-            note = errors.get(setting, "")
-            if not note and surplus[row] > 0:
-                note = f"It rejects {plural(surplus[row], 'job')} that another setting runs."
-            if not note and np.isnan(worst).any():
-                note = "The run does not report that metric." if ran[row].all() else "No job ran."
-            met = not note and all(map(Goal.is_met, self.goals, worst))
-            window = int((measured[0][row] == worst[0]).argmax())
-            scenario = plan.cells[row * plan.windows + window].scenario
-            assert scenario, "every value was validated"
-            trials.append(Trial(setting[0], worst, scenario, met, note))
-        return trials
-
-    def _surplus_rejections(self, sweep: Sweep) -> list[float]:
-        """A machine that is too small for the large jobs has short waits for the wrong reason."""
-        if REJECTED not in sweep.plan.lab.metrics or any(g.metric == REJECTED for g in self.goals):
-            return [0.0] * len(sweep.plan.settings)
-        rejected = sweep.values(REJECTED).sum(axis=1)
-        return list(rejected - np.fmin.reduce(rejected))
-
     def table(self) -> pd.DataFrame:
-        """A row a value tried, with its worst window on each goal."""
+        """A row a value tried, with its worst run on each goal."""
         names = [f"worst_{goal.metric}" for goal in self.goals]
         return pd.DataFrame(
             {self.option: trial.value}
@@ -166,22 +152,28 @@ class Search:
 
     def rows(self) -> tuple[list[str], list[list[str]]]:
         """A header and a row a value tried, as people read them."""
-        worst = f", worst {self.sweep.plan.repeat_noun}" if self.windows > 1 else ""
+        worst, wholes = ", at worst" * (self.windows > 1), self.goals * self.cuts_windows
         rows = [
             [
                 spell(trial.value),
                 *(show(v, g.about.unit) for g, v in zip(self.goals, trial.worst, strict=True)),
+                *(show(figure(trial.whole, goal.metric), goal.about.unit) for goal in wholes),
                 trial.note or ("met" if trial.met else "missed"),
             ]
             for trial in self.trials.values()
         ]
-        return [self.option, *(goal.about.label + worst for goal in self.goals), "Goal"], rows
+        header = [goal.about.label + worst for goal in self.goals]
+        header += [f"{goal.about.label}, whole log" for goal in wholes]
+        return [self.option, *header, "Goal"], rows
 
     def findings(self) -> list[str]:
         goal = " and ".join(map(str, self.goals))
         if self.windows > 1:
             goal += f" in all {plural(self.windows, self.sweep.plan.repeat_noun)}"
+            goal += " and on the whole log" * self.cuts_windows
         word, beyond = ("largest", "smaller") if self.largest else ("smallest", "larger")
+        if not self.sizes:
+            word = "last listed" if self.largest else "first listed"
         tried = f"{len(self.trials):,} of {plural(len(self.values), 'value')} were tried"
         best = self.best
         if not self.complete:
@@ -194,10 +186,15 @@ class Search:
             f"{'found' if self.untried else 'value'} that gives {goal}: "
             f"{self._figures(self.trials[best])}."
         ]
-        if best == 0 and len(self.values) > 1 and self.numbers.get(self.values[0]):
+        found += [
+            f"It still {verb} {plural(jobs, 'job')}."
+            for name, verb in UNDONE.items()
+            if (jobs := figure(self.trials[best].whole, name)) > 0
+        ]
+        if best == 0 and len(self.values) > 1 and self.sizes.get(self.values[0]):
             found.append("It is at the end of the range, so widen the range to find the limit.")
         relapses = [spell(t.value) for p, t in self.trials.items() if p > best and not t.met]
-        if relapses:
+        if relapses and self.sizes:
             more = f" and {len(relapses) - 5:,} more" if len(relapses) > 5 else ""
             found.append(
                 f"Results are not monotonic: {beyond} values miss the goal again "
@@ -212,8 +209,16 @@ class Search:
 
     def assumptions(self) -> list[str]:
         found = ["The answer holds for this input. Leave a margin for work that differs from it."]
-        if self.windows > 1 and self.sweep.plan.repeat_noun == "window":
-            found.append("Each window starts with an empty machine, which understates waits.")
+        if self.cuts_windows:
+            found.append(
+                "Each window starts with an empty machine, which understates waits. So a value "
+                "that passes them all is run on the whole log too."
+            )
+        elif self.windows > 1:
+            found.append(
+                f"A new seed does worse than all {self.windows:,} about once in "
+                f"{self.windows + 1:,} times, and may then miss the goal."
+            )
         return found
 
     def _figures(self, trial: Trial) -> str:

@@ -1,6 +1,7 @@
 """Each setting's mean over the windows, and its paired difference from a baseline."""
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -67,9 +68,13 @@ def choose_baseline(plan: Plan, text: str | None = None) -> Baseline:
             f"as in {example}.",
             "baseline",
         )
+    meant: list[Value] = [wanted]
+    with suppress(InputError):
+        meant.append(getattr(plan.base.varied(**{option: wanted}), option))
     for value in plan.values[option]:
         number = as_number(value)
-        if spell(value) == wanted or (number is not None and number == as_number(wanted)):
+        same = number is not None and number == as_number(wanted)
+        if same or spell(value) in map(spell, meant):
             return option, value
     raise unknown(f"swept {option}", wanted, map(spell, plan.values[option]), "baseline")
 

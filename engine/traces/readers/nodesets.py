@@ -3,9 +3,9 @@
 import re
 
 from ...core.arrays import Floats
+from ...core.numbers import is_number
 from ...tables import Table
 from ...tables.names import is_blank
-from ...tables.numbers import is_number
 from .hosts import count_hosts, count_range
 
 _SAMPLE = 2000

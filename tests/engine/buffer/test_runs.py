@@ -167,7 +167,7 @@ def test_a_horizon_longer_than_the_series_has_no_backtest(tmp_path):
             {"capacity": 2, "when_full": "block", "processing": "workflows"},
             "Deadlock: observation 1",
         ),
-        ({"speeds": "1,fast"}, "not a list of speeds"),
+        ({"speeds": "1,fast"}, "speed cannot be 'fast'"),
     ],
 )
 def test_impossible_options_get_a_clear_message(options, message):

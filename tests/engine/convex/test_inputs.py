@@ -63,8 +63,8 @@ def test_what_is_guessed_or_not_read_is_reported(tmp_path):
         ({"compute": 7}, "can never run: it needs 7 compute nodes, and the machine has 6"),
         ({"io": 3}, "can never run: it needs 3 I/O nodes"),
         ({"compute": 0, "io": []}, "asks for no nodes"),
-        ({"time": 0}, "has time '0'"),
-        ({"time": float("nan")}, "has time 'nan'"),
+        ({"time": 0}, "time cannot be '0'"),
+        ({"time": float("nan")}, "time cannot be 'nan'"),
         ({"time": None}, "has no time"),
         ({"compute": 1.5}, "whole number"),
         ({"io": True}, "has io 'True'"),
@@ -155,7 +155,7 @@ def test_jobs_are_changed_added_and_dropped_in_order():
         ("@1:oi", "no edit of a node 'oi'"),
         ("z:drop", "no job 'z'"),
         ("a:size=1", "no field of a job 'size'"),
-        ("a:time=soon", "has time 'soon'"),
+        ("a:time=soon", "time cannot be 'soon'"),
     ],
 )
 def test_a_bad_edit_is_explained(edits, words):

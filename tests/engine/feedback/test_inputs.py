@@ -67,13 +67,13 @@ def test_events_have_one_spelling():
 @pytest.mark.parametrize(
     ("option", "value", "complaint"),
     [
-        ("times", "2,0", "'0' is not a time"),
+        ("times", "2,0", "time cannot be '0'"),
         ("times", "2000x1", "at most 1,024"),
-        ("tasks", 500_001, "500000"),
-        ("shares", "100,120", "not a CPU share"),
+        ("tasks", 500_001, "1 to 500,000"),
+        ("shares", "100,120", "CPU share cannot be '120'"),
         ("latencies", "1,1,1,1", "more latencies than the 3"),
         ("timeout", 10, "healthy processors"),
-        ("events", "-1:fail:P1", "not an event"),
+        ("events", "-1:fail:P1", "time cannot be '-1'"),
         ("events", "5:crash:P1", "no event 'crash'"),
         ("events", "5:fail:P4", "named 'P4'"),
         ("events", "5:fail:N1;6:join:N1=2", "at 5 s, named 'N1'"),

@@ -74,9 +74,9 @@ def test_limits_are_set_and_lifted(site):
     [
         (grown, "cpu", "gives no number of nodes"),
         (grown, "2", "'2' names no partition"),
-        (grown, "cpu:1.5", "has no whole number"),
-        (grown, "cpu:100000", "too many: a site has at most 50,000 nodes"),
-        (grown, "cpu:100,000", "too many"),
+        (grown, "cpu:1.5", "Give a whole number of nodes"),
+        (grown, "cpu:100000", "from -50,000 to 50,000"),
+        (grown, "cpu:100,000", "from -50,000 to 50,000"),
         (limited, "account/physics.MaxJobsPU=1", "no account limit 'MaxJobsPU'"),
         (grown, "cpus:2", "no partition 'cpus'. Did you mean 'cpu'"),
         (grown, "cpu:-8", "must keep a node"),

@@ -116,8 +116,8 @@ def test_speeds_can_be_repeated_and_links_given_one_by_one():
 @pytest.mark.parametrize(
     ("options", "blamed", "message"),
     [
-        ({"speeds": "1,0"}, "speeds", "'0' is not a speed"),
-        ({"speeds": "fast"}, "speeds", "'fast' is not a speed"),
+        ({"speeds": "1,0"}, "speeds", "speed cannot be '0'"),
+        ({"speeds": "fast"}, "speeds", "speed cannot be 'fast'"),
         ({"speeds": "999999999x1"}, "speeds", "at most 1,024"),
         ({"speeds": "1,2"}, "speeds", "time on 3 processors, but 2"),
         ({"bandwidth": "inf"}, "bandwidth", "--no-transfers"),

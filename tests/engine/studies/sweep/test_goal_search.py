@@ -86,12 +86,12 @@ def test_a_machine_that_rejects_the_large_jobs_is_no_answer(tmp_path):
     assert searched(base, "machine=1..12", "max_wait<=0", "rejected<=1").answer.value == "1"
 
 
-def test_a_goal_must_hold_in_every_window(tmp_path):
+def test_a_goal_must_hold_in_every_window_and_on_the_whole_log(tmp_path):
     base = busy_log(tmp_path)
 
     def worst(nodes):
-        windows = LAB.repeats(base.replace(machine=nodes), 3)
-        return max(execute(window).metrics["mean_wait"] for window in windows)
+        whole = base.replace(machine=nodes)
+        return max(execute(each).metrics["mean_wait"] for each in (whole, *LAB.repeats(whole, 3)))
 
     search = searched(base, "machine=12..60:8", "mean_wait<=30", windows=3)
     expected = next(nodes for nodes in range(12, 61, 8) if worst(nodes) <= 30)

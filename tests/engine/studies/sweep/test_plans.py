@@ -73,7 +73,7 @@ def test_a_row_holds_the_run_that_its_columns_describe(tmp_path):
 
 def test_a_failed_cell_is_reported_and_the_others_are_kept(tmp_path):
     with odd_orders(tmp_path):
-        axes = ("order=fifo,raises", "machine=16,+10%", "topology=flat,mesh")
+        axes = ("order=fifo,raises", "machine=16,default", "topology=flat,mesh")
         table = finished(planned(busy_log(tmp_path), *axes)).table()
     assert table["mean_wait"].notna().tolist() == [True, True, True, False] + [False] * 4
     assert "A mesh needs a shape" in table["error"][3]
