@@ -3,6 +3,7 @@
 import { Player } from "schedscope/player.js";
 import { Deck } from "schedscope/presenting/deck.js";
 import { listenForPresenting } from "schedscope/presenting/mode.js";
+import { listenForPrinting } from "schedscope/printing.js";
 import { listenForSaves } from "schedscope/saving.js";
 import { carriedData, offlineSource } from "schedscope/sources.js";
 
@@ -13,6 +14,7 @@ document.querySelectorAll(".figure .graph").forEach((host, index) => {
   Plotly.newPlot(host, figures[index].data, figures[index].layout, config);
 });
 listenForSaves();
+listenForPrinting();
 const [slide, stage] = ["slide", "stage"].map((id) => document.getElementById(id));
 if (slide && stage) {
   listenForPresenting();
