@@ -17,7 +17,7 @@ from ..figures.comparison import comparison_figures
 from ..moments import Slide
 from .page import Report, Table, render
 from .runs import how_to_repeat
-from .slides import small_print, tiles_of
+from .slides import headlines_of, small_print_of, tiles_of
 
 
 def comparison_tables(runs: Sequence[Run], other: int = 1) -> dict[str, pd.DataFrame]:
@@ -56,7 +56,8 @@ def comparison_report(
             subtitle=" · ".join(labels),
             notes=notes,
             notices=notices(runs, letters),
-            tiles=dict(tiles_of([runs[0], runs[other]], [trusts[0], trusts[other]])),
+            tiles=dict(tiles_of(runs, trusts)) if len(runs) == 2 else {},
+            headlines=headlines_of(runs, labels, trusts) if len(runs) > 2 else (),
             trust=in_words(trusts, letters),
             trust_table=table_of(trusts),
             findings=[
@@ -73,7 +74,7 @@ def comparison_report(
             slides=slides,
             figures=comparison_figures(runs, other, basis_of(trusts[0], trusts[other])),
             tables=[Table(["Metric", *labels], rows, files)],
-            assumptions=[line for run in runs for line in small_print(run)],
+            assumptions=small_print_of(runs, letters),
             scenarios=[
                 f"# {letter(index)}\n{code}"
                 for index, run in enumerate(runs)

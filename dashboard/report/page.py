@@ -33,6 +33,7 @@ class Report:
     notes: str = ""
     notices: Sequence[Notice] = ()
     tiles: Mapping[str, str] = field(default_factory=dict)
+    headlines: Sequence[Sequence[str]] = ()  # in their place for many runs: a header, then rows
     trust: Sequence[str] = ()  # how close a simulation comes to its log's record
     trust_table: Sequence[Sequence[str]] = ()  # a header, then a row a partition
     findings: Sequence[str] = ()

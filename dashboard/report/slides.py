@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ...engine import sharing
+from ...engine.core.notices import Notice, attributed
 from ...engine.core.run import Run
 from ...engine.labs import get_lab
 from ...engine.studies.reporting import AUDIT, AUDIT_PASSED, headline_metrics, notices, spelled
@@ -12,17 +13,33 @@ from ...engine.traces.trust.verdict import LABEL, Trust
 from ..moments import Slide
 
 
-def tiles_of(runs: Sequence[Run], trusts: Sequence[Trust | None] = ()) -> list[tuple[str, str]]:
-    """The headline figures of a run, or of two as `first → second`."""
+def _headlines(runs: Sequence[Run], trusts: Sequence[Trust | None]) -> dict[str, list[str]]:
+    """Each headline figure's label, and its value in each run."""
     metrics = headline_metrics(runs[0].scenario.lab, *(run.metrics for run in runs))
-    tiles = [
-        (metric.label, " → ".join(spelled(run, name) for run in runs))
+    figures = {
+        metric.label: [spelled(run, name) for run in runs]
         for name, metric in metrics.items()
         if all(name in run.metrics for run in runs)
-    ]
-    if any(trusts):
-        tiles.append((LABEL, " → ".join(labels_of(trusts))))
-    return [*tiles, (AUDIT, "✓ passed" if all(run.audit.passed for run in runs) else "✗ failed")]
+    }
+    return figures | ({LABEL: labels_of(trusts)} if any(trusts) else {})
+
+
+def _audited(*runs: Run) -> str:
+    return "✓ passed" if all(run.audit.passed for run in runs) else "✗ failed"
+
+
+def tiles_of(runs: Sequence[Run], trusts: Sequence[Trust | None] = ()) -> list[tuple[str, str]]:
+    """The headline figures of a run, or of two as `first → second`."""
+    tiles = [(label, " → ".join(values)) for label, values in _headlines(runs, trusts).items()]
+    return [*tiles, (AUDIT, _audited(*runs))]
+
+
+def headlines_of(
+    runs: Sequence[Run], labels: Sequence[str], trusts: Sequence[Trust | None]
+) -> list[list[str]]:
+    """The same for more runs: a header, then a row a run."""
+    columns = {"Run": labels, **_headlines(runs, trusts), AUDIT: [*map(_audited, runs)]}
+    return [list(columns), *map(list, zip(*columns.values(), strict=True))]
 
 
 def heading_of(
@@ -41,13 +58,21 @@ def small_print(run: Run) -> list[str]:
     return [*run.input.notices, *assumed, *passed, *filter(None, [run.audit.checked])]
 
 
+def small_print_of(runs: Sequence[Run], letters: Sequence[str]) -> list[str]:
+    """For runs that are compared. What holds for only some of them says which."""
+    each = [small_print(run) for run in runs]
+    shared = [line for line in each[0] if all(line in lines for lines in each)]
+    own = [[Notice(line) for line in lines if line not in shared] for lines in each]
+    return [*shared, *(notice.text for notice in attributed(own, letters))]
+
+
 def provenance(slides: Sequence[Slide], first: int) -> tuple[list[str], list[str]]:
     """The assumptions behind the moments, and each one's commands. They count from `first`."""
     assumed: dict[str, list[int]] = {}
     commands = []
     for number, slide in enumerate(slides, first):
-        trusted = in_words(slide.trusts, [label[:1] for label in slide.labels])
-        for line in (*trusted, *(line for run in slide.runs for line in small_print(run))):
+        letters = [label[:1] for label in slide.labels]
+        for line in (*in_words(slide.trusts, letters), *small_print_of(slide.runs, letters)):
             assumed.setdefault(line, []).append(number)
         lines = [sharing.to_command(run.scenario) for run in slide.runs]
         commands.append("\n".join([f"# Moment {number}", *lines]))
