@@ -12,6 +12,7 @@ from ..engine.batch.scenario import BatchScenario
 from ..engine.core.errors import InputError
 from ..engine.core.scenario import Scenario
 from ..engine.studies.compare import MOST_RUNS, check_comparable
+from ..engine.studies.pseudonyms import alike, has_pseudonyms, set_pseudonyms
 from ..engine.traces.load import load_whole
 from ..engine.traces.options import TraceOptions
 from .components.hints import site_in
@@ -46,7 +47,7 @@ class Comparing:
             branch is None or (branchable and 0 <= branch < math.inf)
         ):
             raise InputError("This link is damaged: its 'other' or 'branch' is not valid.")
-        return cls(scenarios, other, branch)
+        return cls(tuple(alike(scenarios)), other, branch)
 
     @property
     def query(self) -> str:
@@ -70,8 +71,10 @@ class Comparing:
             changes = form.differences(baseline.in_force(self.branch))
             changes = {name: value for name, value in changes.items() if name in CHANGEABLE}
             form = baseline.branched(self.branch, **changes) if changes else baseline
-        before, after = self.scenarios[: self.other], self.scenarios[self.other + 1 :]
-        return replace(self, scenarios=(*before, form, *after))
+        # The one box for pseudonyms stands for every run.
+        scenarios = [set_pseudonyms(each, has_pseudonyms(form)) for each in self.scenarios]
+        scenarios[self.other] = form
+        return replace(self, scenarios=tuple(scenarios))
 
     def with_copy(self) -> Self:
         scenarios = (*self.scenarios, self.scenarios[self.other])

@@ -12,7 +12,10 @@ from ..engine.core.errors import InputError
 from ..engine.core.run import Run
 from ..engine.core.scenario import Scenario
 from ..engine.core.stored import read_toml
+from ..engine.labs import files_of
+from ..engine.sharing import to_query
 from ..engine.studies.compare import labels
+from ..engine.studies.pseudonyms import has_pseudonyms, set_pseudonyms, without_names
 from ..engine.traces.trust.verdict import Trust
 from .services import scenario_for, services, trusts_at_hand
 
@@ -55,6 +58,26 @@ class Slide:
     @property
     def labels(self) -> list[str]:
         return labels(self.runs) if len(self.runs) > 1 else [""]
+
+
+def concealed(moments: Sequence[Moment], anyway: bool = False) -> list[Moment]:
+    """For export: if one run has pseudonyms, so do all but those on a sample."""
+    shown = [moment.scenarios() for moment in moments]
+    if not (anyway or any(has_pseudonyms(each) for runs in shown for each in runs)):
+        return list(moments)
+    return [_concealed(moment, runs) for moment, runs in zip(moments, shown, strict=True)]
+
+
+def _concealed(moment: Moment, scenarios: list[Scenario]) -> Moment:
+    plain = [each for each in scenarios if not has_pseudonyms(each)]
+    samples = all(name in kind.samples for each in plain for _, name, kind in files_of(each))
+    if samples and len(plain) == len(scenarios):
+        return moment
+    caption = moment.caption  # it starts as the step's sentence, which may hold names
+    for each in plain:
+        caption = without_names(caption, each)
+    runs = tuple(to_query(set_pseudonyms(each, True)) for each in scenarios)
+    return moment.model_copy(update={"runs": runs, "caption": caption})
 
 
 def slides(moments: Sequence[Moment]) -> list[Slide]:

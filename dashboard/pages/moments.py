@@ -65,7 +65,8 @@ def headline() -> Response:
 
 @blueprint.post("/moments.toml")
 def save() -> Response:
-    return download(moments.to_toml(_asked(request.get_data())), "moments.toml", "text/plain")
+    saved = moments.to_toml(moments.concealed(_asked(request.get_data())))
+    return download(saved, "moments.toml", "text/plain")
 
 
 @blueprint.post("/read")
@@ -75,7 +76,7 @@ def read() -> Response:
 
 @blueprint.post("/report.html")
 def report() -> Response:
-    slides = moments.slides(_asked(request.form.get("moments", "[]")))
+    slides = moments.slides(moments.concealed(_asked(request.form.get("moments", "[]"))))
     page = Report(
         title=request.form.get("title") or "A sequence of moments",
         subtitle="A SchedScope report. Press P to present it, and the arrow keys to move on.",

@@ -6,10 +6,9 @@ from typing import Annotated, Any, ClassVar, Self
 from pydantic import field_validator, model_validator
 
 from ..core.errors import InputError
-from ..core.library import REFERENCE
 from ..core.scenario import Option
 from ..sites.changes import renamed
-from ..sites.load import load_site
+from ..sites.load import SITES, load_site
 from ..sites.pseudonyms import Names, names_for
 from ..traces.trace import Trace
 from .branches import parse_branches, phase_at, spell_branches
@@ -82,9 +81,8 @@ class BatchScenario(SiteOptions):
         if not self.site:
             return self
         hidden = self.renaming(names_for(load_site(self.site), whole))
-        # The library calls a site after its cluster. The hash alone finds it.
-        if stored := REFERENCE.fullmatch(self.site):
-            return hidden.replace(site=f"site-{stored['digest'][:4]}@{stored['digest']}")
+        if SITES.is_stored(self.site):  # a path is still needed to find it, until it is quoted
+            return hidden.replace(site=SITES.quoted(self.site, pseudonyms=True))
         return hidden
 
     def revealing(self, whole: Trace) -> Self:

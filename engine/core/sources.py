@@ -54,6 +54,13 @@ class Inputs:
             return name
         return library.add(found.path, found.name, self.lab).reference
 
+    def quoted(self, name: str, pseudonyms: bool) -> str:
+        """A name for the input that says nothing of where it is kept. It holds in that folder."""
+        if name in self.samples or library.REFERENCE.fullmatch(name):
+            return name
+        bare = Path(os.path.abspath(name)).name  # noqa: PTH100  # a link keeps its own name
+        return f"./{bare}" if bare in self.samples else bare
+
     def content(self, name: str) -> bytes:
         path = self.locate(name).path
         assert path, "only a sample has no file"

@@ -9,6 +9,7 @@ import pandas as pd
 from ..engine.core.home import write_file
 from ..engine.studies import compare as study
 from ..engine.studies.divergence import first_difference
+from ..engine.studies.pseudonyms import runs_alike
 from ..engine.studies.trust import basis_of, in_words, trusts_of
 from ..engine.traces.trust.verdict import Trust
 from .runs import FilePath, Run
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 
 
 def compare(baseline: Run, *others: Run) -> "Comparison":
-    """Compare up to five runs of one lab with a baseline."""
+    """Compare up to five runs of one lab with a baseline. If one has pseudonyms, all do."""
     return Comparison(baseline, *others)
 
 
@@ -27,7 +28,7 @@ class Comparison:
 
     def __init__(self, *runs: Run) -> None:
         study.check_comparable([run.lab for run in runs])
-        self._runs = [run._run for run in runs]
+        self._runs = runs_alike([run._run for run in runs])
         self.metrics: pd.DataFrame = study.metric_table(self._runs)
         self.jobs: pd.DataFrame = study.job_changes(*self._runs[:2])
         self.first_difference = first_difference(*self._runs[:2])

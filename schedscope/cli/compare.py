@@ -13,6 +13,7 @@ from ..engine.labs import execute
 from ..engine.sharing import open_scenario, paths_of
 from ..engine.studies import compare as study
 from ..engine.studies.configuration import configurations
+from ..engine.studies.pseudonyms import alike
 from ..engine.studies.reporting import measured, notices
 from ..engine.studies.trust import basis_of, in_words, trusts_of
 from .files import check_outputs
@@ -55,6 +56,9 @@ def compare(
             raise InputError(f"'{change[:80]}' lacks an '='. Write it like policy=fcfs.", "with")
         scenarios.append(scenarios[0].replace(**{option: value}))
     study.check_comparable([scenario.lab for scenario in scenarios])
+    if (hidden := alike(scenarios)) != scenarios:
+        tell(["One of the runs has pseudonyms, so all of them do."])
+        scenarios = hidden
     check_outputs([*sources, *paths_of(*scenarios)], report)
     with progress_bar() as progress:
         runs = [execute(scenario, progress) for scenario in scenarios]
