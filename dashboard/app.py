@@ -8,12 +8,12 @@ from dash import Dash, html
 from ..engine.core.scenario import Scenario
 from ..engine.studies.sweep.local import Shared
 from ..engine.workers.pool import Pool
-from . import guards, pages, routes
+from . import guards, pages, routes, visitors
 from .assets import ASSETS
 from .cache import RunCache
 from .components.navigation import navigation
 from .lessons.shelf import Shelf
-from .services import Services
+from .services import Services, while_connected
 from .tasks import Tasks
 
 INDEX = """<!DOCTYPE html>
@@ -39,10 +39,12 @@ def create_app(
     host: str = "127.0.0.1",
     pool: Pool | None = None,
     shelf: Shelf | None = None,
+    token: str | None = None,
 ) -> Dash:
     """`opening` is what its lab's page shows when the address names no scenario.
 
-    Without a `pool` of workers, runs are worked out in this process.
+    Without a `pool` of workers, runs are worked out in this process. Beyond loopback, whoever
+    shows the `token` is the host.
     """
     app = Dash(
         __name__,
@@ -59,8 +61,11 @@ def create_app(
     )
     pool = pool or Pool(0)
     tasks, shelf = Tasks(app.server), shelf or Shelf()
-    Services(pool, RunCache(pool), Shared(pool), tasks, opening, shelf).attach(app.server)
+    cache = RunCache(pool, while_connected)
+    Services(pool, cache, Shared(pool), tasks, opening, shelf).attach(app.server)
     guards.install(app.server, host)
+    if not guards.is_loopback(host):
+        visitors.install(app.server, token or visitors.new_token())
     app.server.register_blueprint(routes.blueprint)
     for name in pages.MODULES:
         import_module(f".{name}", pages.__name__).register(app)

@@ -1,23 +1,25 @@
 """Finished runs: the last few in memory, and more in the store."""
 
 import logging
-import threading
 import uuid
-from collections import OrderedDict
+from collections.abc import Callable
 from functools import partial
 
 from ..engine.core.progress import Progress
+from ..engine.core.recent import Recent
 from ..engine.core.run import Run
 from ..engine.core.scenario import Scenario
 from ..engine.fingerprint import run_key
 from ..engine.plugins import uses_plugin
+from ..engine.sharing import title_of
 from ..engine.workers.pool import Pool
 from ..engine.workers.single_flight import SingleFlight
-from ..engine.workers.tasks import packed_run, unpack_run
-from .store import Store
+from ..engine.workers.tasks import lane_of, packed_run, unpack_run
+from .store import run_store
 
-RUNS_IN_MEMORY = 64  # a class of thirty, each with two
-BYTES_IN_MEMORY = 200_000_000  # as stored, not counting the largest run
+RUNS_IN_MEMORY = 128  # a class of thirty, each with a few
+BYTES_IN_MEMORY = 400_000_000  # as stored
+LARGEST_STORED = 500_000_000  # Redis takes no more
 
 log = logging.getLogger(__name__)
 
@@ -27,12 +29,12 @@ def new_attempt() -> str:
 
 
 class RunCache:
-    def __init__(self, pool: Pool) -> None:
-        self._pool = pool
-        self._store = Store()
+    def __init__(self, pool: Pool, watch: Callable[[], Progress] = Progress) -> None:
+        """`watch` gives the progress of a run whose caller brings none."""
+        self._pool, self._watch = pool, watch
+        self._store = run_store()
         self._single_flight = SingleFlight()
-        self._recent: OrderedDict[str, tuple[Run, int]] = OrderedDict()
-        self._lock = threading.Lock()
+        self._recent: Recent[str, Run] = Recent(RUNS_IN_MEMORY, BYTES_IN_MEMORY)
 
     def run(self, scenario: Scenario, progress: Progress | None = None, attempt: str = "") -> Run:
         """The run of a scenario, simulated now unless stored. It is shared: never change it.
@@ -44,34 +46,40 @@ class RunCache:
         key = run_key(scenario)
         if uses_plugin(scenario):
             attempt = attempt or new_attempt()  # so as not to join a run that began before an edit
-        return self._recall(key + attempt) or self._single_flight.join(
-            key + attempt, partial(self._obtain, key, scenario, attempt), progress or Progress()
-        )
+        if run := self._recent.get(key + attempt):
+            return run
+        progress = progress or self._watch()
+        progress.subject = title_of(scenario)
+        obtain = partial(self._obtain, key, scenario, attempt)
+        run = self._single_flight.join(key + attempt, obtain, progress)
+        progress.text = "Preparing the results"
+        return run
 
     def in_memory(self, scenario: Scenario) -> Run | None:
-        return self._recall(run_key(scenario))
+        return self._recent.get(run_key(scenario))
 
-    def clear(self) -> None:
-        with self._lock:
-            self._recent.clear()
-        self._store.clear()
+    def forget(self, digest: str) -> None:
+        """Drop the runs of one input, which hold its jobs and names."""
+        self._recent.forget(lambda key: digest in key)
+        self._store.forget(digest)
 
     def _obtain(self, key: str, scenario: Scenario, attempt: str, progress: Progress) -> Run:
-        if run := self._recall(key + attempt) or self._read(key, scenario):
+        if run := self._recent.get(key + attempt) or self._read(key, scenario):
             return run
-        content = packed_run(self._pool, scenario, progress)
+        content = packed_run(self._pool, scenario, progress, lane_of(scenario))
         run = unpack_run(content, scenario)
         key = run_key(run.scenario)  # a stopped search is another scenario
         if run.facts.get("timed_out") or uses_plugin(scenario):
             run.facts["attempt"] = attempt or new_attempt()
-            self._keep(key + run.facts["attempt"], run, len(content))
+            self._recent.put(key + run.facts["attempt"], run, len(content))
         else:
-            self._keep(key, run, len(content))
-            self._store.put(key, content)
+            self._recent.put(key, run, len(content))
+            if len(content) <= LARGEST_STORED:
+                self._store.put(key, content)
         return run
 
     def _read(self, key: str, scenario: Scenario) -> Run | None:
-        if run := self._recall(key):
+        if run := self._recent.get(key):
             return run
         if (content := self._store.get(key)) is None:
             return None
@@ -80,22 +88,5 @@ class RunCache:
         except Exception:  # another version of NumPy wrote it, say
             log.debug("The stored run %s cannot be read", key, exc_info=True)
             return None
-        self._keep(key, run, len(content))
+        self._recent.put(key, run, len(content))
         return run
-
-    def _recall(self, key: str) -> Run | None:
-        with self._lock:
-            if key not in self._recent:
-                return None
-            self._recent.move_to_end(key)
-            return self._recent[key][0]
-
-    def _keep(self, key: str, run: Run, size: int) -> None:
-        """The largest run does not count, or each small one would push a huge one out."""
-        with self._lock:
-            self._recent[key] = run, size
-            while len(self._recent) > RUNS_IN_MEMORY or self._weight() > BYTES_IN_MEMORY:
-                self._recent.popitem(last=False)
-
-    def _weight(self) -> int:
-        return sum(sorted(size for _, size in self._recent.values())[:-1])

@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from flask import Flask, Response, request
 
 from ..engine.core.errors import OUT_OF_MEMORY, Cancelled, InputError
+from .tasks import why_cancelled
 
 MOST_UPLOAD = 200_000_000
 MOST_REQUEST = 20_000_000  # any other is parsed whole, in memory
@@ -72,4 +73,4 @@ def install(server: Flask, host: str) -> None:
     server.register_error_handler(InputError, lambda error: _text(str(error), 400))
     server.register_error_handler(413, lambda _: _text(TOO_LARGE, 413))
     server.register_error_handler(MemoryError, lambda _: _text(OUT_OF_MEMORY, 507))
-    server.register_error_handler(Cancelled, lambda _: _text("Cancelled.", 400))
+    server.register_error_handler(Cancelled, lambda _: _text(why_cancelled(), 400))

@@ -45,6 +45,13 @@ def leave() -> Response:
     return Response(status=204)
 
 
+@blueprint.get("/api/progress")
+def progress() -> Response:
+    """Of a request that named its task. Empty before it has begun, and after its end."""
+    task = services().tasks.under_way().get(request.args.get("task", ""))
+    return jsonify({"fraction": task.progress.fraction, "text": task.progress.text} if task else {})
+
+
 @blueprint.get("/api/<lab>/replay")
 def replay(lab: str) -> Response:
     """The window that holds `step` or `time`; with neither, the opening one."""

@@ -23,7 +23,9 @@ from ..engine.workers.pool import Pool, cores
 from .app import create_app
 from .guards import MOST_UPLOAD, is_loopback
 from .lessons.shelf import Shelf
+from .receiving import Channel
 from .services import page_of
+from .visitors import new_token
 
 WAITRESS: dict[str, Any] = {
     "ident": "",
@@ -37,9 +39,14 @@ WAITRESS: dict[str, Any] = {
 
 
 def run_server(
-    opening: Scenario | None, host: str, port: int, browser: bool, shelf: Shelf | None = None
+    opening: Scenario | None,
+    host: str,
+    port: int,
+    browser: bool,
+    shelf: Shelf | None = None,
+    run_limit: float | None = None,
 ) -> None:
-    with _listen(host, port) as listener, closing(Pool(_places())) as pool:
+    with _listen(host, port) as listener, closing(Pool(_places(), run_limit)) as pool:
         pool.warm()
         clear_leftovers()
         library.clear_empty_labels()
@@ -50,10 +57,11 @@ def run_server(
         # Some Windows registries call scripts plain text, which browsers refuse as modules.
         mimetypes.add_type("text/javascript", ".js")
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-        app = create_app(opening, host, pool, shelf)
+        app = create_app(opening, host, pool, shelf, token := new_token())
         # Dash sets itself up on its first request, and fails any that come meanwhile.
         app.server.test_client().get("/api/health")
-        server = create_server(app.server, sockets=[listener], **WAITRESS)
+        server: Any = create_server(app.server, sockets=[listener], **WAITRESS)
+        server.channel_class = Channel
 
         name = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(
             host, f"[{host}]" if ":" in host else host
@@ -61,14 +69,16 @@ def run_server(
         path = page_of(opening.lab if opening else "batch")
         if shelf and shelf.files and not opening:
             path = f"/learn?lesson={next(iter(shelf.files))}"
-        url = f"http://{name}:{listener.getsockname()[1]}{path}"
+        site = f"http://{name}:{listener.getsockname()[1]}"
+        print(f"SchedScope is at {(url := site + path)} (Ctrl+C stops it)", flush=True)
         if not is_loopback(host):
+            print(f"Keep this for yourself, as the host: {site}/host?token={token}", flush=True)
             print(
                 f"Warning: there is no sign-in. Anyone who can reach {host} can run simulations, "
-                "and read, add and delete the logs in your library.",
+                "read the logs in your library, and add their own.",
                 file=sys.stderr,
             )
-        print(f"SchedScope is at {url} (Ctrl+C stops it)", flush=True)
+            url += f"{'&' if '?' in path else '?'}token={token}"
         if browser:
             threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
         server.run()

@@ -6,10 +6,9 @@ from functools import partial
 from typing import Any, NotRequired, TypedDict, cast
 from urllib.parse import parse_qsl
 
-from flask import Flask, current_app, request
+from flask import Flask, current_app, has_request_context
 
 from ..engine import sharing
-from ..engine.core.errors import Cancelled
 from ..engine.core.progress import Progress
 from ..engine.core.run import Run
 from ..engine.core.scenario import Scenario
@@ -41,13 +40,7 @@ def services() -> Services:
 
 def while_connected() -> Progress:
     """For work done within a request: it is cancelled if the browser hangs up."""
-    gone = request.environ.get("waitress.client_disconnected", bool)
-
-    def watch(fraction: float, text: str) -> None:
-        if gone():
-            raise Cancelled
-
-    return Progress(watch)
+    return services().tasks.of_request().progress if has_request_context() else Progress()
 
 
 class Ticket(TypedDict):

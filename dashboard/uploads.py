@@ -7,12 +7,13 @@ from typing import IO, Any
 
 from dash import Dash, Input
 from flask import Response, jsonify, request
-from werkzeug.utils import secure_filename
+from pathvalidate import sanitize_filename
 
 from ..engine.core.errors import InputError
 from ..engine.core.home import scratch_folder
 from ..engine.core.units import listing
 from ..engine.workers.admission import admit_all
+from ..engine.workers.places import Lane
 from .components.form_values import FORM_STATE, OPEN
 from .components.sites import site_link
 from .components.upload import library_link
@@ -25,9 +26,10 @@ def _upload(lab: str) -> Response:
     try:
         with scratch_folder() as folder:
             work = partial(admit_all, _received(folder), lab)
-            source, clear, site, unused = services().pool.perform(work, while_connected())
+            admitted = services().pool.perform(work, while_connected(), Lane.BOUNDED)
     except InputError as error:
         return jsonify(error=str(error))
+    source, clear, site, unused = admitted
     log, own = (entry and entry.reference for entry in (source, site))
     # The page's site goes along to the library, where a log may have questions to answer first.
     at_hand = own or request.args.get("site", "")
@@ -46,12 +48,17 @@ def _received(folder: Path) -> dict[str, Path]:
         if name in files:
             raise InputError(f"Two of the files are called '{name}'. Leave one out, or zip them.")
         (own := folder / str(number)).mkdir()
-        files[name] = own / (secure_filename(name) or "upload")
+        files[name] = own / _on_disk(name)
         with files[name].open("wb") as file:
             shutil.copyfileobj(content, file)
     if not files:
         raise InputError("No file arrived. Choose the files again.")
     return files
+
+
+def _on_disk(name: str) -> str:
+    """As near to the name as a disk allows, since a reader's errors quote it."""
+    return sanitize_filename(name[-60:], "_").strip(".") or "upload"
 
 
 def register(app: Dash) -> None:

@@ -18,8 +18,9 @@ def engine_digest() -> str:
 
 
 def run_key(scenario: Scenario) -> str:
-    """A hash of the scenario, its inputs' content, and the engine's source."""
+    """The inputs' digests, a slash, and a hash of them, the scenario and the engine's source."""
     settings = scenario.settings()
     content = [found.digest for found in get_lab(scenario.lab).locate(scenario).values()]
     parts = [scenario.lab, settings, content, engine_digest()]
-    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]
+    digest = hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]
+    return f"{'+'.join(content)}/{digest}"

@@ -146,10 +146,19 @@ def open_scenario(source: str | Path, lab: str | None, options: Mapping[str, Any
     return scenario.replace(**options)
 
 
+def _argument(source: str) -> str:
+    """A word that begins with a dash would be taken for a flag."""
+    if is_frame(source):
+        return FRAME
+    if library.REFERENCE.fullmatch(source):
+        return source.lstrip("-")  # the hash finds the file, whatever it is called
+    return f"./{source}" if source.startswith("-") else source
+
+
 def to_command(scenario: Scenario) -> str:
     settings = scenario.settings()
     source = str(settings.pop("source"))
-    words = ["schedscope", get_lab(scenario.lab).command, FRAME if is_frame(source) else source]
+    words = ["schedscope", get_lab(scenario.lab).command, _argument(source)]
     for name, value in settings.items():
         flag = name.replace("_", "-")
         if isinstance(value, bool):

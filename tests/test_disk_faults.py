@@ -38,10 +38,10 @@ def test_a_sweep_needs_no_data_folder_and_trusts_no_damaged_one(tmp_path, home):
         truth = table()
     assert not home.exists()
     assert table() == truth
-    first, second = home.glob("sweeps/*")
-    assert '"jobs": 12.0' in first.read_text()
-    second.write_text(first.read_text())
-    first.write_text(first.read_text().replace('"jobs": 12.0', '"jobs": 13.0'))
+    first, second = home.glob("sweeps/*/*")
+    assert b'"jobs": 12.0' in first.read_bytes()
+    second.write_bytes(first.read_bytes())
+    first.write_bytes(first.read_bytes().replace(b'"jobs": 12.0', b'"jobs": 13.0'))
     assert table() == truth
 
 

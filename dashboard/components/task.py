@@ -12,7 +12,7 @@ from dash.exceptions import PreventUpdate
 
 from ...engine.core.errors import OUT_OF_MEMORY, Cancelled, InputError
 from ..services import services
-from ..tasks import Task
+from ..tasks import BY_HOST, Task
 
 PATIENCE = 0.4  # seconds that a request waits for its task
 CURVE_POINTS = 200
@@ -88,6 +88,8 @@ def _status(task: Task, done: bool) -> dict[str, Any]:
             "text": progress.text,
             "curve": curve,
         }
+    if task.cancelled_by_host and (error is None or isinstance(error, Cancelled)):
+        return {"state": "cancelled", "text": BY_HOST}  # a sweep still gives what it has
     if error is None or isinstance(error, PreventUpdate):
         return {"state": "done"}
     if isinstance(error, Cancelled):

@@ -1,4 +1,4 @@
-"""The upload button. assets/upload.js sends the file to the route in dashboard/uploads.py."""
+"""The upload button. assets/player/dash/uploading.js sends the file to dashboard/uploads.py."""
 
 from urllib.parse import urlencode
 

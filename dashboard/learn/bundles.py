@@ -4,6 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 from ...engine.core.errors import InputError
+from ...engine.core.ownership import may_change
 from ...engine.labs import execute, get_lab
 from ...engine.teaching.lesson import read_lesson
 from ...engine.teaching.rehearsal import Simulate, rehearse
@@ -38,7 +39,9 @@ def contents(shelf: Shelf) -> list[dict[str, Any]]:
     """A card for each lesson. One that cannot be read says why."""
     cards, uploaded = [], shelf.uploaded()
     for name in shelf.names():
-        card: dict[str, Any] = {"name": name, "removable": name in uploaded}
+        card: dict[str, Any] = {"name": name, "removable": False}
+        if name in uploaded:
+            card["removable"] = may_change(shelf.owner(name))
         card["own"] = name in uploaded or name in shelf.files
         try:
             lesson = read_lesson(shelf.content(name))

@@ -3,10 +3,10 @@
 import hashlib
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from importlib import resources
 from pathlib import Path
 
+from ...engine.core import ownership
 from ...engine.core.errors import InputError, unknown
 from ...engine.core.home import data_folder, data_path, write_file
 from ...engine.core.stored import read_file
@@ -66,14 +66,31 @@ class Shelf:
             return (resources.files(__package__) / f"{name}.toml").read_bytes()
         return read_file(data_path("lessons") / f"{name}.toml")
 
+    def owner(self, name: str) -> str:
+        """Of an upload. It is kept beside the file, which stays as its author wrote it."""
+        try:
+            return (data_path("lessons") / f"{name}.owner").read_text(errors="replace")
+        except OSError:
+            return ownership.HOST
+
     def add(self, content: bytes) -> str:
-        """Keep an upload. It takes the place of an earlier one with its title."""
-        name = f"my-{hashlib.sha256(read_lesson(content).title.encode()).hexdigest()[:12]}"
+        """Keep an upload. It takes the place of one's own earlier one with its title."""
+        title = read_lesson(content).title
+        name = f"my-{hashlib.sha256(title.encode()).hexdigest()[:12]}"
+        owner = ownership.acting.get()
+        if name in self.uploaded():
+            if content != self.content(name):
+                ownership.require_own(
+                    self.owner(name), f"a lesson called '{title}'", "Give yours another title."
+                )
+            owner = ownership.after_adding_again(self.owner(name))
+        write_file(data_folder("lessons") / f"{name}.owner", owner, durable=True)
         write_file(data_folder("lessons") / f"{name}.toml", content, durable=True)
         return name
 
     def remove(self, name: str) -> None:
         if name not in self.uploaded():
             raise InputError("Only an uploaded lesson can be removed. Reload the page.")
-        with suppress(FileNotFoundError):
-            (data_path("lessons") / f"{name}.toml").unlink()
+        ownership.require_own(self.owner(name), "this lesson")
+        for suffix in ("toml", "owner"):
+            (data_path("lessons") / f"{name}.{suffix}").unlink(missing_ok=True)

@@ -1,3 +1,3 @@
 """A file a page. Each has `register(app)`, which adds its address, callbacks and routes."""
 
-MODULES = ("lab", "history", "compare", "library", "sweep", "papers", "learn", "moments")
+MODULES = ("lab", "history", "compare", "library", "sweep", "papers", "learn", "moments", "host")

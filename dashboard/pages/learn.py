@@ -18,6 +18,7 @@ from ...engine.plugins import names_plugin
 from ...engine.teaching.lesson import read_lesson
 from ...engine.teaching.rehearsal import scenarios_of
 from ...engine.teaching.rounds import ROUNDS
+from ...engine.workers.places import Lane
 from ...engine.workers.pool import Pool
 from ...engine.workers.single_flight import SingleFlight
 from ...engine.workers.tasks import packed_run, unpack_run
@@ -36,26 +37,32 @@ def layout(**_: object) -> html.Div:
     return html.Div(html.Main(id="learn"), id="learn-page")
 
 
-def _in_worker(pool: Pool, progress: Progress, scenario: Scenario) -> Run:
+def _in_worker(pool: Pool, lane: Lane, progress: Progress, scenario: Scenario) -> Run:
     """Not through the cache: a lesson's own input has a new path each time."""
-    return unpack_run(packed_run(pool, scenario, progress), scenario)
+    return unpack_run(packed_run(pool, scenario, progress, lane), scenario)
 
 
-def _bundle(content: bytes) -> str:
+def _bundle(content: bytes, uploaded: bool) -> str:
+    lane = Lane.SAMPLE if uploaded else Lane.BOUNDED  # an upload may ask for any amount of work
     if names_plugin(content.decode(errors="replace")):  # the plug-in may have changed
-        return bundle(content, partial(_in_worker, services().pool, while_connected()))
-    return _shared_bundle(content)
+        return bundle(content, partial(_in_worker, services().pool, lane, while_connected()))
+    return _shared_bundle(content, lane)
 
 
 @lru_cache(maxsize=32)
-def _shared_bundle(content: bytes) -> str:
+def _shared_bundle(content: bytes, lane: Lane) -> str:
     """A class that opens a lesson together waits for one rehearsal."""
     pool = services().pool
     return _single_flight.join(
         sha256(content).hexdigest(),
-        lambda progress: bundle(content, partial(_in_worker, pool, progress)),
+        lambda progress: bundle(content, partial(_in_worker, pool, lane, progress)),
         while_connected(),
     )
+
+
+def _bundle_of(name: str) -> str:
+    shelf = services().shelf
+    return _bundle(shelf.content(name), name in shelf.uploaded())
 
 
 @blueprint.get("/contents")
@@ -69,7 +76,7 @@ def upload() -> Response:
     """The body is the file. It is kept only if it passes its checks."""
     content = request.get_data()[: MOST_BYTES + 1]
     try:
-        _bundle(content)
+        _bundle(content, uploaded=True)
         return jsonify(name=services().shelf.add(content))
     except InputError as error:
         return jsonify(error=str(error))
@@ -77,7 +84,7 @@ def upload() -> Response:
 
 @blueprint.get("/lessons/<name>")
 def lesson(name: str) -> Response:
-    return Response(_bundle(services().shelf.content(name)), mimetype="application/json")
+    return Response(_bundle_of(name), mimetype="application/json")
 
 
 @blueprint.delete("/lessons/<name>")
@@ -94,7 +101,7 @@ def source(name: str) -> Response:
 @blueprint.get("/lessons/<name>/lesson.html")
 def export(name: str) -> Response:
     content = services().shelf.content(name)
-    return download(handout(name, content, _bundle(content)), f"{name}.html", "text/html")
+    return download(handout(name, content, _bundle_of(name)), f"{name}.html", "text/html")
 
 
 @blueprint.get("/lessons/<name>/lab")

@@ -10,11 +10,13 @@ from dash.development.base_component import Component
 from ...engine import sharing
 from ...engine.core import library
 from ...engine.core.errors import InputError
+from ...engine.core.ownership import may_change
 from ...engine.core.progress import Progress
 from ...engine.core.sources import display_name, locate, require_shared
 from ...engine.labs import get_lab
 from ...engine.sites.load import SITES
 from ...engine.studies.history.question import Question
+from ...engine.studies.sweep import outcomes
 from ...engine.traces.load import load_trace, load_whole
 from ...engine.traces.options import Reading, TraceOptions
 from ...engine.traces.profile import account
@@ -35,9 +37,19 @@ from ..services import link_to, services
 from ..workbench import site_editor
 from ..workbench.choosing import with_site
 
+ANOTHERS = (
+    "Someone else added this, so only they or the host can change it for everyone. What you set "
+    "here holds for the links that you follow from this page."
+)
+
 
 def _entry(source: str) -> library.Entry | None:
     return library.find(source.rpartition("@")[2])
+
+
+def _own_entry(source: str) -> library.Entry | None:
+    entry = _entry(source)
+    return entry if entry and may_change(entry.owner) else None
 
 
 def _scenario(source: str, reading: dict[str, Any] | None = None) -> TraceOptions:
@@ -139,11 +151,11 @@ def _log(source: str, site: str) -> list[Component]:
 def _page(
     source: str, name: str, lab: str, actions: list[Component], body: list[Component]
 ) -> list[Component]:
-    entry = _entry(source)
+    entry, own = _entry(source), _own_entry(source)
     actions = [
         upload_button("Upload another", lab, "library"),
-        html.Button("Rename", hidden=not entry, **data(open="rename-log")),
-        html.Button("Delete", hidden=not entry, **data(open="delete-log")),
+        html.Button("Rename", hidden=not own, **data(open="rename-log")),
+        html.Button("Delete", hidden=not own, **data(open="delete-log")),
         *actions,
     ]
     credit = entry.credit if entry else ""
@@ -151,6 +163,7 @@ def _page(
     return [
         html.Div([html.H1(name), *actions], className="row"),
         html.P(credit, className="hint", hidden=not credit),
+        html.P(ANOTHERS, id="anothers", className="hint", hidden=own == entry),
         *body,
         dcc.Store(id="log-source", data=source),
         _dialog("rename", html.Label(["Name", dcc.Input(id="log-name", value=name)])),
@@ -197,12 +210,12 @@ def _read(
             else str(error)
         )
         return [None, question, False, asking or no_update, error.option, "", True, units, "", True]
-    if entry := _entry(source):
+    if entry := _own_entry(source):
         # Answers that worked are how the log opens from now on.
         preset = {name: value for name, value in scenario.settings().items() if name != "source"}
         if preset != entry.preset:
             with suppress(InputError):  # a read-only library can still be read
-                library.add(entry.path, entry.name, entry.lab, preset=preset)
+                library.read_with(entry.digest, preset)
     report = [intake_report(account(trace), trace), figure_grid(workload_figures(trace))]
     history = [f"/history?{Question.about(scenario).query}", trace.recorded_peak is None]
     replayed = with_site(scenario, site).scenario if site else scenario
@@ -260,7 +273,8 @@ def register(app: Dash) -> None:
         try:
             if entry := _entry(source):  # or another tab has deleted it already
                 library.delete(entry.digest)
+                services().cache.forget(entry.digest)
+                outcomes.forget(entry.digest)
         except InputError as error:
             return no_update, str(error)
-        services().cache.clear()  # its runs hold the log's jobs and names
         return "/library", ""

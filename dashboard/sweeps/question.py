@@ -1,7 +1,6 @@
 """What the Sweep page asks, as its address holds it, and the answers last given."""
 
 import threading
-from collections import OrderedDict
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -11,6 +10,7 @@ from urllib.parse import parse_qsl, urlencode
 from ...engine import sharing
 from ...engine.core.errors import Cancelled, InputError, unknown
 from ...engine.core.progress import Progress
+from ...engine.core.recent import Recent
 from ...engine.core.scenario import Scenario
 from ...engine.labs import get_lab
 from ...engine.studies.sweep.axes import DEFAULT, MOST_RUNS, Axis, parse_axis
@@ -29,7 +29,7 @@ _VIEW = ("metric", "baseline")
 
 # Answers hold the reasons for failed runs, which the store on disk does not. The key is the
 # question and, if the answer uses a plug-in, the attempt by which its page names it.
-_answers: OrderedDict[tuple["Question", str], Sweep | Search] = OrderedDict()
+_answers: Recent[tuple["Question", str], Sweep | Search] = Recent(ANSWERS_KEPT)
 _lock = threading.Lock()
 
 
@@ -109,10 +109,10 @@ class Question:
 
         An answer that uses a plug-in is found again only by the same `attempt`.
         """
-        with _lock:
-            known = _answers.get((self.work, attempt)) or _answers.get((self.work, ""))
+        known = _answers.get((self.work, attempt)) or _answers.get((self.work, ""))
         if known and (is_settled(known) or not resume):
             return known
+        progress.subject = sharing.title_of(self.base)
         progress.report(0, "Planning the runs")
         result = self._unanswered()
         with suppress(Cancelled), Runner(backend=services().sweeps) as runner:
@@ -125,9 +125,7 @@ class Question:
             # A request that was superseded may end after the one that took its place.
             rival = _answers.get(key)
             if result.complete or not (rival and rival.complete):
-                _answers[key] = result
-            while len(_answers) > ANSWERS_KEPT:
-                _answers.popitem(last=False)
+                _answers.put(key, result)
         return result
 
     def _unanswered(self) -> Sweep | Search:

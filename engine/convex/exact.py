@@ -11,6 +11,7 @@ import math
 import time
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import partial
 from itertools import combinations
 from typing import Any, Literal, NamedTuple
 
@@ -20,6 +21,7 @@ import scipy  # its subpackages load when first used
 from ..core.arrays import Floats, Ints
 from ..core.errors import InputError
 from ..core.progress import Progress
+from ..core.threads import interruptibly
 from .diversion import stdout_to_stderr
 from .plan import Plan, compact
 from .windows import Windows
@@ -82,17 +84,19 @@ def solve(
     windows: Windows, known: Plan, bound: float, seconds: float, progress: Progress
 ) -> list[Stage]:
     """The stages that were needed. If the last is not `proven`, time ran out."""
-    deadline = time.monotonic() + seconds
+    left = seconds  # a report may pause the work, which must not count
     stages = [Stage("start", known, bound)]
     tick = _tick(known)
     if tick and (whole := _round_up(bound / tick) * tick) > bound * (1 + TOLERANCE):
         stages.append(Stage("ticks", known, whole))
     if not stages[-1].proven:
         progress.report(0.6, "Solving the integer program of loads")
+        began = time.monotonic()
         stages.append(_Search(windows, stages[-1], tick).least_load(seconds / 2))
+        left -= time.monotonic() - began
     if not stages[-1].proven:
         progress.report(0.7, f"Searching for the shortest schedule, for up to {seconds:g} s")
-        stages.append(_Search(windows, stages[-1], tick).shortest(deadline))
+        stages.append(_Search(windows, stages[-1], tick).shortest(time.monotonic() + left))
     return stages
 
 
@@ -175,17 +179,19 @@ class _Search:
         least = self.known.bound / self.unit
         least = _round_up(least) if self.whole else least * (1 - TOLERANCE)
         limits["time_limit"] = max(limits["time_limit"], 1e-3)
+        solver = partial(
+            scipy.optimize.milp,
+            np.repeat([0, 1, 0, 0], counts),
+            integrality=np.repeat([1, self.whole, 0, 1], counts),
+            bounds=scipy.optimize.Bounds(
+                np.repeat([0, least, 0, 0], counts),
+                np.repeat([1, self.horizon * (1 + TOLERANCE), self.horizon, 1], counts),
+            ),
+            constraints=self.program.constraint(sum(counts)),
+            options={"mip_rel_gap": 0, **limits},
+        )
         with stdout_to_stderr():
-            result = scipy.optimize.milp(
-                np.repeat([0, 1, 0, 0], counts),
-                integrality=np.repeat([1, self.whole, 0, 1], counts),
-                bounds=scipy.optimize.Bounds(
-                    np.repeat([0, least, 0, 0], counts),
-                    np.repeat([1, self.horizon * (1 + TOLERANCE), self.horizon, 1], counts),
-                ),
-                constraints=self.program.constraint(sum(counts)),
-                options={"mip_rel_gap": 0, **limits},
-            )
+            result = interruptibly(solver)
         self.finished = result.status == _OPTIMAL
         proved = result.mip_dual_bound
         if proved is None or not math.isfinite(proved):

@@ -13,12 +13,14 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
+from . import ownership
 from .errors import InputError
 from .home import cannot_write, data_folder, data_path, replacing, scratch_folder, write_file
 from .scenario import Value
 
 FORMAT_VERSION = 1
 SITE = "site"  # in place of a lab: a site is no lab's input by itself
+RECOVERED = "recovered"  # the name of an entry whose label is damaged
 REFERENCE = re.compile(r"(?P<name>[^/\\]*)@(?P<digest>[0-9a-f]{16})")
 
 
@@ -30,6 +32,7 @@ class Entry:
     added: str
     credit: str = ""
     preset: dict[str, Value] = field(default_factory=dict)  # the options it is read with
+    owner: str = ownership.HOST
 
     @property
     def reference(self) -> str:
@@ -52,10 +55,17 @@ def add(
     """Copy a file in. Content that is already there keeps its name, and is mended if damaged."""
     digest = digest_of(path)
     added = datetime.now(UTC).isoformat(timespec="seconds")
-    known = find(digest)
-    entry = known or Entry(digest, _clean(name), lab, added)
-    preset = entry.preset if preset is None else preset
-    entry = replace(entry, credit=credit or entry.credit, preset=preset)
+    if (known := find(digest)) is None:
+        entry = Entry(digest, _clean(name), lab, added, owner=ownership.acting.get())
+    elif not known.added:  # its label was damaged, and may have been renamed since
+        name = _clean(name) if known.name == RECOVERED else known.name
+        entry = replace(known, name=name, lab=lab, added=added)
+    else:
+        entry = replace(known, owner=ownership.after_adding_again(known.owner))
+    if preset is not None and preset != entry.preset:
+        ownership.require_own(entry.owner, f"'{entry.name}'")
+        entry = replace(entry, preset=preset)
+    entry = replace(entry, credit=credit or entry.credit)
     if known and digest_of(known.path) == digest:
         return entry if entry == known else _save(entry)
     data_folder("library")
@@ -83,8 +93,8 @@ def find(digest: str) -> Entry | None:
     except OSError:
         return None
     except (ValueError, TypeError):
-        # The data outlives a damaged label; renaming it writes a new one.
-        return Entry(digest, "recovered", "batch", "")
+        # The data outlives a damaged label; adding it again writes a new one.
+        return Entry(digest, RECOVERED, "batch", "")
 
 
 @cache
@@ -137,11 +147,16 @@ def clear_empty_labels() -> None:
 
 
 def rename(digest: str, name: str) -> Entry:
-    return _save(replace(_require(digest), name=_clean(name)))
+    return _save(replace(_own(digest), name=_clean(name)))
+
+
+def read_with(digest: str, preset: dict[str, Value]) -> Entry:
+    """Set the options that it opens with, for everyone."""
+    return _save(replace(_own(digest), preset=preset))
 
 
 def delete(digest: str) -> None:
-    path = _require(digest).path
+    path = _own(digest).path
     try:
         path.unlink(missing_ok=True)
         path.with_suffix(".json").unlink(missing_ok=True)
@@ -149,10 +164,11 @@ def delete(digest: str) -> None:
         raise cannot_write(path, error) from None
 
 
-def _require(digest: str) -> Entry:
+def _own(digest: str) -> Entry:
     entry = find(digest)
     if entry is None:
         raise InputError("That file is no longer in the library. Reload the page.")
+    ownership.require_own(entry.owner, f"'{entry.name}'")
     return entry
 
 
@@ -165,5 +181,7 @@ def _clean(name: str) -> str:
 
 def _save(entry: Entry) -> Entry:
     record = {"version": FORMAT_VERSION, **asdict(entry)}
+    if entry.owner == ownership.HOST:
+        del record["owner"]
     write_file(entry.path.with_suffix(".json"), json.dumps(record, indent=2), durable=True)
     return entry

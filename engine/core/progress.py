@@ -11,12 +11,13 @@ class Progress:
     """Shared between the work, which calls `report`, and whoever watches it.
 
     `cancelled` abandons the work. `stopping` asks a search to return its best so far, and
-    `curve` is where such a search appends its best score as it goes.
+    `curve` is where such a search appends its best score as it goes. `subject` names the input.
     """
 
     listener: Callable[[float, str], None] | None = None
     fraction: float = 0.0
     text: str = "Starting"
+    subject: str = ""
     cancelled: bool = False
     stopping: bool = False
     curve: list[float] = field(default_factory=list)

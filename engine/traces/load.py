@@ -1,12 +1,10 @@
 """From a scenario's source to the jobs it replays."""
 
-import threading
-from collections import OrderedDict
-
 import numpy as np
 
 from ..core.errors import InputError
 from ..core.progress import Progress
+from ..core.recent import Recent
 from ..core.run import Run
 from ..core.sources import Source, locate
 from ..core.units import plural
@@ -18,10 +16,7 @@ from .selection import Options, chosen_jobs, select, with_concealed_filters
 from .trace import Trace
 
 # The page reruns at every move of a slider, so the last few files stay parsed.
-_KEPT_FILES = 4
-_KEPT_JOBS = 2_000_000
-_recent: OrderedDict[tuple[str, Reading], Trace] = OrderedDict()
-_lock = threading.Lock()
+_recent: Recent[tuple[str, Reading], Trace] = Recent(count=4, room=2_000_000)  # jobs
 
 
 def load_trace(options: TraceOptions, progress: Progress | None = None) -> Trace:
@@ -44,19 +39,12 @@ def load_whole(options: TraceOptions, progress: Progress | None = None) -> Trace
 
 def read_source(source: Source, reading: Reading, progress: Progress | None = None) -> Trace:
     key = (source.digest, reading)
-    with _lock:
-        if key in _recent:
-            _recent.move_to_end(key)
-            return _recent[key]
+    if (trace := _recent.get(key)) is not None:
+        return trace
     progress = progress or Progress()
     progress.report(0, f"Reading {source.name}")
     trace = read_trace(content_of(source), reading, progress)
-    with _lock:
-        _recent[key] = trace
-        while len(_recent) > _KEPT_FILES or (
-            len(_recent) > 1 and sum(len(kept.jobs) for kept in _recent.values()) > _KEPT_JOBS
-        ):
-            _recent.popitem(last=False)
+    _recent.put(key, trace, len(trace.jobs))
     return trace
 
 

@@ -1,22 +1,19 @@
-"""Worker processes that take turns, so that long work cannot keep short work waiting.
-
-Work that outlasts its head start needs one of `size` places. If none is free it is broken off, and
-starts again when one is. There is one worker more than there are places.
-"""
+"""Warm worker processes, which take turns as `places` decides."""
 
 import logging
 import threading
 import time
-from contextlib import suppress
-from dataclasses import dataclass, field
+from collections.abc import Callable
 from typing import Any
 
-from ..core.errors import Cancelled
+from ..core.errors import Cancelled, InputError
 from ..core.progress import Progress
+from ..core.threads import POLL, begin
+from ..core.units import duration
+from .places import SHORT, WAITING, Lane, Places, Turn
 from .plugin_copy import PluginCopy
-from .process import POLL, Unusable, Work, Worker
+from .process import Unusable, Work, Worker
 
-HEAD_START = 1.0  # seconds
 GRACE = 1.0  # seconds that cancelled work has to give up, before its process is killed
 LINGER = 0.15  # seconds to wait for a busy worker before starting another, which takes longer
 IDLE_LIMIT = 300.0  # seconds between clear-outs of all idle workers but one
@@ -25,14 +22,8 @@ RETRY_AFTER = 30.0  # seconds after a worker fails to start, since the cause may
 log = logging.getLogger(__name__)
 
 
-class _NoPlace(Exception):
-    pass
-
-
-@dataclass(eq=False)
-class _Turn:
-    long: bool
-    since: float = field(default_factory=time.monotonic)
+class OverLimit(InputError):
+    """The work took longer than the host allows."""
 
 
 def cores() -> int:
@@ -43,15 +34,18 @@ def cores() -> int:
 
 
 class Pool:
-    """Workers start when needed. With a size of 0, work is done in the caller's thread."""
+    """Workers start when needed. With a size of 0, work is done in the caller's thread.
 
-    def __init__(self, size: int) -> None:
-        self.size = size
+    `limit` is the most seconds that a run may take, not counting its waits.
+    """
+
+    def __init__(self, size: int, limit: float | None = None) -> None:
+        self.size, self.limit = size, limit
+        self._places = Places(size)
         self._changed = threading.Condition()
         self._workers: set[Worker] = set()
         self._idle: list[Worker] = []  # the most recently used is last: it has its log parsed
-        self._waiting: list[_Turn] = []
-        self._starting = self._long = 0
+        self._starting = self._wanting = 0
         self._failure = ""  # why the last worker did not start
         self._retry_at = 0.0
         self._closed = False
@@ -59,23 +53,21 @@ class Pool:
         self._told: set[str] = set()
 
     def perform(
-        self, work: Work, progress: Progress, long: bool = False, plugins: PluginCopy | None = None
+        self,
+        work: Work,
+        progress: Progress,
+        lane: Lane = Lane.FILE,
+        plugins: PluginCopy | None = None,
     ) -> Any:
-        """What `work` returns. Work that is known to be `long` waits for a place at once.
-
-        Work that uses a plug-in must be given `plugins`.
-        """
+        """What `work` returns. Work that uses a plug-in must be given `plugins`."""
         if self.size:
             try:
-                with suppress(_NoPlace):
-                    return self._attempt(work, progress, _Turn(long), plugins)
-                progress.curve.clear()
-                return self._attempt(work, progress, _Turn(long=True), plugins)
+                return self._in_worker(work, progress, Turn(lane), plugins)
             except Unusable as cause:
                 if str(cause) not in self._told:
                     self._told.add(str(cause))
                     log.warning("Runs stay in this process and share one core: %s.", cause)
-        return work(progress)
+        return work(self._timed(Turn(lane), progress, lambda: None))
 
     def warm(self) -> None:
         """See that a worker is ready for whatever comes next."""
@@ -92,70 +84,77 @@ class Pool:
         for worker in workers:
             worker.end()
 
-    def _attempt(
-        self, work: Work, progress: Progress, turn: _Turn, plugins: PluginCopy | None
+    def _in_worker(
+        self, work: Work, progress: Progress, turn: Turn, plugins: PluginCopy | None
     ) -> Any:
-        worker = self._take(turn, progress)
-        began = time.monotonic()
-
-        def watch(fraction: float, text: str) -> None:
-            progress.report(fraction, text)
-            watched.stopping = progress.stopping
-            if not turn.long and time.monotonic() - began > HEAD_START:
-                with self._changed:
-                    if self._long >= self.size:
-                        raise _NoPlace
-                    self._long, turn.long = self._long + 1, True
-                self.warm()
-
-        watched = Progress(watch, curve=progress.curve)
+        worker = None
         try:
-            return worker.perform(work, watched, plugins)
+            self._places.enter(turn, progress)
+            worker = self._take(progress)
+            timed = self._timed(turn, progress, self.warm)
+            return worker.perform(work, timed, plugins, lambda: turn.must_pause)
         finally:
-            if worker.busy:
-                threading.Thread(target=self._release, args=(worker, turn), daemon=True).start()
+            if worker and worker.busy:
+                begin(lambda: self._release(worker, turn))
             else:
                 self._release(worker, turn)
 
-    def _take(self, turn: _Turn, progress: Progress) -> Worker:
+    def _timed(self, turn: Turn, progress: Progress, on_long: Callable[[], None]) -> Progress:
+        """Passes reports on, and keeps the turn's clock."""
+        last = time.monotonic()
+
+        def watch(fraction: float, text: str) -> None:
+            nonlocal last
+            progress.report(fraction, text)
+            timed.stopping = progress.stopping
+            before, now = turn.seconds, time.monotonic()
+            if text != WAITING:
+                turn.seconds += now - last
+            last = now
+            if before < SHORT <= turn.seconds and turn.lane is not Lane.SWEEP:
+                on_long()
+            if self.limit and turn.seconds > self.limit and turn.lane is not Lane.BOUNDED:
+                raise OverLimit(
+                    f"This run was ended after {duration(self.limit)}, which is this server's "
+                    "limit. Try a smaller run, or ask the host for more time."
+                )
+
+        timed = Progress(watch, curve=progress.curve)
+        return timed
+
+    def _take(self, progress: Progress) -> Worker:
+        since = time.monotonic()
         with self._changed:
-            self._waiting.append(turn)
+            self._wanting += 1
         try:
             while True:
-                progress.report(0, "Waiting for other runs to end" if turn.long else "Starting")
+                progress.report(0, "Starting")
                 with self._changed:
-                    if worker := self._offer(turn):
+                    if worker := self._offer(time.monotonic() - since):
                         return worker
                     self._changed.wait(POLL)
         finally:
             with self._changed:
-                self._waiting.remove(turn)
-                self._changed.notify_all()
+                self._wanting -= 1
 
-    def _offer(self, turn: _Turn) -> Worker | None:
-        """A worker, if it is this turn. First come is first served, places permitting."""
+    def _offer(self, waited: float) -> Worker | None:
         if self._closed:
             raise Cancelled
-        placed = [each for each in self._waiting if each.long][: self.size - self._long]
-        due = [each for each in self._waiting if not each.long or each in placed]
-        while self._idle and due[:1] == [turn]:
-            worker = self._idle.pop()
-            if worker.alive:
-                self._long += turn.long
+        while self._idle:
+            if (worker := self._idle.pop()).alive:
                 return worker
             self._workers.discard(worker)
-        if turn in due and not self._idle:
-            if not self._workers or time.monotonic() - turn.since > LINGER:
-                self._grow(len(due))
-            if not self._workers:
-                raise Unusable(self._failure)
+        if not self._workers or waited > LINGER:
+            self._grow(self._wanting)
+        if not self._workers:
+            raise Unusable(self._failure)
         return None
 
     def _grow(self, wanted: int) -> None:
-        """Have as many as `wanted` starting, within the bound."""
+        """Have as many as `wanted` starting."""
         if self._closed or time.monotonic() < self._retry_at:
             return
-        while self._starting < wanted and len(self._workers) <= self.size:
+        while self._starting < wanted:
             try:
                 worker = Worker()
             except OSError as error:
@@ -179,12 +178,13 @@ class Pool:
                 self._fail("a worker died as it started")
             self._shelve(worker, 0)
 
-    def _release(self, worker: Worker, turn: _Turn) -> None:
-        if worker.busy:
-            worker.settle(GRACE)
-        with self._changed:
-            self._long -= turn.long
-            self._shelve(worker, len(self._idle))
+    def _release(self, worker: Worker | None, turn: Turn) -> None:
+        if worker:
+            if worker.busy:
+                worker.settle(GRACE)
+            with self._changed:
+                self._shelve(worker, len(self._idle))
+        self._places.leave(turn)
 
     def _shelve(self, worker: Worker, position: int) -> None:
         if worker.alive:

@@ -16,13 +16,15 @@ from contextlib import suppress
 from typing import Any
 
 from ..core.errors import OUT_OF_MEMORY, Cancelled, InputError
+from ..core.ownership import acting
 from ..core.progress import Progress
+from ..core.threads import POLL
+from .places import WAITING
 from .plugin_copy import PluginCopy, load_copy
 
 Work = Callable[[Progress], Any]  # must pickle: a module's function, or a partial of one
 _Plugins = tuple[tuple[str, bytes], dict[str, str]]  # a copy's content, and the environment
 
-POLL = 0.05  # seconds between reports, and between looks at whether to end
 _ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL")}
 
 
@@ -63,8 +65,13 @@ class Worker:
         with self._ending:
             return bool(self._process.is_alive())
 
-    def perform(self, work: Work, progress: Progress, plugins: PluginCopy | None) -> Any:
-        """If `progress` raises, the worker is left busy: `settle` it or `end` it."""
+    def perform(
+        self, work: Work, progress: Progress, plugins: PluginCopy | None, pause: Callable[[], bool]
+    ) -> Any:
+        """If `progress` raises, the worker is left busy: `settle` it or `end` it.
+
+        While `pause()` holds, the work waits at its next report.
+        """
         sent: _Plugins | None = None
         if plugins and plugins is not self._plugins:
             self._plugins = None
@@ -72,9 +79,9 @@ class Worker:
                 sent = plugins.content, os.environ | _ONE_THREAD
             except Exception as error:
                 raise Unusable(f"a plug-in cannot be sent to a worker ({error!r})") from None
-        self._send(("work", (work, sent)))
+        self._send(("work", (work, sent, acting.get())))
         self.busy = True
-        kind, value = self._follow(progress)
+        kind, value = self._follow(progress, pause)
         self.busy = False
         if sent and not isinstance(value, Unusable):
             self._plugins = plugins
@@ -82,8 +89,8 @@ class Worker:
             raise value
         return value
 
-    def _follow(self, progress: Progress) -> tuple[str, Any]:
-        stopped = False
+    def _follow(self, progress: Progress, pause: Callable[[], bool]) -> tuple[str, Any]:
+        told = "go"
         while True:
             kind, value = self._receive() or ("progress", (progress.fraction, progress.text, []))
             if kind != "progress":
@@ -91,9 +98,9 @@ class Worker:
             fraction, text, points = value
             progress.curve += points
             progress.report(fraction, text)
-            if progress.stopping and not stopped:
-                self._send(("stop", None))
-                stopped = True
+            wish = "stop" if progress.stopping else "pause" if pause() else "go"
+            if wish != told:
+                self._send((told := wish, None))
 
     def settle(self, grace: float) -> None:
         """Ask the work to give up, which keeps the logs it has parsed. Failing that, end it."""
@@ -138,9 +145,10 @@ class _Desk:
 
     def __init__(self, pipe: Any) -> None:
         self._pipe = pipe
-        self._inbox: queue.SimpleQueue[tuple[Work, _Plugins | None]] = queue.SimpleQueue()
+        self._inbox: queue.SimpleQueue[tuple[Work, _Plugins | None, str]] = queue.SimpleQueue()
         self._sending = threading.Lock()
         self._progress = Progress()
+        self._unpaused = threading.Event()
         self._busy = False
 
     def listen(self) -> None:
@@ -157,12 +165,19 @@ class _Desk:
                     continue
                 kind, value = self._pipe.recv()
                 if kind == "work":
-                    self._progress, self._busy, sent = Progress(), True, 0
+                    self._progress, self._busy, sent = Progress(self._wait_if_paused), True, 0
                     self._inbox.put(value)
                 self._progress.cancelled |= kind == "cancel"
                 self._progress.stopping |= kind == "stop"
+                self._unpaused.clear() if kind == "pause" else self._unpaused.set()
         finally:
             os._exit(0)  # the parent has gone, however it went
+
+    def _wait_if_paused(self, fraction: float, text: str) -> None:
+        if not self._unpaused.is_set():
+            self._progress.text = WAITING
+            self._unpaused.wait()
+            self._progress.report(fraction, text)
 
     def work(self) -> None:
         message = self._outcome(*self._inbox.get())
@@ -170,9 +185,10 @@ class _Desk:
             self._busy = False
             self._pipe.send_bytes(message)
 
-    def _outcome(self, work: Work, plugins: _Plugins | None) -> bytes:
+    def _outcome(self, work: Work, plugins: _Plugins | None, user: str) -> bytes:
         """Errors are rebuilt, since a plug-in's own may not survive pickling."""
         error: Exception
+        acting.set(user)
         try:
             if plugins:
                 content, environment = plugins

@@ -6,19 +6,19 @@ The work has its own thread, so no caller owns it. It is cancelled when the last
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, wait
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from ..core.progress import Progress
-from .process import POLL
+from ..core.threads import POLL, begin
 
 T = TypeVar("T")
 
 
 @dataclass(eq=False)
 class _Call:
-    progress: Progress = field(default_factory=Progress)
-    outcome: Future[Any] = field(default_factory=Future)
+    progress: Progress
+    outcome: Future[Any]
     waiters: int = 1
 
 
@@ -31,10 +31,11 @@ class SingleFlight:
         """What `work` returns or raises, whoever started it under this key."""
         progress.report(progress.fraction, progress.text)  # start nothing that is cancelled
         with self._lock:
-            if call := self._calls.get(key):
+            if (call := self._calls.get(key)) and not call.outcome.done():
                 call.waiters += 1
             else:
-                call = self._calls[key] = self._start(key, work)
+                own = Progress()
+                call = self._calls[key] = _Call(own, begin(lambda: work(own)))
         try:
             while not wait([call.outcome], POLL).done:
                 progress.curve = call.progress.curve
@@ -47,19 +48,6 @@ class SingleFlight:
         finally:
             self._leave(key, call)
         return _as_far_as(len(progress.curve), work, progress)
-
-    def _start(self, key: str, work: Callable[[Progress], Any]) -> _Call:
-        def perform() -> None:
-            try:
-                call.outcome.set_result(work(call.progress))
-            except BaseException as error:
-                call.outcome.set_exception(error)
-            with self._lock:
-                self._close(key, call)
-
-        call = _Call()
-        threading.Thread(target=perform, daemon=True).start()
-        return call
 
     def _stop(self, key: str, call: _Call) -> bool:
         """Only a caller who is alone may stop a search short."""

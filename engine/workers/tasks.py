@@ -9,17 +9,26 @@ from ..core.errors import InputError
 from ..core.progress import Progress
 from ..core.run import Run
 from ..core.scenario import Scenario
-from ..labs import execute, get_lab
+from ..labs import execute, files_of, get_lab
 from ..plugins import uses_plugin
 from ..traces.store import take_in
+from .places import Lane
 from .plugin_copy import PluginCopy
 from .pool import Pool
 
 
-def packed_run(pool: Pool, scenario: Scenario, progress: Progress) -> bytes:
+def lane_of(scenario: Scenario) -> Lane:
+    if any(name not in kind.samples for _, name, kind in files_of(scenario)):
+        return Lane.FILE
+    preset = get_lab(scenario.lab).samples[scenario.source].preset
+    as_it_comes = scenario.parse({**preset, "source": scenario.source})
+    return Lane.BOUNDED if scenario == as_it_comes else Lane.SAMPLE
+
+
+def packed_run(pool: Pool, scenario: Scenario, progress: Progress, lane: Lane) -> bytes:
     """A worker's run, as it travels and as it is stored."""
     plugins = PluginCopy() if uses_plugin(scenario) else None
-    packed: bytes = pool.perform(partial(_pack_run, scenario), progress, plugins=plugins)
+    packed: bytes = pool.perform(partial(_pack_run, scenario), progress, lane, plugins)
     return packed
 
 

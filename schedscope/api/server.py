@@ -1,11 +1,14 @@
 """Starting the dashboard from Python."""
 
+import math
 import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from ..engine.core.errors import InputError
 from ..engine.sharing import open_scenario
+from ..engine.tables.durations import parse_duration
 from .frames import Input, source_of
 
 
@@ -17,18 +20,30 @@ def serve(
     browser: bool = True,
     lab: str | None = None,
     lessons: str | os.PathLike[str] | Sequence[str | os.PathLike[str]] = (),
+    run_limit: float | str | None = None,
     **options: Any,
 ) -> None:
     """Serve the dashboard until interrupted, with any plug-ins registered so far.
 
     It opens on `source` with `options`, which are those of `simulate`. `lessons` are files
-    for the Learn page, which are checked first.
+    for the Learn page, which are checked first. A run that lasts longer than `run_limit`, in
+    seconds or as "5min", is ended.
     """
     from ..dashboard.lessons.shelf import Shelf
     from ..dashboard.server import run_server
 
+    seconds = None if run_limit is None else _seconds(str(run_limit))
     opening = None if source is None else open_scenario(source_of(source), lab, options)
     files = [lessons] if isinstance(lessons, str | os.PathLike) else lessons
     shelf = Shelf([Path(each) for each in files])
     shelf.check()
-    run_server(opening, host, port, browser, shelf)
+    run_server(opening, host, port, browser, shelf, seconds)
+
+
+def _seconds(limit: str) -> float:
+    if not 0 < (seconds := parse_duration(limit)) < math.inf:
+        raise InputError(
+            f"The time limit cannot be '{limit[:40]}'. Give a time such as 90s or 5min.",
+            "run_limit",
+        )
+    return seconds

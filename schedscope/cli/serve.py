@@ -24,11 +24,22 @@ def serve(
         list[Path] | None,
         flag("FILE.toml", "A lesson for the Learn page. May be repeated."),
     ] = None,
+    run_limit: Annotated[
+        str | None, flag("TIME", "End any run that takes longer, such as 90s or 5min.")
+    ] = None,
     plugin: PluginFlag = None,
 ) -> None:
     """Open the dashboard."""
     try:
-        server.serve(source, host=host, port=port, browser=browser, lab=lab, lessons=lesson or ())
+        server.serve(
+            source,
+            host=host,
+            port=port,
+            browser=browser,
+            lab=lab,
+            lessons=lesson or (),
+            run_limit=run_limit,
+        )
     except InputError as error:
         if not is_question(error):
             raise

@@ -81,7 +81,7 @@ def test_a_script_needs_no_main_guard_and_a_terminated_sweep_writes_its_rows(tmp
     with subprocess.Popen(
         [sys.executable, script, *words], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
     ) as process:
-        while process.poll() is None and len(list(home.glob("sweeps/*.json"))) < 3:
+        while process.poll() is None and len(list(home.glob("sweeps/*/" + "?" * 64))) < 3:
             time.sleep(0.02)
         process.send_signal(signal.SIGTERM)
         printed, error = process.communicate(timeout=60)

@@ -19,11 +19,12 @@ from schedscope.dashboard.downloads import api_address
 from schedscope.dashboard.services import run_for, services, ticket_of
 from schedscope.engine.batch.scenario import BatchScenario
 from schedscope.engine.core.errors import InputError
-from schedscope.engine.labs import execute
+from schedscope.engine.labs import execute, get_lab
 from schedscope.engine.sharing import from_query
 from schedscope.engine.studies.reporting import notices
 from schedscope.engine.workers import tasks
 from schedscope.engine.workers.pool import Pool
+from support.clients import LocalTab
 from support.disks import full_disk, read_only
 from support.servers import until
 
@@ -64,13 +65,13 @@ def with_a_flipped_figure(entry, run):
 
 def test_a_run_outlasts_a_restart_and_a_damaged_entry_is_a_miss(home, computed, caplog):
     run = restarted().run(SMALL)
-    (entry,) = (home / "cache").iterdir()
+    (entry,) = home.glob("cache/*/*")
     assert_right(restarted().run(SMALL))
     assert len(computed) == 1
 
     whole = entry.read_bytes()
     restarted().run(OTHER)
-    (another,) = set((home / "cache").iterdir()) - {entry}
+    (another,) = set(home.glob("cache/*/*")) - {entry}
     damages = [b"", whole[:100], with_a_flipped_figure(whole, run), another.read_bytes()]
     damages += [whole[:at] + bytes([whole[at] ^ 4]) + whole[at + 1 :] for at in (4, 15, 40)]
     for damaged in damages:
@@ -100,12 +101,12 @@ def test_a_disk_that_takes_nothing_costs_only_the_keeping(home, computed, caplog
     assert_right(runs[0])
     assert len(computed) == 2
     assert caplog.text.count("so runs are repeated") == 1
-    assert not list(home.glob("cache/*"))
+    assert not list(home.glob("cache/*/*"))
 
 
 def test_disk_and_memory_are_bounded(home, computed, monkeypatch):
     monkeypatch.setattr(store, "BYTES_ON_DISK", 40_000)
-    monkeypatch.setattr(cache, "BYTES_IN_MEMORY", 20_000)
+    monkeypatch.setattr(cache, "BYTES_IN_MEMORY", 40_000)
     running = restarted()
     huge = running.run(BatchScenario(source="tour"))
     running.run(OTHER)
@@ -113,7 +114,23 @@ def test_disk_and_memory_are_bounded(home, computed, monkeypatch):
     for seed in (*range(1, 9), 1):
         running.run(SMALL.replace(seed=seed))
     assert len(computed) == 11
-    assert 0 < sum(path.stat().st_size for path in (home / "cache").iterdir()) <= 40_000
+    assert 0 < sum(path.stat().st_size for path in home.glob("cache/*/*")) <= 40_000
+
+
+def test_deleting_a_file_drops_its_results_and_no_others(home, computed):
+    tab = LocalTab(create_app().server)
+    log = "job_id,submit,runtime,size\n1,0,{},4\n"
+    gone, kept = (tab.upload("a.csv", log.format(runtime))["source"] for runtime in (5, 7))
+    for source in (gone, kept):
+        tab.change(source=source).finish()
+        tab.sweep("policy", "fcfs,easy", source=source).finish()
+    tab.call("confirm-delete", 1, gone)
+    left = [path.relative_to(home).parts[:2] for path in home.glob("*/*/*")]
+    assert sorted(left) == [(name, kept[-16:]) for name in ("cache", "sweeps", "sweeps")]
+
+    tab.upload("a.csv", log.format(5))
+    assert [tab.change(source=source).metrics["makespan"] for source in (gone, kept)] == [5, 7]
+    assert [run.scenario.source for run in computed] == [gone, kept, gone]
 
 
 def test_a_solve_that_timed_out_is_marked_and_kept_only_for_its_page(home, computed):
@@ -165,7 +182,7 @@ def test_servers_share_runs_through_redis_and_outlive_it(
 ):
     port = listener.getsockname()[1]
     listener.close()
-    monkeypatch.setattr(store, "REST", 0)
+    monkeypatch.setattr(store.Redis, "rest", 0)
     running = restarted()
     with redis_at(port, tmp_path) as client:
         run = running.run(SMALL)
@@ -180,8 +197,10 @@ def test_servers_share_runs_through_redis_and_outlive_it(
         assert len(computed) == 4
 
         client.set("another program's", 1)
-        running.clear()
-        assert client.keys() == [b"another program's"]
+        running.run(from_query("batch", {"source": "three-jobs"}))
+        others = set(client.keys()) - {key}
+        running.forget(get_lab("batch").locate(SMALL)["source"].digest)
+        assert set(client.keys()) == others and len(others) == 2
 
         client.config_set("maxmemory", 1)
         assert_right(running.run(SMALL))

@@ -96,7 +96,7 @@ def test_a_kill_during_an_upload_a_save_and_a_sweep_loses_nothing_saved(server, 
     server.stall.touch()
     with ThreadPoolExecutor() as others:
         sweep(tab), sweep(Tab(server.address))
-        (finished,) = until(lambda: server.runs and list(server.home.glob("sweeps/*.json")))
+        (finished,) = until(lambda: server.runs and list(server.home.glob("sweeps/*/" + "?" * 64)))
         save = {"button": 3}, None, None, shown.ticket, *form_of("batch", kept | {"first": 1})
         others.submit(Tab(server.address).call, "job-action", *save)
         until(lambda: len(leftovers()) == 3)  # the log, its copy and its label

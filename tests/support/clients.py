@@ -3,7 +3,7 @@
 import itertools
 import json
 import uuid
-from urllib.parse import parse_qsl
+from urllib.parse import parse_qsl, urlencode
 
 import requests
 
@@ -41,6 +41,10 @@ def _id(text):
     return {k: "source" if isinstance(v, list) else v for k, v in json.loads(text).items()}
 
 
+def _json(answer):
+    return json.loads(answer.text)
+
+
 def form_of(lab, settings):
     """The three values that a form gives a callback."""
     return [list(settings.values()), [{"option": name} for name in settings], lab]
@@ -52,7 +56,7 @@ class Tab:
         self._serials = itertools.count(1)
         self._session = requests.Session()
         self._session.trust_env = False  # no proxy
-        self.callbacks = self.get("/_dash-dependencies").json()
+        self.callbacks = _json(self.get("/_dash-dependencies"))
 
     def get(self, path, **parameters):
         return self._session.get(self.address + path, params=parameters, timeout=PATIENCE)
@@ -61,7 +65,7 @@ class Tab:
         return self._session.post(self.address + path, timeout=PATIENCE, **sent)
 
     def upload(self, name, content, lab="batch"):
-        return self.post(f"/api/{lab}/upload", params={"name": name}, data=content).json()
+        return _json(self.post(f"/api/{lab}/upload?{urlencode({'name': name})}", data=content))
 
     def call(self, trigger, *values):
         """What the server's callback whose first input is the component `trigger` answers."""
@@ -72,7 +76,7 @@ class Tab:
         )
         answer = self.post("/_dash-update-component", json=payload(callback, values))
         assert answer.status_code == 200, answer.text
-        return answer.json()["response"]
+        return _json(answer)["response"]
 
     def begin(self, task, *values):
         request = {"tab": self.name, "serial": next(self._serials), "poll": 0, "values": values}
@@ -88,6 +92,20 @@ class Tab:
         goal = ["smallest", "mean_wait", "<=", "", []]
         question = [*axes, "sweep", "1", *goal, "mean_wait", None]
         return self.begin("sweep", None, values, *question, ids, lab, shown)
+
+
+class LocalTab(Tab):
+    """On Flask's test client, with cookies of its own."""
+
+    def __init__(self, server):
+        self.client = server.test_client()
+        super().__init__("")
+
+    def get(self, path, **parameters):
+        return self.client.get(path, query_string=parameters)
+
+    def post(self, path, **sent):
+        return self.client.post(path, **sent)
 
 
 class Task:

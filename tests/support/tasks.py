@@ -5,9 +5,15 @@ import time
 
 import numpy as np
 
+from schedscope.engine.core.ownership import acting
+
 
 def own_id(progress):
     return os.getpid()
+
+
+def user(progress):
+    return acting.get()
 
 
 def until_told(marker, progress):

@@ -3,16 +3,16 @@
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from contextlib import suppress
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from functools import partial
 
-from ...core.errors import Cancelled
 from ...core.progress import Progress
 from ...core.scenario import Scenario
+from ...core.threads import begin
 from ...plugins import uses_plugin
+from ...workers.places import Lane
 from ...workers.plugin_copy import PluginCopy
-from ...workers.pool import Pool, cores
+from ...workers.pool import OverLimit, Pool, cores
 from ...workers.process import Died
 from ...workers.single_flight import SingleFlight
 from .outcomes import Outcome, recall, remember, run_cell
@@ -20,6 +20,7 @@ from .outcomes import Outcome, recall, remember, run_cell
 Tasks = Mapping[str, Scenario]  # by run key
 Finished = Iterator[tuple[str, Outcome]]
 Pulse = Callable[[str], None]  # called while waiting, with any news; raises when cancelled
+Perform = Callable[[str, Scenario, Progress, PluginCopy | None], Outcome]
 
 POLL = 0.1
 ATTEMPTS = 3
@@ -44,32 +45,39 @@ class Processes:
         self.pool = pool
 
     def run(self, tasks: Tasks, pulse: Pulse) -> Finished:
-        width, waiting = max(1, self.pool.size), deque(tasks)
-        copy = PluginCopy()
+        waiting, copy = deque(tasks), PluginCopy()
         running: dict[Future[Outcome], tuple[str, Progress]] = {}
-        with ThreadPoolExecutor(width) as threads:
-            try:
-                while waiting or running:
-                    pulse("")
-                    while waiting and len(running) < width:
-                        key, progress = waiting.popleft(), Progress()
-                        plugins = copy if uses_plugin(tasks[key]) else None
-                        future = threads.submit(self._outcome, key, tasks[key], progress, plugins)
-                        running[future] = key, progress
-                    for future in wait(running, POLL, FIRST_COMPLETED).done:
-                        yield running.pop(future)[0], future.result()
-            finally:
-                for _, progress in running.values():
-                    progress.cancelled = True
+        try:
+            while waiting or running:
+                pulse("")
+                width, perform = self._means(len(waiting) + len(running))
+                while waiting and len(running) < width:
+                    key, progress = waiting.popleft(), Progress()
+                    plugins = copy if uses_plugin(tasks[key]) else None
+                    future = begin(partial(perform, key, tasks[key], progress, plugins))
+                    running[future] = key, progress
+                for future in wait(running, POLL, FIRST_COMPLETED).done:
+                    yield running.pop(future)[0], future.result()
+        finally:
+            for _, progress in running.values():
+                progress.cancelled = True
+
+    def _means(self, left: int) -> tuple[int, Perform]:
+        """How many cells may be under way, and what does the next."""
+        return max(1, self.pool.size), self._outcome
 
     def _outcome(
         self, key: str, scenario: Scenario, progress: Progress, plugins: PluginCopy | None
     ) -> Outcome:
         work = partial(run_cell, scenario)
         for _ in range(ATTEMPTS):
-            with suppress(Died):
-                found: Outcome = self.pool.perform(work, progress, long=True, plugins=plugins)
+            try:
+                found: Outcome = self.pool.perform(work, progress, Lane.SWEEP, plugins)
                 return found
+            except OverLimit as error:
+                return Outcome(error=str(error))
+            except Died:
+                continue
         return Outcome(error=DIED)
 
     def close(self) -> None:
@@ -99,31 +107,16 @@ class Shared(Processes):
         """The pool outlives each sweep."""
 
 
-class _TimeIsUp(Cancelled):
-    pass
-
-
-class Automatic:
-    """Begins in this process, and starts workers only once the sweep proves long enough."""
+class Automatic(Processes):
+    """Begins in this process, and workers join in only once the sweep proves long enough."""
 
     def __init__(self) -> None:
-        self._processes = Processes(Pool(cores()))
+        super().__init__(Pool(cores()))
         self._deadline = time.monotonic() + HEAD_START
+        self._spread = False
 
-    def run(self, tasks: Tasks, pulse: Pulse) -> Finished:
-        left = dict(tasks)
-
-        def hurried(news: str) -> None:
-            pulse(news)
-            if time.monotonic() > self._deadline and min(len(left), self._processes.pool.size) > 1:
-                raise _TimeIsUp
-
-        try:
-            for key, outcome in Serial().run(tasks, hurried):
-                del left[key]
-                yield key, outcome
-        except _TimeIsUp:
-            yield from self._processes.run(left, pulse)
-
-    def close(self) -> None:
-        self._processes.close()
+    def _means(self, left: int) -> tuple[int, Perform]:
+        self._spread |= time.monotonic() > self._deadline and min(left, self.pool.size) > 1
+        if self._spread:
+            return super()._means(left)
+        return 1, lambda _, scenario, progress, __: run_cell(scenario, progress)

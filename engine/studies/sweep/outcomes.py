@@ -1,21 +1,18 @@
 """What a sweep keeps of a run, and the store that lets it resume."""
 
 import json
-import zlib
-from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from ...core.errors import Cancelled, InputError
-from ...core.home import data_folder, data_path, write_file
 from ...core.progress import Progress
 from ...core.scenario import Scenario
+from ...core.store import Files, Store
 from ...labs import execute
 from ...plugins import uses_plugin
 from ..reporting import measured
 
-MOST_KEPT = 30_000
-_CHECKSUM = "seal"  # the field's name in stored entries
+_store = Store(Files("sweeps", room=150_000_000))
 
 
 @dataclass(frozen=True)
@@ -47,36 +44,18 @@ def run_cell(scenario: Scenario, progress: Progress | None = None) -> Outcome:
 
 
 def recall(key: str) -> Outcome | None:
-    """A damaged entry is a miss, even if only a digit has changed."""
-    try:
-        stored = json.loads((data_path("sweeps") / f"{key}.json").read_bytes())
-        outcome = Outcome(stored["metrics"], notes=tuple(stored["notes"]), trust=stored["trust"])
-        return outcome if stored[_CHECKSUM] == _checksum(key, outcome) else None
-    except (OSError, ValueError, TypeError, KeyError):
+    if (content := _store.get(key)) is None:
         return None
+    stored = json.loads(content)
+    return Outcome(**stored | {"notes": tuple(stored["notes"])})
 
 
 def remember(key: str, outcome: Outcome) -> None:
     """Failures are not kept, so resuming tries them again. A full disk costs only the resume."""
     if outcome.repeatable and not outcome.error:
-        checksum = _checksum(key, outcome)
-        stored = {
-            "metrics": outcome.metrics,
-            "notes": outcome.notes,
-            "trust": outcome.trust,
-            _CHECKSUM: checksum,
-        }
-        with suppress(InputError):
-            write_file(data_folder("sweeps") / f"{key}.json", json.dumps(stored))
+        _store.put(key, json.dumps(asdict(outcome)).encode())
 
 
-def _checksum(key: str, outcome: Outcome) -> int:
-    return zlib.crc32(json.dumps([key, outcome.metrics, outcome.notes, outcome.trust]).encode())
-
-
-def forget_oldest() -> None:
-    with suppress(OSError):  # another sweep may be doing the same
-        paths = list(data_path("sweeps").glob("*.json"))
-        if len(paths) > MOST_KEPT:
-            for path in sorted(paths, key=lambda path: path.stat().st_mtime)[:-MOST_KEPT]:
-                path.unlink()
+def forget(digest: str) -> None:
+    """Drop the outcomes of one input."""
+    _store.forget(digest)

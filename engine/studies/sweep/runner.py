@@ -8,7 +8,7 @@ from ...core.scenario import Scenario
 from ...fingerprint import run_key
 from ...workers.pool import Pool
 from .local import Automatic, Finished, Processes, Pulse, Serial, Tasks
-from .outcomes import Outcome, forget_oldest, recall, remember
+from .outcomes import Outcome, recall, remember
 
 MOST_WORKERS = 1024
 
@@ -46,7 +46,6 @@ class Runner:
         if self._backend:
             self._backend.close()
             self._backend = None
-            forget_oldest()
 
     def outcomes(
         self, scenarios: Sequence[Scenario], pulse: Pulse

@@ -2,17 +2,21 @@ import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from contextvars import copy_context
 from functools import partial
 
 import pytest
 
 from schedscope.engine.batch.scheduling.orders import Order
 from schedscope.engine.core.errors import Cancelled, InputError
+from schedscope.engine.core.ownership import acting
 from schedscope.engine.core.progress import Progress
 from schedscope.engine.plugins import register
+from schedscope.engine.workers import places
 from schedscope.engine.workers import pool as pools
+from schedscope.engine.workers.places import WAITING, Lane
 from schedscope.engine.workers.plugin_copy import PluginCopy
-from schedscope.engine.workers.pool import Pool
+from schedscope.engine.workers.pool import OverLimit, Pool
 from schedscope.engine.workers.process import Failed
 from support import tasks
 from support.servers import is_running, until
@@ -97,25 +101,53 @@ def test_a_start_that_failed_is_tried_again_later_but_not_after_closing(monkeypa
     assert len(tries) == 3
 
 
-def test_long_work_takes_turns_and_leaves_a_worker_for_short_work(begin, tmp_path, monkeypatch):
-    monkeypatch.setattr(pools, "HEAD_START", 0.05)
+def test_long_work_is_paused_for_its_turn_and_goes_on_where_it_was(begin, tmp_path, monkeypatch):
+    monkeypatch.setattr(places, "HEAD_START", 0.05)
+    monkeypatch.setattr(places, "SHORT", 0.05)
     first, progress = begin(tasks.until_told, tmp_path / "first")
-    until(lambda: len(progress.curve) > 30)
+    until(lambda: progress.curve)
     second, progress = begin(tasks.until_told, tmp_path / "second")
-    until(lambda: progress.text.startswith("Waiting"))
-    monkeypatch.setattr(pools, "HEAD_START", 600)
+    until(lambda: progress.curve and progress.text == WAITING)
+    paused_at = len(progress.curve)
     assert begin(tasks.own_id)[0].result(60) not in ids_in(tmp_path / "first")
+    assert len(progress.curve) == paused_at
 
     (tmp_path / "first").unlink()
     assert first.result()
-    until(lambda: len(ids_in(tmp_path / "second")) == 2)
-    (tmp_path / "second").unlink()
-    assert second.result()
+    until(lambda: len(progress.curve) > paused_at)
+    assert len(ids_in(tmp_path / "second")) == 1  # it began only once
+    assert progress.curve == list(range(len(progress.curve)))
+
+    for told in ("stopping", "cancelled"):
+        third, paused = begin(tasks.until_told, tmp_path / told)
+        until(lambda: paused.curve and paused.text == WAITING)  # noqa: B023
+        setattr(paused, told, True)
+        assert isinstance(third.exception(60), Cancelled) == (told == "cancelled")
+    assert not second.done()
+
+
+def test_the_limit_ends_a_run_but_spares_bounded_work(pool, tmp_path, monkeypatch):
+    monkeypatch.setattr(pool, "limit", 0.05)
+    with pytest.raises(OverLimit, match="server's limit"):
+        pool.perform(partial(tasks.until_told, tmp_path / "run"), Progress())
+
+    def listen(fraction, text):
+        progress.stopping = len(progress.curve) > 40  # which takes 0.2 s at least
+
+    progress = Progress(listen)
+    assert pool.perform(partial(tasks.until_told, tmp_path / "upload"), progress, Lane.BOUNDED) > 40
+
+
+def test_a_worker_acts_for_whoever_asks(pool):
+    def as_visitor():
+        acting.set("ann")
+        return pool.perform(tasks.user, Progress())
+
+    assert (copy_context().run(as_visitor), pool.perform(tasks.user, Progress())) == ("ann", "")
 
 
 @pytest.mark.parametrize("work", [tasks.stuck_in_c, tasks.stuck_in_highs])
 def test_cancelling_ends_work_that_never_looks(begin, tmp_path, monkeypatch, work):
-    monkeypatch.setattr(pools, "HEAD_START", 600)
     monkeypatch.setattr(pools, "GRACE", 0.1)
     future, progress = begin(work, tmp_path / "id")
     (worker,) = ids_in(tmp_path / "id")

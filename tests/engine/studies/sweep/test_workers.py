@@ -1,4 +1,5 @@
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import psutil
@@ -7,6 +8,7 @@ from pandas.testing import assert_frame_equal
 
 from schedscope.engine.core.errors import Cancelled, InputError
 from schedscope.engine.core.progress import Progress
+from schedscope.engine.core.store import BLOCK, Files, Store
 from schedscope.engine.studies.sweep import local, outcomes
 from schedscope.engine.studies.sweep.runner import Runner
 from schedscope.engine.workers.pool import Pool
@@ -45,6 +47,36 @@ def test_workers_take_over_a_long_sweep_and_give_the_serial_rows_though_one_is_k
     assert not serial["error"].any()
 
 
+def test_workers_join_in_without_repeating_the_run_under_way(tmp_path, monkeypatch):
+    def slow_at_first(scenario, progress):
+        begun.append(scenario.seed)
+        while len(begun) == 1:  # until a worker has begun the next
+            progress.report(0, "Working")
+            backend._deadline = 0
+            time.sleep(0.001)
+        return outcomes.run_cell(scenario)
+
+    begun = []
+    monkeypatch.setattr("loky.cpu_count", lambda: 2)
+    monkeypatch.setattr(local, "run_cell", slow_at_first)
+    backend = local.Automatic()
+    monkeypatch.setattr(backend.pool, "perform", lambda work, progress, *_: work(progress))
+    assert finished(planned(busy_log(tmp_path), "seed=1..3"), backend=backend).complete
+    assert sorted(begun) == [1, 2, 3]
+
+
+def test_a_cell_over_the_limit_fails_alone(tmp_path, marker):
+    sweep = planned(busy_log(tmp_path), "order=hangs,fifo")
+    pool = Pool(1)
+
+    def listen(fraction, text):
+        stuck = marker.exists() and text.startswith("0 of")
+        pool.limit = 1e-9 if stuck else None
+
+    finished(sweep, Progress(listen), backend=local.Processes(pool))
+    assert ["server's limit" in error for error in sweep.table()["error"]] == [True, False]
+
+
 def test_a_cell_that_kills_its_worker_fails_alone(tmp_path, marker, monkeypatch):
     monkeypatch.setattr(local, "ATTEMPTS", 1)
     sweep = planned(busy_log(tmp_path), "order=fifo,dies,lifo")
@@ -80,7 +112,7 @@ def test_an_interrupted_sweep_resumes_where_it_stopped(tmp_path):
 def test_a_changed_input_or_a_damaged_entry_is_run_again(tmp_path, home):
     base = busy_log(tmp_path)
     first = finished(planned(base, "policy=fcfs,easy")).table()
-    for path, damage in zip((home / "sweeps").iterdir(), ("{", "[]"), strict=True):
+    for path, damage in zip(home.glob("sweeps/*/*"), ("{", "[]"), strict=True):
         path.write_text(damage)
     assert_frame_equal(finished(planned(base, "policy=fcfs,easy")).table(), first)
     write_log(tmp_path / "busy.csv", [(0, 10, 1)])
@@ -88,9 +120,9 @@ def test_a_changed_input_or_a_damaged_entry_is_run_again(tmp_path, home):
 
 
 def test_the_store_is_bounded(tmp_path, home, monkeypatch):
-    monkeypatch.setattr(outcomes, "MOST_KEPT", 3)
+    monkeypatch.setattr(outcomes, "_store", Store(Files("sweeps", int(3.5 * BLOCK))))
     finished(planned(busy_log(tmp_path), "seed=1..5"))
-    assert len(list(home.glob("sweeps/*"))) == 3
+    assert len(list(home.glob("sweeps/*/*"))) == 3
 
 
 @pytest.mark.parametrize("where", [{"workers": 0}, {"workers": 2, "scheduler": "tcp://x:1"}])
