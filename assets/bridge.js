@@ -43,9 +43,14 @@
   window.dash_clientside = {
     ...window.dash_clientside,
     schedscope: {
-      // The last value is the id of the task's own store.
-      request: (/** @type {any[]} */ ...values) =>
-        renew(values.pop().replace(/-request$/, ""), { values }),
+      // The last value is the id of the task's own store. A result may change the task's inputs,
+      // and Dash would drop a request that was returned then, as part of a circle.
+      request: (/** @type {any[]} */ ...values) => {
+        const store = values.pop();
+        const data = renew(store.replace(/-request$/, ""), { values });
+        window.dash_clientside.set_props(store, { data });
+        return window.dash_clientside.no_update;
+      },
       renew,
       isLatest: (/** @type {string} */ name, /** @type {number} */ asked) =>
         latest.get(name) === asked,

@@ -2,8 +2,10 @@
 
 import { button, element, setText, tag } from "schedscope/dom.js";
 import { count, duration, plural, show } from "schedscope/format.js";
+import { noticeSlot, tell } from "schedscope/notices.js";
 import { css } from "schedscope/palette.js";
 import { countUpTo } from "schedscope/replay.js";
+import { inWords } from "schedscope/server.js";
 
 /** @typedef {import("schedscope/replay.js").Explanation} Explanation */
 
@@ -41,6 +43,7 @@ export class Commentary {
     this.title = element("h2");
     this.list = element("div", { id: `queue${suffix}`, class: "queue" });
     this.job = element("section", { id: `job${suffix}`, class: "job", hidden: "" });
+    this.problem = noticeSlot();
     this.root = element(
       "aside",
       // It scrolls, so the keyboard must be able to reach it.
@@ -51,6 +54,7 @@ export class Commentary {
         element("p", {}, this.kind, " ", this.sentence),
         this.mould,
       ),
+      this.problem,
       this.job,
       element("section", { class: "rest" }, this.title, this.list),
     );
@@ -98,8 +102,14 @@ export class Commentary {
     if (selected < 0 && !replay.extra.queue) return;
     [this.#asked, this.#asking] = [place, true];
     // The replay goes on without explanations if they cannot be had.
+    let failure = "";
     /** @type {import("schedscope/replay.js").Why} */
-    const why = await lane.source.why(replay, step, selected).catch(() => ({}));
+    const why = await lane.source.why(replay, step, selected).catch((error) => {
+      failure = `The reasons cannot be shown. ${inWords(error)}`;
+      return {};
+    });
+    if (failure !== this.problem.textContent)
+      tell(this.problem, ...(failure ? [{ text: failure, warning: true }] : []));
     this.#asking = false;
     const current = lane.player.playing || place === `${lane.step} ${lane.selected}`;
     if (replay === lane.replay && selected === lane.selected && current) {

@@ -46,7 +46,7 @@ def download(page, label):
 def test_a_dropped_log_is_replayed_reported_and_exported_as_text(page, server):
     open_replay(page, server)
     drop(page, "page.swf", "<html>404</html>")
-    expect(page.locator("#upload-status")).to_contain_text("HTML page")
+    expect(page.locator("#announced")).to_contain_text("HTML page")
     with rerun(page):
         drop(page, "<b>march.txt", logs.sacct().replace("a run", MARKUP).replace("ben", "=1+1"))
     assert metric(page, "mean_wait") == 4800 / 5

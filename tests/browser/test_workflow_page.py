@@ -49,6 +49,7 @@ def test_a_search_shows_its_curve_stops_and_can_be_scrubbed(server, page):
     expect(page).not_to_have_url(re.compile("generations=100000"))
     reached = int(parse_qs(urlsplit(page.url).query)["generations"][0])
     expect(page.locator("#control-generations input")).to_have_value(str(reached))
+    expect(page.locator("#run-progress")).to_have_attribute("data-state", "done")
     options = {"algorithm": "genetic", "population": 20, "generations": reached}
     assert (
         metric(page, "makespan")
@@ -63,7 +64,7 @@ def test_a_search_shows_its_curve_stops_and_can_be_scrubbed(server, page):
 def test_an_upload_is_planned_and_grouped_and_a_cycle_is_named(server, page):
     open_replay(page, f"{server}/workflow")
     upload(page, "loop.csv", "task,cost,parents\na,1,b\nb,1,a\n")
-    expect(page.locator("#upload-status")).to_contain_text("cycle: a -> b -> a")
+    expect(page.locator("#announced")).to_contain_text("cycle: a -> b -> a")
 
     rows = "".join(f"part{task},15,{MARKUP}\n" for task in range(30))
     with rerun(page):

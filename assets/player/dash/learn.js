@@ -1,12 +1,13 @@
 // The Learn page: its contents, a lesson or a round of the game, whichever the address names.
 
 import { Address } from "schedscope/dash/address.js";
+import { isCancelled, longRequest } from "schedscope/dash/requests.js";
 import { byId, element } from "schedscope/dom.js";
 import { contentsPage } from "schedscope/learn/contents.js";
 import { Desk } from "schedscope/learn/desk.js";
 import { Game } from "schedscope/learn/game.js";
 import { Lesson } from "schedscope/learn/lesson.js";
-import { inWords, queryOf, request } from "schedscope/server.js";
+import { inWords, queryOf } from "schedscope/server.js";
 
 /** @typedef {Record<string, string>} Place */
 
@@ -30,7 +31,8 @@ export function showLearn() {
 }
 
 /** @param {string} route @param {RequestInit} [options] */
-const ask = async (route, options) => (await request(`/api/learn/${route}`, options)).json();
+const ask = async (route, options) =>
+  (await longRequest("Opening", `/api/learn/${route}`, options)).json();
 
 /** Do something slow, and show why if it fails. @param {() => Promise<void>} work */
 async function attempt(work) {
@@ -40,6 +42,7 @@ async function attempt(work) {
     await work();
   } catch (error) {
     showContents(true);
+    if (isCancelled(error)) return;
     problem.textContent = inWords(error);
     problem.hidden = false;
   } finally {

@@ -2,12 +2,13 @@
 
 import { KEY, bookmarked, keep } from "schedscope/dash/bookmarks.js";
 import { compareLink } from "schedscope/dash/pins.js";
+import { longRequest } from "schedscope/dash/requests.js";
 import { button, byId, clamp, element } from "schedscope/dom.js";
 import { Player } from "schedscope/player.js";
 import { Deck } from "schedscope/presenting/deck.js";
 import { present, presenting } from "schedscope/presenting/mode.js";
 import { download } from "schedscope/saving.js";
-import { inWords, queryOf, request } from "schedscope/server.js";
+import { inWords, queryOf } from "schedscope/server.js";
 import { serverSource } from "schedscope/sources.js";
 
 /** @typedef {import("schedscope/presenting/deck.js").Moment} Moment */
@@ -18,7 +19,8 @@ let deck;
 let undoable = null;
 
 /** @param {string} route @param {BodyInit} body */
-const post = (route, body) => request(`/api/moments/${route}`, { method: "POST", body });
+const post = (route, body) =>
+  longRequest("Opening", `/api/moments/${route}`, { method: "POST", body });
 
 /** @param {Moment} moment @returns {Promise<import("schedscope/presenting/deck.js").Content>} */
 async function open(moment) {

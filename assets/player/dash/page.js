@@ -1,7 +1,9 @@
 // What every page of the dashboard does by itself.
 
 import { bookmarked } from "schedscope/dash/bookmarks.js";
+import "schedscope/dash/downloading.js";
 import { repairLabels } from "schedscope/dash/labelling.js";
+import "schedscope/dash/uploading.js";
 import { listenForPresenting, presenting, turnWithArrows } from "schedscope/presenting/mode.js";
 import { listenForSaves } from "schedscope/saving.js";
 

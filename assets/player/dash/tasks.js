@@ -1,6 +1,7 @@
 // The browser's half of dashboard/components/task.py: show a task's progress, and ask again.
 
 import { setProps } from "schedscope/dash/page.js";
+import { float, furnish, land, report } from "schedscope/dash/progress.js";
 import { button, element } from "schedscope/dom.js";
 import { number } from "schedscope/format.js";
 
@@ -13,6 +14,9 @@ import { number } from "schedscope/format.js";
  * @property {number[]} [curve] a search's best score so far
  * @property {string | null} [option] the control to blame
  */
+
+/** @type {Record<string, string>} */
+const ENDING = { stop: "Stopping", cancel: "Cancelling" };
 
 /** @type {Map<string, {serial: number, action: string}>} what the user asked of each task */
 const asked = new Map();
@@ -30,25 +34,26 @@ export function follow(status, request, id) {
 
   if (host.dataset.serial !== String(status.serial)) {
     host.dataset.serial = String(status.serial);
-    const ask = (/** @type {string} */ action) => () =>
+    const ask = (/** @type {string} */ action) => () => {
       asked.set(name, { serial: status.serial, action });
-    host.replaceChildren(
-      element("span"),
-      element("progress", { max: "1" }),
+      report(host, ENDING[action]);
+    };
+    const stop = { class: "stop", hidden: "" };
+    furnish(
+      host,
+      ask("cancel"),
       element("div", { class: "curve" }),
-      button("Stop here", "Keep the best found so far", ask("stop"), { class: "stop", hidden: "" }),
-      button("Cancel", "Abandon this", ask("cancel"), { class: "cancel" }),
+      button("Stop here", "Keep the best found so far", ask("stop"), stop),
     );
   }
-  const [words, bar, curve, stop] = /** @type {any[]} */ ([...host.children]);
-  words.textContent = status.text;
-  bar.value = status.fraction;
+  const [, , curve, stop] = /** @type {any[]} */ ([...host.children]);
   if (status.curve?.length) {
     stop.hidden = false;
     drawCurve(curve, status.curve);
   }
   const wish = asked.get(name);
   const action = wish?.serial === status.serial ? wish.action : null;
+  report(host, action ? ENDING[action] : (status.text ?? ""), status.fraction);
   if (window.dash_clientside.schedscope.isLatest(name, request.serial)) {
     setProps(`${name}-request`, { data: { ...request, poll: request.poll + 1, action } });
   }
@@ -58,6 +63,7 @@ export function follow(status, request, id) {
 function conclude(host, name, { state, text = "", option }, request) {
   delete host.dataset.serial;
   host.replaceChildren();
+  land(host);
   if (state === "done") return;
   const beside = document.getElementById(`error-${option}`);
   beside?.closest("details")?.setAttribute("open", "");
@@ -73,6 +79,15 @@ function conclude(host, name, { state, text = "", option }, request) {
       setProps(`${name}-request`, { data: window.dash_clientside.schedscope.renew(name, request) });
     host.append(button("Run again", "Start it again", again, { class: "again" }));
   }
+  // It stays in its place, where it covers nothing, unless that is out of view.
+  const { left, top, width, height } = host.getBoundingClientRect();
+  if (host.contains(document.elementFromPoint(left + width / 2, top + height / 2))) return;
+  const close = button("Close", "Put this back in its place", () => {
+    close.remove();
+    land(host);
+  });
+  host.append(close);
+  float(host);
 }
 
 /** @param {HTMLElement} host @param {number[]} scores */
