@@ -28,9 +28,13 @@ async function saveFigure(figure, name, format, size = figure.getBoundingClientR
 }
 
 /** The intervals go in as shapes if they are few, else as a picture. @param {import("schedscope/timeline.js").Timeline} timeline @param {string} format */
-export function saveTimeline({ lane, view, plot, schedule, overlay, seconds }, format) {
+export function saveTimeline(
+  { lane, view, plot, margin, curves, schedule, overlay, seconds },
+  format,
+) {
   if (!view) return;
-  const layout = structuredClone(plot.layout);
+  const layout = structuredClone({ ...plot.layout, ...curves.axes });
+  layout.annotations = [...(layout.annotations ?? []), ...margin.annotations];
   const shown = visibleIntervals(lane, view);
   const place = {
     xref: "paper",
@@ -90,8 +94,8 @@ export function saveTimeline({ lane, view, plot, schedule, overlay, seconds }, f
     layout.margin.t += KEY_ROOM;
     size.height += KEY_ROOM;
   }
-  const curves = plot.data.map((/** @type {object} */ curve) => ({ ...curve, showlegend: false }));
-  saveFigure({ data: [...curves, ...key], layout }, "timeline", format, size);
+  const traces = curves.traces.map((trace) => ({ ...trace, showlegend: false }));
+  saveFigure({ data: [...traces, ...key], layout }, "timeline", format, size);
 }
 
 /** @param {import("schedscope/lane.js").Lane} lane */

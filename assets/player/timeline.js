@@ -1,13 +1,14 @@
-// The Gantt and the curves. Plotly draws the axes and curves and handles zoom; canvases laid over
-// its plot area hold the intervals, and the cursor is an element that CSS moves.
+// The Gantt and the curves. Plotly draws the axes and handles zoom. The intervals and the curves
+// are laid over its plot area, and the cursor is an element that CSS moves.
 
 import { blankCanvas, magnification } from "schedscope/canvas.js";
+import { Curves } from "schedscope/curves.js";
 import { commonDates, dateTicks } from "schedscope/dates.js";
 import { button, clamp, element } from "schedscope/dom.js";
 import { blockAt, paintMaintenance, paintPlans, paintSchedule } from "schedscope/gantt.js";
 import { Legend } from "schedscope/legend.js";
+import { Margin } from "schedscope/margin.js";
 import { describeMark, markKeys } from "schedscope/marks.js";
-import { countUpTo } from "schedscope/replay.js";
 import { saveTimeline } from "schedscope/saving.js";
 
 const CONFIG = {
@@ -17,7 +18,6 @@ const CONFIG = {
   showTips: false,
   doubleClick: false,
 };
-const MOST_POINTS = 3000;
 const LABEL_HEIGHT = 12;
 const DATE_WIDTH = 95;
 
@@ -39,7 +39,7 @@ export class Timeline {
   /** @type {import("schedscope/gantt.js").View | null} */ view = null;
   /** @type {[number, number] | null} the seconds that the user zoomed to */ zoomed = null;
   #hadOverlay = false;
-  #detailed = false;
+  /** What Plotly was last given, but for the time axis' range and ticks. */ #frame = "";
 
   /** @param {import("schedscope/lane.js").Lane} lane @param {string} id */
   constructor(lane, id) {
@@ -49,7 +49,10 @@ export class Timeline {
     this.schedule = element("canvas");
     this.overlay = element("canvas");
     this.cursor = element("div", { class: "cursor" });
-    this.area = element("div", { class: "plot-area" }, this.schedule, this.cursor, this.overlay);
+    this.curves = new Curves();
+    const layers = [this.schedule, this.curves.root, this.cursor, this.overlay];
+    this.area = element("div", { class: "plot-area" }, ...layers);
+    this.margin = new Margin();
     this.legend = new Legend("marks");
     const tools = element(
       "div",
@@ -64,6 +67,7 @@ export class Timeline {
       "section",
       { id, class: "card timeline", "aria-label": about },
       this.plot,
+      this.margin.root,
       this.area,
       this.legend.root,
       tools,
@@ -80,23 +84,37 @@ export class Timeline {
     // Once every lane has its run, so that the axis is known and Plotly draws only once.
     queueMicrotask(() => {
       const first = !this.plot.layout;
-      const { data, layout } = structuredClone(this.lane.replay.figure);
-      const range = (this.zoomed = this.#within(this.zoomed)) ?? [0, this.#whole];
-      layout.xaxis.range = range.map((time) => time / layout.meta.seconds);
-      for (const [key, value] of Object.entries(this.#dates(range)))
-        layout.xaxis[key.replace("xaxis.", "")] = value;
+      const layout = structuredClone(this.lane.replay.figure.layout);
+      const data = this.curves.takeFrom({ ...this.lane.replay.figure, layout });
       if (this.lane.replay.extra.site) Object.assign(layout.yaxis, this.#labelsThatFit());
-      Plotly.react(this.plot, data, { ...layout, ...this.#size(), autosize: false }, CONFIG);
+      this.margin.takeFrom(layout);
+      const range = (this.zoomed = this.#within(this.zoomed)) ?? [0, this.#whole];
+      this.#drawAxes(data, layout, range);
       if (first) {
         this.plot.on("plotly_relayouting", (/** @type {any} */ change) => this.#measure(change));
         this.plot.on("plotly_relayout", (/** @type {any} */ change) => this.#rezoomed(change));
         this.plot.on("plotly_doubleclick", () => this.showRange(null));
       }
-      this.#detailed = false;
       this.#measure({});
-      this.#refineCurves();
       this.draw(true);
     });
+  }
+
+  /**
+   * Most changes of a setting only move the time axis, which Plotly does in a fraction of the time.
+   * @param {any[]} data @param {any} layout @param {number[]} range in seconds
+   */
+  #drawAxes(data, layout, range) {
+    const dates = this.#dates(range);
+    const axis = { "xaxis.range": range.map((time) => time / layout.meta.seconds), ...dates };
+    delete layout.xaxis.range;
+    const [before, size] = [this.#frame, this.#size()];
+    this.#frame = JSON.stringify([data, layout, size, Object.keys(dates)]);
+    if (this.#frame === before && `${this.plot.layout.yaxis.range}` === `${layout.yaxis.range}`)
+      return void Plotly.relayout(this.plot, axis);
+    for (const [key, value] of Object.entries(axis))
+      layout.xaxis[key.replace("xaxis.", "")] = value;
+    Plotly.react(this.plot, data, { ...layout, ...size, autosize: false }, CONFIG);
   }
 
   /** Another window of this run arrived. The axis stays, unless the other lane's run changed. */
@@ -104,9 +122,8 @@ export class Timeline {
     if (!this.zoomed && this.view && Math.abs(this.view.until / this.#whole - 1) > 1e-9) {
       const shown = [0, this.#whole / this.seconds];
       Plotly.relayout(this.plot, { "xaxis.range": shown, ...this.#dates([0, this.#whole]) });
-      this.#measure({});
     }
-    this.#refineCurves();
+    if (this.view) this.#measure({});
   }
 
   #size() {
@@ -192,7 +209,6 @@ export class Timeline {
         ...timeline.#dates(range ?? [0, this.#whole]),
       });
       timeline.#measure({});
-      timeline.#refineCurves();
     }
   }
 
@@ -229,32 +245,9 @@ export class Timeline {
       x: (time) => ((time - from) / (until - from)) * width,
       y: (row) => ((row - top) / (bottom - top)) * height,
     };
+    this.curves.draw(this.lane.replay, this.view, all);
     this.stale = true;
     this.lane.player.wake();
-  }
-
-  /** The figure holds an overview of each curve. Zoomed in, show every point instead. */
-  #refineCurves() {
-    const { series, figure, window, windows } = this.lane.replay;
-    /** @type {string[]} */
-    const names = figure.layout.meta.curves;
-    if (!names.length || (windows.length === 1 && series.time.length <= figure.data[0].x.length))
-      return;
-    const [from, until] = this.zoomed ?? [-Infinity, Infinity];
-    const [first, end] = [
-      Math.max(0, countUpTo(series.time, from) - 1),
-      countUpTo(series.time, until) + 1,
-    ];
-    const loaded = windows.length === 1 || (from >= window.from && until <= window.until);
-    const detailed = loaded && end - first <= MOST_POINTS;
-    if (!detailed && !this.#detailed) return;
-    this.#detailed = detailed;
-    const times = Array.from(series.time.subarray(first, end), (time) => time / this.seconds);
-    const x = names.map((_, index) => (detailed ? times : figure.data[index].x));
-    const y = names.map((name, index) =>
-      detailed ? series[name].slice(first, end) : figure.data[index].y,
-    );
-    Plotly.restyle(this.plot, { x, y }, [...names.keys()]);
   }
 
   /** Zoom about the cursor if it is in view. @param {number} factor */

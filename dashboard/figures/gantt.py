@@ -62,7 +62,7 @@ def marked_intervals(run: Run) -> dict[Kind, pd.DataFrame]:
     return {kind: rows for kind, rows in found.items() if len(rows)}
 
 
-def gantt_figure(run: Run, timeline: go.Figure) -> go.Figure:
+def gantt_figure(run: Run, timeline: go.Figure | dict[str, Any]) -> go.Figure:
     """The timeline with the finished schedule drawn in: shapes if few, else a picture."""
     figure = go.Figure(timeline).update_layout(height=520, hovermode="closest")
     held, seconds = held_intervals(run), figure.layout.meta["seconds"]

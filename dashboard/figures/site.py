@@ -5,14 +5,13 @@ from itertools import groupby
 from typing import Any
 
 import numpy as np
-import plotly.graph_objects as go
 
 from ...engine.batch.results.site.history import site_of
 from ...engine.core.run import Run
 from ...engine.sites.hosts import fold
 from ...engine.sites.model import Site
 from .theme import MUTED, text
-from .timeline import MARGIN, timeline_figure
+from .timeline import MARGIN, plain_timeline
 
 MOST_GROUPS = 12
 LABELS = 9  # as many as fit down the side of the Gantt
@@ -60,8 +59,8 @@ def node_groups(site: Site) -> list[tuple[str, list[int]]]:
     return named + [("Other nodes", rest)] * bool(rest)
 
 
-def site_timeline(run: Run) -> go.Figure:
-    return timeline_figure(run, labels=CURVES, rows=_axis(site_of(run)))
+def site_timeline(run: Run) -> dict[str, Any]:
+    return plain_timeline(run, labels=CURVES, rows=_axis(site_of(run)))
 
 
 def _axis(site: Site) -> dict[str, Any]:

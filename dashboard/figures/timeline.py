@@ -45,14 +45,20 @@ def overview(time: NDArray[Any], value: NDArray[Any]) -> tuple[NDArray[Any], NDA
     return edges, np.append(means, value[-1])
 
 
-def timeline_figure(
+def timeline_figure(run: Run, whole_shares: bool = False) -> go.Figure:
+    """For a lab that changes or adds to the timeline."""
+    return go.Figure(plain_timeline(run, whole_shares))
+
+
+def plain_timeline(
     run: Run,
     whole_shares: bool = False,
     labels: Mapping[str, str] | None = None,
     rows: dict[str, Any] | None = None,
-) -> go.Figure:
-    """x is in `layout.meta.seconds` seconds. On y, resource r spans r - 0.5 to r + 0.5.
+) -> dict[str, Any]:
+    """A figure's data and layout. Having Plotly check them would double a replay's time.
 
+    x is in `layout.meta.seconds` seconds. On y, resource r spans r - 0.5 to r + 0.5.
     A curve reaches up to its peak, or with `whole_shares` to 100% if it is a share.
     `labels` chooses and names the curves, and `rows` gives the ticks of the Gantt's axis.
     """
@@ -66,7 +72,7 @@ def timeline_figure(
     seconds, unit = time_unit(end)
     floor = len(curves) * (CURVE_HEIGHT + CURVE_GAP)
     count, names = run.resources.count, run.resources.names
-    rows = rows or {"tickformat": ",d", "nticks": 6, "dtick": 1 if count <= 6 else None}
+    rows = rows or {"tickformat": ",d", "nticks": 6, **({"dtick": 1} if count <= 6 else {})}
     if 0 < len(names) <= 24:
         rows = {"tickvals": list(range(count)), "ticktext": [text(name[:16]) for name in names]}
 
@@ -84,6 +90,7 @@ def timeline_figure(
             "showline": True,
             "ticks": "outside",
             "ticklen": 3,
+            "tickangle": 0,
             "showgrid": False,
         },
         "yaxis": {
@@ -109,7 +116,7 @@ def timeline_figure(
             "domain": [max(0, top - CURVE_HEIGHT), top],
             "range": [0, highest * 1.05],
             "fixedrange": True,
-            "visible": False,  # Plotly draws an annotation in a fraction of an axis's time
+            "visible": False,  # an axis takes Plotly long to draw
         }
         # A bare number would read as the value at the cursor.
         scale = "0–" + show(highest, curve.unit if curve.unit in UNITS else "count")
@@ -134,9 +141,10 @@ def timeline_figure(
         )
     # Plotly draws an axis only if a trace uses it.
     traces.append({"type": "scatter", "x": [], "y": [], "name": ""})
-    return go.Figure(traces, layout)
+    return {"data": traces, "layout": layout}
 
 
 def _label(words: str, y: float) -> dict[str, Any]:
     place = {"xref": "paper", "yref": "paper", "x": 0, "y": y, "xshift": 8 - MARGIN["l"]}
-    return {"text": words, "showarrow": False, "xanchor": "left", "yanchor": "middle", **place}
+    look = {"showarrow": False, "xanchor": "left", "yanchor": "middle"}
+    return {"name": "margin", "text": words, **look, **place}  # see assets/player/margin.js

@@ -69,6 +69,7 @@ def layout(lab: str, /, **query: Any) -> html.Div:
             dcc.Store(id="ticket"),
             dcc.Store(id="painted"),  # the ticket again, for what can wait until its run is drawn
             dcc.Store(id="shown-metrics"),
+            dcc.Store(id="shown-parts"),
             dcc.Store(id="baseline"),
         ],
         className="workbench",
@@ -91,16 +92,23 @@ def _simulate(
     # Once, as pseudonyms are turned on. Later it would rewrite what is being typed.
     conceal = hidden and asked != run.scenario and not (previous and previous["hidden"])
     figures = {"source": source, "metrics": run.metrics}
+    since = "in the baseline" if baseline else "in the previous run"
+    # By id. The page draws these while it waits for the replay, and only those that differ.
+    parts = {
+        "headline": {"children": headline(run, before, since, trust)},
+        "warnings": {"children": [*trust_line(run, trust), *notice_list(about_results([run]))]},
+        "input-notices": {"children": notice_list(input_notices(run))},
+        "to-library": {
+            "href": "/library" if source in get_lab(lab).samples else library_link(source)
+        },
+        "tabs": {"options": tabs.tab_choices(run)},
+        "share-run": {"children": share.share_content(run)},
+        "report-form": {"action": api_address(run, "report.html")},
+    }
     return [
         ticket_of(run),
         figures | {"history": has_history(run.scenario), "hidden": hidden},
-        headline(run, before, "in the baseline" if baseline else "in the previous run", trust),
-        [*trust_line(run, trust), *notice_list(about_results([run]))],
-        notice_list(input_notices(run)),
-        "/library" if source in get_lab(lab).samples else library_link(source),
-        tabs.tab_choices(run),
-        share.share_content(run),
-        api_address(run, "report.html"),
+        parts,
         # The form learns where a search stopped, or the next change would start it all again.
         ticket_for(run.scenario) if progress.stopping or conceal else dash.no_update,
     ]
@@ -119,13 +127,7 @@ def register(app: Dash) -> None:
     outputs = [
         Output("ticket", "data"),
         Output("shown-metrics", "data"),
-        Output("headline", "children"),
-        Output("warnings", "children"),
-        Output("input-notices", "children"),
-        Output("to-library", "href"),
-        Output("tabs", "options"),
-        Output("share-run", "children"),
-        Output("report-form", "action"),
+        Output("shown-parts", "data"),
         OPEN,
     ]
     inputs = [*FORM, State("baseline", "data"), State("shown-metrics", "data")]
@@ -134,5 +136,6 @@ def register(app: Dash) -> None:
         ClientsideFunction("schedscope", "showRun"),
         Input("ticket", "data"),
         State("shown-metrics", "data"),
+        State("shown-parts", "data"),
         prevent_initial_call=True,
     )

@@ -14,7 +14,7 @@ from ...engine.core.run import Run
 from ...engine.core.scenario import Scenario
 from ...engine.labs import get_lab
 from ..components.upload import upload_tools
-from ..figures.timeline import timeline_figure
+from ..figures.timeline import plain_timeline
 from ..panels.base import Panel
 
 
@@ -64,9 +64,9 @@ class LabView:
         """Where the cursor stands when the page opens: somewhere worth looking at."""
         return len(run.events) - 1
 
-    def timeline(self, run: Run) -> Figure:
+    def timeline(self, run: Run) -> Figure | dict[str, Any]:
         """The Gantt's axes and the curves. The player paints the intervals over them."""
-        return timeline_figure(run)
+        return plain_timeline(run)
 
     def extra(self, run: Run, window: Window) -> dict[str, Any]:
         """Whatever else the scene needs. Use `packing.pack` for arrays."""

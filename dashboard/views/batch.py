@@ -75,7 +75,7 @@ class BatchView(LabView):
         kept = (each for each in self.details if each.column not in ("size", "estimate"))
         return (*kept, Detail("Time limit", "limit", "duration"))
 
-    def timeline(self, run: Run) -> Figure:
+    def timeline(self, run: Run) -> Figure | dict[str, Any]:
         return site_timeline(run) if "site" in run.facts else super().timeline(run)
 
     def opening_step(self, run: Run) -> int:

@@ -6,6 +6,7 @@ import io
 import numpy as np
 import pandas as pd
 import pytest
+from plotly.graph_objects import Figure
 
 from schedscope.dashboard import replay
 from schedscope.dashboard.figures.site import node_groups, site_timeline
@@ -48,7 +49,7 @@ def test_the_smallest_of_many_groups_are_merged():
 
 
 def test_the_gantt_names_partitions_beside_their_cpus(busy):
-    axis = site_timeline(busy).layout.yaxis
+    axis = Figure(site_timeline(busy)).layout.yaxis
     ticks = dict(zip(axis.ticktext, axis.tickvals, strict=True))
     assert ticks["<b>gpu</b> gpu[01-03]"] == (8 + 1.5) * 32 - 0.5
     assert list(axis.minor.tickvals) == [nodes * 32 - 0.5 for nodes in (6, 8, 11)]
@@ -56,7 +57,7 @@ def test_the_gantt_names_partitions_beside_their_cpus(busy):
 
 
 def test_each_curve_gives_its_scale_as_a_range(busy):
-    notes = [note.text for note in site_timeline(busy).layout.annotations]
+    notes = [note["text"] for note in site_timeline(busy)["layout"]["annotations"]]
     scales = dict(zip(notes[::2], notes[1::2], strict=True))
     assert scales["GPUs in use"] == "0–100%"
     assert scales["Queue"] == f"0–{busy.series['queue_length'].max():.0f}"

@@ -26,8 +26,8 @@ const address = new Address(() => ({
   tab,
 }));
 
-/** @param {Ticket} ticket @param {Figures} figures */
-export async function showRun(ticket, figures) {
+/** @param {Ticket} ticket @param {Figures} figures @param {Record<string, object>} parts properties by id */
+export async function showRun(ticket, figures, parts) {
   /** @type {import("schedscope/sources.js").Place | undefined} */
   let place;
   if (!player) {
@@ -42,9 +42,12 @@ export async function showRun(ticket, figures) {
     for (const { timeline } of player.lanes) timeline.zoomed = null;
   }
   shown = { ticket, figures };
-  showPins();
   player.onRest = null;
-  await player.show([serverSource(ticket)], place);
+  // The server packs the replay while Dash draws the rest.
+  const showing = player.show([serverSource(ticket)], place);
+  for (const [id, properties] of Object.entries(parts)) change(id, properties);
+  showPins();
+  await showing;
   if (shown.ticket !== ticket) return;
   address.open(ticket.query);
   player.onRest = () => address.update();
@@ -57,15 +60,13 @@ function showPanel() {
   change("panel-seen", { data: panelSeen && shown.ticket });
 }
 
-/** @type {Map<string, string>} */
-const lastSet = new Map([["panel-seen", '{"data":false}']]);
-
 /** Like `setProps`, which costs a pass over the page even if nothing changes.
  * @param {string} id @param {object} properties */
 function change(id, properties) {
-  const text = JSON.stringify(properties);
-  if (lastSet.get(id) !== text) setProps(id, properties);
-  lastSet.set(id, text);
+  const { props } = window.dash_component_api.getLayout(id);
+  const differs = (/** @type {[string, unknown]} */ [name, value]) =>
+    JSON.stringify(props[name] ?? null) !== JSON.stringify(value);
+  if (Object.entries(properties).some(differs)) setProps(id, properties);
 }
 
 function start() {
