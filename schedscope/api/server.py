@@ -1,14 +1,12 @@
 """Starting the dashboard from Python."""
 
-import math
 import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from ..engine.core.errors import InputError
+from ..engine.core.quantities import Range, read
 from ..engine.sharing import open_scenario
-from ..engine.tables.durations import parse_duration
 from .frames import Input, source_of
 
 
@@ -32,18 +30,11 @@ def serve(
     from ..dashboard.lessons.shelf import Shelf
     from ..dashboard.server import run_server
 
-    seconds = None if run_limit is None else _seconds(str(run_limit))
+    seconds = None
+    if run_limit is not None:
+        seconds = read(str(run_limit), "duration", "The limit", Range(0, above=True), "run_limit")
     opening = None if source is None else open_scenario(source_of(source), lab, options)
     files = [lessons] if isinstance(lessons, str | os.PathLike) else lessons
     shelf = Shelf([Path(each) for each in files])
     shelf.check()
     run_server(opening, host, port, browser, shelf, seconds)
-
-
-def _seconds(limit: str) -> float:
-    if not 0 < (seconds := parse_duration(limit)) < math.inf:
-        raise InputError(
-            f"The time limit cannot be '{limit[:40]}'. Give a time such as 90s or 5min.",
-            "run_limit",
-        )
-    return seconds

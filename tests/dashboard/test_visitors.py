@@ -179,7 +179,7 @@ def test_the_token_is_printed_and_the_run_limit_is_kept(monkeypatch, capsys):
     monkeypatch.setenv("SCHEDSCOPE_WORKERS", "0")
     monkeypatch.setattr(serving, "_listen", lambda *_: socket.create_server(("127.0.0.1", 0)))
     monkeypatch.setattr(serving, "create_server", Served)
-    serve(host="0.0.0.0", browser=False, run_limit=1e-6)
+    serve(host="0.0.0.0", browser=False, run_limit="0.000001s")
     assert Served.application
-    with pytest.raises(InputError, match="such as 90s"):
+    with pytest.raises(InputError, match="Give a time"):
         serve(run_limit="soon")
