@@ -40,5 +40,6 @@ def test_a_warning_and_an_assumption_name_the_runs_that_they_are_about(report):
     assert warning == "C: The machine could never hold 1 of the jobs."
     assumed = texts(report, "assumptions", "li")
     assert any(line.startswith("The audit passed") for line in assumed)
-    assert any(re.match("C: The audit checked .* 2 jobs", line) for line in assumed)
-    assert not any(line.startswith("The audit checked") for line in assumed)
+    checked = [line.partition(":")[0] for line in assumed if "The audit checked" in line]
+    assert sorted(re.findall(r"\b[A-F]\b", " ".join(checked))) == [*"ABCDEF"]
+    assert len(checked) > 1
