@@ -1,6 +1,7 @@
 """The application factory."""
 
 from importlib import import_module
+from typing import Any
 
 import dash
 from dash import Dash, html
@@ -11,7 +12,7 @@ from ..engine.workers.pool import Pool
 from . import guards, pages, routes, visitors
 from .assets import ASSETS
 from .cache import RunCache
-from .components.navigation import navigation
+from .components.navigation import masthead
 from .lessons.shelf import Shelf
 from .services import Services, while_connected
 from .tasks import Tasks
@@ -34,6 +35,12 @@ INDEX = """<!DOCTYPE html>
 """
 
 
+class _App(Dash):
+    def interpolate_index(self, *parts: Any, **named: Any) -> str:
+        named["app_entry"] = masthead() + named["app_entry"]
+        return str(super().interpolate_index(*parts, **named))
+
+
 def create_app(
     opening: Scenario | None = None,
     host: str = "127.0.0.1",
@@ -46,7 +53,7 @@ def create_app(
     Without a `pool` of workers, runs are worked out in this process. Beyond loopback, whoever
     shows the `token` is the host.
     """
-    app = Dash(
+    app = _App(
         __name__,
         title="SchedScope",
         update_title="",
@@ -70,7 +77,7 @@ def create_app(
     for name in pages.MODULES:
         import_module(f".{name}", pages.__name__).register(app)
     dash.register_page("not_found_404", path="/not-found", layout=_not_found, name="")
-    app.layout = html.Div([navigation(), dash.page_container], className="app")
+    app.layout = html.Div(dash.page_container, className="app")
     return app
 
 

@@ -31,7 +31,6 @@ def _presenting(page: Page) -> None:
     page.keyboard.press("p")
     page.keyboard.press("ArrowRight")
     page.wait_for_selector("#slide[data-moment='1']")
-    page.add_style_tag(content="#presenter-tips { display: none !important }")
 
 
 # Each picture's address, and what to do there first.

@@ -42,7 +42,9 @@ def ways_to_add() -> list[Component]:
     ]
     return [
         html.Div(drop, className="card drop-zone"),
-        html.Div([html.Div(exporting, className="card prose"), _archive()], className="columns"),
+        html.Div(
+            [html.Div(exporting, className="card prose"), _archive()], className="columns even"
+        ),
     ]
 
 

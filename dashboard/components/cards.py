@@ -10,7 +10,7 @@ from dash.development.base_component import Component
 from plotly.graph_objects import Figure
 
 from ...engine.core.lab import Metric
-from ..figures.theme import CONFIG
+from ..figures.theme import CONFIG, title_of
 from .controls import data
 
 
@@ -29,6 +29,7 @@ def figure_card(name: str, figure: Figure, id: str | dict[str, Any] | None = Non
     ]
     return html.Figure(
         [
+            *([html.Figcaption(title)] if (title := title_of(figure)) else []),
             dcc.Graph(figure=figure, config=CONFIG, style=height, **graph),
             html.Div(buttons, className="save"),
         ],

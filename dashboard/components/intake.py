@@ -43,7 +43,7 @@ def intake_report(intake: Intake, trace: Trace) -> html.Div:
             html.Div([html.H2("Columns used"), *columns], className="card columns-used"),
         ],
         id="intake",
-        className="intake",
+        className="columns even intake",
     )
 
 

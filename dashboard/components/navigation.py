@@ -1,51 +1,59 @@
-"""The list of pages, and the bar at the top of each."""
+"""The list of pages, and the bar at the top of each. Its menus are in dash/navigation.js."""
 
 from collections.abc import Callable
+from importlib import resources
+from typing import NamedTuple
 
 import dash
-from dash import html
 from dash.development.base_component import Component
+from flask import render_template_string, request
 
-from ...engine.labs import MODULES as LABS
+
+class Entry(NamedTuple):
+    about: str
+    sidebar: str = "Settings"  # on the button that unfolds it in a narrow window; "" for none
+
+
+# Every page by its name, in its group. A group of one is a plain link.
+GROUPS = {
+    "Labs": {
+        "batch": Entry("Replay a job log on a cluster, mesh or torus"),
+        "workflow": Entry("Plan a graph of tasks onto processors"),
+        "buffer": Entry("Fill a telescope’s buffer, and size it"),
+        "convex": Entry("Place jobs around their I/O nodes"),
+        "feedback": Entry("Feed tasks to processors of unknown speed"),
+    },
+    "Studies": {
+        "history": Entry("What a log says really happened"),
+        "compare": Entry("Two runs side by side, and who gains"),
+        "sweep": Entry("Try many settings, or meet a goal"),
+        "papers": Entry("Published results beside ours", sidebar="Contents"),
+    },
+    "Teaching": {
+        "learn": Entry("Lessons, and a game of scheduling", sidebar=""),
+        "moments": Entry("Your bookmarks, as a talk", sidebar="List"),
+    },
+    "Library": {"library": Entry("Your logs and sites, and the samples", sidebar="Files")},
+}
+_ENTRIES = {name: entry for group in GROUPS.values() for name, entry in group.items()}
+_TEMPLATE = (resources.files(__package__) / "masthead.html").read_text("utf-8")
 
 
 def add_page(
-    name: str, layout: Callable[..., Component], order: int, title: str = "", path: str = ""
+    name: str, layout: Callable[..., Component], order: int = 0, title: str = "", path: str = ""
 ) -> None:
-    """The bar lists the pages by `order`. The title and path default to the name."""
-    title, path = title or name.capitalize(), path or f"/{name}"
+    """It needs an entry in GROUPS. The path defaults to the name."""
+    title = name.capitalize()
+    about = _ENTRIES[name]._asdict()
     dash.register_page(
-        name, path, name=title, title=f"{title} · SchedScope", layout=layout, order=order
+        name, path or f"/{name}", name=title, title=f"{title} · SchedScope", layout=layout, **about
     )
 
 
-def navigation() -> html.Header:
-    """Plain links, so that each page starts afresh and the browser's own history serves."""
-    pages = [page for page in dash.page_registry.values() if page["name"]]
-    pages.sort(key=lambda page: page["order"] or 0)
-
-    def links(of_labs: bool) -> html.Div:
-        chosen = [page for page in pages if (page["module"] in LABS) == of_labs]
-        return html.Div([html.A(page["name"], href=page["path"]) for page in chosen])
-
-    return html.Header(
-        [
-            html.Button("Skip the menus", id="skip", className="skip"),
-            html.A(
-                [html.Img(src="/assets/logo.svg", alt=""), "SchedScope"],
-                href="/",
-                className="brand",
-            ),
-            html.Nav([links(True), links(False)]),
-            html.Button(
-                "Present",
-                id="present",
-                className="quiet",
-                title="Hide the controls and enlarge the rest for a projector (P)",
-            ),
-            html.Button(
-                "Theme", id="theme", className="quiet", title="Switch between light and dark"
-            ),
-        ],
-        className="masthead",
-    )
+def masthead() -> str:
+    """For the page that is being requested. As plain HTML it shows before Dash has started, and
+    with plain links each page starts afresh and the browser's own history serves."""
+    pages = {name: dash.page_registry[name] for name in _ENTRIES}
+    here = next((page for page in pages.values() if page["path"] == request.path), None)
+    groups = {title: [pages[name] for name in group] for title, group in GROUPS.items()}
+    return render_template_string(_TEMPLATE, groups=groups, here=here)

@@ -17,15 +17,15 @@ def first_screen(
 ) -> html.Div:
     """Headline, warnings and stage. `problem` says what was wrong with the link, if anything."""
     topline = [
-        html.H1(title, className="unseen"),
-        html.Div(id="headline", className="headline"),
+        html.H1(title),
+        html.Div(id="headline", className="headline card"),
+        html.Div(id="warnings"),
         html.Div(actions, className="actions"),
     ]
     return html.Div(
         [
             html.Div(topline, className="topline"),
             link_error(problem),
-            html.Div(id="warnings"),
             task_slot(task),
             html.Div(id="stage", className="stage"),
             foot,

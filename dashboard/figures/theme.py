@@ -80,6 +80,11 @@ def text(value: object) -> str:
     return html.escape(str(value), quote=False).replace("$", "&#36;").replace("%", "&#37;")
 
 
+def title_of(figure: go.Figure) -> str:
+    """As plain text."""
+    return html.unescape(figure.layout.title.text or "")
+
+
 def time_unit(longest: float) -> tuple[float, str]:
     """The seconds in, and the name of, a unit that suits an axis reaching this far."""
     for seconds, name in ((86400, "days"), (3600, "h"), (60, "min")):

@@ -93,7 +93,7 @@ def layout(**query: Any) -> html.Div:
             html.Main(
                 [
                     screen,
-                    html.Div(id="comparison", className="panel results"),
+                    html.Div(id="comparison", className="page"),
                 ]
             ),
             dcc.Store(id="comparing", data=comparing.query),
@@ -123,7 +123,7 @@ def _compare(
         html.Div([html.H2("Findings"), sentences(findings)], id="findings", className="card prose"),
         *configuration_card(configurations(list(comparing.scenarios), letters)),
         *trust_card(in_words(trusts, letters), table_of(trusts)),
-        html.Div(_table(comparing, runs, trusts), id="compare-table", className="card scrolls"),
+        html.Div(_table(comparing, runs, trusts), id="compare-table", className="card"),
         figure_grid(comparison_figures(runs, other, basis)),
     ]
     for_player = {
@@ -224,7 +224,7 @@ def _file(name: str) -> Response:
 
 
 def register(app: Dash) -> None:
-    add_page("compare", layout, order=10)
+    add_page("compare", layout)
     app.server.add_url_rule("/api/comparison/<name>", "compare", _file, methods=["GET", "POST"])
     outputs = [
         Output("compared", "data"),

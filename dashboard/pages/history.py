@@ -144,7 +144,7 @@ def _file(name: str) -> Response:
 
 
 def register(app: Dash) -> None:
-    add_page("history", layout, order=9)
+    add_page("history", layout)
     app.server.add_url_rule("/api/history/<name>", "history", _file, methods=["GET", "POST"])
     outputs = [
         Output("history", "children"),

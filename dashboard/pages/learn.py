@@ -125,7 +125,7 @@ def game(number: str) -> Response:
 
 
 def register(app: Dash) -> None:
-    add_page("learn", layout, order=13)
+    add_page("learn", layout)
     app.server.register_blueprint(blueprint)
     app.clientside_callback(
         ClientsideFunction("schedscope", "showLearn"),

@@ -78,7 +78,7 @@ def layout(**query: Any) -> html.Div:
     return html.Div(
         [
             html.Aside(_shelf(source, "" if source else site), className="sidebar"),
-            html.Main(main, className="logs"),
+            html.Main(main, className="page logs"),
             dcc.Location(id="log-address", refresh=True),
         ],
         className="workbench",
@@ -223,7 +223,7 @@ def _read(
 
 
 def register(app: Dash) -> None:
-    add_page("library", layout, order=14)
+    add_page("library", layout)
     adding.register(app)
     site_editor.register(app)
     outputs = [

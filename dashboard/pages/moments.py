@@ -87,7 +87,7 @@ def report() -> Response:
 
 
 def register(app: Dash) -> None:
-    add_page("moments", layout, order=15)
+    add_page("moments", layout)
     app.server.register_blueprint(blueprint)
     # Dash starts a new page's callback only if it has an output there.
     app.clientside_callback(

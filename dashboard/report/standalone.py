@@ -12,6 +12,7 @@ import jinja2
 from plotly.offline import get_plotlyjs
 
 from ..assets import ASSETS
+from ..figures.theme import title_of
 
 _HERE = resources.files(__package__)
 
@@ -27,6 +28,7 @@ def standalone(template: str, data: str, **values: Any) -> str:
         lstrip_blocks=True,
     )
     environment.filters["address"] = lambda text, kind: _address(kind, text.encode())
+    environment.filters["title_of"] = title_of
     return environment.get_template(template).render(
         **values,
         data=_packed(data),

@@ -15,7 +15,6 @@ def open_history(page, address):
 def test_choices_reach_the_link_and_a_mistake_keeps_the_result(page, server):
     page.set_viewport_size({"width": 1280, "height": 720})
     open_history(page, f"{server}/history")
-    assert page.locator("nav").evaluate("nav => nav.scrollWidth <= nav.clientWidth")
     page.click("#history-by")
     page.get_by_role("option", name="QOS").click()
     page.fill("#control-partitions input", "gpu")

@@ -45,6 +45,6 @@ def test_using_the_masthead_or_the_sidebar_leaves_the_page_where_it_is(page, ser
     with settling(page):
         open_tab(page, "jobs")
     before = page.evaluate("scrollY")
-    for part in ("#present", "nav a", "#source", "#open-share"):
+    for part in ("#present", ".pages .opener", "#source", "#open-share"):
         page.focus(part)
         assert page.evaluate("scrollY") == before > 0, part

@@ -24,6 +24,7 @@ from support.browser import (
     upload,
     violations,
 )
+from support.layout import follow
 
 SITE = ROOT / "sample_traces" / "busy-site"
 LOG = ROOT / "sample_traces" / "busy-site.txt.gz"
@@ -215,9 +216,9 @@ def test_a_what_if_stays_whole_under_pseudonyms(page, server):
 
 def test_history_opens_the_log_on_screen_under_its_pseudonyms(page, server):
     open_replay(page, f"{server}/?source=tour")  # which records no starts
-    expect(page.locator("nav >> text=History")).to_have_attribute("href", "/history")
+    expect(page.locator("nav a", has_text="History")).to_have_attribute("href", "/history")
     open_replay(page, f"{server}{DEMO}&pseudonyms=true&first=50&add_nodes=cpu:2")
-    page.click("nav >> text=History")
+    follow(page, "History")
     page.wait_for_selector("#history-title")
     expect(page.locator("#control-first input")).to_have_value("50")
     expect(page.locator("#control-pseudonyms input")).to_be_checked()

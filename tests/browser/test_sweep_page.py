@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 import schedscope as ss
 from support.browser import downloaded, listening, metric, open_afresh, settling
+from support.layout import follow
 
 
 def link(server, *vary, scenario="source=teaching&machine=4x4", **more):
@@ -128,6 +129,7 @@ def test_the_report_opens_from_disk_with_its_figures_and_rows(page, server, tmp_
 
 def test_the_sweep_link_of_a_lab_carries_its_scenario(page, server):
     page.goto(f"{server}/workflow?source=topcuoglu")
-    page.click("nav a[href^='/sweep?']")
+    page.wait_for_selector("nav a[href^='/sweep?']", state="attached")
+    follow(page, "Sweep")
     expect(page.locator("#findings")).to_contain_text("algorithm=round-robin (2 min 11 s)")
     assert "topcuoglu" in parse_qs(urlsplit(page.url).query)["scenario"][0]

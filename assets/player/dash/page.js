@@ -1,5 +1,6 @@
 // What every page of the dashboard does by itself.
 
+import "schedscope/dash/navigation.js";
 import { bookmarked } from "schedscope/dash/bookmarks.js";
 import "schedscope/dash/downloading.js";
 import { repairLabels } from "schedscope/dash/labelling.js";
@@ -81,14 +82,3 @@ addEventListener("keyup", ({ key, target }) => {
   if (key === "Enter" && target instanceof HTMLInputElement && target.closest(".form"))
     target.blur();
 });
-
-/** Mark this page in the navigation, and let the others open as this tab left them. */
-const navigation = new MutationObserver(() => {
-  for (const link of document.querySelectorAll("nav a")) {
-    const path = link.getAttribute("href") ?? "";
-    if (path === location.pathname) link.setAttribute("aria-current", "page");
-    else link.setAttribute("href", path + (sessionStorage.getItem(`last:${path}`) ?? ""));
-    navigation.disconnect();
-  }
-});
-navigation.observe(document.body, { childList: true, subtree: true });

@@ -65,6 +65,7 @@ export class Game {
       r: control("game-restart", "Restart", "Begin this round again", () => this.#play(() => [])),
     };
     const { enter, w, h } = this.controls;
+    this.moves = element("div", { class: "row" }, enter, h, w);
     this.root = element(
       "div",
       { class: "game-table" },
@@ -73,7 +74,7 @@ export class Game {
         { class: "card board-card" },
         element("header", {}, this.clock, this.prompt),
         element("div", { class: "floor" }, this.board.root),
-        element("div", { class: "row" }, enter, h, w),
+        this.moves,
       ),
       this.jobs,
     );
@@ -187,7 +188,8 @@ export class Game {
     );
     if (fresh) {
       const how = element("div", { id: "board-keys", class: "how offstage" }, ...paragraphs(HOW));
-      desk.words.replaceChildren(...paragraphs([position.brief]), this.tally, this.message, how);
+      desk.words.replaceChildren(...paragraphs([position.brief]), this.tally, how);
+      this.moves.before(this.message); // by the board, where a small screen shows both
       desk.foot.replaceChildren(controls.u, controls.r);
     }
     if (moved && (fresh || !desk.root.querySelector(":focus:not(:disabled)"))) board.focus();

@@ -5,9 +5,9 @@ import { magnification } from "schedscope/canvas.js";
 import { button, clamp, element, setText } from "schedscope/dom.js";
 import { bindKeys } from "schedscope/keys.js";
 
-const ROOM = { width: 1040, height: 590 }; // the least in which a lab can be read
+const ROOM = { width: 1040, height: 610 }; // the least in which a lab can be read
 const root = document.documentElement;
-const hint = element("span");
+const hint = element("span", { class: "hint" });
 let chosenSize = 1;
 
 /** @typedef {{turn: (by: 1 | -1) => void, applies: () => boolean}} Sequence */
@@ -27,7 +27,8 @@ export function present(on) {
   root.toggleAttribute("data-presenting", on);
   magnify();
   const arrows = sequence?.applies() ? "← → moments · Shift ← → steps · " : "";
-  setText(hint, `${arrows}Space plays · + − size`);
+  setText(hint, `${arrows}Space plays · P leaves`);
+  document.getElementById("presenter")?.classList.toggle("turns", Boolean(arrows));
   try {
     sessionStorage.setItem("presenting", on ? "yes" : "");
   } catch {
@@ -47,11 +48,31 @@ function resize(factor) {
   magnify();
 }
 
+/** What the keys do, for a finger or a mouse. */
+function presenterBar() {
+  /** @param {string} id @param {string} label @param {string} name @param {() => void} action */
+  const control = (id, label, name, action) =>
+    button(label, name, action, { id: `presenter-${id}`, "aria-label": name });
+  const press = (/** @type {string} */ id) => document.getElementById(id)?.click();
+  /** @param {1 | -1} by */
+  const turn = (by) =>
+    sequence?.applies() ? sequence.turn(by) : press(by > 0 ? "step-forward" : "step-back");
+  return element(
+    "aside",
+    { id: "presenter", "aria-label": "Presentation mode" },
+    control("back", "‹ Back", "Back", () => turn(-1)),
+    control("next", "Next ›", "Next", () => turn(1)),
+    control("play", "Play/pause", "Play/pause", () => press("play")),
+    hint,
+    control("smaller", "−", "Smaller", () => resize(1 / 1.1)),
+    control("larger", "+", "Larger", () => resize(1.1)),
+    control("leave", "Leave", "Leave presentation mode", () => present(false)),
+  );
+}
+
 /** @param {boolean} [on] whether to start out presenting */
 export function listenForPresenting(on = false) {
-  const leave = button("Leave (P)", "Leave presentation mode", () => present(false));
-  const tips = { id: "presenter-tips", "aria-label": "Presentation mode" };
-  document.body.append(element("aside", tips, hint, leave));
+  document.body.append(presenterBar());
   addEventListener("resize", magnify);
   addEventListener("beforeprint", () => present(false));
   addEventListener("click", ({ target }) => {
