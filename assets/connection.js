@@ -12,7 +12,8 @@
   const notice = Object.assign(document.createElement("div"), { id: "away", role: "alert" });
   /** @type {Promise<boolean> | null} */
   let looking = null;
-  /** @type {Map<string, object>} each callback's newest request */
+  let requests = 0;
+  /** @type {Map<string, number>} of the requests that have waited, each callback's newest */
   const newest = new Map();
   let incomplete = false; // a script did not arrive, and a browser never asks for it again
 
@@ -46,7 +47,11 @@
     return response;
   }
 
-  /** @param {RequestInit | undefined} options */
+  /**
+   * Which callback a request is for. Dash does not promise this format, so only requests that have
+   * to wait are read, and one that cannot be read is simply sent.
+   * @param {RequestInit | undefined} options
+   */
   function callbackOf(options) {
     const body = typeof options?.body === "string" ? options.body : "";
     return body.match(/^\{"output":.*?"inputs":/)?.[0];
@@ -54,17 +59,20 @@
 
   window.fetch = async (address, options) => {
     if (typeof address !== "string" || !address.startsWith("/")) return send(address, options);
-    const [callback, request] = [callbackOf(options), {}];
-    if (callback) newest.set(callback, request);
-    for (let failures = 0; ;) {
-      if (notice.isConnected) await present();
-      // Of the fifty positions that a slider passed meanwhile, only the last is worth running.
-      if (callback && newest.get(callback) !== request) return new Response(null, { status: 204 });
+    const number = ++requests;
+    for (let failures = 0, failure; ;) {
+      if (failure || notice.isConnected) {
+        const callback = callbackOf(options);
+        if (callback) newest.set(callback, Math.max(number, newest.get(callback) ?? 0));
+        if (!(await present()) && ++failures === ATTEMPTS) throw failure;
+        // Of the fifty positions that a slider passed meanwhile, only the last is worth running.
+        if (callback && newest.get(callback) !== number) return new Response(null, { status: 204 });
+      }
       try {
         return await complete(address, options);
       } catch (error) {
         if (!(error instanceof TypeError)) throw error;
-        if (!(await present()) && ++failures === ATTEMPTS) throw error;
+        failure = error;
       }
     }
   };
