@@ -9,6 +9,7 @@ from dash import Dash, Input
 from flask import Response, jsonify, request
 from pathvalidate import sanitize_filename
 
+from ..engine.core import library
 from ..engine.core.errors import InputError
 from ..engine.core.home import scratch_folder
 from ..engine.core.units import listing
@@ -23,9 +24,10 @@ from .workbench import pickers
 
 def _upload(lab: str) -> Response:
     """The body is one file, or a form of several. Answers with references, or with a refusal."""
+    known = {entry.digest for entry in library.entries(lab)}
     try:
         with scratch_folder() as folder:
-            work = partial(admit_all, _received(folder), lab)
+            work = partial(admit_all, files := _received(folder), lab)
             admitted = services().pool.perform(work, while_connected(), Lane.BOUNDED)
     except InputError as error:
         return jsonify(error=str(error))
@@ -35,6 +37,8 @@ def _upload(lab: str) -> Response:
     at_hand = own or request.args.get("site", "")
     address = library_link(log, at_hand) if log else site_link(at_hand)
     said = f"Not used: {listing(unused, 3)}." * bool(unused)
+    if source and source.digest in known and source.name not in files and len(files) == 1:
+        said = f"The library has this file already, as '{source.name}'. {said}".strip()
     return jsonify(source=log, site=own, clear=clear, library=address, said=said)
 
 

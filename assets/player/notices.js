@@ -22,9 +22,10 @@ export function tell(slot, ...notices) {
 }
 
 /** For a change that has no place of its own. It floats until it is closed or replaced.
- * @param {Notice} told */
+ * @param {Notice} [told] with none, the last is taken down */
 export function announce(told) {
   const slot = document.getElementById("announced") ?? noticeSlot("announced");
+  if (!told) return tell(slot);
   const made = notice(told);
   made.append(button("Close", "Close this notice", () => made.remove(), { class: "close" }));
   document.body.append(slot);

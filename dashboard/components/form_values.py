@@ -8,8 +8,12 @@ from dash import ALL, Input, Output, State
 
 from ...engine import sharing
 from ...engine.core.errors import InputError
-from ...engine.core.scenario import Scenario
+from ...engine.core.notices import Notice
+from ...engine.core.scenario import Scenario, Value
+from ...engine.core.sources import display_name
+from ...engine.core.units import listing
 from ...engine.labs import get_lab
+from ..services import Ticket, ticket_for
 from .controls import from_control
 
 # Give these to a callback, and their values to `read_form`.
@@ -38,16 +42,36 @@ def read_form(values: Sequence[Any], ids: Sequence[dict[str, str]], lab: str) ->
         raise
 
 
-def read_or_start_afresh(
+def read_despite_mistakes(
     values: Sequence[Any], ids: Sequence[dict[str, str]], lab: str
 ) -> tuple[Scenario, str]:
     """A mistake in the form should not stand in the way of opening another input.
 
     The text says what was given up, if anything.
     """
-    try:
-        return read_form(values, ids, lab), ""
-    except InputError:
-        named = get_lab(lab).scenario_type.file_options
-        files = {i["option"]: v for i, v in zip(ids, values, strict=True) if i["option"] in named}
-        return sharing.from_page(lab, files), "A setting was not valid, so all were reset."
+    kind, cleared = get_lab(lab).scenario_type, list[str]()
+    given = {id["option"]: from_control(value) for id, value in zip(ids, values, strict=True)}
+    while True:
+        try:
+            scenario = sharing.from_page(lab, given)
+        except InputError as error:
+            if error.option not in given or error.option in kind.file_options:
+                files = {name: given[name] for name in kind.file_options}
+                return sharing.from_page(lab, files), "A setting was not valid, so all were reset."
+            cleared.append(setting_in_words(kind, error.option, given.pop(error.option)))
+        else:
+            return scenario, f"Cleared, as not valid: {listing(cleared)}." * bool(cleared)
+
+
+def setting_in_words(kind: type[Scenario], name: str, value: Value) -> str:
+    text = sharing.as_text(value)
+    text = display_name(text) if name in kind.file_options else text
+    return f"{kind.options()[name].label} ({text[:40]}{'…' * (len(text) > 40)})"
+
+
+def told_ticket(before: Scenario, after: Scenario, *said: str) -> Ticket:
+    """For OPEN. What is said stands under the choice of input, and Undo leads back."""
+    ticket = ticket_for(after)
+    if text := " ".join(filter(None, said)):
+        ticket["notice"] = Notice(text, undo=before.differences(after)).plain()
+    return ticket

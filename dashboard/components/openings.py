@@ -19,15 +19,21 @@ def opening_figures(figures: Mapping[str, Figure]) -> html.Div:
 
 
 def linked_table(
-    header: Sequence[str], rows: Sequence[Sequence[str]], scenarios: Sequence[Scenario | None]
+    header: Sequence[str],
+    rows: Sequence[Sequence[str]],
+    scenarios: Sequence[Scenario | None],
+    labels: Sequence[str] = (),
 ) -> html.Table:
+    """Give `labels` where the run that opens has another figure than its row."""
     return plain_table(
         [*header, ""],
         (
             [
                 *(html.B(cell, className=_TONES[cell]) if cell in _TONES else cell for cell in row),
-                html.A("Open", href=link_to(scenario)) if scenario else "",
+                html.A(label, href=link_to(scenario)) if scenario else "",
             ]
-            for row, scenario in zip(rows, scenarios, strict=True)
+            for row, scenario, label in zip(
+                rows, scenarios, labels or ["Open"] * len(rows), strict=True
+            )
         ),
     )

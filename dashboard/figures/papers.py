@@ -50,7 +50,7 @@ def paper_figure(result: Reproduction, figure: Figure, link: Linker = None) -> g
                 f"Ours: {show(value, measure.unit)}"
                 + f", mean of {point.repeats}" * (point.repeats > 1),
                 f"Published: {show(point.published, measure.unit)}" * (point.published is not None),
-                "Click to open this run" * bool(link),
+                f"Click to open {result.opened(figure, point) or 'this run'}" * bool(link),
             )
             for point, value in zip(points, ours, strict=True)
         ]

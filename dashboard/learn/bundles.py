@@ -25,6 +25,9 @@ def bundle(content: bytes, simulate: Simulate = execute) -> str:
             for name, run in ready.runs.items()
             if name in shown
         }
+        # Not the runs' warnings, which could give an answer away.
+        for name, each in runs.items():
+            each["notices"] += (notice.plain() for notice in ready.runs[name].input.changes())
     words = {"title": lesson.title, "takeaway": ready.takeaway}
     return to_json({**words, "steps": list(map(asdict, ready.steps)), "runs": runs})
 

@@ -35,6 +35,10 @@ def name_of(path: Path) -> str:
     return re.sub("[^a-z0-9]+", "-", path.stem.lower()).strip("-") or "lesson"
 
 
+def _upload_name(title: str) -> str:
+    return f"my-{hashlib.sha256(title.encode()).hexdigest()[:12]}"
+
+
 class Shelf:
     """`files` are read afresh each time, so that their author can edit and reload."""
 
@@ -73,10 +77,17 @@ class Shelf:
         except OSError:
             return ownership.HOST
 
+    def displaced_by(self, content: bytes) -> str | None:
+        """The title of the other lesson that `add` would replace with this one."""
+        title = read_lesson(content).title
+        name = _upload_name(title)
+        differs = name in self.uploaded() and content != self.content(name)
+        return title if differs and ownership.may_change(self.owner(name)) else None
+
     def add(self, content: bytes) -> str:
         """Keep an upload. It takes the place of one's own earlier one with its title."""
         title = read_lesson(content).title
-        name = f"my-{hashlib.sha256(title.encode()).hexdigest()[:12]}"
+        name = _upload_name(title)
         owner = ownership.acting.get()
         if name in self.uploaded():
             if content != self.content(name):

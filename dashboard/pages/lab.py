@@ -9,12 +9,14 @@ from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html
 
 from ...engine import sharing
 from ...engine.core.errors import InputError
+from ...engine.core.naming import identity
 from ...engine.core.progress import Progress
 from ...engine.core.scenario import Scenario
+from ...engine.core.units import listing
 from ...engine.labs import all_labs, get_lab
 from ...engine.studies.reporting import about_results
 from .. import uploads
-from ..components.form_values import FORM, OPEN, read_form
+from ..components.form_values import FORM, OPEN, read_form, setting_in_words, told_ticket
 from ..components.headline import headline
 from ..components.intake import input_notices
 from ..components.navigation import add_page
@@ -24,7 +26,7 @@ from ..components.task import long_callback
 from ..components.trust import trust_line
 from ..components.upload import library_link
 from ..downloads import api_address
-from ..services import page_of, services, ticket_for, ticket_of, trusts_at_hand
+from ..services import Ticket, page_of, services, ticket_of, trusts_at_hand
 from ..views import get_view
 from ..workbench import form, share, tabs
 from ..workbench.choosing import has_history
@@ -86,12 +88,12 @@ def _simulate(
 ) -> list[Any]:
     run = services().cache.run(asked := read_form(values, ids, lab), progress)
     source, earlier = run.scenario.source, baseline or previous
-    before = earlier["metrics"] if earlier and earlier["source"] == source else None
+    before = earlier["metrics"] if earlier and earlier["source"] == identity(source) else None
     (trust,) = trusts_at_hand([run], progress)
     hidden = getattr(asked, "pseudonyms", False)
     # Once, as pseudonyms are turned on. Later it would rewrite what is being typed.
     conceal = hidden and asked != run.scenario and not (previous and previous["hidden"])
-    figures = {"source": source, "metrics": run.metrics}
+    figures = {"source": identity(source), "metrics": run.metrics}
     since = "in the baseline" if baseline else "in the previous run"
     # By id. The page draws these while it waits for the replay, and only those that differ.
     parts = {
@@ -110,8 +112,14 @@ def _simulate(
         figures | {"history": has_history(run.scenario), "hidden": hidden},
         parts,
         # The form learns where a search stopped, or the next change would start it all again.
-        ticket_for(run.scenario) if progress.stopping or conceal else dash.no_update,
+        _rewritten(asked, run.scenario) if progress.stopping or conceal else dash.no_update,
     ]
+
+
+def _rewritten(asked: Scenario, ran: Scenario) -> Ticket:
+    """For the form. Undo is not offered: it would start the search again, or bring back names."""
+    changed = [setting_in_words(type(ran), *each) for each in ran.differences(asked).items()]
+    return told_ticket(ran, ran, f"Set to match the run: {listing(changed)}." * bool(changed))
 
 
 def register(app: Dash) -> None:

@@ -9,18 +9,25 @@ from flask import Response, request
 
 from ...engine.core.errors import InputError
 from ...engine.core.export import to_csv
+from ...engine.core.notices import as_warnings
 from ...engine.core.progress import Progress
 from ...engine.core.sources import require_shared
 from ...engine.core.units import show
 from ...engine.labs import get_lab
 from ...engine.studies.papers import all_papers, find_studies, paper_of
 from ...engine.studies.papers.inputs import choose_input
-from ...engine.studies.papers.reproduction import Reproduction, measure_of, reproduce_all
+from ...engine.studies.papers.reproduction import (
+    Reproduction,
+    measure_of,
+    ours_heading,
+    reproduce_all,
+)
 from ...engine.studies.papers.study import Figure, Study
 from ...engine.studies.papers.verdicts import Verdict, spell_position
 from ...engine.traces.archive import LOGS, fetch
 from ..components.cards import sentences
 from ..components.navigation import add_page
+from ..components.notices import notice_list
 from ..components.openings import linked_table, opening_figures
 from ..components.screen import link_error
 from ..components.task import long_callback, task_slot
@@ -138,8 +145,9 @@ def _points(result: Reproduction, figure: Figure) -> html.Section:
         )
         for point in figure.points
     ]
-    header = (figure.title, figure.x_label, "Published", "Ours")
-    table = linked_table(header, rows, [point.scenario for point in figure.points])
+    header = (figure.title, figure.x_label, "Published", ours_heading(figure))
+    labels = [f"Open {result.opened(figure, point)}".strip() for point in figure.points]
+    table = linked_table(header, rows, [point.scenario for point in figure.points], labels)
     return html.Section(table, className="card tables")
 
 
@@ -151,7 +159,8 @@ def _show(progress: Progress, trace: str, name: str) -> list[Any]:
     notes = [*study.notes, "Values within 1% of each other count as a tie."]
     points = html.A("Points (CSV)", href=f"/api/papers/points.csv?{query}", download="")
     shown: list[Component] = [
-        *(html.P(f"Audit: {found}", className="warning") for found in result.violations[:5]),
+        *notice_list(as_warnings(f"Audit: {found}" for found in result.violations[:5])),
+        *notice_list(result.changes),
         _claims(result),
         opening_figures(figures),
         html.Section([html.H2("Notes"), sentences(notes), points], className="card prose"),

@@ -6,7 +6,7 @@ from ...engine.core.progress import Progress
 from ...engine.core.run import Run
 from ...engine.labs import get_lab
 from ...engine.studies.configuration import configuration
-from ...engine.studies.reporting import inapplicable, spelled
+from ...engine.studies.reporting import inapplicable, notes, spelled
 from ..components.cards import metric_name, sentences, table_card
 from ..components.sites import configuration_card
 from .base import Panel
@@ -24,7 +24,7 @@ def _content(run: Run, progress: Progress) -> html.Div:
         html.H2("Findings"),
         sentences(lab.findings(run)),
         html.H2("Assumptions"),
-        sentences([*run.input.notices, *lab.assumptions(run)]),
+        sentences([*notes(run), *lab.assumptions(run)]),
     ]
     lines = configuration_card(configuration(run.scenario))
     return html.Div(

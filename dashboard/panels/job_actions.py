@@ -9,14 +9,20 @@ from dash.exceptions import PreventUpdate
 from flask import Response, jsonify, request
 
 from ...engine.core.errors import InputError
+from ...engine.core.units import show
 from ...engine.traces import editing
 from ...engine.traces.load import load_trace, processors_of
 from ...engine.traces.options import TraceOptions
-from ..components.form_values import FORM_STATE, OPEN, read_form
+from ..components.form_values import FORM_STATE, OPEN, read_form, told_ticket
 from ..services import Ticket, run_for, scenario_for, ticket_for
 from .job_rows import job_rows
 
 BUTTONS = ("add", "drop", "undo", "save", "new", "conceal")
+_SAID = {
+    "undo": "The edits were taken back.",
+    "save": "The jobs were saved as a log of their own, which is now the input.",
+    "new": "A new workload replaced the input.",
+}
 
 # Dash calls this again whenever the table is redrawn, so only what is newer than the last action
 # counts. It also drops an answer when a newer request is on its way, so each request repeats all
@@ -44,19 +50,34 @@ def _typed(options: TraceOptions, cells: list[Any]) -> TraceOptions:
     return editing.with_cells(options, cells[-1:])
 
 
-def _changed() -> Response:
-    """The ticket of a run in which one job has the values that a form gives."""
+def _asked() -> tuple[TraceOptions, str]:
     options = scenario_for({"lab": "batch", "query": request.args.get("scenario", "")})
     assert isinstance(options, TraceOptions)
-    job = request.args.get("job", "")
+    return options, request.args.get("job", "")
+
+
+def _values() -> Response:
+    """A job as the table lists it: before the run raises its request or cuts its runtime."""
+    options, job = _asked()
+    jobs = editing.editable_jobs(options)
+    if (found := jobs[jobs["job_id"] == job]).empty:
+        raise InputError(f"This run has no job '{job[:80]}'. Select another.")
+    units = {"requested": "duration", "runtime": "duration", "size": "count"}
+    return jsonify({name: show(found[name].item(), unit) for name, unit in units.items()})
+
+
+def _changed() -> Response:
+    """The ticket and the edits of a run in which one job has the values that a form gives."""
+    options, job = _asked()
     cells = [(job, field, typed) for field, typed in request.form.items() if typed.strip()]
     changed = editing.with_cells(options, cells)
     load_trace(changed)
-    return jsonify(ticket_for(changed))
+    return jsonify(**ticket_for(changed), edits=changed.edits)
 
 
 def register_actions(app: Dash) -> None:
     app.server.add_url_rule("/api/batch/changed", "changed", _changed, methods=["POST"])
+    app.server.add_url_rule("/api/batch/job", "job", _values)
     app.clientside_callback(
         _NEXT_ACTION,
         Output("job-action", "data"),
@@ -110,4 +131,4 @@ def register_actions(app: Dash) -> None:
         if name == "add":
             set_props("job-grid", {"scrollTo": {"rowIndex": len(job_rows(run, "")) - 1}})
         set_props("job-error", {"children": ""})
-        return ticket_for(changed)
+        return told_ticket(options, changed, _SAID.get(name, ""))

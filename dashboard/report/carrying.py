@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from ...engine.core.notices import Notice
 from ...engine.core.run import Run
 from ..replay import pack_replay, window_starts
 from ..views import get_view
@@ -22,11 +23,11 @@ def carried(run: Run, places: Sequence[Mapping[str, Any]] = ()) -> dict[str, Any
     others = [start for start in starts if start not in chosen]
     chosen.update(others[: max(0, MOST_WINDOWS - len(chosen))])
     why = view.why_offline(run)
-    notices = [why.pop("notice", "")]
+    limits = [*filter(None, [why.pop("notice", "")])]
     if len(chosen) < len(starts):
-        notices.append(
+        limits.append(
             f"This file replays {len(chosen)} of the run's {len(starts)} parts: the first, and "
             "those it opens at. Its figures cover the whole run."
         )
     windows = [pack_replay(run, step, overview=step == min(chosen)) for step in sorted(chosen)]
-    return {"windows": windows, "why": why, "notices": notices}
+    return {"windows": windows, "why": why, "notices": [Notice(each).plain() for each in limits]}

@@ -51,7 +51,7 @@ class Report:
 
 def render(report: Report) -> str:
     runs, moments = _replays(report)
-    limits = [notice for run in runs for notice in run.pop("notices") if notice]
+    limits = [notice["text"] for run in runs for notice in run.pop("notices")]
     assumed, commands = provenance(report.slides, first=1 + bool(report.replays))
     data = to_json({"figures": list(report.figures.values()), "runs": runs, "moments": moments})
     return standalone(

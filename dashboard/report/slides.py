@@ -7,7 +7,14 @@ from ...engine import sharing
 from ...engine.core.notices import Notice, attributed
 from ...engine.core.run import Run
 from ...engine.labs import get_lab
-from ...engine.studies.reporting import AUDIT, AUDIT_PASSED, headline_metrics, notices, spelled
+from ...engine.studies.reporting import (
+    AUDIT,
+    AUDIT_PASSED,
+    headline_metrics,
+    notes,
+    notices,
+    spelled,
+)
 from ...engine.studies.trust import in_words, labels_of
 from ...engine.traces.trust.verdict import LABEL, Trust
 from ..moments import Slide
@@ -55,7 +62,7 @@ def small_print(run: Run) -> list[str]:
     """What a report's reader should know of a run's input, its model and its audit."""
     assumed = get_lab(run.scenario.lab).assumptions(run)
     passed = [f"The audit passed: {AUDIT_PASSED}"] * run.audit.passed
-    return [*run.input.notices, *assumed, *passed, *filter(None, [run.audit.checked])]
+    return [*notes(run), *assumed, *passed, *filter(None, [run.audit.checked])]
 
 
 def small_print_of(runs: Sequence[Run], letters: Sequence[str]) -> list[str]:

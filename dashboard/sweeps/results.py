@@ -11,6 +11,7 @@ from ...engine.core.notices import Notice, as_warnings
 from ...engine.core.scenario import Scenario
 from ...engine.core.units import plural
 from ...engine.studies.sweep import findings as words
+from ...engine.studies.sweep.plan import Plan
 from ...engine.studies.sweep.search import Search
 from ...engine.studies.sweep.summary import Baseline
 from ...engine.studies.sweep.sweep import Sweep
@@ -36,7 +37,7 @@ def sweep_results(sweep: Sweep, metric: str, baseline: Baseline) -> list[Compone
         words.cautions(sweep),
         words.findings(sweep, metric, baseline),
         sweep_figures(sweep, metric, baseline, link_to),
-        _table(header, rows, [plan.whole.get(setting) for setting in plan.settings]),
+        _table(header, rows, [plan.whole.get(setting) for setting in plan.settings], plan),
         words.assumptions(sweep),
         words.best_configuration(sweep, metric),
     )
@@ -48,16 +49,22 @@ def search_results(search: Search) -> list[Component]:
         words.search_cautions(search.sweep),
         search.findings(),
         search_figures(search, link_to),
-        _table(*search.rows(), [trial.scenario for trial in search.trials.values()]),
+        _table(
+            *search.rows(), [trial.scenario for trial in search.trials.values()], search.sweep.plan
+        ),
         search.assumptions(),
         words.answer_configuration(search),
     )
 
 
 def _table(
-    header: list[str], rows: list[list[str]], scenarios: Sequence[Scenario | None]
+    header: list[str], rows: list[list[str]], scenarios: Sequence[Scenario | None], plan: Plan
 ) -> list[Component]:
-    table: list[Component] = [linked_table(header, rows[:MOST_ROWS], scenarios[:MOST_ROWS])]
+    # A row sums up the repeats, and no one run shows that.
+    one = "the first seed" if plan.repeat_noun == "seed" else "the whole selection"
+    shown = rows[:MOST_ROWS]
+    labels = [f"Open {one}" if plan.windows > 1 else "Open"] * len(shown)
+    table: list[Component] = [linked_table(header, shown, scenarios[:MOST_ROWS], labels)]
     if len(rows) > MOST_ROWS:
         cut = f"The first {MOST_ROWS} of {len(rows):,}. The table of runs below has them all."
         table.append(html.P(cut, className="hint"))

@@ -15,13 +15,13 @@ from ...engine.convex.samples import RANDOM
 from ...engine.core.errors import InputError
 from ...engine.core.run import Run
 from ...engine.core.scenario import Scenario
-from ..components.form_values import FORM_STATE, OPEN, read_or_start_afresh
+from ..components.form_values import FORM_STATE, OPEN, read_despite_mistakes, told_ticket
 from ..downloads import download, requested_run
 from ..figures.convex import convex_timeline
 from ..packing import pack_table
 from ..panels.convex import PANELS
 from ..panels.findings import FINDINGS
-from ..services import Ticket, ticket_for
+from ..services import Ticket
 from .base import LabView, Window
 
 FACTS = ("nodes", "ring", "cut", "floors", "rounded_load", "makespans", "winner")
@@ -85,9 +85,11 @@ def _try_edits() -> Response:
 
 
 def _generate(clicks: int, values: list[Any], ids: list[Any], lab: str) -> Ticket:
-    current, _ = read_or_start_afresh(values, ids, lab)
+    current, reset = read_despite_mistakes(values, ids, lab)
     seed = (current.seed + 1) % 2**32
-    return ticket_for(current.replace(source=RANDOM, seed=seed, edits=None))
+    assert isinstance(current, LAB.scenario_type)
+    drawn = current.replace(source=RANDOM, seed=seed, edits=None)
+    return told_ticket(current, drawn, reset, "The edits were cleared." * bool(current.edits))
 
 
 VIEW = ConvexView()

@@ -25,7 +25,7 @@ class WorkflowView(LabView):
         Detail("Path before", "rank_down", "duration"),
         Detail("Path ahead", "rank_up", "duration"),
     )
-    kept_groups = ("Planner",)
+    kept_groups = ("Planner", "Processors", "Network")
 
     def timeline(self, run: Run) -> Figure:
         return workflow_timeline(run)

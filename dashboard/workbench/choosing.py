@@ -1,6 +1,6 @@
 """What else changes when another input or site is chosen, and the sentences that say so."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from typing import NamedTuple, cast
 
@@ -9,6 +9,7 @@ from ...engine.batch.options.site import NOT_WITH_A_SITE, WHAT_IFS, SiteOptions
 from ...engine.batch.scenario import BatchScenario
 from ...engine.core import library
 from ...engine.core.errors import InputError
+from ...engine.core.naming import identity
 from ...engine.core.scenario import Scenario, Value
 from ...engine.core.sources import Sample, display_name
 from ...engine.core.units import listing
@@ -17,6 +18,7 @@ from ...engine.sites.load import SITES, load_site
 from ...engine.studies.configuration import changed_site
 from ...engine.traces.load import load_whole
 from ...engine.traces.samples import SAMPLES
+from ..components.form_values import setting_in_words
 from ..views import get_view
 
 
@@ -50,36 +52,47 @@ def _without_site(preset: Mapping[str, Value]) -> dict[str, Value]:
     return {name: value for name, value in preset.items() if name != "site"}
 
 
-def with_source(scenario: Scenario, source: str) -> Scenario:
+def with_source(scenario: Scenario, source: str) -> Chosen:
     """Another input, with the settings that come with it and no site. The policy stays."""
+    opened = _opened(scenario, source)
+    return Chosen(opened, _cleared(scenario, opened, _own(scenario)))
+
+
+def _opened(scenario: Scenario, source: str) -> Scenario:
     options, kept = scenario.options(), get_view(scenario.lab).kept_groups
-    values = {name: v for name, v in scenario.settings().items() if options[name].group in kept}
-    sample = get_lab(scenario.lab).samples.get(source)
-    entry = library.find(source.rpartition("@")[2])
-    preset = sample.preset if sample else entry.preset if entry else {}
-    return sharing.from_page(scenario.lab, {**values, **_without_site(preset), "source": source})
+    values = {n: v for n, v in scenario.settings().items() if options[n].group in kept}
+    preset = _without_site(_preset(scenario.lab, source))
+    opened = sharing.from_page(scenario.lab, {**values, **preset, "source": source})
+    return opened.replace(**dict.fromkeys(get_lab(scenario.lab).unfitting(scenario, opened)))
+
+
+def _preset(lab: str, source: str) -> Mapping[str, Value]:
+    found = get_lab(lab).samples.get(source) or library.find(identity(source))
+    return found.preset if found else {}
+
+
+def _own(scenario: Scenario) -> set[str]:
+    """The options that the user set, which are not those that came with the input."""
+    came = scenario.parse({**_preset(scenario.lab, scenario.source), "source": scenario.source})
+    of_site = ("policy", "order") if getattr(scenario, "site", None) else ()
+    return scenario.differences(came).keys() - {*scenario.file_options, *of_site}
 
 
 def with_source_and_site(scenario: Scenario, source: str, site: str | None = None) -> Chosen:
     """A sample brings its own site or none. Your own site stays for a log that could be its own."""
-    opened, had = with_source(scenario, source), getattr(scenario, "site", None)
-    sample = _sample(opened)
+    opened, had = _opened(scenario, source), getattr(scenario, "site", None)
+    sample, said = _sample(opened), list[str]()
     if site := site or site_of_sample(source):
         unseen = dict.fromkeys(sample.preset if sample else ())
-        chosen = with_site(opened.replace(**unseen), site)
-        return Chosen(
-            chosen.scenario, (*chosen.said, *_cleared(scenario, chosen.scenario, WHAT_IFS))
-        )
-    if not had:
-        return Chosen(opened)
-    name = display_name(had)
-    if sample or had in SITES.samples or not _may_share(opened, had):
-        said = f"The site {name} is not this log's, so it was cleared."
-        said += f" The policy is {getattr(opened, 'policy', '')}."
-        return Chosen(opened, (said, *_cleared(scenario, opened, WHAT_IFS)))
-    own = {option: getattr(scenario, option) for option in ("policy", "order")}
-    kept = with_site(opened, had).scenario.replace(**own)
-    return Chosen(kept, (f"The site {name} was kept.", *_cleared(scenario, kept, WHAT_IFS)))
+        opened, said = _on_site(opened.replace(**unseen), site)
+    elif had and (sample or had in SITES.samples or not _may_share(opened, had)):
+        said.append(f"The site {display_name(had)} is not this log's, so it was cleared.")
+        said.append(f"The policy is {getattr(opened, 'policy', '')}.")
+    elif had:
+        own = {option: getattr(scenario, option) for option in ("policy", "order")}
+        opened = with_site(opened, had).scenario.replace(**own)
+        said.append(f"The site {display_name(had)} was kept.")
+    return Chosen(opened, (*said, *_cleared(scenario, opened, _own(scenario))))
 
 
 def _may_share(scenario: Scenario, site: str) -> bool:
@@ -94,6 +107,11 @@ def _may_share(scenario: Scenario, site: str) -> bool:
 
 def with_site(scenario: Scenario, site: str | None) -> Chosen:
     """A site comes with its own scheduler, and goes with its what-ifs."""
+    after, said = _on_site(scenario, site)
+    return Chosen(after, (*_cleared(scenario, after, scenario.settings().keys() - {"site"}), *said))
+
+
+def _on_site(scenario: Scenario, site: str | None) -> tuple[Scenario, list[str]]:
     values, had = scenario.settings(), getattr(scenario, "site", None)
     sample, said = _sample(scenario), []
     if site and not had:
@@ -109,10 +127,9 @@ def with_site(scenario: Scenario, site: str | None) -> Chosen:
     elif had and not site:
         machine = getattr(after, "machine", None) or "the log's"
         said.append(f"With no site, the machine is {machine} and the policy {after.policy}.")
-    said += _cleared(scenario, after, tuple(scenario.settings().keys() - {"site"}))
     if site and sample and sample.file not in logs_of(site).values():
         said.append("The jobs are still a sample's: drop the site's own log to replay it.")
-    return Chosen(after, tuple(said))
+    return after, said
 
 
 def _unfitting(scenario: Scenario, site: str) -> tuple[str, ...]:
@@ -142,11 +159,10 @@ def _without_refused(lab: str, values: dict[str, Value]) -> SiteOptions:
             return scenario
 
 
-def _cleared(before: Scenario, after: Scenario, among: tuple[str, ...]) -> list[str]:
-    was, options = before.settings(), before.options()
+def _cleared(before: Scenario, after: Scenario, among: Collection[str]) -> tuple[str, ...]:
     lost = [
-        f"{options[name].label} ({sharing.as_text(value)[:40]})"
-        for name, value in was.items()
-        if name in among and getattr(after, name) != value
+        setting_in_words(type(before), name, value)
+        for name, value in before.differences(after).items()
+        if name in among and value is not None
     ]
-    return [f"Cleared: {listing(lost)}."] if lost else []
+    return (f"Cleared: {listing(lost)}.",) if lost else ()

@@ -7,6 +7,7 @@ from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
 
 from ...engine.core import library
+from ...engine.core.naming import identity
 from ...engine.core.notices import Notice
 from ...engine.core.scenario import Scenario
 from ...engine.core.sources import Inputs, display_name
@@ -14,9 +15,9 @@ from ...engine.labs import get_lab
 from ...engine.sites.load import SITES
 from ...engine.traces.samples import SAMPLES
 from ..components.controls import control_id, data
-from ..components.form_values import FORM_STATE, OPEN, read_or_start_afresh
+from ..components.form_values import FORM_STATE, OPEN, read_despite_mistakes, told_ticket
 from ..components.notices import notice_list, notice_slot
-from ..services import Ticket, ticket_for
+from ..services import Ticket
 from ..views import get_view
 from .choosing import site_of_sample, with_site, with_source, with_source_and_site
 
@@ -30,7 +31,10 @@ def _choices(inputs: Inputs, current: str | None) -> list[Any]:
     if inputs is SITES:  # its menu has no label in sight
         choices = {value: f"Site: {label}" for value, label in choices.items()}
     choices |= {name: sample.title for name, sample in inputs.samples.items()}
-    if current:
+    if current and current not in choices:
+        # A link may hold the name that a file had before it was renamed.
+        same = next((each for each in choices if identity(each) == identity(current)), None)
+        choices = {current if each == same else each: label for each, label in choices.items()}
         choices.setdefault(current, display_name(current))
     return [{"label": label, "value": value, "title": label} for value, label in choices.items()]
 
@@ -85,7 +89,7 @@ def show_chosen(scenario: Scenario, notice: dict[str, Any] | None, with_sites: b
     if with_sites:
         set_props("site", menus["site"])
         set_props("demo-site", {"hidden": menus["site"]["value"] != NO_SITE})
-    set_props("form-note", {"children": notice_list([Notice(**notice)] if notice else [])})
+    set_props("form-note", {"children": notice_list([Notice.from_plain(notice)] if notice else [])})
 
 
 def opened(
@@ -93,14 +97,12 @@ def opened(
 ) -> Ticket:
     """The ticket for a choice of source, of site, or of both. `form` ends with SITE_STATE."""
     values, ids, lab, menu = form
-    before, reset = read_or_start_afresh(values, ids, lab)
+    before, reset = read_despite_mistakes(values, ids, lab)
     if menu is None:
-        return ticket_for(with_source(before, source or before.source))
-    chosen = with_source_and_site(before, source, site) if source else with_site(before, site)
-    ticket = ticket_for(chosen.scenario)
-    if said := " ".join(filter(None, (reset, *chosen.said, more))):
-        ticket["notice"] = Notice(said, undo=before.differences(chosen.scenario)).plain()
-    return ticket
+        chosen = with_source(before, source or before.source)
+    else:
+        chosen = with_source_and_site(before, source, site) if source else with_site(before, site)
+    return told_ticket(before, chosen.scenario, reset, *chosen.said, more)
 
 
 def register(app: Dash) -> None:
@@ -128,8 +130,5 @@ def register(app: Dash) -> None:
     ) -> Ticket:
         """The other options stay as they are in the form, which may be ahead of the run."""
         changed = [changes.get(id["option"], value) for id, value in zip(ids, values, strict=True)]
-        scenario, reset = read_or_start_afresh(changed, ids, lab)
-        ticket = ticket_for(scenario)
-        if reset:
-            ticket["notice"] = Notice(reset).plain()
-        return ticket
+        scenario, reset = read_despite_mistakes(changed, ids, lab)
+        return told_ticket(scenario, scenario, reset)

@@ -80,7 +80,7 @@ def _logs(site: str) -> html.Div:
     links = [
         html.A(
             name,
-            href=link_to(with_site(with_source(opening, log), site).scenario),
+            href=link_to(with_site(with_source(opening, log).scenario, site).scenario),
             className="button",
         )
         for log, name in logs.items()

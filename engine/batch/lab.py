@@ -7,6 +7,7 @@ from weakref import WeakKeyDictionary
 import pandas as pd
 
 from ..core.lab import Explanation, Lab
+from ..core.notices import Notice
 from ..core.progress import Progress
 from ..core.run import Run, Verdict
 from ..core.sources import Inputs
@@ -23,6 +24,7 @@ from .model.segments import by_segment, jobs_of_segments
 from .preparation import prepare
 from .results import summary
 from .results.attempts import places_of
+from .results.edited import branch_notices, edit_notices
 from .results.explaining import history_of, moment_of, story, waits_by_cause
 from .results.metrics import CURVES, METRICS
 from .results.record import record
@@ -68,6 +70,8 @@ class BatchLab(Lab[BatchScenario]):
             run.facts["titles"] = trace.titles
         if trace.dates:
             run.facts["dates"] = trace.dates._asdict()
+        if edited := edit_notices(scenario, trace, workload):
+            run.facts["changes"] = [notice.plain() for notice in edited]
         if trust := judge(run, trace):
             run.facts["trust"] = trust.plain()
         return with_traffic(run, progress) if scenario.traffic and scenario.network.wired else run
@@ -88,6 +92,19 @@ class BatchLab(Lab[BatchScenario]):
 
     def warnings(self, run: Run) -> list[str]:
         return summary.warnings(run)
+
+    def changes(self, run: Run) -> list[Notice]:
+        return [*super().changes(run), *branch_notices(run, self.scenario_of(run))]
+
+    def unused(self, scenario: BatchScenario) -> list[str]:
+        """An option may wait for a branch. Those of a network have notes of their own."""
+        phases = [settings for _, settings in scenario.phases()]
+        return [
+            name
+            for name in super().unused(scenario)
+            if name not in ("fso", "io_nodes", "io_at", "io_share", "traffic")
+            and not any(each.applies(name) for each in phases)
+        ]
 
     def explain(self, run: Run, job: int, at: float | None) -> Explanation:
         if at is None:

@@ -6,9 +6,12 @@ the scenario, so a link carries them and the file stays as it was.
 
 import re
 from dataclasses import replace
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from ..core.errors import InputError, unknown
+from ..core.notices import Notice
+from ..core.units import plural
 from .fields import read_compute, read_io, read_time, whole
 from .instance import COMPUTE, IO, Instance, Job
 
@@ -16,21 +19,57 @@ FIELDS = ("time", "compute", "io")
 NODE_ACTIONS = ("io", "compute", "add", "drop")
 
 
+class Pin(NamedTuple):
+    home: int | None  # the node that the job asked for, unless that was removed
+    node: int | None  # the one that serves, unless no I/O node is left
+
+
+Pins = dict[str, list[Pin]]  # by job
+
+
 def apply_edits(instance: Instance, text: str | None) -> Instance:
     """The result is not checked: an edit may mend what an earlier one broke."""
-    for edit in filter(str.strip, (text or "").split(";")):
+    return _edited(instance, text)[0]
+
+
+def edit_notices(instance: Instance, text: str | None) -> list[Notice]:
+    """`instance` is as it was before the edits."""
+    if not (edits := _listed(text)):
+        return []
+    moves = [
+        Notice(
+            f"Job {job}'s pin to {'a removed node' if home is None else f'node {home}'} "
+            + ("was dropped, as no I/O node is left." if node is None else f"moved to node {node}.")
+        )
+        for job, pins in _edited(instance, text)[1].items()
+        for home, node in pins
+        if home is None or home != node
+    ]
+    if len(moves) > 1:
+        moves = [Notice(f"{len(moves)} pins lost their I/O node.", tuple(moves))]
+    marked = f"Edited run, with {plural(len(edits), 'change')}."
+    return [Notice(marked, tuple(Notice(unquote(each)) for each in edits), {"edits": None}), *moves]
+
+
+def _listed(text: str | None) -> list[str]:
+    return [*filter(str.strip, (text or "").split(";"))]
+
+
+def _edited(instance: Instance, text: str | None) -> tuple[Instance, Pins]:
+    pins = {job.id: [Pin(pin, pin) for pin in job.pins] for job in instance.jobs}
+    for edit in _listed(text):
         target, colon, change = (part.strip() for part in edit.partition(":"))
         if not target or not colon:
             raise InputError(f"Cannot read the edit '{edit[:80]}'. Write @3:io or a:time=5.")
         if target.startswith("@"):
-            instance = _edit_node(instance, target, change)
+            instance = _edit_node(instance, target, change, pins)
         else:
-            instance = _edit_job(instance, unquote(target), change)
-    return instance
+            instance = _edit_job(instance, unquote(target), change, pins)
+    return instance, pins
 
 
-def _edit_node(instance: Instance, target: str, action: str) -> Instance:
-    """Pins follow their node. If it goes, they move to the nearest I/O node that is left."""
+def _edit_node(instance: Instance, target: str, action: str, pins: Pins) -> Instance:
+    """Pins follow their node. While it is no I/O node, the nearest that is stands in."""
     if action not in NODE_ACTIONS:
         raise unknown("edit of a node", action, NODE_ACTIONS)
     at, nodes = whole(target[1:]), instance.nodes
@@ -46,22 +85,29 @@ def _edit_node(instance: Instance, target: str, action: str) -> Instance:
         apart = abs(node - at)
         return min(apart, len(nodes) - apart) if instance.ring else apart
 
-    def moved(pin: int) -> int | None:
-        if pin == at and action in ("compute", "drop"):
-            if not others:
-                return None
-            pin = min(others, key=distance)
-        return pin + len(new) - 1 if pin >= at else pin
+    def shifted(node: int | None) -> int | None:
+        if node is None or node < at:
+            return node
+        return None if node == at and action == "drop" else node + len(new) - 1
+
+    def moved(pin: Pin) -> Pin:
+        home, node = pin
+        if home == at and action == "io":
+            node = home
+        elif node == at and action in ("compute", "drop"):
+            node = min(others, key=distance, default=None)
+        return Pin(shifted(home), shifted(node))
 
     def repinned(job: Job) -> Job:
-        pins = sorted({place for pin in job.pins if (place := moved(pin)) is not None})
-        return replace(job, io=tuple(pins) or 0) if job.pins else job
+        pins[job.id] = own = [*map(moved, pins[job.id])]
+        nodes = sorted({pin.node for pin in own if pin.node is not None})
+        return replace(job, io=tuple(nodes) or 0) if own else job
 
     jobs = tuple(map(repinned, instance.jobs))
     return replace(instance, nodes=nodes[:at] + new + nodes[at + 1 :], jobs=jobs)
 
 
-def _edit_job(instance: Instance, id: str, change: str) -> Instance:
+def _edit_job(instance: Instance, id: str, change: str, pins: Pins) -> Instance:
     jobs = {job.id: job for job in instance.jobs}
     given = {}
     for pair in re.split(r",(?!\d)", change) if change != "drop" else ():
@@ -82,6 +128,8 @@ def _edit_job(instance: Instance, id: str, change: str) -> Instance:
             read_compute(given["compute"], id) if "compute" in given else old.compute,
             read_io(given["io"], id) if "io" in given else old.io,
         )
+        if "io" in given or id not in pins:
+            pins[id] = [Pin(pin, pin) for pin in jobs[id].pins]
     else:
-        del jobs[id]
+        del jobs[id], pins[id]
     return replace(instance, jobs=tuple(jobs.values()))

@@ -21,6 +21,7 @@ import pandas as pd
 from ..core.progress import Progress
 from ..core.run import Resources, Run
 from .approximation import guarantee
+from .edits import edit_notices
 from .fields import spell_io
 from .instance import IO
 from .metrics import curves, measure
@@ -52,7 +53,7 @@ def simulate(scenario: ConvexScenario, progress: Progress) -> Run:
         metrics=measure(solution, scenario.algorithm),
         clock="steps",
         tables={"windows": _windows(solution), "nodes": _nodes(solution), "ledges": steps.ledges},
-        facts=_facts(solution),
+        facts=_facts(solution) | _changes(scenario),
         simulate_seconds=time.perf_counter() - began,
     )
 
@@ -104,6 +105,13 @@ def _nodes(solution: Solution) -> pd.DataFrame:
             "price": relaxation.prices,
         }
     )
+
+
+def _changes(scenario: ConvexScenario) -> dict[str, Any]:
+    if not scenario.edits:
+        return {}
+    unedited, _ = load(scenario.replace(edits=None))
+    return {"changes": [notice.plain() for notice in edit_notices(unedited, scenario.edits)]}
 
 
 def _facts(solution: Solution) -> dict[str, Any]:

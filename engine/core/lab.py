@@ -109,12 +109,20 @@ class Lab(ABC, Generic[S]):
         return []
 
     def changes(self, run: Run) -> list[Notice]:
-        """The user's edits, and any option that did not take effect as it was given."""
-        return []
+        """The user's edits, and what did not take effect as it was given. `simulate` notes them."""
+        return [Notice.from_plain(each) for each in run.facts.get("changes", ())]
+
+    def unused(self, scenario: S) -> list[str]:
+        """The options that are set, but that the others leave without effect."""
+        return [name for name in scenario.settings() if not scenario.applies(name)]
 
     def check(self, scenario: S) -> None:
         """Raise InputError if the scenario's input cannot be read, without simulating."""
         self.locate(scenario)
+
+    def unfitting(self, before: S, after: S) -> list[str]:
+        """The options that were carried over to another input, and cannot stay as they are."""
+        return []
 
     def spell(self, run: Run, name: str) -> str:
         """A metric as people read it. A lab whose units depend on the input adds them here."""

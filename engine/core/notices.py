@@ -4,7 +4,7 @@ Pages, reports and commands all show the same Notice, each in its own way.
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from .units import listing
@@ -27,8 +27,12 @@ class Notice:
         return f"{self.text} {details}." if details else self.text
 
     def plain(self) -> dict[str, Any]:
-        """For `notice` in assets/player/notices.js."""
-        return asdict(self)
+        """As JSON holds it."""
+        return {**vars(self), "details": [detail.plain() for detail in self.details]}
+
+    @classmethod
+    def from_plain(cls, plain: Mapping[str, Any]) -> Self:
+        return cls(**{**plain, "details": tuple(map(cls.from_plain, plain["details"]))})
 
     def without_undo(self) -> Self:
         """For where there is no form to take it back in."""

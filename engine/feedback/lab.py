@@ -4,9 +4,12 @@ import numpy as np
 import pandas as pd
 
 from ..core.lab import Explanation, Lab
+from ..core.notices import Notice
 from ..core.progress import Progress
 from ..core.run import Run
+from ..core.units import duration, listing
 from .audit import audit
+from .changes import parse_changes
 from .explain import explain
 from .findings import assumptions, findings, what_is_left
 from .metrics import CURVES, METRICS
@@ -46,6 +49,14 @@ class FeedbackLab(Lab[FeedbackScenario]):
 
     def warnings(self, run: Run) -> list[str]:
         return what_is_left(run)
+
+    def changes(self, run: Run) -> list[Notice]:
+        end = run.events["time"].max()
+        late = [each for each in parse_changes(self.scenario_of(run).events) if each.time > end]
+        said = (
+            f"The run ends at {duration(end)}, before {listing([*map(str, late)], 3)} can happen."
+        )
+        return [Notice(said)] if late else []
 
     def job_table(self, run: Run) -> pd.DataFrame:
         """`nodes` is the processor whose result counted, from 0. An undone task has none."""

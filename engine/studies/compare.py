@@ -9,8 +9,8 @@ import pandas as pd
 from ..batch.branches import branches_in_words
 from ..core.errors import InputError, unknown
 from ..core.lab import Metric
+from ..core.naming import identity, told_apart
 from ..core.run import Run, common_dates
-from ..core.sources import display_name
 from ..core.units import clock, duration, number, percent, plural, show
 from ..feedback.changes import changes_in_words
 from ..labs import get_lab
@@ -51,17 +51,23 @@ def labels(runs: Sequence[Run]) -> list[str]:
     """A letter for each run, and its values for the options in which the runs differ."""
     first = runs[0].scenario
     varied = dict.fromkeys(name for run in runs for name in run.scenario.differences(first))
+    files = {}
+    for name in filter(varied.__contains__, first.file_options):
+        inputs = [getattr(run.scenario, name) for run in runs]
+        files[name] = told_apart(filter(None, inputs))
+        if len({each and identity(each) for each in inputs}) == 1:
+            del varied[name]
 
     def words(run: Run, name: str) -> str:
         value, option = getattr(run.scenario, name), first.options()[name]
         if name == "source":
-            return display_name(value)
+            return files[name][value]
         if name == "branch":
             return branches_in_words(value, run.dates)
         if name == "events":
             return changes_in_words(value)
         shown = option.placeholder or "none" if value is None else as_text(value)
-        shown = display_name(shown) if name in first.file_options else shown
+        shown = files.get(name, {}).get(value, shown)
         return f"{name.replace('_', ' ')} {run.scenario.called(name, shown)}"
 
     return [
@@ -130,7 +136,7 @@ def size_classes(sizes: pd.Series) -> pd.Series:
 
 def _same_jobs(baseline: Run, other: Run) -> bool:
     """Whether an id means one job in both runs. Unrelated logs number their jobs alike."""
-    if baseline.scenario.source == other.scenario.source:
+    if identity(baseline.scenario.source) == identity(other.scenario.source):
         return True
     keys = [name for name in ("job_id", "submit") if name in baseline.jobs]
     common = len(baseline.jobs[keys].merge(other.jobs[keys]))

@@ -97,6 +97,14 @@ def about_results(
     return [*as_warnings(against_the_record(runs)), *each]
 
 
+def notes(run: Run) -> list[str]:
+    """The small print on how the input was read, and on options that had no effect."""
+    scenario = run.scenario
+    unused = [scenario.options()[name].label for name in get_lab(scenario.lab).unused(scenario)]
+    said = [f"Set, but without effect beside the other settings: {listing(unused)}."] * bool(unused)
+    return [*run.input.notices, *said]
+
+
 def undone(ours: Figures, theirs: Figures) -> str:
     """As in `kills 3 more jobs`. Empty unless the first run leaves more undone in some way."""
     more = {name: ours.get(name, 0) - theirs.get(name, 0) for name in UNDONE}

@@ -12,7 +12,7 @@ import pandas as pd
 
 from ..core.errors import InputError, unknown
 from ..core.quantities import read, read_if_able
-from ..core.units import duration, listing, plural
+from ..core.units import duration, listing
 from ..tables.dates import date_orders, parse_date
 from ..tables.names import as_escaped, clean
 from .edits import apply_edits, changing, outdated, parse_edits
@@ -58,7 +58,6 @@ def select(whole: Trace, options: TraceOptions) -> Trace:
     notices, parts = whole.intake.notices, whole.parts
     if edits := parse_edits(options.edits):
         jobs = apply_edits(jobs, edits, whole)
-        notices += (f"This scenario edits {plural(len(edits), 'job')}.",)
         if ignored := outdated(edits, whole):
             notices += (
                 f"The edits of {listing(ignored, 5)} are ignored: such a row is another job's "

@@ -4,13 +4,15 @@ import numpy as np
 import pandas as pd
 
 from ..core.lab import Explanation, Lab
+from ..core.notices import Notice
 from ..core.progress import Progress
 from ..core.run import Run
+from ..core.units import count, plural
 from .audit import audit
 from .explain import explain
 from .findings import assumptions, findings
 from .metrics import CURVES, METRICS
-from .prepare import load
+from .prepare import load, unfitting
 from .samples import SAMPLES
 from .scenario import WorkflowScenario
 from .simulate import simulate
@@ -27,6 +29,18 @@ class WorkflowLab(Lab[WorkflowScenario]):
 
     def check(self, scenario: WorkflowScenario) -> None:
         load(scenario)
+
+    def changes(self, run: Run) -> list[Notice]:
+        scenario = self.scenario_of(run)
+        if scenario.applies("width") and (scenario.width or 0) > len(run.jobs):
+            tasks = plural(len(run.jobs), "task")
+            return [
+                Notice(f"The width of {count(scenario.width or 0)} is not reached with {tasks}.")
+            ]
+        return []
+
+    def unfitting(self, before: WorkflowScenario, after: WorkflowScenario) -> list[str]:
+        return unfitting(before, after)
 
     def simulate(self, scenario: WorkflowScenario, progress: Progress) -> Run:
         return simulate(scenario, progress)

@@ -22,6 +22,8 @@ from .scenario import WorkflowScenario
 DEFAULT_SPEEDS = (1.0, 1.5, 2.0, 3.0)
 DEFAULT_BANDWIDTH = 1e7
 MOST_PAIRS = 8_000_000  # tasks times processors: a plan keeps a few numbers for each pair
+_PROCESSORS = ("speeds", "processors", "islands", "links")
+_RATES = ("bandwidth", "island_bandwidth", "links")
 
 
 def load(scenario: WorkflowScenario) -> tuple[Dag, Intake]:
@@ -60,6 +62,25 @@ def pose(dag: Dag, scenario: WorkflowScenario) -> Problem:
     between = scenario.island_bandwidth if scenario.transfers else None
     bandwidth = _bandwidth(dag, scenario, count)
     return Problem(dag, Platform.of(speeds, bandwidth, scenario.islands, between))
+
+
+def unfitting(before: WorkflowScenario, after: WorkflowScenario) -> list[str]:
+    """The options of the platform that another workflow cannot take, or would read otherwise."""
+    found = [name for name in _PROCESSORS + _RATES if name in after.settings()]
+    if not found:
+        return []
+    try:
+        dag, _ = load(after)
+        # Where a file gives transfer times, a bandwidth is no number of bytes but a divisor.
+        otherwise = dag.data_in_seconds != load(before)[0].data_in_seconds
+    except InputError:
+        return []  # the run says why
+    gone = _RATES * otherwise
+    try:
+        pose(dag, after)
+    except InputError:
+        gone += _PROCESSORS
+    return [name for name in found if name in gone]
 
 
 def recorded_problem(run: Run) -> Problem:

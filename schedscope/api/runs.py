@@ -16,7 +16,7 @@ from ..engine.core.lab import Explanation
 from ..engine.core.scenario import Scenario
 from ..engine.feedback.explain import explain_processor
 from ..engine.labs import execute, get_lab
-from ..engine.studies.reporting import headline_metrics, measured, spelled
+from ..engine.studies.reporting import headline_metrics, measured, notices, spelled
 from ..engine.studies.trust import trust_in
 from ..engine.traces.trust.verdict import Trust, trust_of
 from .frames import Input, kept_beside, source_of
@@ -57,6 +57,11 @@ class Run:
         self.metrics: dict[str, float] = measured(run.metrics)
         self.audit = run.audit
         self.simulate_seconds = run.simulate_seconds
+
+    @cached_property
+    def notices(self) -> list[str]:
+        """What was adjusted, skipped or left undone, as the page and the report say it."""
+        return [notice.in_a_line() for notice in notices([self._run], faults=None)]
 
     @cached_property
     def trust(self) -> Trust | None:

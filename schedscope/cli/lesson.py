@@ -8,11 +8,12 @@ import typer
 
 from ..engine.core.errors import InputError
 from ..engine.core.home import write_file
+from ..engine.core.notices import Notice, attributed
 from ..engine.core.stored import read_file
 from ..engine.core.units import plural
 from .files import check_outputs
 from .flags import PluginFlag, flag
-from .output import say
+from .output import say, tell
 
 
 def lesson(
@@ -42,6 +43,9 @@ def lesson(
     content = read_file(path) if is_file else shelf.content(source)
     bundled = bundle(content)
     ready = json.loads(bundled)
+    runs = ready["runs"].values()
+    each = [[*map(Notice.from_plain, run["notices"])] for run in runs]
+    tell(attributed(each, [run["label"] for run in runs]))
     say(ready["title"])
     for number, step in enumerate(ready["steps"], 1):
         say(f"\n{number}. {step['question']}\n   Answer: {step['choices'][step['right']]}")

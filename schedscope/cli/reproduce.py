@@ -11,7 +11,12 @@ from ..engine.core.home import write_file
 from ..engine.core.units import show
 from ..engine.studies.papers import all_papers, find_studies
 from ..engine.studies.papers.inputs import choose_input
-from ..engine.studies.papers.reproduction import Reproduction, measure_of, reproduce_all
+from ..engine.studies.papers.reproduction import (
+    Reproduction,
+    measure_of,
+    ours_heading,
+    reproduce_all,
+)
 from ..engine.studies.papers.verdicts import spell_position
 from .files import check_outputs
 from .flags import JsonFlag, flag
@@ -22,6 +27,7 @@ from .output import (
     print_table,
     progress_bar,
     say,
+    tell,
 )
 
 
@@ -45,6 +51,7 @@ def reproduce(
     check_outputs([trace, *(choose_input(each, trace).source for each in studies)], out)
     with progress_bar() as progress:
         results = reproduce_all(studies, trace, progress)
+    tell({each.text: each for result in results for each in result.changes}.values())
     if as_json:
         print_json({"studies": [_as_object(result) for result in results]})
     else:
@@ -97,7 +104,7 @@ def _print(result: Reproduction) -> None:
             )
             for point in figure.points
         ]
-        print_table(rows, ("", figure.x_label, "Published", "Ours"))
+        print_table(rows, ("", figure.x_label, "Published", ours_heading(figure)))
     say()
     for claim, judgement in result.verdicts:
         say(f"{judgement.verdict.upper()}: {claim}\n  {judgement.evidence}")

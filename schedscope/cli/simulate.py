@@ -16,7 +16,7 @@ from ..engine.core.run import Run
 from ..engine.core.units import show
 from ..engine.labs import MODULES, execute, get_lab
 from ..engine.studies.configuration import configuration
-from ..engine.studies.reporting import AUDIT_PASSED, about_results, measured, spelled
+from ..engine.studies.reporting import AUDIT_PASSED, about_results, measured, notes, spelled
 from ..engine.studies.trust import is_quick, trust_in
 from ..engine.traces.export import run_evalys, run_swf
 from ..engine.traces.recorded import Comparison, compare_run, is_comparable
@@ -92,7 +92,7 @@ def lab_command(name: str) -> Callable[..., None]:
             tell(["the log has no start times, or this run is the record: nothing to compare."])
         if save:
             write_file(save, sharing.to_toml(run.scenario, save.parent))
-        tell([*run.input.notices, *about_results([run], faults=0)])
+        tell([*notes(run), *about_results([run], faults=0)])
         lines = configuration(run.scenario)
         if as_json:
             record = {"recorded": comparison and comparison.summary()} if recorded else {}

@@ -2,26 +2,23 @@
 
 import { setProps } from "schedscope/dash/page.js";
 import { button, element, showDialog } from "schedscope/dom.js";
-import { show } from "schedscope/format.js";
 import { bindKeys } from "schedscope/keys.js";
 import { inWords, queryOf, request } from "schedscope/server.js";
 
-// Each field of the log, with the column and the unit that show its present value.
-const FIELDS = {
-  requested: ["Requested time", "limit", "duration"],
-  runtime: ["Runtime", "runtime", "duration"],
-  size: ["Size", "asked_size", "count"],
-};
+/** @param {string} option */
+const inForm = (option) =>
+  String(window.dash_component_api.getLayout({ option }).props.value ?? "");
+
+const FIELDS = { requested: "Requested time", runtime: "Runtime", size: "Size" };
 
 /** @param {import("schedscope/player.js").Player} player @param {() => string} query the run's */
 export function offerChanges(player, query) {
-  function ask() {
+  async function ask() {
     const [{ replay, selected }] = player.lanes;
     const job = replay.idOf(selected);
-    const inputs = Object.entries(FIELDS).map(([name, [label, column, unit]]) => {
-      const placeholder = show(replay.value(column, selected), unit);
-      return element("label", {}, label, element("input", { name, placeholder, class: "typed" }));
-    });
+    const inputs = Object.entries(FIELDS).map(([name, label]) =>
+      element("label", {}, label, element("input", { name, class: "typed" })),
+    );
     const error = element("p", { class: "error", role: "alert" });
     const hint = element(
       "span",
@@ -38,10 +35,10 @@ export function offerChanges(player, query) {
     );
     form.addEventListener("submit", async (event) => {
       event.preventDefault();
-      const address = `/api/batch/changed?${queryOf({ scenario: query(), job })}`;
       try {
+        const address = `/api/batch/changed?${queryOf({ scenario: withLatestEdits(), job })}`;
         const response = await request(address, { method: "POST", body: new FormData(form) });
-        setProps("form-open", { data: await response.json() });
+        setProps({ option: "edits" }, { value: (await response.json()).edits ?? "" });
         form.closest("dialog")?.close();
       } catch (failure) {
         error.textContent = inWords(failure);
@@ -49,6 +46,22 @@ export function offerChanges(player, query) {
     });
     showDialog("changing", `Change job ${job}`, form);
     form.querySelector("input")?.focus();
+    try {
+      const address = `/api/batch/job?${queryOf({ scenario: query(), job })}`;
+      const values = await (await request(address)).json();
+      for (const input of form.querySelectorAll("input")) input.placeholder = values[input.name];
+    } catch (failure) {
+      error.textContent = inWords(failure);
+    }
+  }
+
+  /** The form may be ahead of the run on screen, so only its edits are read and written. */
+  function withLatestEdits() {
+    const scenario = new URLSearchParams(query());
+    if (inForm("source") !== scenario.get("source"))
+      throw new Error("Another input was chosen. Wait for its run, then select a job there.");
+    scenario.set("edits", inForm("edits"));
+    return String(scenario);
   }
 
   player.jobTools = () => [button("Change", "Change its request, runtime or size (E)", ask)];

@@ -4,7 +4,7 @@ import { Address, numberInAddress } from "schedscope/dash/address.js";
 import { offerBookmarks } from "schedscope/dash/bookmarks.js";
 import { offerChanges } from "schedscope/dash/changing.js";
 import { setProps } from "schedscope/dash/page.js";
-import { compareLink, keepPins, pinned, togglePin } from "schedscope/dash/pins.js";
+import { clearPins, compareLink, pinned, togglePin } from "schedscope/dash/pins.js";
 import { byId } from "schedscope/dom.js";
 import { Player } from "schedscope/player.js";
 import { serverSource } from "schedscope/sources.js";
@@ -74,14 +74,8 @@ function start() {
   made.selection = new URLSearchParams(location.search).get("job");
   made.colouring.wanted = new URLSearchParams(location.search).get("colour");
   offerBookmarks(made, () => ({ lab: shown.ticket.lab, runs: [shown.ticket.query] }));
-  byId("pin").addEventListener("click", () => {
-    togglePin(shown.ticket, shown.figures);
-    showPins();
-  });
-  byId("clear-pins").addEventListener("click", () => {
-    keepPins(shown.ticket.lab, []);
-    showPins();
-  });
+  byId("pin").addEventListener("click", () => togglePin(shown.ticket, shown.figures, showPins));
+  byId("clear-pins").addEventListener("click", () => clearPins(shown.ticket.lab, showPins));
   byId("branch").addEventListener("click", () => {
     const { lab, query } = shown.ticket;
     location.assign(`${compareLink(lab, [query, query])}&branch=${made.time}&time=${made.time}`);

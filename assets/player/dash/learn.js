@@ -160,7 +160,14 @@ function upload() {
     const body = picker.files?.[0];
     if (!body) return;
     attempt(async () => {
-      const { name, error } = await ask("lessons", { method: "POST", body });
+      const sent = { method: "POST", body };
+      let answer = await ask("lessons?replace=no", sent);
+      if (answer.exists) {
+        const question = `There is a lesson called '${answer.exists}' already. Replace it with '${body.name}'? To keep both, cancel and give one another title.`;
+        if (!confirm(question)) return;
+        answer = await ask("lessons", sent);
+      }
+      const { name, error } = answer;
       if (error) throw new Error(`'${body.name}' was not added. ${error}`);
       await open({ lesson: name });
     });

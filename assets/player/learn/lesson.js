@@ -4,6 +4,7 @@
 import { button, clamp, element } from "schedscope/dom.js";
 import { bindKeys } from "schedscope/keys.js";
 import { jobTag, paragraphs, table, unbroken } from "schedscope/learn/desk.js";
+import { noticeSlot, tell } from "schedscope/notices.js";
 import { presenting, turnWithArrows } from "schedscope/presenting/mode.js";
 import { offlineSource } from "schedscope/sources.js";
 
@@ -20,7 +21,7 @@ import { offlineSource } from "schedscope/sources.js";
  * @property {Cue} show
  * @property {string[]} explanation
  */
-/** @typedef {{title: string, takeaway: string[], steps: Step[], runs: Record<string, {label: string, windows: any[], why: any}>}} Bundle */
+/** @typedef {{title: string, takeaway: string[], steps: Step[], runs: Record<string, {label: string, windows: any[], why: any, notices: import("schedscope/notices.js").Notice[]}>}} Bundle */
 /**
  * What only a server can offer.
  * @typedef {object} Extras
@@ -110,6 +111,7 @@ export class Lesson {
     delete desk.root.dataset.showing;
     this.#showProgress(bundle);
     desk.words.replaceChildren(...(step ? this.#stepWords(step, bundle) : this.#summary(bundle)));
+    desk.words.append(noticesOf(cue, bundle));
     desk.foot.replaceChildren(...this.#buttons(bundle, asking));
     if (focus) (document.getElementById("explanation") ?? desk.words).focus();
     this.extras.onChange?.();
@@ -212,6 +214,18 @@ export class Lesson {
     const look = { id: "lesson-next", class: asking ? "" : "primary" };
     return [back, button(words, words, () => this.turn(1), look)];
   }
+}
+
+/** What became of the rows of the runs on the stage. @param {Cue} cue @param {Bundle} bundle */
+function noticesOf(cue, { runs }) {
+  const slot = noticeSlot("lesson-notices");
+  const each = cue.runs.map((name) => runs[name]);
+  const alike = new Set(each.map(({ notices }) => JSON.stringify(notices))).size === 1;
+  const named = each.flatMap(({ label, notices }) =>
+    notices.map((notice) => ({ ...notice, text: `${label}: ${notice.text}` })),
+  );
+  tell(slot, ...(alike ? each[0].notices : named));
+  return slot;
 }
 
 /** @param {Step} step @param {number | undefined} chosen */

@@ -6,9 +6,11 @@ from typing import Any
 
 import pandas as pd
 
+from ...core.notices import Notice
 from ...core.progress import Progress
 from ...core.run import Run
 from ...core.scenario import Scenario
+from ...core.units import show
 from ...labs import execute, get_lab
 from .inputs import Input, choose_input
 from .study import Figure, Measure, Point, Study
@@ -24,6 +26,7 @@ class Reproduction:
     figures: list[Figure]
     results: Results
     violations: tuple[str, ...]  # what the audits of its runs found
+    changes: tuple[Notice, ...] = ()  # what became of the input's rows
 
     @property
     def verdicts(self) -> list[tuple[str, Judgement]]:
@@ -38,6 +41,13 @@ class Reproduction:
 
     def ours(self, figure: Figure, point: Point) -> float:
         return self.results.value(figure.name, point.series, point.x)
+
+    def opened(self, figure: Figure, point: Point) -> str:
+        """A point that is a mean opens only its first run, which has a figure of its own."""
+        if point.repeats == 1:
+            return ""
+        first = self.results.samples(figure.name, point.series, point.x)[0]
+        return f"the first of {point.repeats}, which gives {show(first, measure_of(figure).unit)}"
 
     def points(self) -> list[dict[str, Any]]:
         return [
@@ -67,6 +77,11 @@ def measure_of(figure: Figure) -> Measure:
     return Measure(metric.label, metric.unit, lambda run: run.metrics[name])
 
 
+def ours_heading(figure: Figure) -> str:
+    runs = max(point.repeats for point in figure.points)
+    return "Ours" if runs == 1 else f"Ours, mean of {runs} runs"
+
+
 def reproduce_all(
     studies: Sequence[Study],
     trace: str | None = None,
@@ -91,6 +106,7 @@ class _Draft:
         self.readers: dict[Scenario, list[tuple[Key, int, Callable[[Run], float]]]] = {}
         self.values: dict[Key, list[float]] = {}
         self.violations: list[str] = []
+        self.changes: list[Notice] = []
         for figure in self.figures:
             for point in figure.points:
                 self._expect(figure, point)
@@ -107,12 +123,15 @@ class _Draft:
     def read(self, scenario: Scenario, run: Run) -> None:
         if scenario in self.readers:
             self.violations += run.audit.violations
+            if self.study.takes_input:
+                self.changes = self.changes or run.input.changes()
             for key, index, read in self.readers[scenario]:
                 self.values[key][index] = float(read(run))
 
     def finished(self) -> Reproduction:
         results = Results({key: tuple(samples) for key, samples in self.values.items()})
-        return Reproduction(self.study, self.input, self.figures, results, tuple(self.violations))
+        found = tuple(self.violations), tuple(self.changes)
+        return Reproduction(self.study, self.input, self.figures, results, *found)
 
 
 def _part(whole: Progress, done: int, total: int) -> Progress:

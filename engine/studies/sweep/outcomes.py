@@ -8,7 +8,7 @@ from ...core.errors import Cancelled, InputError
 from ...core.progress import Progress
 from ...core.scenario import Scenario
 from ...core.store import Files, Store
-from ...labs import execute
+from ...labs import execute, get_lab
 from ...plugins import uses_plugin
 from ..reporting import measured
 
@@ -36,7 +36,8 @@ def run_cell(scenario: Scenario, progress: Progress | None = None) -> Outcome:
         return Outcome(error=f"The run raised {type(error).__name__}: {error}")
     fault = "" if run.audit.passed else f"The audit failed: {run.audit.violations[0]}"
     metrics = {name: float(value) for name, value in measured(run.metrics).items()}
-    changes = [each.in_a_line() for each in run.input.changes()]
+    told = [*get_lab(scenario.lab).changes(run), *run.input.changes()]
+    changes = [each.in_a_line() for each in told]
     repeatable = not (run.facts.get("timed_out") or uses_plugin(scenario))
     return Outcome(
         metrics, fault, (*changes, *run.input.notices), repeatable, run.facts.get("trust")

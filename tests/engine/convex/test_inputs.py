@@ -3,7 +3,7 @@ import json
 import pytest
 
 import schedscope as ss
-from schedscope.engine.convex.edits import apply_edits
+from schedscope.engine.convex.edits import apply_edits, edit_notices
 from schedscope.engine.convex.generator import generate
 from schedscope.engine.convex.instance import Instance, Job
 from schedscope.engine.convex.prepare import load
@@ -130,6 +130,10 @@ def test_the_generator_follows_its_seed_and_settings():
         ("@8:add", "CCICCCICC", (2,)),
         ("@0:drop", "CICCCIC", (1,)),
         ("@2:compute", "CCCCCCIC", (6,)),
+        ("@2:compute; @2:io", "CCICCCIC", (2,)),
+        ("@2:compute; @6:compute; @0:add; a:compute=1; @3:io", "CCCICCCCC", (3,)),
+        ("@2:compute; a:io=@6; @2:io", "CCICCCIC", (6,)),
+        ("@2:drop; @2:io", "CCICCIC", (5,)),
         ("@2:drop", "CCCCCIC", (5,)),
         ("@2:drop; @5:compute", "CCCCCCC", ()),
     ],
@@ -137,6 +141,15 @@ def test_the_generator_follows_its_seed_and_settings():
 def test_pins_follow_their_node_or_move_to_the_nearest(edits, nodes, pins):
     edited = apply_edits(INSTANCE, edits)
     assert (edited.nodes, edited.jobs[0].pins, edited.jobs[1]) == (nodes, pins, INSTANCE.jobs[1])
+
+
+def test_a_pin_is_told_of_for_as_long_as_it_is_away():
+    def moves(edits):
+        return [notice.text for notice in edit_notices(INSTANCE, edits)[1:]]
+
+    assert moves("@2:compute") == ["Job a's pin to node 2 moved to node 6."]
+    assert moves("@2:drop") == ["Job a's pin to a removed node moved to node 5."]
+    assert moves("@2:compute;@2:io") == moves("@0:add") == []
 
 
 def test_jobs_are_changed_added_and_dropped_in_order():

@@ -126,7 +126,7 @@ STUDIES = (
     Study(
         "memo-genetic",
         "The genetic algorithm against round robin",
-        "1,000 chromosomes breed for 1,000 generations, on ten tasks and three processors.",
+        "1,000 chromosomes breed for 1,000 generations.",
         "topcuoglu",
         _genetic_figures,
         (
@@ -134,8 +134,8 @@ STUDIES = (
             Claim("Breeding makes the first plan 1.07 times faster, or more.", _breeding_helps),
         ),
         notes=(
-            "The authors' ten tasks are lost. These are Topcuoglu et al.'s, so the published "
-            "speed-ups come from another graph.",
+            "The authors planned ten tasks on three processors, and that graph is lost. This "
+            "study's own input is Topcuoglu et al.'s, of the same size.",
         ),
     ),
     Study(
