@@ -10,6 +10,7 @@ import inspect
 import re
 import sys
 import warnings
+from collections.abc import Iterable
 from functools import cache
 from importlib.metadata import entry_points
 from pathlib import Path
@@ -60,9 +61,29 @@ def registered() -> list[tuple[str, type]]:
     return [pair for registry in _REGISTRIES.values() for pair in registry.plugged.items()]
 
 
-def names_plugin(text: str) -> bool:
+def _named_in(text: str) -> list[type]:
     words = set(re.findall(r"[\w-]+", text.lower()))
-    return any(name.lower() in words for name, _ in registered())
+    return [part for name, part in registered() if name.lower() in words]
+
+
+def names_plugin(text: str) -> bool:
+    return bool(_named_in(text))
+
+
+def _used_by(scenario: Scenario) -> list[type]:
+    files = scenario.files()
+    options = [str(value) for name, value in scenario.settings().items() if name not in files]
+    return _named_in(" ".join(options)) if scenario.lab == "batch" else []
+
+
+def origins(scenarios: Iterable[Scenario]) -> list[str]:
+    """What `--plugin` must load for these. Commands are shared, so a file has no path."""
+    modules = dict.fromkeys(part.__module__ for each in scenarios for part in _used_by(each))
+    return [
+        f"{name.removeprefix(_FILE_MODULE)}.py" if name.startswith(_FILE_MODULE) else name
+        for name in modules
+        if name != "__main__"
+    ]
 
 
 def uses_plugin(scenario: Scenario) -> bool:
@@ -70,9 +91,7 @@ def uses_plugin(scenario: Scenario) -> bool:
 
     A plug-in can read any module, global or file, so no key could cover all that it depends on.
     """
-    files = scenario.files()
-    options = [str(value) for name, value in scenario.settings().items() if name not in files]
-    return scenario.lab == "batch" and names_plugin(" ".join(options))
+    return bool(_used_by(scenario))
 
 
 @cache

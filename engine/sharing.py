@@ -155,7 +155,16 @@ def _argument(source: str) -> str:
     return f"./{source}" if source.startswith("-") else source
 
 
-def to_command(scenario: Scenario) -> str:
+def _plugin_flags(scenarios: tuple[Scenario, ...]) -> list[str]:
+    if scenarios[0].lab != "batch":
+        return []
+    from .plugins import origins  # the other labs need none of it
+
+    return [word for origin in origins(scenarios) for word in ("--plugin", origin)]
+
+
+def to_command(scenario: Scenario, *variants: Scenario) -> str:
+    """It loads the plug-ins that the scenario or any of its `variants` use."""
     settings = scenario.settings()
     source = str(settings.pop("source"))
     words = ["schedscope", get_lab(scenario.lab).command, _argument(source)]
@@ -165,7 +174,7 @@ def to_command(scenario: Scenario) -> str:
             words.append(f"--{flag}" if value else f"--no-{flag}")
         else:
             words += [f"--{flag}", as_text(value)]
-    return shlex.join(words)
+    return shlex.join(words + _plugin_flags((scenario, *variants)))
 
 
 def to_python(scenario: Scenario) -> str:

@@ -202,13 +202,14 @@ export class Commentary {
     const requeued = this.lane.value("requeued", row);
     const again = Number.isFinite(requeued);
     const waited = Math.max(0, player.time - (again ? requeued : replay.value("eligible", row)));
-    const size = this.lane.value("asked_size", row);
+    const noun = replay.extra.size_noun ?? replay.resources.noun;
+    const size = plural(this.lane.value("asked_size", row), noun);
     const requeue = again && !held && this.lane.value("attempt", row) ? "requeued, " : "";
     const time = held ? "held" : `waited ${duration(waited)}`;
-    const asks = [replay.value("partition", row), plural(size, "CPU")].filter(Boolean).join(" · ");
+    const asks = [replay.value("partition", row), size].filter(Boolean).join(" · ");
     const facts = replay.extra.site
       ? [asks, requeue + time].map((words) => element("span", { title: words }, words))
-      : [`size ${count(size)} · ${requeue}`, element("span", {}, time)];
+      : [`${size} · ${requeue}`, element("span", {}, time)];
     const awaited = whyStep < 0 && this.#head.length > 0;
     return element(
       "button",

@@ -67,16 +67,24 @@ export function bytes(value) {
   return `${number(value / 1000 ** power)} ${LADDERS[0].names[power]}`;
 }
 
-/** In the given unit, or a handier one. @param {number} value @param {string} unit */
-function amount(value, unit) {
+/**
+ * An amount keeps its unit unless that would take too many digits.
+ * @param {number} value @param {string} unit
+ * @returns {[number, string]} the size, in `unit`, of the unit to show it in, and its name
+ */
+export function handiest(value, unit) {
   const ladder = LADDERS.find(({ names }) => names.includes(unit));
-  if (!ladder || !value || (Math.abs(value) >= 0.01 && Math.abs(value) < 10_000))
-    return `${number(value)} ${unit}`;
-  const sizes = ladder.names.map(
-    (_, at) => value * ladder.base ** (ladder.names.indexOf(unit) - at),
-  );
-  const best = Math.max(0, sizes.filter((size) => Math.abs(size) >= 1).length - 1);
-  return `${number(sizes[best])} ${ladder.names[best]}`;
+  const size = Math.abs(value);
+  if (!ladder || !size || (size >= 0.01 && size < 10_000)) return [1, unit];
+  const steps = ladder.names.map((_, at) => ladder.base ** (at - ladder.names.indexOf(unit)));
+  const best = Math.max(0, steps.filter((step) => size >= step).length - 1);
+  return [steps[best], ladder.names[best]];
+}
+
+/** @param {number} value @param {string} unit */
+function amount(value, unit) {
+  const [step, name] = handiest(value, unit);
+  return `${number(value / step)} ${name}`;
 }
 
 /** In Slurm's units, which are powers of 1,024. @param {number} megabytes */

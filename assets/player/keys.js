@@ -17,7 +17,7 @@ const HELP = [
   ["← →", "With bookmarks, while presenting: change moment. Add Shift to step."],
   ["?", "List these keys"],
 ];
-const TYPING = "input:not(#scrub, [type=radio], [type=checkbox]), textarea";
+const TYPING = "input:not([type=range], [type=radio], [type=checkbox]), textarea";
 const OPEN =
   "dialog, [role=dialog], [role=listbox], [role=grid], [role=treegrid], [aria-expanded=true]";
 
@@ -27,7 +27,7 @@ const OPEN =
  */
 function keeps(target, key, clicked) {
   if (target.closest(`${TYPING}, ${OPEN}`)) return true;
-  if (target.closest("[role=slider]")) return /^(Arrow|Home|End)/.test(key);
+  if (target.closest(".slider")) return /^(Arrow|Home|End)/.test(key);
   if (clicked || target.closest("#scrub")) return false;
   if (target.closest("input, select, [aria-haspopup]")) return true;
   return key === " " && Boolean(target.closest("button, summary")) && !target.closest(".transport");

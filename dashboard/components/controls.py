@@ -1,13 +1,14 @@
 """One control for one of a scenario's options."""
 
+import re
 from collections.abc import Sequence
 from typing import Any, cast
 
 from dash import dcc, html
 from dash.development.base_component import Component
 
+from ...engine.core.quantities import figure_and_word, is_whole, read_if_able, spell
 from ...engine.core.scenario import Scenario, Value
-from ...engine.sharing import as_text
 from .hints import Hint
 
 TYPING_PAUSE = 0.8  # seconds
@@ -17,29 +18,46 @@ def control_id(name: str) -> dict[str, str]:
     return {"option": name}
 
 
+def slider_id(name: str) -> dict[str, str]:
+    return {"slider": name}
+
+
 def to_control(scenario: Scenario, name: str) -> Any:
     """An option's value as its control holds it."""
-    value, option = getattr(scenario, name), scenario.options()[name]
+    value = getattr(scenario, name)
     if scenario.value_type(name) is bool:
         return ["on"] if value else []
-    if option.choices or option.slider:
-        return value
-    return "" if value is None else as_text(value)
+    return value if scenario.options()[name].choices else scenario.readable(name, value)
 
 
 def from_control(value: Any) -> Value:
     return bool(value) if isinstance(value, list) else cast(Value, value)
 
 
-def slider_range(scenario: Scenario, name: str) -> dict[str, Any]:
-    slider = scenario.options()[name].slider
-    assert slider
-    low, high, step = slider(scenario)
-    value = getattr(scenario, name)
-    low, high = (min(low, value), max(high, value)) if value is not None else (low, high)
-    count = round((high - low) / step)
-    ticks = [low + step * index for index in range(count + 1)] if count <= 12 else [low, high]
-    return {"min": low, "max": high, "step": step, "marks": {as_text(t): f"{t:g}" for t in ticks}}
+def slider_props(scenario: Scenario, name: str) -> dict[str, Any] | None:
+    """The box beside a slider holds the value, so the slider stretches to whatever is typed."""
+    if not (slider := scenario.options()[name].slider):
+        return None
+    (low, high, step), value = slider(scenario), getattr(scenario, name)
+    return {"min": min(low, value), "max": max(high, value), "step": step, "value": value}
+
+
+def reading(scenario: Scenario, name: str, typed: Any, hint: Hint) -> str:
+    """What stands after a box: the unit that its text leaves out, or how that was understood."""
+    unit, value = hint.unit or scenario.unit_of(name), getattr(scenario, name)
+    text = str(typed or "").strip()
+    if not text:
+        has_default = value is not None and not scenario.options()[name].choices
+        return "default" if has_default and scenario.value_type(name) is not bool else hint.after
+    amount = read_if_able(value, unit) if unit and isinstance(value, str) else value
+    if not unit or amount is None or is_whole(unit):
+        return hint.after
+    spelled = spell(amount, unit)
+    bare, own = (re.sub(r"[\s,]", "", each) for each in (text, spelled))
+    if bare == own or (unit == "number" and "%" not in text) or (unit == "clock" and ":" in text):
+        return ""
+    figure, word = figure_and_word(spelled)
+    return word if bare == figure.replace(",", "") else f"= {spelled}"
 
 
 def changing_props(scenario: Scenario, name: str, hint: Hint) -> dict[str, Any]:
@@ -55,16 +73,24 @@ def changing_props(scenario: Scenario, name: str, hint: Hint) -> dict[str, Any]:
                 for choice, about in choices
             ]
         }
-    if option.slider:
-        return slider_range(scenario, name)
-    usual = option.placeholder if default is None or name == "source" else as_text(default)
+    usual = (
+        option.placeholder
+        if default is None or name == "source"
+        else scenario.readable(name, default)
+    )
     return {"placeholder": hint.placeholder or usual}
 
 
-def chips(name: str, examples: Sequence[str]) -> list[html.Button]:
+def shortcuts(scenario: Scenario, name: str, hint: Hint) -> list[list[str]]:
+    """Each one's label, and what it puts in the box."""
+    examples = scenario.options()[name].examples or hint.examples or ()
+    return [[each, (hint.meanings or {}).get(each, each)] for each in examples]
+
+
+def chips(name: str, shortcuts: Sequence[Sequence[str]]) -> list[html.Button]:
     return [
-        html.Button(example, className="chip", **data(option=name, value=example))
-        for example in examples
+        html.Button(label, className="chip", **data(option=name, value=value))
+        for label, value in shortcuts
     ]
 
 
@@ -78,10 +104,14 @@ def field(scenario: Scenario, name: str, hint: Hint) -> html.Div:
         # Dash spells a dictionary id as compact JSON.
         target = f'{{"option":"{name}"}}'
         parts.insert(0, html.Label(option.label, htmlFor=target, title=option.help))
+    if slider := slider_props(scenario, name):
+        track = dcc.Input(id=slider_id(name), type="range", **slider)
+        parts.insert(1, html.Label(track, className="slider", **aria(label=option.label)))
     if hint.echo is not None:
         parts.append(html.Div(hint.echo, id=f"echo-{name}", className="echo"))
     if examples is not None:
-        parts.append(html.Div(chips(name, examples), id=f"chips-{name}", className="chips"))
+        buttons = chips(name, shortcuts(scenario, name, hint))
+        parts.append(html.Div(buttons, id=f"chips-{name}", className="chips"))
     return html.Div(
         [*parts, html.Div(id=f"error-{name}", className="error", role="alert")],
         id=f"control-{name}",
@@ -90,6 +120,7 @@ def field(scenario: Scenario, name: str, hint: Hint) -> html.Div:
         role="group",
         hidden=not is_shown(scenario, name),
         **aria(label=option.label),
+        **data(reading=reading(scenario, name, to_control(scenario, name), hint)),
     )
 
 
@@ -126,8 +157,6 @@ def _control(scenario: Scenario, name: str, props: dict[str, Any]) -> Component:
             maxHeight=320,
             **props,
         )
-    if option.slider:
-        return dcc.Slider(id=id, value=value, **props)
     return dcc.Input(
         id=id, type="text", value=value, debounce=TYPING_PAUSE, autoComplete="off", **props
     )

@@ -10,6 +10,7 @@ from ...engine.batch.results.traffic.sharing import TRAFFIC_CURVES
 from ...engine.core.units import duration, percent
 from ...engine.studies.compare import size_classes
 from ...engine.traces.groups import waits_of
+from ...engine.traces.load import size_title
 from .comparison import overlaid_curve
 from .theme import hatching, new_figure, time_unit
 
@@ -37,7 +38,7 @@ def sharing_by_size(pair: Contrast) -> go.Figure:
         jobs = run.jobs[run.jobs["links_used"] > 0]
         shares.append(_by_size(jobs["links_shared"] / jobs["links_used"], jobs))
     figure = new_figure(
-        "What boxes buy: fewer shared links", "Processors", "A job's links ever shared"
+        "What boxes buy: fewer shared links", size_title(pair[0]), "A job's links ever shared"
     )
     return _bars(figure, shares, 1, percent).update_yaxes(tickformat=".0%")
 
@@ -46,7 +47,7 @@ def waits_by_size(pair: Contrast) -> go.Figure:
     ran = [run.jobs.dropna(subset="end") for run in pair]
     waits = [_by_size(waits_of(jobs), jobs) for jobs in ran]
     seconds, unit = time_unit(max((wait for each in waits for wait in each), default=0))
-    figure = new_figure("What boxes cost: waiting", "Processors", f"Mean wait ({unit})")
+    figure = new_figure("What boxes cost: waiting", size_title(pair[0]), f"Mean wait ({unit})")
     return _bars(figure, waits, seconds, duration)
 
 

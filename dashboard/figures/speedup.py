@@ -6,14 +6,13 @@ import plotly.graph_objects as go
 from ...engine.batch.scheduling.speedup import downey
 from ...engine.core.run import Run
 from ...engine.core.units import plural
+from ...engine.traces.load import size_title
 from .theme import BLUE, MUTED, ORANGE, new_figure, text
 
 
-def speedup_curve(processors: int, parallelism: float, sigma: float) -> go.Figure:
+def speedup_curve(processors: int, parallelism: float, sigma: float, title: str) -> go.Figure:
     sizes = np.unique(np.linspace(1, processors, 200).round())
-    figure = new_figure(
-        f"Downey's speed-up, σ = {sigma:g}, A = {parallelism:g}", "Processors", "Speed-up"
-    )
+    figure = new_figure(f"Downey's speed-up, σ = {sigma:g}, A = {parallelism:g}", title, "Speed-up")
     figure.add_scatter(
         name="Modelled", x=sizes, y=[downey(n, parallelism, sigma) for n in sizes], mode="lines"
     )
@@ -23,8 +22,8 @@ def speedup_curve(processors: int, parallelism: float, sigma: float) -> go.Figur
 
 
 def moulded_jobs(run: Run) -> go.Figure:
-    jobs = run.jobs
-    figure = new_figure("Jobs that were moulded", "Processors asked for", "Processors given")
+    jobs, title = run.jobs, size_title(run)
+    figure = new_figure("Jobs that were moulded", f"{title} asked for", f"{title} given")
     for name, symbol, colour, rows in (
         ("Expanded", "triangle-up", BLUE, jobs[jobs["size"] > jobs["asked_size"]]),
         ("Shrunk", "triangle-down", ORANGE, jobs[jobs["size"] < jobs["asked_size"]]),

@@ -5,7 +5,7 @@ import math
 import numpy as np
 import plotly.graph_objects as go
 
-from ...engine.core.units import plural, show
+from ...engine.core.units import count, plural, show
 from ...engine.studies.sweep.findings import signed
 from ...engine.studies.sweep.plan import Plan, Setting
 from ...engine.studies.sweep.summary import BASELINE, Baseline, Line, summarise
@@ -91,12 +91,21 @@ class _Chart:
         ]
         return hovering(labels, (cell.scenario for cell in cells), self.link)
 
+    @property
+    def _repeats(self) -> str:
+        """Those that have finished, which in a cancelled sweep are not all."""
+        done = sorted({line.value.count for line in self.lines} - {0}) or [0]
+        every = plural(self.plan.windows, self.plan.repeat_noun)
+        if done == [self.plan.windows]:
+            return every
+        return f"{' to '.join(map(count, dict.fromkeys((done[0], done[-1]))))} of {every}"
+
     def curves(self) -> go.Figure:
         plan, shown = self.plan, list(self.series.items())[:MOST_SERIES]
         scale = Scale.fitting(self.about.unit, (line.value.mean for line in self.lines))
         title = self.about.label
         if plan.windows > 1:
-            title += f", mean of {plural(plan.windows, plan.repeat_noun)}"
+            title += f", mean of {self._repeats}"
         if len(shown) < len(self.series):
             title += f" (the first {len(shown)} of {len(self.series):,} series)"
         figure = points_figure(title, self.axis_title, scale.title(self.about.label), height=HEIGHT)

@@ -10,6 +10,7 @@ from ...engine.core.run import Run
 from ...engine.core.units import duration, percent, plural
 from ...engine.studies.compare import size_classes
 from ...engine.traces.groups import Grouping
+from ...engine.traces.load import size_title
 from .theme import CAUSE_COLOURS, DASHES, TIME_TICKS, hatching, new_figure, text, time_unit
 
 MOST_GROUPS = 12
@@ -37,7 +38,7 @@ def causes_by_size(run: Run, causes: pd.DataFrame) -> go.Figure:
     ran = run.jobs["end"].notna()
     groups = causes[ran].groupby(size_classes(run.jobs["asked_size"][ran]), observed=True)
     means = groups.mean()
-    noun = "CPUs" if "site" in run.facts else "Processors"
+    noun = size_title(run)
     figure = _stacked("Mean wait, by job size", noun, means, groups.size())
     return figure.update_traces(x=list(means.index)).update_layout(xaxis_type="category")
 

@@ -118,8 +118,8 @@ def _answer(progress: Progress, *values: Any) -> list[Any]:
     if isinstance(result, Search):
         sweep, shown, command = result.sweep, search_results(result), search_command(result)
     else:
-        sweep, command = result, sweep_command(result.plan)
-        metric, baseline = question.view(sweep)
+        sweep, (metric, baseline) = result, question.view(result)
+        command = sweep_command(sweep.plan, metric, baseline)
         shown, default = sweep_results(sweep, metric, baseline), _spelled(*baseline)
         pairs = sweep.plan.values.items()
         baselines = [_spelled(name, v) for name, each in pairs for v in each[:MOST_BASELINES]]
@@ -136,7 +136,7 @@ def _answer(progress: Progress, *values: Any) -> list[Any]:
         _tally(result),
         is_settled(result),
         "Retry the failed runs" if result.complete else "Resume",
-        {"state": state, "attempt": attempt},
+        {"state": state, "attempt": attempt, "query": question.query},
         isinstance(result, Search),
         baselines,
         default,
@@ -220,6 +220,13 @@ def register(app: Dash) -> None:
     ]
     inputs = [Input("resume", "n_clicks"), *QUESTION, State("sweep-shown", "data")]
     long_callback(app, "sweep", outputs, inputs, _answer)
+    # Until the answer on screen is that of the question, its files are not on offer.
+    app.clientside_callback(
+        "(query, shown) => Array(3).fill(query !== shown?.query)",
+        [Output(id, "hidden") for id in ("files", "share-sweep", "report-form")],
+        Input("sweep-query", "data"),
+        Input("sweep-shown", "data"),
+    )
     app.clientside_callback(
         ClientsideFunction("schedscope", "showQuery"), Input("sweep-query", "data")
     )

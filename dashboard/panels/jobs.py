@@ -16,7 +16,7 @@ from ...engine.traces import export
 from ...engine.traces.edits import parse_edits
 from ...engine.traces.groups import groupings
 from ...engine.traces.io_needs import IO_FIELDS
-from ...engine.traces.load import options_of
+from ...engine.traces.load import load_whole, options_of
 from ...engine.traces.recorded import is_record
 from ..components.cards import download_button
 from ..downloads import api_address, download, requested_run
@@ -38,15 +38,17 @@ _TITLES = {
 def _grid(run: Run) -> dag.AgGrid:
     longest_id = int(run.jobs["job_id"][:MOST_ROWS].str.len().max())
     io = IO_FIELDS if "io_used" in run.jobs else ()
+    options = options_of(run)
+    titles = _TITLES | {"size": f"Size ({options.size_noun(load_whole(options))}s)"}
     columns: list[dict[str, Any]] = [
         {"field": "job_id", "headerName": "Job", "minWidth": 40 + 9 * min(20, longest_id)},
         {"field": "name", "cellClass": "result"},
         *(
             {
                 "field": name,
-                "headerName": _TITLES.get(name, name.title()),
-                "minWidth": max(80, 30 + 8 * len(_TITLES.get(name, ""))),
-                "editable": not (name == "user" and options_of(run).pseudonyms),
+                "headerName": titles.get(name, name.title()),
+                "minWidth": max(80, 30 + 8 * len(titles.get(name, ""))),
+                "editable": not (name == "user" and options.pseudonyms),
                 "cellClassRules": {
                     "editable": "true",
                     "edited": f"params.data.edited.includes('{name}')",

@@ -10,6 +10,7 @@ from ...engine.batch.scenario import BatchScenario
 from ...engine.core.progress import Progress
 from ...engine.core.run import Run
 from ...engine.core.units import plural
+from ...engine.traces.load import size_title
 from ..figures.speedup import moulded_jobs, speedup_curve
 from .base import Panel
 
@@ -23,7 +24,9 @@ def _figures(run: Run, progress: Progress) -> dict[str, Figure]:
     settings = _adaptive(run)[-1]
     processors = run.resources.count * settings.cabinet
     return {
-        "speed-up": speedup_curve(processors, settings.parallelism or processors, settings.sigma),
+        "speed-up": speedup_curve(
+            processors, settings.parallelism or processors, settings.sigma, size_title(run)
+        ),
         "moulded-jobs": moulded_jobs(run),
     }
 

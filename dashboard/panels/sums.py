@@ -11,7 +11,7 @@ from ...engine.core.errors import InputError
 from ...engine.core.progress import Progress
 from ...engine.core.quantities import Range, read
 from ...engine.core.run import Run
-from ...engine.core.units import duration, number
+from ...engine.core.units import amount, duration, number, rounded_up
 from .base import Panel
 
 _FIELDS = {
@@ -29,7 +29,7 @@ def _transfer(petabytes: float, gigabits: float) -> tuple[str, str]:
     return (
         f"{number(days)} days" if days >= 2 else duration(days * 86400),
         f"to move {number(petabytes)} PB at {number(gigabits)} Gb/s. Doing it in one day takes "
-        f"{number(gigabits * days)} Gb/s.",
+        f"{amount(rounded_up(gigabits * days, 'Gb/s'), 'Gb/s')}.",
     )
 
 

@@ -3,7 +3,7 @@
 from plotly.graph_objects import Figure
 
 from ...engine.batch.lab import causes_of
-from ...engine.batch.model.causes import MEANINGS
+from ...engine.batch.model.causes import meaning
 from ...engine.core.progress import Progress
 from ...engine.core.run import Run
 from ...engine.core.units import duration, plural
@@ -26,9 +26,7 @@ def _figures(run: Run, progress: Progress) -> dict[str, Figure]:
 
 
 def _sentences(run: Run, progress: Progress) -> list[str]:
-    meanings = "; ".join(
-        f"{cause}, {MEANINGS['site' in run.facts][cause]}" for cause in causes_of(run, progress)
-    )
+    meanings = "; ".join(f"{cause}, {meaning(cause, run)}" for cause in causes_of(run, progress))
     found = [f"Each second of a job's wait has one cause, the first that applies: {meanings}."]
     held = held_of(run.jobs)
     if len(held := held[held > 0]):

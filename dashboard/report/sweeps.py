@@ -56,7 +56,7 @@ def sweep_report(
             figures=sweep_figures(sweep, metric, baseline),
             tables=[Table(header, rows[:MOST_ROWS], files)],
             assumptions=[*words.assumptions(sweep), *sweep.notes, *cut * (len(rows) > MOST_ROWS)],
-            scenarios=[sharing.to_toml(plan.base).strip(), sweep_command(plan)],
+            scenarios=[sharing.to_toml(plan.base).strip(), sweep_command(plan, metric, baseline)],
         )
     )
 

@@ -18,7 +18,9 @@ from .question import MOST_AXES, Question, read_windows
 from .suggestions import opening_search, opening_sweep, suggest
 
 SEARCH_ROW = MOST_AXES  # the rows before it are the sweep's
-VALUES_HELP = "A list (fcfs,easy) or a range: 0..10, 0.5..2:0.25 with a step, 64..1024:x2 doubling."
+VALUES_HELP = (
+    "A list (fcfs,easy or 1 h, 2 h) or a range: 0..10, 1%..5%:2% with a step, 64..1,024:x2."
+)
 _OWN = ("mode", "windows", "direction", "goal-metric", "goal-relation", "goal-limit", "exhaustive")
 
 # Give these to a callback, and their values to `read_question`.
@@ -102,7 +104,7 @@ def _goal(search: Question) -> list[Component]:
         labelled(
             "Bound", choice("goal-relation", {k: v[1] for k, v in RELATIONS.items()}, relation)
         ),
-        labelled("Limit", _text("goal-limit", limit), "As in 2h, 80% or 10."),
+        labelled("Limit", _text("goal-limit", limit), "As in 3 h 20 min, 80% or 1,000."),
         dcc.Checklist({"on": "Try every value"}, ["on"] * search.exhaustive, id="exhaustive"),
     ]
 

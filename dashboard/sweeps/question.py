@@ -10,6 +10,7 @@ from urllib.parse import parse_qsl, urlencode
 from ...engine import sharing
 from ...engine.core.errors import Cancelled, InputError, unknown
 from ...engine.core.progress import Progress
+from ...engine.core.quantities import Range, read
 from ...engine.core.recent import Recent
 from ...engine.core.scenario import Scenario
 from ...engine.labs import get_lab
@@ -145,10 +146,5 @@ def is_settled(result: Sweep | Search) -> bool:
 
 
 def read_windows(value: object) -> int:
-    text = str(value or 1).strip()
-    if not (text.isascii() and text.isdigit() and len(text) < 9 and 1 <= int(text) <= MOST_RUNS):
-        raise InputError(
-            f"Repeats cannot be '{text[:40]}'. Give a whole number from 1 to {MOST_RUNS:,}.",
-            "windows",
-        )
-    return int(text)
+    text = str(value or "").strip() or "1"
+    return int(read(text, "count", "Repeats", Range(1, MOST_RUNS), "windows"))

@@ -11,6 +11,7 @@ from plotly.graph_objects import Figure
 from ...engine.batch.branches import CHANGEABLE
 from ...engine.core.run import Run
 from ...engine.core.scenario import Scenario
+from ...engine.traces.load import size_title
 from ..figures.site import site_timeline
 from ..packing import pack_table
 from ..panels import convexity
@@ -70,7 +71,11 @@ class BatchView(LabView):
 
     def details_of(self, run: Run) -> tuple[Detail, ...]:
         if "site" not in run.facts:
-            return self.details
+            label = size_title(run)
+            return tuple(
+                each._replace(label=label) if each.column == "size" else each
+                for each in self.details
+            )
         # The scene says what the job holds.
         kept = (each for each in self.details if each.column not in ("size", "estimate"))
         return (*kept, Detail("Time limit", "limit", "duration"))

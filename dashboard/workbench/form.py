@@ -1,7 +1,7 @@
 """The controls of a scenario, made from its declaration. A page has at most one form."""
 
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -10,13 +10,25 @@ from dash.development.base_component import Component
 
 from ...engine.core.errors import InputError
 from ...engine.core.scenario import Scenario
-from ..components.controls import changing_props, chips, control_id, field, is_shown, to_control
+from ..components.controls import (
+    changing_props,
+    chips,
+    control_id,
+    data,
+    field,
+    is_shown,
+    reading,
+    shortcuts,
+    slider_id,
+    slider_props,
+    to_control,
+)
 from ..components.form_values import FORM, read_form
 from ..components.hints import Hint, hints_for
 from ..services import Ticket, scenario_for
 from . import pickers
 
-Shape = dict[str, list[Any]]  # option -> whether it is shown, its properties, shortcuts and echo
+Shape = dict[str, list[Any]]  # option -> the parts of its field that change
 
 
 def form(
@@ -106,31 +118,41 @@ def register(app: Dash) -> None:
         said: list[Any] | None,
     ) -> None:
         with suppress(InputError):
-            _reshape(scenario := read_form(values, ids, lab), before)
+            typed = {id["option"]: value for id, value in zip(ids, values, strict=True)}
+            _reshape(scenario := read_form(values, ids, lab), before, typed)
             if said and opened and scenario != scenario_for(opened):
                 set_props("form-note", {"children": []})  # it no longer describes the form
 
 
-def _shape(scenario: Scenario) -> Shape:
+def _shape(scenario: Scenario, typed: Mapping[str, Any] | None = None) -> Shape:
+    """`typed` is what the controls hold, if a person has been at them."""
     hints, shape = hints_for(scenario), {}
     for name in scenario.options():
         hint = hints.get(name, Hint())
-        props = changing_props(scenario, name, hint)
-        shape[name] = [is_shown(scenario, name), props, list(hint.examples or ()), hint.echo]
+        text = to_control(scenario, name) if typed is None else typed.get(name)
+        shape[name] = [
+            {"hidden": not is_shown(scenario, name)},
+            data(reading=reading(scenario, name, text, hint)),
+            changing_props(scenario, name, hint),
+            slider_props(scenario, name),
+            shortcuts(scenario, name, hint),
+            hint.echo,
+        ]
     return shape
 
 
-def _reshape(scenario: Scenario, before: Shape) -> None:
+def _reshape(scenario: Scenario, before: Shape, typed: Mapping[str, Any] | None = None) -> None:
     """Write only what differs, since whatever is written to is drawn again."""
-    shape = _shape(scenario)
-    for name, (shown, props, examples, echo) in shape.items():
-        if shown != before[name][0]:
-            set_props(f"control-{name}", {"hidden": not shown})
-        if props != before[name][1]:
-            set_props(control_id(name), props)
-        if examples != before[name][2]:
-            set_props(f"chips-{name}", {"children": chips(name, examples)})
-        if echo != before[name][3]:
-            set_props(f"echo-{name}", {"children": echo})
+    shape = _shape(scenario, typed)
+    for name, parts in shape.items():
+        if parts == before[name]:
+            continue
+        *props, examples, echo = parts
+        props += [{"children": chips(name, examples)}, {"children": echo}]
+        own = f"control-{name}"
+        ids = (own, own, control_id(name), slider_id(name), f"chips-{name}", f"echo-{name}")
+        for id, written, now, was in zip(ids, props, parts, before[name], strict=True):
+            if now != was:
+                set_props(id, written)
     if shape != before:
         set_props("form-shape", {"data": shape})

@@ -14,8 +14,9 @@ from .topology.grid import mask_of
 MOST_FAILURES = 500_000  # to be expected while jobs arrive
 
 
-def calendar_of(scenario: BatchScenario, trace: Trace, nodes: int) -> Calendar:
-    windows = [_outage(w, scenario, trace, nodes) for w in parse_maintenance(scenario.maintenance)]
+def calendar_of(scenario: BatchScenario, trace: Trace, nodes: int, noun: str) -> Calendar:
+    typed = parse_maintenance(scenario.maintenance)
+    windows = [_outage(window, scenario, trace, nodes, noun) for window in typed]
     if not scenario.mtbf:
         return Calendar(tuple(sorted(windows)))
     mtbf, repair = read(scenario.mtbf, "duration"), read(scenario.repair, "duration")
@@ -23,9 +24,9 @@ def calendar_of(scenario: BatchScenario, trace: Trace, nodes: int) -> Calendar:
     span = max([span, *(window.end for window in windows)])
     if (expected := span * nodes / mtbf) > MOST_FAILURES:
         raise InputError(
-            f"With {plural(nodes, 'node')} that each fail every {duration(mtbf)}, this log would "
+            f"With {plural(nodes, noun)} that each fail every {duration(mtbf)}, this log would "
             f"see {count(expected)} failures; the limit is {MOST_FAILURES:,}. The time is for one "
-            "node, not for the machine.",
+            f"{noun}, not for the machine.",
             "mtbf",
         )
     failures = Failures(nodes, mtbf, repair, scenario.requeues, scenario.seed)
@@ -34,7 +35,7 @@ def calendar_of(scenario: BatchScenario, trace: Trace, nodes: int) -> Calendar:
 
 def site_calendar(scenario: BatchScenario, trace: Trace, site: Setup) -> Calendar:
     """Maintenance is a reservation there, and so is one of the site's own that no job names."""
-    plain = calendar_of(scenario, trace, len(site.nodes.each_node))
+    plain = calendar_of(scenario, trace, len(site.nodes.each_node), "node")
     listed = site.nodes.reservations
     named = {listed[at].name for at in set(site.requests.column("reservation").tolist()) - {-1}}
     used = {at for at, each in enumerate(listed) if each.name in named}
@@ -44,7 +45,7 @@ def site_calendar(scenario: BatchScenario, trace: Trace, site: Setup) -> Calenda
     return Calendar((), plain.failures, tuple(sorted(events)), delay)
 
 
-def _outage(window: Window, scenario: BatchScenario, trace: Trace, nodes: int) -> Outage:
+def _outage(window: Window, scenario: BatchScenario, trace: Trace, nodes: int, noun: str) -> Outage:
     start = time_in(trace, window.start, scenario, "maintenance", scenario.load)
     end = start + window.length
     if end <= 0:
@@ -53,9 +54,9 @@ def _outage(window: Window, scenario: BatchScenario, trace: Trace, nodes: int) -
             "maintenance",
         )
     if (most := window.listed[-1] + 1 if window.listed else window.nodes or 0) > nodes:
-        wanted = f"node {most - 1}" if window.listed else plural(most, "node")
+        wanted = f"{noun} {most - 1}" if window.listed else plural(most, noun)
         raise InputError(
-            f"The maintenance takes {wanted}, but this machine has nodes 0 to {nodes - 1}.",
+            f"The maintenance takes {wanted}, but this machine has {noun}s 0 to {nodes - 1}.",
             "maintenance",
         )
     taken = mask_of(window.listed) or (1 << (window.nodes or nodes)) - 1
@@ -67,6 +68,6 @@ def downtime_notices(scenario: BatchScenario) -> list[str]:
     if not listed or scenario.network.wired or scenario.on_site:
         return []
     return [
-        "The nodes of a flat machine are alike, so the maintenance takes as many as it lists, "
+        "On a flat machine any place serves, so the maintenance takes as many as it lists, "
         "from those that are idle then."
     ]

@@ -44,6 +44,8 @@ class Workload(Shared):
     known: Jobs
     runtimes: Runtimes
     calendar: Calendar
+    noun: str  # what `nodes` counts
+    size_noun: str  # what a job's size counts
     site: Setup | None = None
 
     @property
@@ -78,6 +80,9 @@ def prepare(scenario: BatchScenario, trace: Trace) -> Workload:
             f"The log gives no requested time for {plural(missing, 'job')}, so their estimates "
             "are their runtimes: perfect, which real users' are not."
         )
+    size_noun = "CPU" if site else scenario.size_noun(trace)
+    noun = "cabinet" if scenario.cabinet > 1 else size_noun
+    scenario.require_counted_in(noun)
     nodes, overbooked = math.prod(scenario.sides), 0
     if site:
         nodes = site.nodes.cpus
@@ -87,18 +92,18 @@ def prepare(scenario: BatchScenario, trace: Trace) -> Workload:
         if scenario.machine:
             origin = f"{scenario.machine} on {usual:,}, {origin}"
         nodes = -(-processors // scenario.cabinet)
-        notices.append(f"The machine is flat, with {plural(processors, 'processor')}: {origin}.")
+        notices.append(f"The machine is flat, with {plural(processors, size_noun)}: {origin}.")
         # After a branch, a policy would take the extra nodes for real ones.
         as_it_was = not scenario.machine and scenario.cabinet == 1 and len(scenario.phases()) == 1
         if as_it_was and (overbooked := max(0, logged.peak - nodes)):
             nodes += overbooked
             notices.append(
-                f"At times the log has up to {plural(nodes, 'processor')} "
+                f"At times the log has up to {plural(nodes, noun)} "
                 "in use. The picture makes room for them, and utilisation can then pass 100%."
             )
         if nodes > MOST_FLAT:
             raise InputError(
-                f"The log implies a machine of {nodes:,} nodes; the limit is {MOST_FLAT:,}. "
+                f"The log implies a machine of {plural(nodes, noun)}; the limit is {MOST_FLAT:,}. "
                 "Choose a machine, or group processors in cabinets.",
                 "machine",
             )
@@ -135,8 +140,12 @@ def prepare(scenario: BatchScenario, trace: Trace) -> Workload:
     )
     cut_short = frozenset(np.flatnonzero(cut).tolist())
     runtimes = Runtimes(runtime.tolist(), cut_short, logged.earlier, logged.spans)
-    calendar = site_calendar(scenario, trace, site) if site else calendar_of(scenario, trace, nodes)
-    return Workload(jobs, intake, nodes, overbooked, known, runtimes, calendar, site)
+    calendar = (
+        site_calendar(scenario, trace, site) if site else calendar_of(scenario, trace, nodes, noun)
+    )
+    return Workload(
+        jobs, intake, nodes, overbooked, known, runtimes, calendar, noun, size_noun, site
+    )
 
 
 def build_allocator(scenario: BatchScenario, nodes: int, outages: bool = False) -> Allocator:

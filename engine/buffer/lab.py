@@ -1,6 +1,7 @@
 """The buffer lab, which drains at a steady rate or by scheduled workflows."""
 
 import time
+from functools import lru_cache
 
 import pandas as pd
 from threadpoolctl import ThreadpoolController
@@ -15,18 +16,33 @@ from .audit import audit
 from .explain import explain
 from .inflow import Inflow, generate
 from .measured import read_series
+from .measures import MEASURES, Measure
 from .metrics import AMOUNTS, CURVES, METRICS
 from .samples import SAMPLES
 from .scenario import BufferScenario, generated
 from .simulate import simulate
 
 _THREADS = ThreadpoolController()
+_READING = ("source", "column", "unit", "decimal", "date_order", "cumulative")
 
 
 def load_inflow(scenario: BufferScenario, progress: Progress) -> Inflow:
     if generated(scenario):
         return generate(scenario)
     return read_series(locate(scenario.source, SAMPLES), scenario, progress)
+
+
+def measure_of(scenario: BufferScenario) -> Measure:
+    """What a scenario's amounts count in. A file is read for that only once."""
+    if generated(scenario):
+        return MEASURES["TB/s"]
+    reading = {name: getattr(scenario, name) for name in _READING}
+    return _measure(BufferScenario.parse(reading | {"gaps": "previous"}))
+
+
+@lru_cache(maxsize=32)
+def _measure(scenario: BufferScenario) -> Measure:
+    return load_inflow(scenario, Progress()).measure
 
 
 class BufferLab(Lab[BufferScenario]):

@@ -354,6 +354,18 @@ class BufferScenario(Scenario):
         unit = word if word in SIZES else "GB/s" if word.lower().endswith(("/s", "ps")) else "GB"
         return spell(read(text, unit, label, _AMOUNT, name), unit)
 
+    def readable(self, name: str, value: Value) -> str:
+        if name in AMOUNTS and isinstance(value, float) and not generated(self):
+            return spell(value, "number")  # in the series' unit, whichever that is
+        return super().readable(name, value)
+
+    def magnitude(self, name: str) -> tuple[str, float] | None:
+        value = getattr(self, name)
+        if name not in AMOUNTS or not isinstance(value, str):
+            return super().magnitude(name)
+        unit = min(SIZES[figure_and_word(value)[1]])  # any one of its family will do
+        return f"in {unit}", read(value, unit)
+
     def amount(self, name: str, measure: Measure) -> float | None:
         """The capacity, the drain or the link, in the series' unit for it."""
         value: float | str | None = getattr(self, name)

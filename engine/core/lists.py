@@ -25,6 +25,13 @@ def _is_one_value(item: str) -> bool:
     )
 
 
+def split_records(text: str | None, mark: str) -> list[str]:
+    """Each record holds `mark`, so a comma ends one only if another follows."""
+    plain = re.sub(rf"(?<![^\s;]){GROUPED}", lambda number: number[0].replace(",", ""), text or "")
+    records = re.split(rf";|,(?=[^,;]*{re.escape(mark)}|\s*$)", plain)
+    return [record.strip() for record in records if record.strip()]
+
+
 def doubt_in(text: str) -> str:
     """A sentence, if `split_list` parts what looks like one number."""
     kept = " ".join(split_list(text))

@@ -130,7 +130,7 @@ def _value(text: str, unit: str) -> float:
         return value if TIMES[unit] == 1 else round(value * TIMES[unit], 9)
     if unit in SIZES:
         return _amount(value, word, unit) if word else value
-    if unit in _SHARES and word in ("%", "points"):
+    if unit in _SHARES and word in ("%", "points", "pt"):
         return _times(value, Decimal(1) / _SHARES[unit])
     if not is_whole(unit):
         fits = not word or (unit == "number" and word in ("×", "x"))

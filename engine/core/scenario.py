@@ -128,11 +128,10 @@ class Scenario(BaseModel):
         value = read(text, cls.unit_of(name), option.label, cls.range_of(name), name)
         return int(value) if kind is int else value
 
-    @classmethod
-    def readable(cls, name: str, value: Value) -> str:
+    def readable(self, name: str, value: Value) -> str:
         """An option's value as a person would type it."""
-        if isinstance(value, int | float) and cls.unit_of(name):
-            return spell(value, cls.unit_of(name))
+        if isinstance(value, int | float) and self.unit_of(name):
+            return spell(value, self.unit_of(name))
         return "" if value is None else str(value)
 
     @classmethod

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from ..core.errors import InputError, unknown
+from ..core.lists import split_records
 from ..core.quantities import Range, read
 from ..core.units import duration, number
 
@@ -17,10 +18,6 @@ _VALUES = {
     "slow": ("number", Range(0.001, 1e6), "how many times slower it gets, as in 40:slow:P1=4"),
     "join": ("duration", Range(SHORTEST, LONGEST), "its time for a task, as in 90:join:N1=3"),
 }
-# A comma ends an event only if it stands between two of them, and not in a number.
-_EVENT = re.compile(
-    r"[^;,]+?(?:,\d[^;,]*?)*?:[a-z]+:[^;,]*(?:,\d[^;,:]*(?=[;,]|$))*|[^;,]+", re.IGNORECASE
-)
 
 
 class Change(NamedTuple):
@@ -44,14 +41,14 @@ class Change(NamedTuple):
 
 def parse_changes(text: str | None) -> list[Change]:
     """In order of time. Those at one time keep the order in which they are written."""
-    parts = _EVENT.findall(re.sub(r"\s*([:=,;])\s*", r"\1", text or "").strip())
+    parts = split_records(text, ":")
     if len(parts) > MOST_CHANGES:
         raise InputError(f"A run takes at most {MOST_CHANGES} events. Remove some.", "events")
     return sorted(map(_parse, parts), key=lambda change: change.time)
 
 
 def _parse(part: str) -> Change:
-    if not (match := _FORM.fullmatch(part)):
+    if not (match := _FORM.fullmatch(re.sub(r"\s*([:=])\s*", r"\1", part))):
         raise InputError(
             f"'{part[:80]}' is not an event. Give a time, what happens and "
             "to which processor, as in 60:fail:P2;120:revive:P2.",

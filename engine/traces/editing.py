@@ -35,7 +35,7 @@ def with_cells(options: Options, cells: Iterable[tuple[str, str, object]]) -> Op
         text = "" if typed is None else str(typed)
         if field == "submit" and is_date(text):
             text = repr(time_in(whole, text, options, "edits"))
-        value = edited_value(field, text, job, whole.unit)
+        value = edited_value(field, text, job, options.size_noun(whole))
         edits[job] = (edits.get(job) or {}) | {field: value}
     return _with(options, edits)
 

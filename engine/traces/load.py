@@ -75,6 +75,16 @@ def trace_of(run: Run, progress: Progress | None = None) -> Trace:
     return load_trace(options_of(run), progress)
 
 
+def size_noun_of(run: Run) -> str:
+    """What the sizes of a batch run's jobs count."""
+    return str(run.facts.get("size_noun", run.resources.noun))
+
+
+def size_title(run: Run) -> str:
+    noun = size_noun_of(run)
+    return f"{noun[0].upper()}{noun[1:]}s"
+
+
 def processors_of(run: Run) -> int:
     """The size of a batch run's machine, in the unit of its jobs' sizes."""
     cabinet: int = getattr(run.scenario, "cabinet", 1)

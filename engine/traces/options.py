@@ -150,6 +150,12 @@ class TraceOptions(Scenario):
     def reading(self) -> Reading:
         return Reading(*(getattr(self, name) for name in Reading._fields))
 
+    def size_noun(self, trace: Trace) -> str:
+        """What a job's size counts. Where a table does not say, it is nodes."""
+        intake = trace.intake
+        stated = intake.format == "swf" or "proc" in intake.columns.get("size", "").lower()
+        return trace.unit if stated or trace.unit != "processor" else "node"
+
     def concealing(self, whole: Trace) -> Self:
         """With pseudonyms for any names that a subclass's options hold."""
         return self

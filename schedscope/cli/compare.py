@@ -54,7 +54,7 @@ def compare(
         option, equals, value = change.partition("=")
         if not equals:
             raise InputError(f"'{change[:80]}' lacks an '='. Write it like policy=fcfs.", "with")
-        scenarios.append(scenarios[0].replace(**{option: value}))
+        scenarios.append(scenarios[0].varied(**{option: value}))
     study.check_comparable([scenario.lab for scenario in scenarios])
     if (hidden := alike(scenarios)) != scenarios:
         tell(["One of the runs has pseudonyms, so all of them do."])

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from ..engine.core.errors import InputError
-from ..engine.core.quantities import ANY, TIMES, Range, is_whole, read
+from ..engine.core.quantities import ANY, TIMES, Range, is_whole, read, spell
 from ..engine.core.scenario import Scenario
 from ..engine.plugins import load_plugin
 
@@ -99,7 +99,8 @@ def _parameter(scenario_type: type[Scenario], name: str, hidden: bool) -> inspec
     if option.choices:
         words.append(f"One of: {', '.join(option.allowed())}.")
     unit = scenario_type.unit_of(name)
-    if shown := option.placeholder if default is None else scenario_type.readable(name, default):
+    usual = spell(default, unit) if unit and isinstance(default, int | float) else default
+    if shown := option.placeholder if default is None else usual:
         words.append(f"Default: {shown}.")
     annotation: Any
     if kind is bool:

@@ -26,12 +26,7 @@ def printable(text: str) -> str:
 
 
 def say(text: str = "") -> None:
-    print(_encodable(printable(text)))
-
-
-def _encodable(text: str) -> str:
-    encoding = sys.stdout.encoding or "utf-8"
-    return text.encode(encoding, "replace").decode(encoding)
+    print(printable(text))
 
 
 def say_configuration(lines: Sequence[str]) -> None:
@@ -92,7 +87,7 @@ def print_table(rows: Iterable[Sequence[str]], header: Sequence[str] = ()) -> No
     console = Console(markup=False, highlight=False, emoji=False, width=200)
     with console.capture() as captured:
         console.print(table)
-    sys.stdout.write(_encodable(captured.get()))
+    sys.stdout.write(captured.get())
 
 
 @contextmanager

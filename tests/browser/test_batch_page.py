@@ -122,7 +122,7 @@ def test_the_player_s_state_equals_the_engine_s(page, server):
     choose(page, "policy", "adaptive")
     type_in(page, "machine", "2x2x4x8")
     with rerun(page):
-        page.locator("#control-fso [role=slider]").press("End")
+        page.locator("#control-fso [type=range]").press("End")
     assert_the_player_shows_what_the_engine_did(page)
     type_in(page, "machine", "")
     choose(page, "policy", "conservative")
@@ -290,7 +290,7 @@ def test_optical_links_on_the_real_gaia_log(page, tmp_path):
             page.get_by_role("button", name="2x2x2x8x16").click()
         wired = metric(page, "mean_wait")
         with rerun(page):
-            page.locator("#control-fso [role=slider]").press("End")
+            page.locator("#control-fso [type=range]").press("End")
         assert "fso=10" in page.url
         assert metric(page, "mean_wait") < wired / 2
         page.goto("about:blank")

@@ -85,13 +85,13 @@ def test_a_branch_is_compared_with_its_parent_and_can_be_shared(page, server):
     expect(page.locator("#control-machine")).to_be_hidden()
     expect(page.locator("#first-difference")).to_be_disabled()
     with rerun(page):
-        page.locator("#control-fso [role=slider]").press("End")
+        page.locator("#control-fso [type=range]").press("End")
     assert metric(page, "mean_wait") == (205 - 120) / 3
 
     open_afresh(page, page.url)
     page.wait_for_selector("#stage[data-shown]")
     assert (metric(page, "mean_wait"), cursor(page)[1]) == ((205 - 120) / 3, 200)
-    expect(page.locator("#control-fso [role=slider]")).to_have_attribute("aria-valuenow", "4")
+    expect(page.locator("#control-fso [type=range]")).to_have_value("4")
 
 
 def test_a_link_restores_scenario_step_and_selection_in_another_browser(page, server, browser):

@@ -1,5 +1,6 @@
 """The list of commands is instant and complete, and the labs' commands are alike."""
 
+import os
 import re
 import subprocess
 import sys
@@ -37,3 +38,19 @@ def test_every_lab_takes_the_decimal_mark_by_name_or_as_itself():
             kind.parse({"source": "file", "decimal": text}) for text in ("point", ".", "Comma", ",")
         )
         assert point == dot != comma == mark
+
+
+def test_output_bears_a_code_page_that_lacks_some_signs():
+    command = [sys.executable, "-m", "schedscope", "run", "--help"]
+    environment = os.environ | {"PYTHONIOENCODING": "cp1251"}
+    done = subprocess.run(command, capture_output=True, env=environment, check=True)
+    assert b"--machine" in done.stdout and b"?" not in done.stdout
+
+
+def test_flags_that_are_no_options_take_quantities_too(cli, tmp_path):
+    assert cli("generate", "a.swf", "--jobs", "1,024", "--runtime", "3 h 20 min")[0] == 0
+    assert (
+        "--jobs 1024 " in (text := (tmp_path / "a.swf").read_text()) and "--runtime 12000" in text
+    )
+    code, _, error = cli("generate", "b.swf", "--load", "1,5")
+    assert code == 2 and "comma could mark decimals" in error

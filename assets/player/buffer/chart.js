@@ -2,7 +2,7 @@
 
 import { roundGap, setType, stroke, ticksBetween, write } from "schedscope/canvas.js";
 import { clamp } from "schedscope/dom.js";
-import { count, duration, number, percent } from "schedscope/format.js";
+import { count, duration, handiest, number, percent } from "schedscope/format.js";
 import { css, faded, hatch, mix } from "schedscope/palette.js";
 
 /** @typedef {import("schedscope/buffer/history.js").History} History */
@@ -91,11 +91,13 @@ export class Chart {
 
   #axes() {
     const { context, history, theme, box } = this;
-    for (const amount of ticks(0, history.capacity, (box.bottom - box.top) / 42)) {
-      const y = Math.round(this.y(amount / history.capacity));
+    const [step, shownIn] = handiest(history.capacity, history.unit);
+    const capacity = history.capacity / step;
+    for (const amount of ticks(0, capacity, (box.bottom - box.top) / 42)) {
+      const y = Math.round(this.y(amount / capacity));
       context.fillStyle = css(theme.line);
       context.fillRect(box.left, y, box.right - box.left, amount ? 0.6 : 1.2);
-      const large = history.capacity >= 1e6 && amount;
+      const large = capacity >= 1e6 && amount;
       this.#text(
         large
           ? amount
@@ -108,7 +110,7 @@ export class Chart {
         "right",
       );
     }
-    this.#text(history.unit, box.left - 7, box.top - 15, "right");
+    this.#text(shownIn, box.left - 7, box.top - 15, "right");
     const [seconds, unit] = TIME_UNITS.find(([size]) => this.until - this.from >= 3 * size) ?? [
       1,
       "s",

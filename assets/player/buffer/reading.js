@@ -1,7 +1,7 @@
 // The forecast in words, beside the picture, and how it turned out.
 
 import { button, element, setText } from "schedscope/dom.js";
-import { clock, duration, number, percent } from "schedscope/format.js";
+import { clock, duration, percent } from "schedscope/format.js";
 
 /** @typedef {import("schedscope/buffer/history.js").History} History */
 /** @typedef {import("schedscope/buffer/history.js").Forecast} Forecast */
@@ -69,7 +69,7 @@ export class Reading {
         ],
         [
           `In ${duration(history.horizon)}, 95% band`,
-          `${number(low * history.capacity)} to ${history.amount(high)}`,
+          `${history.amount(low)} to ${history.amount(high)}`,
         ],
         ["H so far", hurst.toFixed(2)],
       );

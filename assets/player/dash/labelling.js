@@ -1,12 +1,6 @@
 // Dash's components give screen readers wrong roles and missing names, and have no properties to
 // correct them with. They are corrected here as they appear.
 
-/** @param {Element} control */
-const nameOf = (control) =>
-  control.closest("[role=group]")?.ariaLabel ??
-  control.closest(".field, label")?.textContent?.trim() ??
-  "";
-
 /** @type {Record<string, (found: any) => void>} what to do to each match of a selector */
 const REPAIRS = {
   // A hidden input takes the focus on the button's behalf.
@@ -14,7 +8,6 @@ const REPAIRS = {
     input.hidden = true;
     input.nextElementSibling.tabIndex = 0;
   },
-  ".dash-slider-thumb, .dash-range-slider-input": (part) => (part.ariaLabel = nameOf(part)),
   // These are native check boxes and radio buttons, dressed as a list box.
   ".dash-checklist": (list) => (list.role = null),
   ".dash-radioitems": (list) => (list.role = "radiogroup"),

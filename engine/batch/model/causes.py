@@ -1,7 +1,10 @@
 """Why a job waits. Each second of a wait has one cause: the first of CAUSES that applies."""
 
 import math
+import re
 from typing import NamedTuple
+
+from ...core.run import Run
 
 CAUSES = {
     "reconfiguration": "its optical links are being aimed",
@@ -19,7 +22,18 @@ SITE_CAUSES = {
     "resources": "it is first in its partition, and too little is free",
     "priority": "it is behind another job, and backfill has found no gap for it",
 }
-MEANINGS = {False: CAUSES, True: CAUSES | SITE_CAUSES}  # by whether the run is on a site
+
+
+def counted_in(noun: str, text: str) -> str:
+    """One of our own sentences about nodes, for a machine of CPUs or cabinets."""
+    words = {"node": noun, "Node": noun[0].upper() + noun[1:]}
+    return re.sub(r"(?<!I/O )\b[Nn]ode(?=s?\b)", lambda word: words[word[0]], text)
+
+
+def meaning(cause: str, run: Run) -> str:
+    if "site" in run.facts:
+        return (CAUSES | SITE_CAUSES)[cause]
+    return counted_in(run.resources.noun, CAUSES[cause])
 
 
 class Wait(NamedTuple):

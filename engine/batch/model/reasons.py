@@ -4,8 +4,10 @@ A step carries up to three figures. Each kind names its own, in the order in whi
 """
 
 import re
+from functools import cache
 
 from ...core.run import EVENT_COLUMNS, Reason
+from .causes import counted_in
 
 _REASONS: list[Reason] = []
 _IN_CPUS: list[Reason] = []
@@ -21,6 +23,12 @@ def _reason(kind: str, figures: str, template: str) -> int:
     ):
         reasons.append(Reason(kind, re.sub(r"\{(\w+):", lambda m: f"{{{columns[m[1]]}:", text)))
     return len(_REASONS) - 1
+
+
+@cache
+def reasons_in(noun: str) -> tuple[Reason, ...]:
+    """For a machine that is no site, and is counted in these."""
+    return tuple(each._replace(template=counted_in(noun, each.template)) for each in REASONS)
 
 
 def column(reason: int, figure: str) -> str:

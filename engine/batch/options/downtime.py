@@ -6,6 +6,7 @@ from typing import Annotated, NamedTuple
 from pydantic import Field, ValidationInfo, field_validator
 
 from ...core.errors import InputError
+from ...core.lists import split_records
 from ...core.quantities import Range, read
 from ...core.ranges import parse_ranges
 from ...core.scenario import Option, Unit
@@ -40,7 +41,7 @@ def _length(text: str, name: str, most: float) -> float:
 
 def parse_maintenance(text: str | None) -> list[Window]:
     windows = []
-    for part in _parts(text or ""):
+    for part in split_records(text, "+"):
         match = _WINDOW.fullmatch(part)
         listed = parse_ranges(match[4] or "") if match else []
         if not match or (match[4] and not listed):
@@ -57,22 +58,6 @@ def parse_maintenance(text: str | None) -> list[Window]:
     if len(windows) > MOST_WINDOWS:
         raise InputError(f"Give at most {MOST_WINDOWS} maintenance windows.", "maintenance")
     return windows
-
-
-def _parts(text: str) -> list[str]:
-    """Commas also stand in numbers and lists, so one ends a window only if another follows."""
-    parts = []
-    for group in text.split(";"):
-        held = ""
-        for piece in re.split(r",(?=[^,]*\+)", group):
-            held += piece
-            if "+" in held:
-                parts.append(held)
-                held = ""
-            elif held.strip():
-                held += ","
-        parts.append(held.removesuffix(","))
-    return [part.strip() for part in parts if part.strip()]
 
 
 def _has_failures(scenario: "DowntimeOptions") -> bool:

@@ -12,6 +12,7 @@ from ...core.errors import InputError
 from ...core.quantities import Range, read
 from ...core.scenario import Option
 from ...traces.options import TraceOptions
+from ...traces.trace import Trace
 from ..allocators.boxes.placement import PLACEMENTS
 from ..topology.grid import Grid, grid_of
 from ..topology.network import Flat, Topology, Torus
@@ -92,7 +93,7 @@ class MachineOptions(TraceOptions):
         Field(ge=1, le=MOST_FLAT),
         Option(
             "Cabinet size",
-            "Processors in each node of the machine. A node runs one job.",
+            "Group this many of the log's nodes or CPUs in each cabinet, which runs one job.",
             "Machine",
             advanced=True,
         ),
@@ -170,6 +171,12 @@ class MachineOptions(TraceOptions):
     def machine_word(self) -> str:
         """What was typed after the size: what it counts, or how it is wired."""
         return (self.machine or "").partition(" ")[2]
+
+    def size_noun(self, trace: Trace) -> str:
+        """On a mesh or torus each of a job's processors is a node, unless they are in cabinets."""
+        if self.cabinet > 1:
+            return trace.unit
+        return "node" if has_grid(self) else super().size_noun(trace)
 
     def require_counted_in(self, noun: str) -> None:
         """`100 nodes` must not pass for 100 CPUs."""

@@ -48,6 +48,7 @@ class Search:
         (axis,) = axes
         self.axis = axis
         values = list(whole.values[axis.option])
+        self.candidates = list(whole.whole.values())
         self._typed = dict(zip(values, axis.values, strict=True))
         self.numbers = whole.numbers(axis.option)
         self.sizes = whole.sizes(axis.option)

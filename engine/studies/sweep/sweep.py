@@ -1,5 +1,6 @@
 """A plan and its outcomes, which fill in as it runs."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -11,6 +12,7 @@ from ...core.arrays import Floats
 from ...core.errors import InputError
 from ...core.progress import Progress
 from ...core.scenario import Scenario
+from ...core.units import listing, plural
 from ...fingerprint import run_key
 from ...plugins import uses_plugin
 from ...traces.options import TraceOptions
@@ -21,6 +23,7 @@ from .outcomes import Outcome, recall
 from .plan import Cell, Plan
 from .runner import Runner
 
+MOST_NOTES = 20
 NOT_RUN = "Not run: the sweep was stopped."
 NOT_KEPT = "Runs that use a plug-in are made again, since it may have changed."
 
@@ -46,8 +49,16 @@ class Sweep:
         for index, scenario in self._left().items():
             self.outcomes[index] = recall(run_key(scenario))
 
-    def run(self, runner: Runner, progress: Progress | None = None) -> None:
-        """Run the cells that are left. When cancelled, the finished ones stay."""
+    def run(
+        self,
+        runner: Runner,
+        progress: Progress | None = None,
+        known: Mapping[Scenario, Outcome] | None = None,
+    ) -> None:
+        """Run the cells that are left and not `known`. When cancelled, the finished ones stay."""
+        known = known or {}
+        for index, scenario in self._left().items():
+            self.outcomes[index] = known.get(scenario)
         watcher, total, done = progress or Progress(), len(self.outcomes), self.done
 
         def pulse(news: str) -> None:
@@ -59,14 +70,16 @@ class Sweep:
             self.outcomes[indexes[position]] = outcome
             done += 1
             pulse("")
-        self._run_baselines(runner, pulse)
+        self._run_baselines(runner, pulse, known)
 
-    def _run_baselines(self, runner: Runner, pulse: Pulse) -> None:
+    def _run_baselines(
+        self, runner: Runner, pulse: Pulse, known: Mapping[Scenario, Outcome]
+    ) -> None:
         ran = dict(zip((cell.scenario for cell in self.plan.cells), self.outcomes, strict=True))
         wanted = []
         for scenario in self._unchanged():
-            if known := self.baselines.get(scenario) or ran.get(scenario):
-                self.baselines[scenario] = known
+            if found := self.baselines.get(scenario) or ran.get(scenario) or known.get(scenario):
+                self.baselines[scenario] = found
             else:
                 wanted.append(scenario)
         for position, outcome in runner.outcomes(wanted, pulse):
@@ -108,8 +121,32 @@ class Sweep:
 
     @property
     def notes(self) -> tuple[str, ...]:
-        """What the first run has to say about its input."""
-        return next((each.notes for each in self.outcomes if each and each.metrics), ())
+        """What the runs say about their input. What holds for only some of them says for which."""
+        pairs = zip(self.plan.cells, self.outcomes, strict=True)
+        ran = [(cell, each.notes) for cell, each in pairs if each and each.metrics]
+        first = min((cell.window for cell, _ in ran), default=0)
+        said = dict.fromkeys(note for cell, notes in ran if cell.window == first for note in notes)
+        cells = [cell for cell, _ in ran]
+        found = [
+            self._where([cell for cell, notes in ran if note in notes], cells) + note
+            for note in list(said)[:MOST_NOTES]
+        ]
+        more = plural(len(said) - MOST_NOTES, "more note")
+        return (
+            *found,
+            *[f"The runs have {more}. Open one to see its own."] * (len(said) > MOST_NOTES),
+        )
+
+    def _where(self, some: list[Cell], every: list[Cell]) -> str:
+        plan, parts = self.plan, []
+        for place, option in enumerate(plan.values):
+            values = dict.fromkeys(cell.setting[place] for cell in some)
+            if len(values) < len({cell.setting[place] for cell in every}):
+                parts.append(f"{option}={listing([plan.show(option, v) for v in values], 4)}")
+        windows = dict.fromkeys(cell.window for cell in some)
+        if len(windows) < len({cell.window for cell in every}):
+            parts.append(listing([plan.repeat_name(window) for window in windows], 3))
+        return f"For {', '.join(parts) or 'some runs'}: " * (len(some) < len(every))
 
     def require_results(self) -> None:
         """When no run at all gave a result, the fault is in what they share."""
