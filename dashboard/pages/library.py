@@ -159,9 +159,12 @@ def _page(
         *actions,
     ]
     credit = entry.credit if entry else ""
-    warning = f"Delete '{name}' from the library? Links to its runs will ask for the file."
+    # As the list beside it has it, so that two files of one name can be told apart.
+    listed = library.entries(library.SITE if entry and entry.lab == library.SITE else None)
+    title = library.titles(listed).get(entry.reference, name) if entry else name
+    warning = f"Delete '{title}' from the library? Links to its runs will ask for the file."
     return [
-        html.Div([html.H1(name), *actions], className="row"),
+        html.Div([html.H1(title), *actions], className="row"),
         html.P(credit, className="hint", hidden=not credit),
         html.P(ANOTHERS, id="anothers", className="hint", hidden=own == entry),
         *body,

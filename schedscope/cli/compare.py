@@ -14,7 +14,7 @@ from ..engine.sharing import open_scenario, paths_of
 from ..engine.studies import compare as study
 from ..engine.studies.configuration import configurations
 from ..engine.studies.pseudonyms import alike
-from ..engine.studies.reporting import measured, notices
+from ..engine.studies.reporting import measured, notes, notices
 from ..engine.studies.trust import basis_of, in_words, trusts_of
 from .files import check_outputs
 from .flags import JsonFlag, PluginFlag, flag
@@ -76,7 +76,7 @@ def compare(
         from ..dashboard.report.comparisons import comparison_report
 
         write_file(report, comparison_report(runs, obtain=obtain))
-    tell(dict.fromkeys(note for run in runs for note in run.input.notices))
+    tell(dict.fromkeys(note for run in runs for note in notes(run)))
     tell(notices(runs, letters))
     lines = configurations([run.scenario for run in runs], letters)
     if as_json:
