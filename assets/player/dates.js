@@ -82,5 +82,5 @@ export function dateTicks(from, until, dates, most) {
     ticks.push({ time, label: coarse === said ? fine : both });
     said = coarse;
   }
-  return ticks;
+  return ticks.length ? ticks : [{ time: from, label: date(from, dates) }];
 }

@@ -97,7 +97,7 @@ def request_accuracy(used: pd.Series) -> go.Figure:
 def recorded_figures(comparison: Comparison) -> dict[str, go.Figure]:
     curves = comparison.utilization
     x = TimeAxis(comparison.dates, curves["time"].iloc[-1])
-    busy = x.figure("Utilisation", "Machine in use", hovermode="x")
+    busy = x.figure("Machine in use", "Share of the machine", hovermode="x")
     for side in SIDES:
         busy.add_scatter(
             name=side.title(),

@@ -6,6 +6,7 @@ from ...engine.core.notices import as_warnings
 from ...engine.core.units import count, plural
 from ...engine.studies.sweep import findings as words
 from ...engine.studies.sweep.axes import spell
+from ...engine.studies.sweep.partitions import partition_rows
 from ...engine.studies.sweep.repeat import search_command, sweep_command
 from ...engine.studies.sweep.search import Search
 from ...engine.studies.sweep.summary import Baseline, summary_table
@@ -36,6 +37,8 @@ def sweep_report(
 ) -> str:
     plan = sweep.plan
     header, rows = words.summary_rows(sweep, metric, baseline)
+    waits = partition_rows(sweep, baseline)
+    by_partition = [Table(waits[0], waits[1:][:MOST_ROWS])] if waits else []
     files = {
         "runs.csv": to_csv(sweep.table()),
         "summary.csv": to_csv(summary_table(sweep, metric, baseline)),
@@ -54,7 +57,7 @@ def sweep_report(
             findings=words.findings(sweep, metric, baseline),
             configuration=words.best_configuration(sweep, metric),
             figures=sweep_figures(sweep, metric, baseline),
-            tables=[Table(header, rows[:MOST_ROWS], files)],
+            tables=[Table(header, rows[:MOST_ROWS], files), *by_partition],
             assumptions=[*words.assumptions(sweep), *sweep.notes, *cut * (len(rows) > MOST_ROWS)],
             scenarios=[sharing.to_toml(plan.base).strip(), sweep_command(plan, metric, baseline)],
         )

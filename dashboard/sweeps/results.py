@@ -11,6 +11,7 @@ from ...engine.core.notices import Notice, as_warnings
 from ...engine.core.scenario import Scenario
 from ...engine.core.units import plural
 from ...engine.studies.sweep import findings as words
+from ...engine.studies.sweep.partitions import partition_rows
 from ...engine.studies.sweep.plan import Plan
 from ...engine.studies.sweep.search import Search
 from ...engine.studies.sweep.summary import Baseline
@@ -32,12 +33,15 @@ MOST_WARNINGS = 6
 def sweep_results(sweep: Sweep, metric: str, baseline: Baseline) -> list[Component]:
     plan = sweep.plan
     header, rows = words.summary_rows(sweep, metric, baseline)
+    scenarios = [plan.whole.get(setting) for setting in plan.settings]
+    waits = partition_rows(sweep, baseline)
+    by_partition = _table(waits[0], waits[1:], scenarios, plan) if waits else []
     return _results(
         sweep,
         words.cautions(sweep),
         words.findings(sweep, metric, baseline),
         sweep_figures(sweep, metric, baseline, link_to),
-        _table(header, rows, [plan.whole.get(setting) for setting in plan.settings], plan),
+        [*_table(header, rows, scenarios, plan), *by_partition],
         words.assumptions(sweep),
         words.best_configuration(sweep, metric),
     )

@@ -60,6 +60,7 @@ def _pack_fixtures(run: Run) -> dict[str, Any]:
         "name": site.name,
         "nodes": pack_table(nodes),
         "groups": [{"title": title, "nodes": own} for title, own in node_groups(site)],
+        "added": run.facts["added_nodes"],
         "events": events,
         "marks": {int(kind): mark.name for kind, mark in marks_of(run).items()},
         "memoryPerCpu": run.facts["memory_per_cpu"] if "stranded" in run.series else 0,

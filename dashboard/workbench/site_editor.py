@@ -9,7 +9,6 @@ from flask import Response, request
 from ...engine import sharing
 from ...engine.core import library
 from ...engine.core.errors import InputError
-from ...engine.core.sources import display_name
 from ...engine.sites.edits import as_edited
 from ...engine.sites.load import SITES, load_site, store_site
 from ...engine.sites.stored import from_toml, to_toml
@@ -23,6 +22,13 @@ from .choosing import logs_of, with_site, with_source
 
 MOST_EDITED = 2 * 10**6  # characters; a browser's text box crawls with more
 MOST_LOGS = 8
+CORRECTS = "The real cluster is like this: judge it against the record, and not as a what-if"
+# The gutter runs on past the last line, so that it can follow a box that has a scroll bar.
+_NUMBER_LINES = """(text) => {
+  const [box, gutter] = ["site-text", "site-lines"].map((id) => document.getElementById(id));
+  if (box) box.onscroll = () => (gutter.scrollTop = box.scrollTop);
+  return (text ?? "").split("\\n").map((_, index) => index + 1).join("\\n") + "\\n\\n\\n";
+}"""
 TEMPLATE = """\
 version = 1
 name = "my-cluster"
@@ -94,6 +100,7 @@ def _editor(text: str, name: str, former: str = "", scenario: str = "") -> html.
         advice = "This site is too large to edit here. Download it, edit the file and drop it back."
         return html.Div(advice, className="card prose")
     save = "Save and rerun" if scenario else "Save"
+    unseen: dict[str, Any] = {"aria-hidden": "true"}
     tools = [
         html.Label(["Save as", dcc.Input(id="site-name", value=name)]),
         html.Button(save, id="save-site", className="primary"),
@@ -108,8 +115,15 @@ def _editor(text: str, name: str, former: str = "", scenario: str = "") -> html.
     return html.Div(
         [
             html.H2(html.Label("Edit as TOML", htmlFor="site-text")),
-            dcc.Textarea(id="site-text", value=text, spellCheck=False),
+            html.Div(
+                [
+                    html.Pre(id="site-lines", **unseen),
+                    dcc.Textarea(id="site-text", value=text, spellCheck=False),
+                ],
+                className="numbered",
+            ),
             html.Div(id="site-error", className="error", role="alert"),
+            html.Div(dcc.Checklist({"yes": CORRECTS}, id="site-corrects"), hidden=not former),
             html.Div(tools, className="row"),
             dcc.Store(id="site-scenario", data=scenario),
             dcc.Store(id="site-former", data=former),
@@ -125,6 +139,9 @@ def _file() -> Response:
 
 def register(app: Dash) -> None:
     app.server.add_url_rule("/api/library/site.toml", "library-site", _file)
+    app.clientside_callback(
+        _NUMBER_LINES, Output("site-lines", "children"), Input("site-text", "value")
+    )
 
     @app.callback(
         Output("log-address", "href", allow_duplicate=True),
@@ -133,18 +150,25 @@ def register(app: Dash) -> None:
         Input("compare-site", "n_clicks"),
         State("site-text", "value"),
         State("site-name", "value"),
+        State("site-corrects", "value"),
         State("site-former", "data"),
         State("site-scenario", "data"),
         prevent_initial_call=True,
     )
     def save(
-        saves: int, compares: int, text: str | None, name: str | None, former: str, query: str
+        saves: int,
+        compares: int,
+        text: str | None,
+        name: str | None,
+        corrects: list[str] | None,
+        former: str,
+        query: str,
     ) -> tuple[Any, str]:
         try:
             edited = from_toml(text or "")
             if former:
                 SITES.require_shared(former)
-                edited = as_edited(edited, load_site(former), display_name(former))
+                edited = as_edited(edited, former, bool(corrects))
             site = store_site(edited, (name or "").strip()).reference
             if not query:
                 return site_link(site), ""

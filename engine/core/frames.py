@@ -1,4 +1,4 @@
-"""Building the tables of a Run."""
+"""Building tables, mostly those of a Run."""
 
 from typing import Any
 
@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
+from .arrays import Ints
 from .run import INTERVAL_COLUMNS
 
 NEVER = 2**31 - 1  # the step of what does not happen
@@ -20,3 +21,9 @@ def under_way(starts: ArrayLike, ends: ArrayLike, at: ArrayLike) -> NDArray[np.i
     """How many things have begun and not ended, at each moment. NaN means never."""
     begun, ended = (np.searchsorted(np.sort(each), at, "right") for each in (starts, ends))
     return np.asarray(begun - ended)
+
+
+def distinct_rows(table: pd.DataFrame) -> tuple[Ints, list[list[Any]]]:
+    """Which of the distinct rows each row is, and those, so that each is worked out once."""
+    codes = table.groupby(list(table), sort=False, dropna=False).ngroup().to_numpy()
+    return codes, table.drop_duplicates().to_numpy().tolist()

@@ -100,6 +100,7 @@ class Nodes(Part):
     features: tuple[str, ...] = ()
     weight: Count = 1  # lighter nodes are taken first
     threads: Annotated[int, Field(ge=1, le=64)] = 1  # CPUs in a core, which two jobs never share
+    sockets: Count = 0  # 0 if not known; only new NodeName lines use it
 
 
 class Partition(Part):
@@ -107,6 +108,7 @@ class Partition(Part):
     nodes: Hosts
     default: bool = False
     up: bool = True
+    up_if_used: bool = False  # it was down only when exported, if jobs of the log ran in it
     tier: Count = 1
     job_factor: Count = 1
     max_time: Seconds | None = None
@@ -235,6 +237,7 @@ class Notes(Part):
     understood: tuple[str, ...] = ()
     assumed: tuple[str, ...] = ()
     not_modelled: tuple[str, ...] = ()  # settings that affect scheduling, as Slurm spells them
+    edited_from: str = ""  # the sample or library entry of the real site, if this one is a what-if
 
 
 class Node(NamedTuple):

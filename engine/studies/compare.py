@@ -245,7 +245,7 @@ def partition_waits(baseline: Run, other: Run) -> list[PartitionWait]:
     ]
 
 
-def _partitions_in_words(
+def partitions_in_words(
     waits: list[PartitionWait], names: tuple[str, str], trust: Trust | None
 ) -> list[str]:
     def words(each: PartitionWait) -> str:
@@ -304,7 +304,7 @@ def findings(
             f"The figures cover different jobs: {names[0]} rejects {rejected[0]:,} "
             f"and {names[1]} rejects {rejected[1]:,}."
         )
-    by_partition = _partitions_in_words(partition_waits(baseline, other), names, trust)
+    by_partition = partitions_in_words(partition_waits(baseline, other), names, trust)
     found += by_partition
     found += _figures_in_words(baseline, other, names)
     changes = job_changes(baseline, other)

@@ -21,11 +21,11 @@ CONCEALED = "# The lines name real nodes and accounts. Turn off pseudonyms to se
 
 
 def configuration(scenario: Scenario, baseline: Scenario | None = None) -> list[str]:
-    """What turns the baseline's site into the scenario's. By default, the site as it is stored."""
+    """What turns the baseline's site into the scenario's. By default, the real one."""
     if not isinstance(scenario, BatchScenario) or not scenario.on_site:
         return []
     if not isinstance(baseline, BatchScenario) or not baseline.on_site:
-        baseline = scenario.replace(branch=None, **dict.fromkeys(WHAT_IFS))
+        baseline = scenario.replace(site=scenario.real_site, branch=None, **dict.fromkeys(WHAT_IFS))
     try:
         lines = _lines(scenario, baseline, False)
     except InputError:  # a what-if may name an account that only the log has

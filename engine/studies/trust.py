@@ -38,7 +38,8 @@ def trusts_of(runs: Sequence[Run], obtain: Obtain | None = execute) -> list[Trus
                 if (scenario := unchanged(options_of(run))) not in known:
                     baseline = obtain and obtain(scenario)
                     known[scenario] = trust_of(baseline) if baseline else None
-                trusts[index] = replace(trust, baseline=known[scenario])
+                if (real := known[scenario]) and real.verdict != WHAT_IF:
+                    trusts[index] = replace(trust, baseline=real)
     return trusts
 
 

@@ -12,8 +12,8 @@ from ..core.arrays import Floats
 from ..core.errors import InputError
 from ..core.intake import Intake
 from ..core.units import count, listing, plural
-from ..tables.grid import Cells
 from .attempts import join_parts, with_summed_attempts
+from .commands import Commands
 from .formats import OF_SLURM
 from .peaks import doubt_peak
 from .segments import without_pauses
@@ -49,7 +49,7 @@ class Draft:
     credit: str = ""
     titles: dict[str, dict[str, str]] = field(default_factory=dict)
     unit: str = "processor"
-    submit_lines: Cells | None = None
+    commands: Commands | None = None
     advice: str = "Check that it is a log of jobs that ran."
 
     def __post_init__(self) -> None:
@@ -142,7 +142,7 @@ class Draft:
             unstarted=self._unstarted_jobs(origin),
             unit=self.unit,
             usual_peak=usual_peak,
-            submit_lines=self.submit_lines and self.submit_lines.view(order),
+            commands=self.commands and self.commands.of(order),
         )
 
     def _repeated(self) -> Mask:

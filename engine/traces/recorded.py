@@ -25,11 +25,11 @@ _WORDS = {
     "mean_wait": ("Mean wait", "duration"),
     "median_wait": ("Median wait", "duration"),
     "p95_wait": ("95th percentile of wait", "duration"),
-    "utilization": ("Utilisation", "percent"),
+    "utilization": ("Machine in use, lost work included", "percent"),
     "wait_error": ("Mean error in one job's wait", "duration"),
     "wait_distribution_error": ("Mean gap between the wait distributions", "duration"),
     "wait_rank_correlation": ("Rank correlation of waits (1 is perfect)", "number"),
-    "utilization_error": ("Mean gap between the utilisation curves", "percent"),
+    "utilization_error": ("Mean gap between the curves of use", "percent"),
 }
 
 
@@ -227,7 +227,7 @@ def _caveats(
     if on_site(options):
         if getattr(options, "add_nodes", None):
             caveats.append(
-                f"Both utilisations are shares of the changed site's {plural(processors, 'CPU')}."
+                f"Both sides' use is a share of the changed site's {plural(processors, 'CPU')}."
             )
     elif processors != real_size:
         caveats.append(

@@ -3,7 +3,6 @@
 A log's columns give totals. Only the command line tells how they may be spread.
 """
 
-import itertools
 import re
 from functools import cache
 from typing import Any
@@ -12,15 +11,10 @@ from weakref import WeakKeyDictionary
 import numpy as np
 import pandas as pd
 
-from .readers.submit_line import options_pattern, plain_line
+from .commands import Options
 from .trace import Trace
 
-_WANTED = (
-    *(("nodes", 5, "N"), ("ntasks", 6, "n"), ("ntasks-per-node", 12, ""), ("mem", 3, "")),
-    *(("cpus-per-task", 10, "c"), ("mem-per-cpu", 9, ""), ("partition", 4, "p")),
-    *(("nodelist", 5, "w"), ("exclude", 6, "x"), ("begin", 3, "b"), ("nice", 4, "")),
-    ("reservation", 4, ""),
-)
+_NUMBERS = ("nodes", "ntasks", "ntasks-per-node", "cpus-per-task", "mem", "mem-per-cpu", "nice")
 _TEXTS = ("partition", "nodelist", "exclude", "reservation")
 _parsed: WeakKeyDictionary[Trace, pd.DataFrame] = WeakKeyDictionary()
 
@@ -28,33 +22,26 @@ _parsed: WeakKeyDictionary[Trace, pd.DataFrame] = WeakKeyDictionary()
 def command_lines(whole: Trace) -> pd.DataFrame:
     """By job id, the options that were typed: numbers are NaN and texts empty if they were not."""
     if whole not in _parsed:
-        lines, ids, names = whole.submit_lines, whole.jobs["job_id"], whole.jobs["name"]
-        codes, distinct = lines.coded if lines else (np.zeros(len(ids), int), [""])
-        components = np.zeros(len(ids), int)
-        if "+" in "".join(ids):
-            components = ids.str.extract(r"^\d+\+(\d{1,3})$")[0].fillna(0).to_numpy(int)
-        rows = np.flatnonzero((components > 0) | names.str.contains(" ", regex=False))
-        plain = map(plain_line, np.asarray(distinct)[codes[rows]], names[rows], components[rows])
-        codes = codes.copy()
-        codes[rows] = len(distinct) + np.arange(len(rows))
-        found = np.fromiter(map(_typed, itertools.chain(distinct, plain)), object)
-        kinds, typed = pd.factorize(found)
-        table = pd.DataFrame([_options(*each) for each in typed]).iloc[kinds[codes]]
+        ids = whole.jobs["job_id"]
+        kinds = components = np.zeros(len(ids), np.intp)
+        typed: list[Options] = [{}]
+        if commands := whole.commands:
+            wanted = (*_NUMBERS, *_TEXTS, "begin", "no-requeue")
+            kinds, typed = commands.options(wanted, whole.jobs["name"].to_numpy(object))
+            components = commands.components
+        table = pd.DataFrame([_values(each) for each in typed]).iloc[kinds]
         _parsed[whole] = table.assign(component=components).set_axis(ids.array)
     return _parsed[whole]
 
 
-def _typed(line: str) -> tuple[tuple[str | None, ...], bool]:
-    found: Any = options_pattern(_WANTED).match(line)  # it matches the start of any text
-    return found.groups()[1:-1], " --no-req" in found[0]
-
-
-def _options(values: tuple[str | None, ...], stays_down: bool) -> dict[str, Any]:
-    given = {name: value or "" for (name, _, _), value in zip(_WANTED, values, strict=True)}
-    options: dict[str, Any] = {name: _number(text) for name, text in given.items()}
-    options |= {name: given[name].strip("'\"") for name in _TEXTS}
-    options["most-nodes"] = _number(given["nodes"].partition("-")[2])
-    return options | {"begin": bool(given["begin"]), "no-requeue": stays_down}
+def _values(options: Options) -> dict[str, Any]:
+    return {
+        **{name: _number(options.get(name, "")) for name in _NUMBERS},
+        **{name: options.get(name, "") for name in _TEXTS},
+        "most-nodes": _number(options.get("nodes", "").partition("-")[2]),
+        "begin": bool(options.get("begin")),
+        "no-requeue": "no-requeue" in options,
+    }
 
 
 @cache

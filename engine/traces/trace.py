@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..core.intake import Intake
 from ..core.units import Dates
-from ..tables.grid import Cells
+from .commands import Commands
 from .segments import recorded_segments, usage
 
 # Equal cells share one Python string, which the engine then takes without a copy.
@@ -54,7 +54,7 @@ class Trace:
     unstarted: pd.DataFrame | None = None  # like `jobs`, with an `end`, and maybe `tasks`, `held`
     unit: str = "processor"  # what a size counts: also "node", "CPU" or "GPU"
     usual_peak: int | None = None  # the most in use but for a few moments, if those are doubted
-    submit_lines: Cells | None = None  # of a whole log's jobs; they may hold secrets, so stay apart
+    commands: Commands | None = None  # of a whole log's jobs
     load: float = 1  # how many times as fast as in the file the jobs arrive
 
     @property

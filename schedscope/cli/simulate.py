@@ -18,6 +18,7 @@ from ..engine.labs import MODULES, execute, get_lab
 from ..engine.studies.configuration import configuration
 from ..engine.studies.reporting import AUDIT_PASSED, about_results, measured, notes, spelled
 from ..engine.studies.trust import is_quick, trust_in
+from ..engine.studies.what_if import effect_in_words
 from ..engine.traces.export import run_evalys, run_swf
 from ..engine.traces.recorded import Comparison, compare_run, is_comparable
 from ..engine.traces.trust.verdict import Trust
@@ -75,7 +76,9 @@ def lab_command(name: str) -> Callable[..., None]:
             run = execute(scenario, progress)
             # A what-if's baseline is a second run, so a long one waits to be asked for.
             obtain = cache(partial(execute, progress=progress))
-            trust = trust_in(run, obtain if recorded or report or is_quick(run) else None)
+            at_hand = obtain if recorded or report or is_quick(run) else None
+            trust = trust_in(run, at_hand)
+            effect = [] if as_json else effect_in_words(run, at_hand, trust)
             if jobs:
                 lab.prepare_findings(run, progress)
                 write_file(jobs, to_csv(lab.job_table(run)))
@@ -105,6 +108,8 @@ def lab_command(name: str) -> Callable[..., None]:
             )
         else:
             _summarise(lab, run)
+            if effect:
+                say("\n".join(["", *effect]))
             if trust:
                 _judge(trust)
             if comparison:

@@ -169,8 +169,8 @@ def test_a_small_site_worked_by_hand(page, tmp_path):
         "Job 1",
     ]
     assert hover(page, 0, 1).startswith("Job 1 on n1")
-    assert "Drained from 00:10:00 until 00:20:00" in hover(page, 1, 7)
-    assert "Reserved from 00:05:00 until 01:00:00" in hover(page, 2, 7)
+    assert "Drained from 2025-02-19 21:30:00 until 2025-02-19 21:40:00" in hover(page, 1, 7)
+    assert "Reserved from 2025-02-19 21:25:00 until 2025-02-19 22:20:00" in hover(page, 2, 7)
     assert hover(page, 4).startswith("spare (no partition)")
 
     # A job shows on a drained node and in a reservation, in the colour of its tag.

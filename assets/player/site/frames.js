@@ -24,7 +24,7 @@ function fitted(context, text, room, keepEnd = false) {
 }
 
 /** The frames and names, which never change. @param {CanvasRenderingContext2D} context @param {Lane} lane @param {Nodes} nodes @param {Drawing} drawing */
-export function drawFrames(context, { player: { theme } }, { names }, { floor: { tiles } }) {
+export function drawFrames(context, { player: { theme } }, { names, added }, { floor: { tiles } }) {
   const room = nameRoom(tiles[0]);
   if (!room) return;
   const [pad, size] = room > 13 ? [5, 12] : [3, 10];
@@ -33,7 +33,7 @@ export function drawFrames(context, { player: { theme } }, { names }, { floor: {
   tiles.forEach(([left, top, width, height], node) => {
     context.roundRect(left + 0.5, top + 0.5, width - 1, height - 1, pad);
     context.fillText(
-      fitted(context, names[node], width - 2 * pad, true),
+      fitted(context, added.has(node) ? `+ ${names[node]}` : names[node], width - 2 * pad, true),
       left + pad,
       top + room / 2 + 1,
     );
@@ -97,10 +97,10 @@ export function drawStates(context, { player: { theme } }, { out }, drawing) {
 }
 
 /**
- * Over the jobs: each state in a word, and outlines round the nodes that will soon be reserved and those `marked`.
+ * Over the jobs: each state in a word, and outlines round the nodes that were added, will soon be reserved or are `marked`.
  * @param {CanvasRenderingContext2D} context @param {Lane} lane @param {Nodes} nodes @param {Drawing} drawing @param {number[]} marked
  */
-export function drawBadges(context, { player: { theme } }, { out, soon }, drawing, marked) {
+export function drawBadges(context, { player: { theme } }, { out, soon, added }, drawing, marked) {
   const { floor } = drawing;
   const room = nameRoom(floor.tiles[0]);
   const outline = (/** @type {Iterable<number>} */ nodes, /** @type {number} */ inset) => {
@@ -111,6 +111,7 @@ export function drawBadges(context, { player: { theme } }, { out, soon }, drawin
     }
     return path;
   };
+  stroke(context, theme.accent, room ? 2.5 : 1.5, { path: outline(added, 0.5) });
   const dash = room ? [4, 3] : [2, 2];
   stroke(context, theme.ink, room ? 1.5 : 1, { path: outline(soon.keys(), 0.5), dash });
   stroke(context, theme.better, room ? 2.5 : 1.5, { path: outline(marked, room ? -1 : 0.5) });

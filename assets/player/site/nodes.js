@@ -21,7 +21,7 @@ export class Nodes {
   /** @type {Map<number, SiteEvent>} and what soon will */ soon = new Map();
 
   /** @param {any} site */
-  constructor({ nodes, groups, shares, memoryPerCpu, soon }) {
+  constructor({ nodes, groups, shares, memoryPerCpu, soon, added }) {
     /** @type {string[]} */ this.names = nodes.name;
     /** @type {string[]} */ this.partitions = nodes.partitions;
     /** @type {Amounts} memory is in MB, and 0 if it is not known */ this.has = nodes;
@@ -30,6 +30,7 @@ export class Nodes {
     this.shares = shares;
     /** @type {number} */ this.memoryPerCpu = memoryPerCpu;
     /** @type {number} seconds */ this.horizon = soon;
+    /** @type {Set<number>} those that the real site lacks */ this.added = new Set(added);
     const { length } = this.names;
     const zeros = () => new Float64Array(length);
     /** @type {Amounts} */ this.used = { cpus: zeros(), memory: zeros(), gpus: zeros() };
@@ -109,6 +110,7 @@ export class Nodes {
     const event = this.out.get(node) ?? this.soon.get(node);
     return [
       `${this.names[node]} (${this.partitions[node] || "no partition"})`,
+      this.added.has(node) && "Added by the what-if",
       event && describeEvent(lane, event),
       `CPUs: ${count(used.cpus[node])} of ${count(has.cpus[node])}` +
         (stranded[node] ? `, and ${count(stranded[node])} stranded by memory` : ""),

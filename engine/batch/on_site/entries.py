@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from ...core.errors import InputError
+from ...core.frames import distinct_rows
 from ...core.units import listing, plural
 from ...sites.features import is_simplified, meets
 from ...sites.hosts import expand
@@ -84,8 +85,8 @@ def _partitions(site: Site, jobs: pd.DataFrame, asked: pd.DataFrame) -> tuple[In
         return ordered or [-1 if logged else site.default_partition]
 
     keys = pd.concat([jobs["partition"], asked["--partition"], jobs[["account", "qos"]]], axis=1)
-    kinds = keys.groupby(list(keys), sort=False).ngroup()
-    lists = pd.Series([usable(*key) for key in keys.drop_duplicates().to_numpy().tolist()])
+    kinds, distinct = distinct_rows(keys)
+    lists = pd.Series([usable(*key) for key in distinct])
     entries = lists.iloc[kinds].reset_index(drop=True).explode()
     if (entries < 0).all():
         raise InputError(
@@ -103,11 +104,11 @@ def _allowed(
     # A list of too few nodes names only some of those that the job needs.
     lengths = {text: len(_hosts(text)) for text in keys["--nodelist"].unique()}
     keys.loc[keys["--nodelist"].map(lengths) < nodes, "--nodelist"] = ""
-    kinds = keys.groupby(list(keys), sort=False).ngroup().to_numpy()
+    kinds, distinct = distinct_rows(keys)
     names, numbers, choices = pd.Index(list(site.node_index)), [], list[Ints]()
     sizes = [len(expand(kind.names)) for kind in site.nodes]
     has_features = any(kind.features for kind in site.nodes)
-    for features, only, without, reservation in keys.drop_duplicates().to_numpy().tolist():
+    for features, only, without, reservation in distinct:
         usable = np.repeat(
             [not has_features or meets(kind.features, features) for kind in site.nodes], sizes
         )

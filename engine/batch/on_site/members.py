@@ -18,6 +18,18 @@ def completed(site: Site, jobs: pd.DataFrame, *earlier: pd.DataFrame) -> tuple[S
     """
     notices, stated = [], {qos.name for qos in site.qos}
     partitions = site.partitions or (Partition(name=ALL_NODES, nodes=fold(site.node_index)),)
+    if down := {each.name for each in partitions if each.up_if_used and not each.up}:
+        ran = jobs["partition"][jobs["recorded_start"].notna() & jobs["partition"].isin(down)]
+        opened = set(ran)
+        partitions = tuple(
+            each.model_copy(update={"up": True}) if each.name in opened else each
+            for each in partitions
+        )
+        if opened:
+            notices.append(
+                f"The site's files show {plural(len(opened), 'partition')} as down, in which "
+                f"{plural(len(ran), 'job')} of the log ran. Here each is up throughout."
+            )
 
     rows, pairs = (
         list(site.associations),

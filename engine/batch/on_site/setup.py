@@ -10,6 +10,7 @@ import pandas as pd
 from ...core.arrays import Floats
 from ...core.errors import InputError
 from ...core.units import listing, plural
+from ...sites.edits import original_of
 from ...sites.load import load_site
 from ...sites.model import Site
 from ...sites.pseudonyms import concealed, names_for
@@ -43,6 +44,7 @@ class Setup(Shared):
     started: float  # the controller
     notices: list[str]
     clock: dict[str, float | str | None]
+    added: list[int]  # the nodes that the real site lacks
 
     @property
     def nodes(self) -> Site:
@@ -79,6 +81,7 @@ def set_up(scenario: BatchScenario, shown: Trace) -> Setup:
     own = jobs["job"] >= 0
     conditions = conditions_of(trace.jobs, asked["--begin"][own], opens[own].reset_index(drop=True))
     usage, of_usage = earlier.usage(versions, clock)
+    real = (original_of(stated) or stated).node_index
     return Setup(
         versions,
         on_show,
@@ -89,12 +92,13 @@ def set_up(scenario: BatchScenario, shown: Trace) -> Setup:
         (site.started is not None and clock.at(site.started)) or 0.0,
         notices + said + more + of_usage + earlier.notices() + _unknown_partitions(requests, shown),
         clock.plain(),
+        [at for name, at in nodes.node_index.items() if name not in real],
     )
 
 
 def _lacking(whole: Trace, site: Site) -> Iterator[str]:
     """The columns that would have made the run truer."""
-    if whole.intake.format in OF_SLURM and whole.submit_lines is None:
+    if whole.intake.format in OF_SLURM and whole.commands is None:
         yield (
             "The log has no SubmitLine, so how a job may spread over nodes is guessed, and jobs "
             "held by dependencies or throttles stay held as long as in the log. Slurm 21.08 and "

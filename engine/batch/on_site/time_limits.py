@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ...core.arrays import Floats
+from ...core.frames import distinct_rows
 from ...core.units import plural
 from ...sites.model import ROOT, Site
 from ..model.requests import count_jobs
@@ -60,7 +61,5 @@ def _longest(site: Site, entries: pd.DataFrame) -> Floats:
         limits = (partition.max_time, next((wall for wall in walls if wall is not None), None))
         return min((limit for limit in limits if limit is not None), default=math.inf)
 
-    keys = entries[["partition", "qos", "association"]]
-    kinds = keys.groupby(list(keys), sort=False).ngroup().to_numpy()
-    each = [longest(*key) for key in keys.drop_duplicates().to_numpy().tolist()]
-    return np.asarray(np.take(each, kinds))
+    kinds, distinct = distinct_rows(entries[["partition", "qos", "association"]])
+    return np.asarray(np.take([longest(*key) for key in distinct], kinds))

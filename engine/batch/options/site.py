@@ -1,6 +1,7 @@
 """The options that name a site, and try changes to it."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Annotated, Any, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
@@ -9,6 +10,8 @@ from ...core.errors import InputError
 from ...core.quantities import Range, read
 from ...core.scenario import Choices, Option, Unit, Value
 from ...sites.changes import parse_limits, parse_nodes, with_limits, with_nodes
+from ...sites.edits import original_of
+from ...sites.load import load_site
 from ...sites.model import Site
 from ..scheduling import SITE_DEPTHS, SITE_POLICY
 from .downtime import DowntimeOptions
@@ -166,6 +169,30 @@ class SiteOptions(DowntimeOptions):
     def on_site(self) -> bool:
         """The recorded schedule is not simulated, so a site has no say in it."""
         return self.site is not None and not self.repeats
+
+    def _stored_site(self) -> Site | None:
+        with suppress(InputError):  # the run says why
+            return load_site(str(self.site)) if self.on_site else None
+        return None
+
+    @property
+    def on_edited_site(self) -> bool:
+        """Whether the site itself is a what-if."""
+        return bool((site := self._stored_site()) and site.notes.edited_from)
+
+    @property
+    def real_site(self) -> str | None:
+        """The site, or the one that it was edited from, if that is at hand."""
+        site = self._stored_site()
+        return site.notes.edited_from if site and original_of(site) else self.site
+
+    def repeats_site(self, name: str) -> bool:
+        """Whether a what-if only sets what the site has already."""
+        if name in WHAT_IFS and (site := self._stored_site()):
+            with suppress(InputError):
+                others = dict.fromkeys(each for each in WHAT_IFS if each != name)
+                return self.replace(**others).changed(site) == site
+        return False
 
     def applies(self, name: str) -> bool:
         return super().applies(name) and not (self.on_site and name in NOT_WITH_A_SITE)

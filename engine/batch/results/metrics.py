@@ -23,7 +23,8 @@ METRICS = {
     "utilization": Metric(
         "Utilisation",
         "percent",
-        "Processor time spent computing, from the first start to the last end (OU).",
+        "Processor time spent computing, without lost work, from the first start to the last end "
+        "(OU).",
         "higher",
         True,
     ),
@@ -108,9 +109,9 @@ METRICS = {
         "lower",
     ),
     "weighted_slowdown": Metric(
-        "Weighted slowdown",
+        "Weighted wait / runtime",
         "number",
-        "Wait over runtime, both weighted by each job's processor time (AS).",
+        "Both are weighted by each job's processor time, and with no waits it is 0 (AS).",
         "lower",
     ),
     "fso_jobs": Metric("Jobs with optical links", "count", "Jobs that needed optical links."),

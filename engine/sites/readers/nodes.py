@@ -70,6 +70,8 @@ def _kind(record: Record) -> Nodes:
         threads = 1  # CPUs were set to the number of cores, so Slurm hands out cores
     kept = (record.count("corespeccount") or 0) * threads
     kept = len(record.read(_numbers, "cpuspeclist") or ()) or kept
+    # Sockets of one core are only what Slurm makes of a bare CPUs=.
+    stated = sockets and cores > 1 and cpus == sockets * cores * threads
     memory = record.read(megabytes, "realmemory", "memory") or 0
     features = record.items("availablefeatures", "features", "avail_features", "avail_fe")
     return record.build(
@@ -82,6 +84,7 @@ def _kind(record: Record) -> Nodes:
         features=tuple(dict.fromkeys(features)),
         weight=record.count("weight"),
         threads=threads,
+        sockets=sockets if stated and not kept else 0,
     )
 
 

@@ -66,12 +66,14 @@ def _partition(record: Record, names: list[str], settings: Record) -> Partition:
     own = record.read(megabytes, "defmempercpu", "defmempernode", "defmempertask")
     memory = record if own else settings
     mode = preempt_mode(record)
+    up = record.lower("state") in ("", "up", "drain")  # one that drains still starts its jobs
     return record.build(
         Partition,
         name=record.settings["partitionname"].value,
         nodes=fold(names),
         default=record.yes("default"),
-        up=record.lower("state") in ("", "up", "drain"),  # one that drains still starts its jobs
+        up=up,
+        up_if_used=not up,
         tier=record.count("prioritytier", "priority"),
         job_factor=record.count("priorityjobfactor", "priority"),
         max_time=record.time("maxtime"),

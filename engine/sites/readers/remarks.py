@@ -53,7 +53,8 @@ def assumed(site: Site, rows: Rows, kinds: Collection[str], controller: Record) 
             priority.weighted and not controller.find("prioritytype")
         ),
         "No file defines partitions, so every job may use every node.": not site.partitions,
-        f"No job starts in a partition that is down, as if it always was: {some(down)}.": down,
+        "A partition that is down counts as always down, unless jobs of the log ran in it: "
+        f"{some(down)}.": down,
         "No file lists QOS, so none has a limit or a priority. Add the output of `sacctmgr -P "
         "show qos`.": "qos" not in kinds and (priority.qos or rules.enforce_limits),
         "No file lists associations, so accounts and users have equal shares and no limits. Add "

@@ -6,10 +6,12 @@ from typing import Any
 
 from ...core.errors import Cancelled, InputError
 from ...core.progress import Progress
+from ...core.run import Run
 from ...core.scenario import Scenario
 from ...core.store import Files, Store
 from ...labs import execute, get_lab
 from ...plugins import uses_plugin
+from ...traces.groups import UNSTATED, waits_of
 from ..reporting import measured
 
 _store = Store(Files("sweeps", room=150_000_000))
@@ -22,6 +24,7 @@ class Outcome:
     notes: tuple[str, ...] = ()  # about the run's input
     repeatable: bool = True  # false when a time limit or a plug-in decided the result
     trust: dict[str, Any] | None = None  # a plain Trust, if the log has recorded starts
+    partitions: dict[str, float] = field(default_factory=dict)  # on a site, their mean waits
 
 
 def run_cell(scenario: Scenario, progress: Progress | None = None) -> Outcome:
@@ -40,8 +43,22 @@ def run_cell(scenario: Scenario, progress: Progress | None = None) -> Outcome:
     changes = [each.in_a_line() for each in told]
     repeatable = not (run.facts.get("timed_out") or uses_plugin(scenario))
     return Outcome(
-        metrics, fault, (*changes, *run.input.notices), repeatable, run.facts.get("trust")
+        metrics,
+        fault,
+        (*changes, *run.input.notices),
+        repeatable,
+        run.facts.get("trust"),
+        _partitions(run),
     )
+
+
+def _partitions(run: Run) -> dict[str, float]:
+    """Those with most jobs first."""
+    if "site" not in run.facts:
+        return {}
+    waits = waits_of(run.jobs).dropna().groupby(run.jobs["partition"])
+    means = waits.mean()[waits.size().sort_values(ascending=False, kind="stable").index]
+    return {str(name) or UNSTATED: float(mean) for name, mean in means.items()}
 
 
 def recall(key: str) -> Outcome | None:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from ...tables import Content, Table, key, parse_number
 from ...tables.names import is_blank
 from ..attempts import NO_REAL_ID
+from ..commands import Commands
 from ..draft import NEVER_STARTED, Draft, Mask
 from ..fields import match_columns
 from ..options import Reading
@@ -98,7 +99,8 @@ def read_sacct(table: Table, format: str, reading: Reading) -> Draft:
     read_columns(table, draft, reading, units)
     components = _read_arrays(table, draft)
     if lines := table.find("SubmitLine"):
-        read_submit_lines(table, draft, lines, components)
+        draft.commands = Commands(table.cells(lines), components)
+        read_submit_lines(table, draft, draft.commands)
     _notice_oddities(table, draft)
     if format != "xdmod":
         _notice_hidden_attempts(table, draft)

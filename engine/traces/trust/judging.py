@@ -24,6 +24,7 @@ from .verdict import (
     NEITHER,
     OFF,
     PARTLY,
+    QUIET,
     SHORT,
     SINGLE_JOBS,
     TOTALS,
@@ -34,7 +35,9 @@ from .verdict import (
 )
 from .what_ifs import changes_in
 
-TOLERANCE, SLACK = 0.15, 180.0  # a mean wait is close within this share, or these seconds
+# A mean wait is close within this share, or within these seconds if they are at most twice that.
+TOLERANCE, SLACK = 0.15, 180.0
+LATENCY = 60.0  # a real job may wait this long for a pass of the scheduler, on an empty machine too
 FEWEST_JOBS = 10
 MOST_REJECTED = 0.05  # of the jobs, if the others are to speak for the log
 MISFITTING = 0.25  # beyond this share, their waits are not judged at all
@@ -54,7 +57,7 @@ def judge(run: Run, trace: Trace) -> Trust | None:
             WHAT_IF,
             *_means(pairs),
             changes=tuple(_in_a_sentence(options.options()[name].label) for name in changes),
-            may_be_real=typed and size > usual and not trace.processors,
+            may_be_real=changes == ["site"] or (typed and size > usual and not trace.processors),
         )
     return _explained(weigh(pairs), pairs, Evidence(run, trace, pairs))
 
@@ -71,11 +74,13 @@ def weigh(pairs: Pairs) -> Trust:
     elif verdict == CLOSE and (flaw := _flaw(pairs, by, groups)):
         verdict = PARTLY
     jobs, recorded, simulated = _means(pairs)
+    if verdict == CLOSE and (not recorded or abs(simulated - recorded) > _allowance(recorded)):
+        verdict = QUIET
     way = SHORT if simulated < recorded else LONG
     if verdict == UNCLEAR and any(group.verdict == way for group in groups):
         verdict = way  # chance cannot explain that group's part of the gap
     error, correlation = pairs.error, pairs.rank_correlation
-    alike = error <= max(MOST_ERROR * recorded, SLACK) and (
+    alike = error <= max(MOST_ERROR * recorded, LATENCY) and (
         correlation is None or correlation >= LEAST_CORRELATION
     )
     whole = _rejected(pairs) <= MOST_REJECTED
@@ -96,13 +101,18 @@ def _in_a_sentence(label: str) -> str:
     return label[0].lower() + label[1:] if label[1].islower() else label
 
 
-def _grade(recorded: Floats, simulated: Floats, share: float = 1) -> str:
+def _allowance(mean: float, share: float = 1) -> float:
     """A `share` of the jobs is noisier than the whole, so it gets up to twice the tolerance."""
+    tolerance = TOLERANCE * min(2, math.sqrt(1 / share)) * mean
+    return max(tolerance, min(SLACK, 2 * tolerance))
+
+
+def _grade(recorded: Floats, simulated: Floats, share: float = 1) -> str:
     if len(recorded) < FEWEST_JOBS:
         return FEW
     errors = simulated - recorded
     gap = abs(errors.mean())
-    if gap <= max(TOLERANCE * min(2, share**-0.5) * recorded.mean(), SLACK):
+    if gap <= max(_allowance(recorded.mean(), share), LATENCY):
         return CLOSE
     if gap <= 2 * errors.std(ddof=1) / math.sqrt(len(errors)):
         return UNCLEAR

@@ -11,6 +11,7 @@ CLOSE, SHORT, LONG = "close", "too short", "too long"
 PARTLY = "partly close"  # in the mean only
 UNCLEAR = "unclear"  # the gap is no larger than chance would make it
 FEW = "too few jobs"
+QUIET = "little waiting"  # so little that a far larger machine would match as well
 MISFIT = "does not fit"  # so many jobs never start that the waits of the rest mean little
 WHAT_IF = "what-if"
 OFF = (SHORT, LONG)
@@ -20,6 +21,7 @@ SINGLE_JOBS, TOTALS, NEITHER = "single jobs", "totals", "neither"
 
 LABEL = "Vs. the record"
 _MOST_NAMED = 5
+_NOT_JUDGED = {FEW: "too few to judge", QUIET: "too brief to judge"}
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,7 @@ class Trust:
     wait_error: float | None = None
     rank_correlation: float | None = None
     changes: tuple[str, ...] = ()  # what a what-if changes
-    may_be_real: bool = False  # its only change is a size, which the log does not state
+    may_be_real: bool = False  # it changes only the site, or a size that the log does not state
     baseline: "Trust | None" = None  # of a what-if, where its unchanged scenario was run
 
     @classmethod
@@ -85,13 +87,18 @@ class Trust:
         basis, lead = self.basis, "Without the change, waits are" if self.baseline else "Waits are"
         if basis.verdict == MISFIT:
             return f"The log does not fit the machine: {basis.flaw}."
-        grade = "too few to judge" if basis.verdict == FEW else basis.verdict
+        grade = _NOT_JUDGED.get(basis.verdict, basis.verdict)
         return " ".join([f"{lead} {grade}: {basis.means}.", *self._causes()[:1]])
 
     def sentences(self) -> list[str]:
         """All that there is to say."""
         said = [self._opening(), *self._causes(), *self.basis._groups(), *self.basis._reach()]
-        if self.may_be_real:
+        if self.may_be_real and self.changes == ("site",):
+            said.append(
+                f"The edited site has a mean wait of {self.means}. If it is the real one, save it "
+                "as a correction, or take edited_from out of its file, and it is judged itself."
+            )
+        elif self.may_be_real:
             said.append(
                 "The log does not state the machine's size. If this one is the real size, go by "
                 f"its own mean wait: {self.means}."
@@ -132,6 +139,8 @@ class Trust:
             SHORT: f"simulated waits are shorter than the real ones on average ({self.means}).",
             LONG: f"simulated waits are longer than the real ones on average ({self.means}).",
             UNCLEAR: f"the mean waits differ ({self.means}), but chance could explain that.",
+            QUIET: f"jobs hardly waited ({self.means}), so the log cannot show whether the "
+            "simulation is right about waiting.",
             FEW: f"{plural(self.jobs, 'job')} cannot show whether simulated waits match the real "
             f"ones ({self.means}).",
         }[self.verdict]
@@ -141,7 +150,7 @@ class Trust:
         return [f"{lead} {why}." for lead, why in zip(leads, self.basis.causes, strict=False)]
 
     def _groups(self) -> list[str]:
-        if not self.groups or self.verdict == FEW:
+        if not self.groups or self.verdict in _NOT_JUDGED:
             return []
         by, names = GROUPINGS[self.by], dict[str, list[str]]()
         for group in self.groups:
@@ -156,7 +165,7 @@ class Trust:
         ]
 
     def _reach(self) -> list[str]:
-        if self.wait_error is None or self.verdict == FEW:
+        if self.wait_error is None or self.verdict in _NOT_JUDGED:
             return []
         error = f"a job's wait is off by {duration(self.wait_error)} on average"
         if self.rank_correlation is not None:

@@ -24,6 +24,8 @@ def _undoing(scenario: TraceOptions) -> dict[str, Value]:
     undone: dict[str, Value] = {name: None for name in settings if name not in kept}
     if (size := _stated_size(scenario)) and "machine" in undone:
         undone["machine"] = size
+    if "site" in settings:
+        undone["site"] = getattr(scenario, "real_site", None)
     return {name: value for name, value in undone.items() if value != settings[name]}
 
 
@@ -36,12 +38,16 @@ def _stated_size(scenario: TraceOptions) -> Value:
 def changes_in(scenario: TraceOptions, same_size: bool) -> list[str]:
     """The options that make it a what-if. `same_size`: its machine is as large as the log's."""
     flat = not any(mark in str(getattr(scenario, "machine", "")) for mark in "x-")
-    return [
+    repeats_site = getattr(scenario, "repeats_site", None)
+    edited = getattr(scenario, "on_edited_site", False)
+    return ["site"] * edited + [
         name
         for name in _undoing(scenario)
-        if scenario.applies(name)
+        if name != "site"
+        and scenario.applies(name)
         and not (name == "machine" and same_size and flat)
         and (name, getattr(scenario, name)) != ("topology", "flat")
+        and not (repeats_site and repeats_site(name))
     ]
 
 

@@ -119,7 +119,7 @@ def test_the_lines_for_the_usual_what_ifs(site):
     )
     after = after.but(scheduling=site.scheduling.model_copy(update={"bf_window": 172800}))
     assert slurm_lines(site, after)[1:] == [
-        "NodeName=cpu[09-10] CPUs=32 RealMemory=128000",
+        "NodeName=cpu[09-10] CPUs=32 Sockets=2 CoresPerSocket=16 RealMemory=128000",
         "PartitionName=cpu Nodes=cpu[01-10]",
         "SchedulerParameters=bf_window=2880  # and keep its other parts",
         "# In a shell:",

@@ -24,8 +24,8 @@ def test_comments_case_quotes_continuations_and_defaults_lines():
     """)
     assert site.name == "Alpha"
     assert site.nodes == (
-        Nodes(names="a[1-2]", cpus=8, memory=1000, features=("ib", "fast"), weight=5),
-        Nodes(names="b1", cpus=4, memory=2000, features=("ib", "fast")),
+        Nodes(names="a[1-2]", cpus=8, memory=1000, features=("ib", "fast"), weight=5, sockets=2),
+        Nodes(names="b1", cpus=4, memory=2000, features=("ib", "fast"), sockets=1),
     )
     one = {"exclusive": True, "tier": 7, "job_factor": 7, "max_time": 5400, "memory_per_cpu": 100}
     assert site.partitions == (

@@ -15,7 +15,10 @@ from support import ROOT
 
 DEMO = BatchScenario.parse({"source": "busy-site", "site": "busy-site"})
 MORE = DEMO.replace(add_nodes="cpu:2")
-NODES = ["NodeName=cpu[09-10] CPUs=32 RealMemory=128000", "PartitionName=cpu Nodes=cpu[01-10]"]
+NODES = [
+    "NodeName=cpu[09-10] CPUs=32 Sockets=2 CoresPerSocket=16 RealMemory=128000",
+    "PartitionName=cpu Nodes=cpu[01-10]",
+]
 
 
 def settings(lines):

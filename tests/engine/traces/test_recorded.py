@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
 
+from schedscope.engine.batch.scenario import BatchScenario
+from schedscope.engine.labs import execute
 from schedscope.engine.traces.options import TraceOptions
 from schedscope.engine.traces.profile import arrivals, mean_between, offered_load
-from schedscope.engine.traces.recorded import compare_recorded
+from schedscope.engine.traces.recorded import compare_recorded, compare_run
 from support.logs import read
 
 LOG = "id,submit,wait,runtime,size\n1,0,0,10,4\n2,0,10,10,2\n3,10,20,10,4\n4,20,,10,1\n"
@@ -52,3 +54,15 @@ def test_load_and_period_means_worked_by_hand(tmp_path):
     assert offered_load(trace) == 110 / 80
     assert arrivals(trace).query("jobs > 0")["load"].tolist() == [15, 10, 2.5]
     assert mean_between([1, 3, 6], [4, 2, 0], np.array([0, 4, 8])).tolist() == [2.5, 1]
+
+
+def test_the_machines_use_has_lost_work_in_it_and_so_is_not_called_utilisation():
+    run = execute(BatchScenario(source="busy-site", site="busy-site"))
+    comparison, attempts = compare_run(run), run.tables["segments"]
+    held = attempts["size"] * (attempts["end"] - attempts["start"])
+    whole = run.resources.count * run.metrics["makespan"]
+    lost = held[attempts["outcome"].isin(("preempted", "requeued"))].sum()
+    in_use = comparison.figures["utilization"]["simulated"]
+    assert in_use == pytest.approx(held.sum() / whole)
+    assert run.metrics["utilization"] == pytest.approx(in_use - lost / whole, abs=1e-4)
+    assert lost and "Utilisation" not in [label for label, *_ in comparison.sides()]

@@ -8,13 +8,17 @@ import pytest
 
 import schedscope as ss
 from schedscope.engine.batch.scenario import BatchScenario
+from schedscope.engine.sites.changes import with_nodes
+from schedscope.engine.sites.load import load_site, store_site
 from schedscope.engine.traces.load import load_trace, trace_of
 from schedscope.engine.traces.recorded import pair
 from schedscope.engine.traces.trust.judging import judge, weigh
-from schedscope.engine.traces.trust.verdict import Trust
+from schedscope.engine.traces.trust.verdict import Trust, trust_of
 from schedscope.engine.traces.trust.what_ifs import changes_in, unchanged
 from support import shared
 from support.logs import read
+from support.recordings import recording
+from support.recordings import simulated as simulated_on
 
 HOUR = 3600
 
@@ -43,12 +47,19 @@ def simulated(folder, log, **options):
         (10_000, 11_500, 20, "close"),
         (10_000, 11_501, 20, "too long"),
         (10_000, 8_499, 20, "too short"),
-        (200, 20, 20, "close"),
-        (200, 19, 20, "too short"),
+        (1000, 820, 20, "close"),
+        (1000, 819, 20, "too short"),
+        (400, 520, 20, "close"),
+        (400, 521, 20, "too long"),
+        (200, 20, 20, "too short"),
+        (50, 40, 20, "close"),
+        (60, 0, 20, "little waiting"),
+        (0, 0, 20, "little waiting"),
+        (61, 0, 20, "too short"),
         (10_000, 0, 9, "too few jobs"),
     ],
 )
-def test_close_is_within_15_percent_or_3_minutes(tmp_path, recorded, simulated, jobs, verdict):
+def test_the_tolerance_narrows_with_the_waits(tmp_path, recorded, simulated, jobs, verdict):
     assert weighed(tmp_path, [recorded] * jobs, [simulated] * jobs).verdict == verdict
 
 
@@ -240,6 +251,15 @@ def test_a_site_with_the_wrong_nodes_is_off_only_where_they_serve(log, site, ver
     by_name = {group.name: group.verdict for group in trust.groups}
     assert [by_name[name] for name in ("cpu", "gpu", "bigmem")] == [verdict, "close", "close"]
     assert trust.verdict == verdict and cause in trust.causes[0]
+
+
+def test_short_waits_do_not_excuse_a_site_with_half_as_many_nodes_again():
+    larger = store_site(with_nodes(load_site(str(recording("busy-site-2"))), {"cpu": 4}))
+    wrong = trust_of(simulated_on("busy-site-2", site=larger.reference))
+    assert abs(wrong.simulated - wrong.recorded) < 60 and wrong.groups[0].recorded < 180
+    assert (wrong.verdict, wrong.flaw) == ("partly close", "waits are too short in partition cpu")
+    right = trust_of(simulated_on("busy-site-2"))
+    assert {right.verdict, *(group.verdict for group in right.groups)} == {"close"}
 
 
 def test_added_nodes_rest_on_the_site_as_it_is():

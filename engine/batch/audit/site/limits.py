@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ....core.frames import distinct_rows
 from ....sites.model import ROOT, Association, Qos
 from ...model.requests import CPU, GPU, MEMORY, TYPED
 from ..pairs import Rows
@@ -39,11 +40,11 @@ class Limits:
         self._of = cache(self._work_out)
 
         keys = s.run.tables["requests"][["partition", "qos", "association"]]
-        group = keys.groupby(list(keys), sort=False).ngroup().to_numpy()
+        group, distinct = distinct_rows(keys)
         self._numbers: dict[Limit, int] = {}
         links = [
             (number, self._numbers.setdefault(limit, len(self._numbers)), binds)
-            for number, key in enumerate(keys.drop_duplicates().to_numpy().tolist())
+            for number, key in enumerate(distinct)
             for version in range(len(s.sites))
             for limit, binds in self._of(version, *key).items()
         ]

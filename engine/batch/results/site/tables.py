@@ -146,6 +146,7 @@ def facts_of(setup: Setup) -> dict[str, Any]:
         "initial_usage": setup.usage.tolist(),
         "controller_started": setup.started,
         "clock": setup.clock,
+        "added_nodes": setup.added,
         "memory_per_cpu": _usual_memory(setup.requests),
     }
 

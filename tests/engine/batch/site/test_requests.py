@@ -3,6 +3,7 @@
 import pytest
 
 from schedscope.engine.batch.lab import LAB
+from support import random_sites
 from support.random_sites import sacct_row as job
 
 GPUS = [{"names": "n[1-2]", "cpus": 8, "memory": 8000, "gpus": 4}]
@@ -85,6 +86,27 @@ def test_each_part_of_a_heterogeneous_job_has_its_own_options(simulate):
     run = simulate([job("1+0", 0, 9, options=line), job("1+1", 0, 9, cpus=8, options=line)])
     assert LAB.job_table(run)["nodes"].tolist() == ["n1", "n2"]
     assert notice(run, "Later parts of heterogeneous jobs (1 job)")
+
+
+def test_parts_are_known_when_jobs_go_by_their_raw_ids(simulate, monkeypatch):
+    monkeypatch.setattr(random_sites, "_COLUMNS", ("JobIDRaw", *random_sites._COLUMNS))
+    line = "-n1 -w n1 : -n8 -w n2"
+    rows = [job("1+0", 0, 9, options=line), job("1+1", 0, 9, cpus=8, options=line)]
+    run = simulate([row | {"JobIDRaw": raw} for raw, row in enumerate(rows, 1)])
+    assert LAB.job_table(run)["nodes"].tolist() == ["n1", "n2"]
+
+
+def test_a_partition_that_was_down_only_when_exported_runs_its_jobs(simulate, tmp_path):
+    (conf := tmp_path / "slurm.conf").write_text(
+        "NodeName=n[1-2] CPUs=8 RealMemory=8000\n"
+        "PartitionName=main Nodes=n1 State=DOWN\nPartitionName=old Nodes=n2 State=DOWN\n"
+    )
+    rows = [job(1, 0, 9, Partition="main"), job(2, 0, 9, Partition="main", options="-p old,main")]
+    run = simulate(rows, {"site": str(conf)})
+    assert LAB.job_table(run)["nodes"].tolist() == ["n1", "n1"]
+    assert notice(run, "show 1 partition as down, in which 2 jobs of the log ran")
+    closed = simulate(rows, partitions=[{"name": "main", "nodes": "n1", "up": False}])
+    assert closed.metrics["rejected"] == 2
 
 
 def test_a_script_s_own_arguments_are_no_options(simulate):
