@@ -48,7 +48,7 @@ DAMAGED = {
     "buffer": (
         ("inflow.csv", INFLOW, {"gaps": "zero"}),
         "200 rows: 200 kept, 0 skipped. 3 adjustments.",
-        "3 adjusted: gap filled with zero (line 12, 13, 52)",
+        "3 adjusted: gap filled with zero (lines 12, 13, 52)",
     ),
     "convex": (
         ("line.json", json.dumps(CONVEX), {}),
@@ -60,7 +60,7 @@ DAMAGED = {
         ("sizes.csv", "id,size\na,2\nb,0\nc,3\nd,0\ne,4\nTotal,9\n", {}),
         "6 rows: 3 kept, 3 skipped.",
         "1 skipped: row of totals (line 7)",
-        "2 skipped: size of 0 (line 3, 5)",
+        "2 skipped: size of 0 (lines 3, 5)",
     ),
 }
 
@@ -111,7 +111,7 @@ def test_every_view_gives_the_same_counts(lab, tab, tmp_path, capsys):
 
     settings = {"source": tab.upload(name, content.encode(), lab.name)["source"], **options}
     task = tab.change(lab.name, **settings).finish()
-    assert holds(texts(task.shown["input-notices"]["children"]), account)
+    assert holds(texts(task.shown["shown-parts"]["data"]["input-notices"]["children"]), account)
     runs = [("lab", lab.name), *[("run", task.ticket["query"])] * 2]
     task = tab.begin("compare", *form_of(lab.name, settings), urlencode(runs)).finish()
     assert holds(texts(task.shown["warnings"]["children"]), of_both)

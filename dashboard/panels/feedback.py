@@ -1,15 +1,19 @@
 """The tabs under the feedback lab's replay."""
 
+import math
+
 from dash import html
 from plotly.graph_objects import Figure
 
 from ...engine.core.errors import InputError
+from ...engine.core.notices import Notice
 from ...engine.core.progress import Progress
 from ...engine.core.run import Run
 from ...engine.core.units import count, duration, show
 from ...engine.feedback import scenario
 from ...engine.feedback.metrics import IDLE_CAUSES, METRICS
 from ..components.cards import table_card
+from ..components.notices import notice_list
 from ..figures import feedback as figures
 from .base import Panel
 from .related import related_run
@@ -55,7 +59,14 @@ def _mode_table(run: Run, progress: Progress) -> html.Div:
         (METRICS[name].label, *(show(each[name], METRICS[name].unit) for each in modes.values()))
         for name in _COMPARED
     ]
-    return table_card(("Metric", *modes), rows)
+    refused = [
+        Notice(f"The mode {mode} is left out: it would pass the limit on keep-alives.")
+        for mode, metrics in modes.items()
+        if all(map(math.isnan, metrics.values()))
+    ]
+    return html.Div(
+        [*notice_list(refused), table_card(("Metric", *modes), rows)], className="panel"
+    )
 
 
 TIME = Panel(

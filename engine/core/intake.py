@@ -72,7 +72,9 @@ class Intake:
         if adjusted := sum(self.adjusted.values()):
             text += f" {plural(adjusted, 'adjustment')}."
         details = (
-            Notice(f"{count(rows)} {verb}: {reason}" + (lines and f" (line {lines})"))
+            Notice(
+                f"{count(rows)} {verb}: {reason}" + (lines and f" (line{'s' * (rows > 1)} {lines})")
+            )
             for verb, reason, rows, lines in self.reasons()
         )
         return Notice(text, tuple(details))

@@ -49,9 +49,9 @@ def attributed(each: Sequence[Iterable[Notice]], names: Sequence[str]) -> list[N
     for notices, name in zip(each, names, strict=True):
         for notice in notices:
             whose.setdefault(tuple(notice.lines()), (notice, []))[1].append(name)
-    return [
-        replace(notice.without_undo(), text=f"{listing(who)}: {notice.text}")
-        if any(who)
-        else notice
-        for notice, who in whose.values()
-    ]
+    found = []
+    for notice, who in whose.values():
+        # A page's form holds the last run, so only a change to that alone can be undone there.
+        own = notice if who == [names[-1]] else notice.without_undo()
+        found.append(replace(own, text=f"{listing(who)}: {own.text}") if any(who) else own)
+    return found

@@ -3,7 +3,9 @@
 from playwright.sync_api import expect
 
 import schedscope as ss
-from support.browser import metric, open_replay, rerun, settling, upload, violations
+from support.browser import listening, metric, open_replay, rerun, settling, upload, violations
+from support.lessons import changed
+from support.servers import until
 
 
 def change(page, label, text):
@@ -38,7 +40,7 @@ def test_an_edit_is_marked_keeps_a_setting_under_way_and_is_undone(page, server)
     edited = ss.simulate("teaching", machine=12, edits="3:requested=60")
     assert metric(page, "mean_wait") == edited.metrics["mean_wait"]
     expect(page.locator("#warnings")).to_contain_text("Job 3 has request 1 min (was 30 min).")
-    expect(page.locator("#warnings")).to_contain_text("so that is raised to 10 min 3 s.")
+    expect(page.locator("#warnings")).to_contain_text("is raised to its runtime, 10 min 3 s.")
     assert violations(page, "#warnings") == []
     page.keyboard.press("e")
     expect(page.get_by_label("Requested time")).to_have_attribute("placeholder", "1 min")
@@ -62,3 +64,36 @@ def test_an_upload_says_what_it_clears_and_undo_brings_it_back(page, server):
         page.click("#form-note .undo")
     assert metric(page, "makespan") == before
     expect(page.locator("#source")).to_have_text("Random layers")
+
+
+def test_a_sixth_pin_says_what_it_pushes_out(page, server):
+    open_replay(page, f"{server}/?source=teaching")
+    pins = [{"query": f"source=teaching&seed={seed}", "figures": None} for seed in range(1, 6)]
+    page.evaluate("pins => sessionStorage.setItem('pins:batch', JSON.stringify(pins))", pins)
+    page.click("#pin")
+    expect(page.locator("#announced")).to_contain_text("The oldest after the baseline was unpinned")
+    page.click("#announced .undo")
+    assert page.evaluate("JSON.parse(sessionStorage.getItem('pins:batch'))") == pins
+
+
+def test_a_lesson_tells_of_skipped_rows_and_asks_before_it_replaces_another(page, server):
+    def add(content):
+        page.goto(f"{server}/learn")
+        upload(page, "mine.toml", content, "#add-lesson")
+
+    def kept():
+        lessons = page.request.get(f"{server}/api/learn/contents").json()["lessons"]
+        return [each["summary"] for each in lessons if each["own"]]
+
+    add(changed(("C,2,4,5\n", "C,2,4,5\nD,3,4,\n")))
+    expect(page.locator("#lesson-notices")).to_contain_text("4 rows: 3 kept, 1 skipped.")
+    first, second = kept(), changed(("Does the order", "Does any order"))
+    asked = []
+    with listening(page, dialog=lambda dialog: (asked.append(dialog.message), dialog.dismiss())):
+        add(second)
+        until(lambda: page.evaluate("!document.querySelector('[aria-busy=true]')") and asked)
+    assert "called 'Short jobs first' already" in asked[0] and kept() == first
+    with listening(page, dialog=lambda dialog: dialog.accept()):
+        add(second)
+        page.wait_for_selector("#question")
+    assert kept() == [first[0].replace("the order", "any order")]

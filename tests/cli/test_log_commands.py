@@ -25,7 +25,7 @@ def test_inspect_accounts_for_rows_and_writes_the_jobs_as_read(cli, tmp_path):
     assert lines[:2] == ["job_id,submit,runtime,size,requested", "41,0,5400,6,7200"]
     assert ss.inspect("all.csv").jobs.equals(ss.inspect("log").jobs)
     assert logs.as_read(ss.inspect("out.swf")) == logs.EXPECTED
-    assert "5 skipped: job step (line 3, 5, 7, 9, 11)" in cli("inspect log")[1]
+    assert "5 skipped: job step (lines 3, 5, 7, 9, 11)" in cli("inspect log")[1]
 
 
 def test_a_question_names_the_flag_that_answers_it(cli, tmp_path):

@@ -36,10 +36,12 @@ def test_an_edit_is_told_with_the_request_that_it_cannot_have():
     run = run_of("batch", stored(JOBS, "jobs.csv"), edits="1:requested=60")
     assert told(run) == [
         "Edited run. Job 1 has request 1 min (was 15 min).",
-        "Job 1 runs past its request of 1 min, so that is raised to 10 min. To stop it there "
-        "instead, set Overrun to kill.",
+        "Job 1's request of 1 min is raised to its runtime, 10 min. Overrun can kill it instead.",
     ]
     assert about_results([run])[0].undo == {"edits": None}
+    plain = execute(run.scenario.replace(edits=None))
+    assert about_results([plain, run], "AB")[0].undo == {"edits": None}
+    assert about_results([run, plain], "AB")[0].undo is None  # the form is B's
     killed = execute(run.scenario.replace(overrun="kill"))
     assert told(killed)[-1] == "Job 1 is killed at its request of 1 min, 9 min before it would end."
 

@@ -93,12 +93,12 @@ def _in_words(change: Change, logged: pd.Series) -> str:
 
 def _overruns(jobs: pd.DataFrame, recorded: bool) -> list[Notice]:
     """A request under the runtime cannot stand as it was typed."""
-    cure = "" if recorded else " To stop it there instead, set Overrun to kill."
+    cure = "" if recorded else " Overrun can kill it instead."
     found = []
     for job, requested, limit, cut in jobs[["requested", "limit", "cut"]].itertuples():
         if limit > requested:
             found.append(
-                f"Job {job} runs past its request of {duration(requested)}, so that is raised to "
+                f"Job {job}'s request of {duration(requested)} is raised to its runtime, "
                 f"{duration(limit)}.{cure}"
             )
         elif cut:
