@@ -3,10 +3,10 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Any
 
 import tomli_w
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import Field, ValidationError
 
 from ..engine.core.errors import InputError
 from ..engine.core.run import Run
@@ -17,34 +17,25 @@ from ..engine.sharing import to_query
 from ..engine.studies.compare import labels
 from ..engine.studies.pseudonyms import has_pseudonyms, set_pseudonyms, without_names
 from ..engine.traces.trust.verdict import Trust
+from .place import Place
 from .services import scenario_for, services, trusts_at_hand
 
 FORMAT_VERSION = 1
-MOST_MOMENTS = 200
-
-Seconds = Annotated[float, Field(allow_inf_nan=False)]
+MOST_MOMENTS = 200  # as in assets/player/dash/bookmarks.js
 
 
-class Moment(BaseModel):
-    """One run, or two on one clock, paused at a step or a time."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid")
+class Moment(Place):
+    """One run, or two on one clock, at a place."""
 
     caption: str = Field("", max_length=300)
     lab: str = "batch"
     runs: tuple[str, ...] = Field(min_length=1, max_length=2)  # the queries of their links
-    step: int | None = Field(None, ge=0)
-    time: Seconds | None = Field(None, ge=0)
-    job: str | None = None
-    zoom: tuple[Seconds, Seconds] | None = None
-    colour: str | None = None
-    view: str | None = None
 
     def scenarios(self) -> list[Scenario]:
         return [scenario_for({"lab": self.lab, "query": query}) for query in self.runs]
 
     def plain(self) -> dict[str, Any]:
-        return self.model_dump(exclude_none=True)
+        return {"caption": self.caption, "lab": self.lab, "runs": self.runs} | super().plain()
 
 
 @dataclass(frozen=True)

@@ -31,6 +31,23 @@ def window_starts(run: Run) -> NDArray[np.intp]:
     return np.unique(np.concatenate([[0], later]))
 
 
+def last_step(run: Run, job: str) -> int | None:
+    """The last step that names a job. Its window describes the job."""
+    rows = np.flatnonzero(run.jobs["job_id"] == job)[:1]
+    steps = np.flatnonzero(np.isin(run.events["job"].to_numpy(), rows))
+    return int(steps[-1]) if len(steps) else None
+
+
+def _ends_of_kinds(run: Run, first: int, end: int) -> dict[str, list[int]]:
+    """The first and last step of each kind of event among some steps, in order of appearance."""
+    reasons, found = run.events["reason"].iloc[first:end], dict[str, list[int]]()
+    for reason in reasons.unique():
+        steps = first + np.flatnonzero(reasons.to_numpy() == reason)
+        ends = found.setdefault(run.reasons[reason].kind, [int(steps[0]), 0])
+        ends[1] = max(ends[1], int(steps[-1]))
+    return found
+
+
 class _Outline:
     """What the windows of a run share. It is worked out once, so that seeking is quick."""
 
@@ -57,6 +74,7 @@ class _Outline:
             "span": span,
             "windows": [
                 {"first": a, "end": b, "from": times[a], "until": times[b - 1]}
+                | {"kinds": _ends_of_kinds(run, a, b)}
                 for a, b in zip(self.starts.tolist(), self.ends.tolist(), strict=True)
             ],
             "resources": asdict(run.resources),

@@ -15,7 +15,8 @@ from ..engine.labs import get_lab
 from . import moments
 from .downloads import download, requested_run
 from .packing import to_json
-from .replay import pack_replay
+from .place import Place
+from .replay import last_step, pack_replay
 from .report.runs import metrics_csv, run_report
 from .services import services, while_connected
 from .views import get_view
@@ -63,6 +64,11 @@ def replay(lab: str) -> Response:
     return Response(to_json(packed), mimetype="application/json")
 
 
+@blueprint.get("/api/<lab>/last-step")
+def last_step_of_job(lab: str) -> Response:
+    return jsonify(step=last_step(requested_run(lab), request.args.get("job", "")))
+
+
 @blueprint.get("/api/<lab>/why")
 def why(lab: str) -> Response:
     run = requested_run(lab)
@@ -91,7 +97,7 @@ def scenario(lab: str) -> Response:
 def report(lab: str) -> Response:
     asked = request.form
     words = asked.get("title"), asked.get("notes", "")
-    place = asked.get("step", type=int), asked.get("job")
+    place, _ = Place.from_link(asked)
     slides, obtain = requested_slides(), partial(services().cache.run, progress=while_connected())
-    page = run_report(requested_run(lab), *words, *place, slides, asked.get("colour"), obtain)
+    page = run_report(requested_run(lab), *words, slides, place, obtain)
     return download(page, "report.html", "text/html")

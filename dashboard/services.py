@@ -18,6 +18,7 @@ from ..engine.traces.trust.verdict import Trust
 from ..engine.workers.pool import Pool
 from .cache import RunCache
 from .lessons.shelf import Shelf
+from .place import Place, query_at
 from .tasks import Tasks
 
 
@@ -83,6 +84,6 @@ def page_of(lab: str) -> str:
     return "/" if lab == "batch" else f"/{lab}"
 
 
-def link_to(scenario: Scenario) -> str:
+def link_to(scenario: Scenario, place: Place | None = None) -> str:
     """The address at which a scenario opens."""
-    return f"{page_of(scenario.lab)}?{sharing.to_query(scenario)}"
+    return f"{page_of(scenario.lab)}?{query_at(scenario, place or Place())}"

@@ -25,6 +25,7 @@ function breakableBadge(why) {
 
 export class Commentary {
   #shown = "";
+  #shownAt = NaN;
   #asked = "";
   #asking = false;
   /** @type {string | null} the id of the job whose card is shown */
@@ -80,17 +81,23 @@ export class Commentary {
     if (lane.step < 0) return;
     const place = `${lane.step} ${lane.selected}`;
     if (place !== this.#asked && !this.#asking) this.#ask(place);
-    if (place === this.#shown) return;
-    this.#shown = place;
+    const [changed, ticked] = [place !== this.#shown, lane.player.time !== this.#shownAt];
+    [this.#shown, this.#shownAt] = [place, lane.player.time];
+    if (changed) this.#showStep();
+    // Waits and forecasts follow the clock between events too.
+    if (!changed && !ticked) return;
+    if (lane.scene?.comment) lane.scene.comment(this.list);
+    else if (lane.replay.extra.queue) this.#showQueue();
+  }
 
+  #showStep() {
+    const { lane } = this;
     const event = lane.replay.event(lane.step);
     setText(this.kind, (this.kind.dataset.kind = event.kind));
     setText(this.sentence, lane.replay.describe(lane.step));
     this.#showMoulding(event);
     this.#showJob();
-    if (lane.scene?.comment) lane.scene.comment(this.list);
-    else if (lane.replay.extra.queue) this.#showQueue();
-    const carded = lane.selected < 0 ? null : lane.replay.idOf(lane.selected);
+    const carded = lane.selected < 0 ? null : lane.record.idOf(lane.selected);
     if (carded !== null && carded !== this.#carded) this.root.scrollTop = 0; // where its card is
     this.#carded = carded;
   }
@@ -104,7 +111,7 @@ export class Commentary {
     // The replay goes on without explanations if they cannot be had.
     let failure = "";
     /** @type {import("schedscope/replay.js").Why} */
-    const why = await lane.source.why(replay, step, selected).catch((error) => {
+    const why = await lane.source.why(lane.record, step, selected).catch((error) => {
       failure = `The reasons cannot be shown. ${inWords(error)}`;
       return {};
     });
@@ -230,8 +237,7 @@ export class Commentary {
 
   /** @param {number} row */
   #tag(row) {
-    const { replay, colours } = this.lane;
-    return tag(replay.idOf(row), css(colours[replay.slot[row]]));
+    return tag(this.lane.windowOf(row).idOf(row), css(this.lane.ownColour(row)));
   }
 
   #showJob() {

@@ -23,6 +23,8 @@ import { show } from "schedscope/format.js";
  * @typedef {{width: number, slots: Int32Array, kinds: Int32Array | null} & Pick<Replay, "rows" | "jobs" | "ranks">} Overview
  */
 
+/** @typedef {{first: number, end: number, from: number, until: number, kinds: Record<string, number[]>}} Part a window, with the first and last step of each kind in it */
+
 /** As `Kind` in engine/core/run.py. */
 export const [WORK, SETUP, PLAN, DOWN, RESERVED, LOST] = [0, 1, 2, 3, 4, 5];
 
@@ -84,7 +86,7 @@ export class Replay {
     /** @type {number} */ this.steps = data.steps;
     /** @type {number} */ this.opening = data.opening;
     /** @type {[number, number]} */ this.span = data.span;
-    /** @type {{first: number, end: number, from: number, until: number}[]} */
+    /** @type {Part[]} */
     this.windows = data.windows;
     /** @type {number} */ this.index = data.window;
     this.window = this.windows[this.index];
@@ -165,19 +167,23 @@ export class Replay {
     return { ...this.reasons[reason[at]], job: job[at], a: a[at], b: b[at], c: c[at] };
   }
 
-  /** The kinds of event in this window. */
+  /** The kinds of event in the whole run. */
   kinds() {
-    return [...new Set([...new Set(this.events.reason)].map((index) => this.reasons[index].kind))];
+    return [...new Set(this.windows.flatMap(({ kinds }) => Object.keys(kinds)))];
   }
 
   /**
-   * The nearest later or earlier step of a kind. Failing that, the next window's edge, or `step`.
+   * The nearest later or earlier step of a kind, in any window. Failing that, `step`.
    * @param {string} kind @param {number} step @param {1 | -1} by
    */
   nextOfKind(kind, step, by) {
-    let next = step + by;
-    while (this.holds(next) && this.event(next).kind !== kind) next += by;
-    return 0 <= next && next < this.steps ? next : step;
+    for (let next = step + by; this.holds(next); next += by)
+      if (this.event(next).kind === kind) return next;
+    for (let index = this.index + by; this.windows[index]; index += by) {
+      const ends = this.windows[index].kinds[kind];
+      if (ends) return ends[by > 0 ? 0 : 1];
+    }
+    return step;
   }
 
   /** The step, in a sentence. @param {number} step */

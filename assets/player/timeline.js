@@ -38,6 +38,7 @@ export class Timeline {
   stale = true;
   /** @type {import("schedscope/gantt.js").View | null} */ view = null;
   /** @type {[number, number] | null} the seconds that the user zoomed to */ zoomed = null;
+  /** @type {[number, number] | null} the zoom that the scene asked for */ #framed = null;
   #hadOverlay = false;
   /** What Plotly was last given, but for the time axis' range and ticks. */ #frame = "";
 
@@ -80,7 +81,7 @@ export class Timeline {
   load(sameRun) {
     adoptUnit(this.lane.replay.figure, this.lane.player.lanes[0].replay.figure);
     if (sameRun) return void queueMicrotask(() => this.#refit());
-    this.view = null;
+    this.view = this.#framed = null;
     // Once every lane has its run, so that the axis is known and Plotly draws only once.
     queueMicrotask(() => {
       const first = !this.plot.layout;
@@ -193,7 +194,8 @@ export class Timeline {
 
   /** A range, or null if it is no zoom at all. @param {[number, number] | null} range */
   #within(range) {
-    return range && range[0] < this.#whole && range[1] - range[0] < this.#whole ? range : null;
+    const [from, until] = range ?? [0, 0];
+    return from < until && from < this.#whole && until - from < this.#whole ? range : null;
   }
 
   /** Zoom every lane to some seconds, or with null to the whole run. @param {[number, number] | null} range */
@@ -210,6 +212,32 @@ export class Timeline {
       });
       timeline.#measure({});
     }
+  }
+
+  /** Zoom as the scene likes it, which is no choice of the user's. @param {[number, number]} range */
+  frame(range) {
+    this.showRange(range);
+    for (const { timeline } of this.lane.player.lanes) timeline.#framed = timeline.zoomed;
+  }
+
+  /** @returns {[number, number] | null} */
+  get chosenZoom() {
+    return String(this.zoomed) === String(this.#framed) ? null : (this.zoomed ?? [0, this.#whole]);
+  }
+
+  /** The rows at the Gantt's edges. @returns {Record<string, import("schedscope/place.js").Setting>} */
+  settings() {
+    const { count } = this.lane.replay.resources;
+    const rows = () => this.plot.layout?.yaxis.range ?? [count - 0.5, -0.5];
+    const edge = (/** @type {number} */ end, /** @type {number} */ usual) => ({
+      value: rows()[end] + 0.5,
+      usual,
+      set: (/** @type {number} */ row) => {
+        Plotly.relayout(this.plot, { "yaxis.range": rows().with(end, row - 0.5) });
+        this.#measure({});
+      },
+    });
+    return { top: edge(1, 0), bottom: edge(0, count) };
   }
 
   /** @param {Record<string, any>} change */
@@ -273,9 +301,9 @@ export class Timeline {
   }
 
   fit() {
-    const { replay, selected } = this.lane;
-    const from = replay.value("submit", selected) ?? replay.value("start", selected);
-    const length = Math.max(replay.value("end", selected) - from, this.#whole / 1e6);
+    const { record, selected } = this.lane;
+    const from = record.value("submit", selected) ?? record.value("start", selected);
+    const length = Math.max(record.value("end", selected) - from, this.#whole / 1e6);
     if (length > 0) this.#slideTo(from - length * 0.1, length * 1.2);
     else this.showRange(null);
   }

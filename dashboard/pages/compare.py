@@ -35,6 +35,7 @@ from ..components.task import long_callback
 from ..components.trust import trust_card, trust_line
 from ..downloads import download
 from ..figures.comparison import comparison_figures
+from ..place import Place, settings_in
 from ..report.comparisons import comparison_report, comparison_tables
 from ..routes import requested_slides
 from ..services import link_to, services, ticket_of, trusts_at_hand, while_connected
@@ -51,7 +52,7 @@ def _example() -> Comparing:
 
 def layout(**query: Any) -> html.Div:
     try:
-        comparing, problem = Comparing.parse(query) if query else _example(), ""
+        comparing, problem = Comparing.parse(query) if settings_in({}, query) else _example(), ""
     except InputError as error:
         comparing = _example()
         problem = f"This link cannot be opened, so an example is shown instead. {error}"
@@ -98,6 +99,7 @@ def layout(**query: Any) -> html.Div:
             ),
             dcc.Store(id="comparing", data=comparing.query),
             dcc.Store(id="compared"),
+            share.linked_place(query),
         ],
         className="workbench",
     )
@@ -215,9 +217,9 @@ def _file(name: str) -> Response:
     runs = _runs(comparing, while_connected())
     if name == "report.html":
         title, notes = request.form.get("title"), request.form.get("notes", "")
-        slides, colour = requested_slides(), request.form.get("colour")
+        slides, (place, _) = requested_slides(), Place.from_link(request.form)
         obtain = partial(services().cache.run, progress=while_connected())
-        page = comparison_report(runs, title, notes, comparing.other, slides, colour, obtain)
+        page = comparison_report(runs, title, notes, comparing.other, slides, place, obtain)
         return download(page, name, "text/html")
     tables = comparison_tables(runs, comparing.other)
     return download(to_csv(tables[name]), name, "text/csv") if name in tables else abort(404)
@@ -242,5 +244,6 @@ def register(app: Dash) -> None:
     app.clientside_callback(
         ClientsideFunction("schedscope", "showComparison"),
         Input("compared", "data"),
+        share.LINKED,
         prevent_initial_call=True,
     )

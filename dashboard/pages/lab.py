@@ -26,18 +26,16 @@ from ..components.task import long_callback
 from ..components.trust import trust_line
 from ..components.upload import library_link
 from ..downloads import api_address
+from ..place import settings_in
 from ..services import Ticket, page_of, services, ticket_of, trusts_at_hand
 from ..views import get_view
 from ..workbench import form, share, tabs
 from ..workbench.choosing import has_history
 
-# Parameters of the address that belong to the page and the player, not to the scenario.
-PAGE_PARAMETERS = ("step", "job", "colour", "tab")
-
 
 def scenario_in(lab: str, query: dict[str, Any]) -> tuple[Scenario, str]:
     """The scenario that an address names, or else the opening one and what was wrong."""
-    settings = {key: value for key, value in query.items() if key not in PAGE_PARAMETERS}
+    settings = settings_in(get_lab(lab).scenario_type.model_fields, query)
     opening = services().opening
     fallback = opening if opening and opening.lab == lab else sharing.from_query(lab, {})
     try:
@@ -68,6 +66,7 @@ def layout(lab: str, /, **query: Any) -> html.Div:
         [
             html.Aside([form.form(scenario), share.run_sharing()], className="sidebar"),
             html.Main([screen, tabs.tab_body()]),
+            share.linked_place(query),
             dcc.Store(id="ticket"),
             dcc.Store(id="painted"),  # the ticket again, for what can wait until its run is drawn
             dcc.Store(id="shown-metrics"),
@@ -145,5 +144,6 @@ def register(app: Dash) -> None:
         Input("ticket", "data"),
         State("shown-metrics", "data"),
         State("shown-parts", "data"),
+        share.LINKED,
         prevent_initial_call=True,
     )

@@ -2,7 +2,6 @@
 
 from functools import lru_cache, partial
 from hashlib import sha256
-from urllib.parse import urlencode
 
 from dash import ClientsideFunction, Dash, Input, Output, html
 from flask import Blueprint, Response, jsonify, redirect, request
@@ -27,6 +26,7 @@ from ..downloads import download
 from ..learn.board import position
 from ..learn.bundles import bundle, contents, handout
 from ..packing import to_json
+from ..place import Place
 from ..services import link_to, services, while_connected
 
 blueprint = Blueprint("learn", __name__, url_prefix="/api/learn")
@@ -111,9 +111,8 @@ def open_in_lab(name: str) -> Redirection:
     with scenarios_of(read_lesson(services().shelf.content(name))) as scenarios:
         if run not in scenarios:
             raise unknown("run", run, scenarios)
-        link = link_to(sharing.shareable(scenarios[run]))
-    place = {key: request.args[key] for key in ("step", "job") if key in request.args}
-    return redirect(f"{link}&{urlencode(place)}")
+        scenario = sharing.shareable(scenarios[run])
+    return redirect(link_to(scenario, Place.from_link(request.args)[0]))
 
 
 @blueprint.get("/rounds/<number>")

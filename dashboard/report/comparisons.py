@@ -15,6 +15,7 @@ from ...engine.studies.reporting import inapplicable, notices
 from ...engine.studies.trust import Obtain, basis_of, check_rows, in_words, table_of, trusts_of
 from ..figures.comparison import comparison_figures
 from ..moments import Slide
+from ..place import Place
 from .page import Report, Table, render
 from .runs import how_to_repeat
 from .slides import headlines_of, small_print_of, tiles_of
@@ -34,10 +35,10 @@ def comparison_report(
     notes: str = "",
     other: int = 1,
     slides: Sequence[Slide] = (),
-    colour: str | None = None,
+    place: Place | None = None,
     obtain: Obtain = execute,
 ) -> str:
-    """The baseline replays beside run `other`."""
+    """The baseline replays beside run `other`, by default at their first difference."""
     lab, labels = get_lab(runs[0].scenario.lab), compare.labels(runs)
     rows = [
         [
@@ -49,7 +50,10 @@ def comparison_report(
     trusts, letters = trusts_of(runs, obtain), [letter(index) for index in range(len(runs))]
     rows += check_rows(runs, trusts)
     files = {name: to_csv(table) for name, table in comparison_tables(runs, other).items()}
-    divergence = first_difference(runs[0], runs[other])
+    place = place or Place()
+    if place.step is None and place.time is None:
+        divergence = first_difference(runs[0], runs[other])
+        place = place.model_copy(update={"step": divergence and divergence.steps})
     return render(
         Report(
             title=title or f"{lab.title}: a comparison of {len(runs)} runs",
@@ -69,8 +73,7 @@ def comparison_report(
             ],
             configuration=configurations([run.scenario for run in runs], letters),
             replays={labels[index]: runs[index] for index in (0, other)},
-            place={"time": divergence.time} if divergence and divergence.time is not None else None,
-            colour=colour,
+            place=place,
             slides=slides,
             figures=comparison_figures(runs, other, basis_of(trusts[0], trusts[other])),
             tables=[Table(["Metric", *labels], rows, files)],

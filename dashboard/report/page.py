@@ -12,7 +12,9 @@ from ...engine.core.run import Run
 from ...engine.studies.trust import trusts_of
 from ..moments import Slide
 from ..packing import to_json
-from .carrying import carried
+from ..place import Place
+from ..views import get_view
+from .carrying import Visit, carried
 from .slides import heading_of, provenance
 from .standalone import standalone
 
@@ -39,9 +41,7 @@ class Report:
     findings: Sequence[str] = ()
     configuration: Sequence[str] = ()  # the lines of Slurm's that a what-if corresponds to
     replays: Mapping[str, Run] = field(default_factory=dict)  # label -> run; two share a clock
-    place: Mapping[str, float] | None = None  # the `step` or `time` at which the replay opens
-    selection: str | None = None  # the id of the job that is selected then
-    colour: str | None = None  # what the jobs are coloured by
+    place: Place = field(default_factory=Place)  # where the replay opens
     slides: Sequence[Slide] = ()  # moments, which follow the replay in the same player
     figures: Mapping[str, Figure] = field(default_factory=dict)
     tables: Sequence[Table] = ()
@@ -75,26 +75,21 @@ def framed(page: str, height: int = 900) -> str:
 
 def _replays(report: Report) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
     """Each run once, and the moments that show them. The report's own replay is the first."""
-    shown = [
-        (slide.moment.plain(), slide.runs, heading_of(slide.runs, slide.labels, slide.trusts))
+    shown: list[tuple[Place, Sequence[Run], dict[str, Any]]] = [
+        (slide.moment, slide.runs, heading_of(slide.runs, slide.labels, slide.trusts))
         for slide in report.slides
     ]
     if report.replays:
-        own: dict[str, Any] = {
-            "caption": report.title,
-            "job": report.selection,
-            "colour": report.colour,
-        }
-        own |= report.place or {}
         replayed = list(report.replays.values())
         heading = heading_of(replayed, list(report.replays), trusts_of(replayed, None))
-        shown.insert(0, (own, replayed, heading))
+        shown.insert(0, (report.place, replayed, heading | {"caption": report.title}))
     distinct = {id(run): run for _, runs, _ in shown for run in runs}
-    places: dict[int, list[Mapping[str, Any]]] = {key: [] for key in distinct}
+    visits: dict[int, list[Visit]] = {key: [] for key in distinct}
     moments = []
-    for moment, runs, heading in shown:
-        for run in runs:
-            places[id(run)].append(moment)
+    for place, runs, heading in shown:
+        opening = get_view(runs[0].scenario.lab).opening_step(runs[0])
+        for run, step in zip(runs, place.steps_in(runs, opening), strict=True):
+            visits[id(run)].append(Visit(step, place.job))
         indexes = [list(distinct).index(id(run)) for run in runs]
-        moments.append({**moment, "lanes": indexes, **heading})
-    return [carried(run, places[key]) for key, run in distinct.items()], moments
+        moments.append({**place.plain(), "lanes": indexes, **heading})
+    return [carried(run, visits[key]) for key, run in distinct.items()], moments

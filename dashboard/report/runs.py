@@ -13,6 +13,7 @@ from ...engine.studies.configuration import configuration
 from ...engine.studies.reporting import inapplicable, measured, notices, spelled
 from ...engine.studies.trust import Obtain, trust_in
 from ..moments import Slide
+from ..place import Place
 from ..views import figures_of, get_view
 from .page import Report, Table, render
 from .slides import small_print, tiles_of
@@ -33,10 +34,8 @@ def run_report(
     run: Run,
     title: str | None = None,
     notes: str = "",
-    step: int | None = None,
-    job: str | None = None,
     slides: Sequence[Slide] = (),
-    colour: str | None = None,
+    place: Place | None = None,
     obtain: Obtain = execute,
 ) -> str:
     lab, trust = get_lab(run.scenario.lab), trust_in(run, obtain)
@@ -63,9 +62,7 @@ def run_report(
             findings=[*lab.findings(run), *findings],
             configuration=configuration(run.scenario),
             replays={"": run},
-            place=None if step is None else {"step": step},
-            selection=job,
-            colour=colour,
+            place=place or Place(),
             slides=slides,
             figures=figures,
             tables=[

@@ -1,5 +1,6 @@
 """The parts of a lab's page that only the lab can supply. Everything else is shared."""
 
+from collections.abc import Sequence
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -87,8 +88,8 @@ class LabView:
         at = float(run.events["time"].iat[step]) if run.clock == "time" else None
         return {"selected": pack_explanation(get_lab(run.scenario.lab).explain(run, job, at))}
 
-    def why_offline(self, run: Run) -> dict[str, Any]:
-        """The answers that a report carries: see `offlineSource` in assets/player/sources.js."""
+    def why_offline(self, run: Run, steps: Sequence[int]) -> dict[str, Any]:
+        """What a file that opens at `steps` carries for `offlineSource` in player/sources.js."""
         lab = get_lab(run.scenario.lab)
         rows = range(len(run.jobs) if len(run.jobs) <= 300 else 0)
         return {"stories": [pack_explanation(lab.explain(run, row, None)) for row in rows]}

@@ -1,5 +1,6 @@
 """The batch lab's part of the page."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -129,8 +130,8 @@ class BatchView(LabView):
     def why(self, run: Run, step: int, job: int | None) -> dict[str, Any]:
         return batch_why.answer(run, step, job)
 
-    def why_offline(self, run: Run) -> dict[str, Any]:
-        return batch_why.table(run, self.opening_step(run))
+    def why_offline(self, run: Run, steps: Sequence[int]) -> dict[str, Any]:
+        return batch_why.table(run, steps)
 
 
 VIEW = BatchView()

@@ -1,6 +1,7 @@
 """Why jobs are waiting, for the queue beside the machine."""
 
 import threading
+from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from functools import lru_cache
 from typing import Any
@@ -14,6 +15,7 @@ from ...engine.batch.results.site.explain import SiteMoment
 from ...engine.batch.results.site.history import SiteHistory
 from ...engine.batch.results.waits.history import History
 from ...engine.core.run import Run
+from ...engine.core.units import listing
 from ..packing import pack_table
 from .base import pack_explanation
 
@@ -56,26 +58,30 @@ def _points(moment: SiteMoment, job: int) -> list[tuple[str, int]]:
     return list(zip(factors, whole.tolist(), strict=True))
 
 
-def _steps_carried(history: History, opening: int) -> tuple[NDArray[np.intp], str]:
-    """The first steps that have a queue, or on a site those near the opening; and any notice."""
-    run, queued, first, most = history.run, history.queued_steps(), 0, OFFLINE_STEPS
+def _steps_carried(history: History, shown: Sequence[int]) -> tuple[NDArray[np.intp], str]:
+    """The steps that have a queue and lie nearest to those shown; and any notice."""
+    run, queued, most = history.run, history.queued_steps(), OFFLINE_STEPS
     if isinstance(history, SiteHistory):
         queued = np.arange(len(run.events))  # held jobs are listed too
         most = max(20, min(SITE_STEPS, SITE_NODE_STEPS // len(history.site.each_node)))
-        first = max(0, min(opening - most // 2, len(queued) - most))
     if len(queued) <= most:
         return queued, ""
-    since, until = run.events["time"].iloc[queued[[first, min(first + most, len(queued) - 1)]]]
-    span = f"from {run.when(since)} " * bool(first) + f"until {run.when(until)}"
-    return queued[first : first + most], (
-        f"The queue is explained step by step {span}. Open the scenario in SchedScope for the rest."
+    centres, kept = np.unique(np.searchsorted(queued, shown)), np.zeros(len(queued), bool)
+    each = max(1, most // len(centres))
+    for first in np.clip(centres - each // 2, 0, len(queued) - each):
+        kept[first : first + each] = True
+    edges = np.flatnonzero(np.diff(kept, prepend=False, append=False)).reshape(-1, 2)
+    times = run.events["time"].to_numpy()[queued[edges - [0, 1]]]
+    spans = listing([f"from {run.when(a)} until {run.when(b)}" for a, b in times], 3)
+    return queued[kept], (
+        f"The queue is explained step by step {spans}. Open the scenario for the rest."
     )
 
 
-def table(run: Run, opening: int = 0) -> dict[str, Any]:
+def table(run: Run, shown: Sequence[int]) -> dict[str, Any]:
     """The explained head of the queue at each step that a report has room for."""
     history = history_of(run)
-    steps, notice = _steps_carried(history, opening)
+    steps, notice = _steps_carried(history, shown)
     known: dict[tuple[Any, ...], int] = {}
     explanations: list[dict[str, Any]] = []
     priorities: dict[tuple[tuple[str, int], ...], int] = {}

@@ -1,6 +1,7 @@
 """Taking a run elsewhere: its link, command, Python, files and report."""
 
 import base64
+from collections.abc import Mapping
 from typing import Any
 
 from dash import Dash, Input, Output, State, dcc, html, no_update
@@ -15,8 +16,17 @@ from ..components.cards import download_button
 from ..components.controls import aria, data
 from ..components.form_values import OPEN
 from ..downloads import api_address
+from ..place import Place
 from ..services import link_to, ticket_for
 from ..views import get_view
+
+LINKED = State("linked", "data")
+
+
+def linked_place(query: Mapping[str, Any]) -> dcc.Store:
+    """Where the page's link says to open, for assets/player/dash/here.js."""
+    place, damaged = Place.from_link(query)
+    return dcc.Store(id="linked", data={"place": place.plain(), "damaged": damaged})
 
 
 def _dialog(title: str, *content: Component) -> html.Div:

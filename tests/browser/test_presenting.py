@@ -4,15 +4,9 @@ import pytest
 from playwright.sync_api import expect
 
 import schedscope as ss
-from support.browser import cursor, downloaded, open_replay
+from support.browser import bookmark, cursor, downloaded, open_replay
 
 MARKUP = "</script><img src=x onerror=console.error(1)>"
-
-
-def bookmark(page, caption):
-    page.keyboard.press("b")
-    page.keyboard.type(caption)
-    page.keyboard.press("Enter")
 
 
 def turn(page, key, number):

@@ -109,7 +109,7 @@ def test_fair_share_is_set_against_the_cpu_time_of_each_account(busy, tmp_path):
 
 def test_a_report_explains_the_steps_round_its_opening_and_says_so(busy, monkeypatch):
     monkeypatch.setattr(batch_why, "SITE_STEPS", 40)
-    table = batch_why.table(busy, opening=300)
+    table = batch_why.table(busy, [300])
     assert list(table["queues"]) == list(range(280, 320))
     assert "step by step from 2025-03-03 09:" in table["notice"]
 

@@ -178,6 +178,12 @@ def upload(page, file, text=None, button="#upload"):
     chooser.value.set_files(file)
 
 
+def bookmark(page, caption):
+    page.keyboard.press("b")
+    page.keyboard.type(caption)
+    page.keyboard.press("Enter")
+
+
 def open_tab(page, name):
     page.click(f"#tabs label:has(input[value={name}])")
     page.wait_for_selector(f"#panel-{name}")

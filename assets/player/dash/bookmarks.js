@@ -3,12 +3,12 @@
 import { button, element, showDialog } from "schedscope/dom.js";
 import { plural } from "schedscope/format.js";
 import { bindKeys } from "schedscope/keys.js";
-import { capture } from "schedscope/presenting/deck.js";
 import { iconButton } from "schedscope/transport.js";
 
 /** @typedef {import("schedscope/presenting/deck.js").Moment} Moment */
 
 export const KEY = "schedscope-moments-1";
+export const MOST_MOMENTS = 200; // as in dashboard/moments.py
 
 /** @returns {Moment[]} */
 export function bookmarked() {
@@ -23,9 +23,19 @@ export function bookmarked() {
 /** @param {Moment[]} moments */
 export const keep = (moments) => localStorage.setItem(KEY, JSON.stringify(moments));
 
+function refuse() {
+  const full = `This moment was not added, since a sequence holds at most ${MOST_MOMENTS}. `;
+  const cure = element(
+    "a",
+    { href: "/moments" },
+    "Save the sequence and clear it, or remove some.",
+  );
+  showDialog("sequence-full", "The sequence is full", element("p", {}, full, cure));
+}
+
 /**
  * @param {import("schedscope/player.js").Player} player
- * @param {() => {lab: string, runs: string[]}} shown
+ * @param {() => Omit<Moment, "caption">} shown
  */
 export function offerBookmarks(player, shown) {
   const count = element("span", { class: "count", role: "status" });
@@ -44,7 +54,8 @@ export function offerBookmarks(player, shown) {
     if (!player.lanes.length) return;
     if (player.playing) player.toggle();
     const [{ replay, step }] = player.lanes;
-    const moment = { ...shown(), ...capture(player) };
+    if (bookmarked().length >= MOST_MOMENTS) return refuse();
+    const moment = shown();
     const caption = element("input", { id: "caption", class: "typed", maxlength: "300" });
     caption.value = replay.describe(step).slice(0, 300);
     const earlier = bookmarked().length;
@@ -66,6 +77,7 @@ export function offerBookmarks(player, shown) {
       ),
     );
     form.addEventListener("submit", () => {
+      if (bookmarked().length >= MOST_MOMENTS) return refuse(); // another tab filled it
       keep([...bookmarked(), { caption: caption.value.trim(), ...moment }]);
       recount();
     });

@@ -14,8 +14,8 @@ const FIELDS = { requested: "Requested time", runtime: "Runtime", size: "Size" }
 /** @param {import("schedscope/player.js").Player} player @param {() => string} query the run's */
 export function offerChanges(player, query) {
   async function ask() {
-    const [{ replay, selected }] = player.lanes;
-    const job = replay.idOf(selected);
+    const [{ record, selected }] = player.lanes;
+    const job = record.idOf(selected);
     const inputs = Object.entries(FIELDS).map(([name, label]) =>
       element("label", {}, label, element("input", { name, class: "typed" })),
     );

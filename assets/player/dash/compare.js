@@ -1,50 +1,28 @@
-// The Compare page: two runs in the player, and its place in the address.
+// The Compare page: two runs in the player.
 
-import { Address, numberInAddress } from "schedscope/dash/address.js";
-import { offerBookmarks } from "schedscope/dash/bookmarks.js";
+import { Here } from "schedscope/dash/here.js";
 import { keepPins, pinned } from "schedscope/dash/pins.js";
 import { byId } from "schedscope/dom.js";
-import { Player } from "schedscope/player.js";
-import { serverSource } from "schedscope/sources.js";
 
 /** @typedef {{query: string, lanes: {lab: string, query: string, label: string}[], difference: number[] | null}} Compared */
 
-/** @type {Player | null} */
-let player = null;
+/** @type {Here | undefined} */
+let here;
 /** @type {Compared} */
 let shown;
 
-const address = new Address(() => ({
-  [player?.timed ? "time" : "step"]: player?.position ?? null,
-  job: player?.selection ?? null,
-  colour: player?.colouring.chosen ?? null,
-}));
-
-/** @param {Compared} compared */
-export async function showComparison(compared) {
+/** @param {Compared} compared @param {import("schedscope/dash/here.js").Linked} linked */
+export function showComparison(compared, linked) {
   shown = compared;
-  const [time, step] = player ? [] : [numberInAddress("time"), numberInAddress("step")];
-  if (!player) {
-    player = new Player(byId("stage"));
+  if (!here) {
+    const { player } = (here = new Here(linked));
     // A run that was removed from the pinned baseline's table is no longer pinned.
     const [{ lab, query }] = compared.lanes;
     if (pinned(lab)[0]?.query === query)
       keepPins(lab, new URLSearchParams(compared.query).getAll("run"));
-    offerBookmarks(player, () => ({ lab, runs: shown.lanes.map((lane) => lane.query) }));
-    player.selection = new URLSearchParams(location.search).get("job");
-    player.colouring.wanted = new URLSearchParams(location.search).get("colour");
     byId("first-difference").addEventListener("click", () => {
-      if (shown.difference) player?.goToSteps(shown.difference);
+      if (shown.difference) player.goToSteps(shown.difference);
     });
   }
-  const place =
-    time !== undefined ? { time } : step !== undefined ? { step: Math.floor(step) } : undefined;
-  player.onRest = null;
-  await player.show(
-    compared.lanes.map((lane) => serverSource(lane, lane.label)),
-    place,
-  );
-  if (shown !== compared || !player.lanes.length) return;
-  address.open(compared.query);
-  player.onRest = () => address.update();
+  here.show(compared.query, compared.lanes);
 }

@@ -1,5 +1,6 @@
 // Edits made on the convex page go into the form's `edits` option, which reruns it.
 
+import { shownQuery } from "schedscope/dash/lab.js";
 import { setProps } from "schedscope/dash/page.js";
 import { inWords, queryOf, request } from "schedscope/server.js";
 
@@ -21,8 +22,8 @@ export function changeEdits(change) {
 async function tryEdits(change) {
   const current = String(window.dash_component_api.getLayout(CONTROL).props.value ?? "");
   const edits = change(current.split(";").filter(Boolean)).join(";");
-  const scenario = new URLSearchParams(location.search);
-  for (const name of ["step", "job", "tab", "edits"]) scenario.delete(name);
+  const scenario = new URLSearchParams(shownQuery());
+  scenario.delete("edits");
   const query = queryOf({ scenario: String(scenario), edits });
   const { error } = await (await request(`/api/convex/try-edits?${query}`)).json();
   if (!error) setProps(CONTROL, { value: edits });

@@ -1,59 +1,40 @@
-// A lab's page: hand each finished run to the player, and keep the address and the pins.
+// A lab's page: hand each finished run to the player, and keep the pins.
 
-import { Address, numberInAddress } from "schedscope/dash/address.js";
-import { offerBookmarks } from "schedscope/dash/bookmarks.js";
+import { withPlace } from "schedscope/dash/address.js";
 import { offerChanges } from "schedscope/dash/changing.js";
+import { Here } from "schedscope/dash/here.js";
 import { setProps } from "schedscope/dash/page.js";
 import { clearPins, compareLink, pinned, togglePin } from "schedscope/dash/pins.js";
 import { byId } from "schedscope/dom.js";
-import { Player } from "schedscope/player.js";
-import { serverSource } from "schedscope/sources.js";
 
 /** @typedef {{lab: string, query: string}} Ticket */
 /** @typedef {{source: string, metrics: object, history: boolean}} Figures */
 
-/** @type {Player | null} */
-let player = null;
+/** @type {Here | undefined} */
+let here;
 /** @type {{ticket: Ticket, figures: Figures}} */
 let shown;
 let panelSeen = false;
-let tab = new URLSearchParams(location.search).get("tab");
 
-const address = new Address(() => ({
-  step: player?.lanes[0]?.step ?? null,
-  job: player?.selection ?? null,
-  colour: player?.colouring.chosen ?? null,
-  tab,
-}));
-
-/** @param {Ticket} ticket @param {Figures} figures @param {Record<string, object>} parts properties by id */
-export async function showRun(ticket, figures, parts) {
-  /** @type {import("schedscope/sources.js").Place | undefined} */
-  let place;
-  if (!player) {
-    const step = numberInAddress("step");
-    place = { step: step && Math.floor(step) };
-    player = start();
-    if (ticket.lab === "batch") offerChanges(player, () => shown.ticket.query);
-  } else if (figures.source !== shown.figures.source) {
-    // The clock, the zoom and the selection mean nothing in another input.
-    place = {};
-    player.selection = null;
-    for (const { timeline } of player.lanes) timeline.zoomed = null;
-  }
+/**
+ * @param {Ticket} ticket @param {Figures} figures @param {Record<string, object>} parts properties by id
+ * @param {import("schedscope/dash/here.js").Linked} linked
+ */
+export async function showRun(ticket, figures, parts, linked) {
+  const afresh = figures.source !== shown?.figures.source;
   shown = { ticket, figures };
-  player.onRest = null;
+  here ??= start(linked);
   // The server packs the replay while Dash draws the rest.
-  const showing = player.show([serverSource(ticket)], place);
+  const showing = here.show(ticket.query, [ticket], afresh);
   for (const [id, properties] of Object.entries(parts)) change(id, properties);
   showPins();
   await showing;
   if (shown.ticket !== ticket) return;
-  address.open(ticket.query);
-  player.onRest = () => address.update();
   showPanel();
   requestAnimationFrame(() => setTimeout(() => change("painted", { data: shown.ticket })));
 }
+
+export const shownQuery = () => shown.ticket.query;
 
 /** A panel can take seconds to work out, so it is asked for only while it can be seen. */
 function showPanel() {
@@ -69,20 +50,17 @@ function change(id, properties) {
   if (Object.entries(properties).some(differs)) setProps(id, properties);
 }
 
-function start() {
-  const made = new Player(byId("stage"));
-  made.selection = new URLSearchParams(location.search).get("job");
-  made.colouring.wanted = new URLSearchParams(location.search).get("colour");
-  offerBookmarks(made, () => ({ lab: shown.ticket.lab, runs: [shown.ticket.query] }));
+/** @param {import("schedscope/dash/here.js").Linked} linked */
+function start(linked) {
+  const made = new Here(linked);
+  if (shown.ticket.lab === "batch") offerChanges(made.player, () => shown.ticket.query);
   byId("pin").addEventListener("click", () => togglePin(shown.ticket, shown.figures, showPins));
   byId("clear-pins").addEventListener("click", () => clearPins(shown.ticket.lab, showPins));
   byId("branch").addEventListener("click", () => {
     const { lab, query } = shown.ticket;
-    location.assign(`${compareLink(lab, [query, query])}&branch=${made.time}&time=${made.time}`);
-  });
-  byId("tabs").addEventListener("change", ({ target }) => {
-    tab = /** @type {HTMLInputElement} */ (target).value;
-    address.update();
+    const { time } = made.player;
+    const place = { ...made.place, step: undefined, time, tab: undefined };
+    location.assign(withPlace(compareLink(lab, [query, query]), { branch: time, ...place }));
   });
   new IntersectionObserver(
     (entries) => {

@@ -1,22 +1,24 @@
 // The Moments page: put the bookmarked moments in order, save them, and present them.
 
-import { KEY, bookmarked, keep } from "schedscope/dash/bookmarks.js";
+import { withPlace } from "schedscope/dash/address.js";
+import { KEY, MOST_MOMENTS, bookmarked, keep } from "schedscope/dash/bookmarks.js";
 import { compareLink } from "schedscope/dash/pins.js";
 import { longRequest } from "schedscope/dash/requests.js";
 import { button, byId, clamp, element } from "schedscope/dom.js";
+import { inLink } from "schedscope/place.js";
 import { Player } from "schedscope/player.js";
 import { Deck } from "schedscope/presenting/deck.js";
 import { present, presenting } from "schedscope/presenting/mode.js";
 import { download } from "schedscope/saving.js";
-import { inWords, queryOf } from "schedscope/server.js";
+import { inWords } from "schedscope/server.js";
 import { serverSource } from "schedscope/sources.js";
 
 /** @typedef {import("schedscope/presenting/deck.js").Moment} Moment */
 
 /** @type {Deck} */
 let deck;
-/** @type {Moment[] | null} the sequence before the last removal or replacement */
-let undoable = null;
+/** @type {{at: number, removed: Moment[], added: Moment[]}[]} what Undo takes back, the latest last */
+const replacements = [];
 
 /** @param {string} route @param {BodyInit} body */
 const post = (route, body) =>
@@ -36,16 +38,32 @@ async function open(moment) {
 }
 
 /** The moment on the page it came from. @param {Moment} moment */
-function linkTo({ lab, runs, step, time, job }) {
+function linkTo({ caption, lab, runs, ...place }) {
+  if (runs.length > 1) return withPlace(compareLink(lab, runs), place);
   const page = `/${lab === "batch" ? "" : encodeURIComponent(lab)}?${runs[0]}`;
-  return `${runs.length > 1 ? compareLink(lab, runs) : page}&${queryOf({ step, time, job })}`;
+  return withPlace(page, inLink(runs[0], place));
 }
 
-/** @param {Moment[]} moments @param {number} index the one to show @param {Moment[] | null} [before] */
-function change(moments, index, before = null) {
+/** @param {number} at @param {number} length how many go @param {Moment[]} added */
+function replace(at, length, added = []) {
+  const moments = bookmarked();
+  const removed = moments.splice(at, length, ...added);
+  if (removed.length || added.length) replacements.push({ at, removed, added });
   keep(moments);
-  undoable = before;
-  showAll(index);
+  showAll(at);
+}
+
+/** Take back the last replacement alone. Whatever was bookmarked or reworded since then stays. */
+function undo() {
+  const { at, removed, added } = replacements.pop() ?? { at: 0, removed: [], added: [] };
+  const moments = bookmarked();
+  for (const text of added.map((each) => JSON.stringify(each))) {
+    const index = moments.findIndex((each) => JSON.stringify(each) === text);
+    if (index >= 0) moments.splice(index, 1);
+  }
+  moments.splice(at, 0, ...removed);
+  keep(moments);
+  showAll(at);
 }
 
 /** @param {Moment} moment @param {number} index @param {Moment[]} moments */
@@ -55,17 +73,18 @@ function entry(moment, index, moments) {
   caption.ariaLabel = `Caption of ${name}`;
   caption.addEventListener("focus", () => deck.index !== index && deck.go(index));
   caption.addEventListener("input", () => {
-    moment.caption = caption.value;
-    keep(moments);
+    keep(
+      bookmarked().map((each, at) => (at === index ? { ...each, caption: caption.value } : each)),
+    );
     deck.relabel();
   });
-  const others = () => moments.filter((each) => each !== moment);
   /** @param {string} sign @param {string} way @param {1 | -1} by */
   const mover = (sign, way, by) => {
     const move = () => {
-      const moved = others();
-      moved.splice(index + by, 0, moment);
-      change(moved, index + by);
+      const moved = bookmarked();
+      moved.splice(index + by, 0, ...moved.splice(index, 1));
+      keep(moved);
+      showAll(index + by);
       const row = byId("moment-list").children[index + by];
       /** @type {HTMLElement | null} */ (
         row.querySelector(`[data-way=${way}]:enabled`) ?? row.querySelector("button")
@@ -77,7 +96,7 @@ function entry(moment, index, moments) {
     return made;
   };
   const remove = () => {
-    change(others(), index, moments);
+    replace(index, 1);
     byId("undo-moments").focus();
   };
   const tools = [
@@ -95,8 +114,10 @@ function showAll(index) {
   const moments = bookmarked();
   byId("moment-list").replaceChildren(...moments.map(entry));
   byId("moments").classList.toggle("none", !moments.length);
-  byId("undo-moments").hidden = !undoable;
-  byId("moments-error").textContent = "";
+  byId("undo-moments").hidden = !replacements.length;
+  const excess = moments.length - MOST_MOMENTS;
+  byId("moments-error").textContent =
+    excess > 0 ? `Only ${MOST_MOMENTS} moments can be saved or exported. Remove ${excess}.` : "";
   if (moments.length) deck.go(clamp(index, 0, moments.length - 1));
   else present(false);
 }
@@ -128,15 +149,17 @@ export function showMoments() {
     if (!chosen) return;
     const content = await chosen.arrayBuffer();
     file.value = "";
-    change(await (await post("read", content)).json(), 0, bookmarked());
+    replace(0, Infinity, await (await post("read", content)).json());
   };
   file.addEventListener("change", reporting(load));
   document.body.append(file);
   byId("report-form").append(element("input", { type: "hidden", name: "moments" }));
   byId("open-moments").addEventListener("click", () => file.click());
   byId("save-moments").addEventListener("click", reporting(save));
-  byId("clear-moments").addEventListener("click", () => change([], 0, bookmarked()));
-  byId("undo-moments").addEventListener("click", () => change(undoable ?? [], deck.index));
+  byId("clear-moments").addEventListener("click", () => replace(0, Infinity));
+  byId("undo-moments").addEventListener("click", undo);
   addEventListener("storage", ({ key }) => key === KEY && showAll(deck.index));
-  showAll((Number(new URLSearchParams(location.search).get("moment")) || 1) - 1);
+  // Going back may bring this page as it was left, without the moments bookmarked since.
+  addEventListener("pageshow", ({ persisted }) => persisted && showAll(deck.index));
+  showAll((parseInt(new URLSearchParams(location.search).get("moment") ?? "") || 1) - 1);
 }

@@ -56,15 +56,12 @@ turnWithArrows({
 });
 listenForPresenting(Boolean(sessionStorage.getItem("presenting")));
 
-// A report opens where the cursor stands, and may carry the bookmarked moments.
+// A report may carry the bookmarked moments.
 addEventListener(
   "formdata",
   (event) => {
     const { formData, target } = /** @type {FormDataEvent} */ (event);
     if (target !== document.getElementById("report-form")) return;
-    for (const [name, value] of new URLSearchParams(location.search)) {
-      if (["step", "job", "colour"].includes(name)) formData.set(name, value);
-    }
     if (formData.has("moments")) formData.set("moments", JSON.stringify(bookmarked()));
   },
   true,

@@ -2,61 +2,13 @@
 
 import { button, element, setText, tile } from "schedscope/dom.js";
 import { noticeSlot, tell } from "schedscope/notices.js";
+import { restore } from "schedscope/place.js";
 import { turnWithArrows } from "schedscope/presenting/mode.js";
 import { inWords } from "schedscope/server.js";
 
-/**
- * @typedef {object} Moment
- * @property {string} caption
- * @property {string} lab
- * @property {string[]} runs one or two scenarios, as the queries of their links
- * @property {number} [step]
- * @property {number} [time]
- * @property {string} [job] the selected job
- * @property {[number, number]} [zoom] the seconds that the timeline shows
- * @property {string} [colour]
- * @property {string} [view]
- */
+/** @typedef {{caption: string, lab: string, runs: string[]} & import("schedscope/place.js").Place} Moment `runs` are the queries of one or two scenarios */
 /** @typedef {{sources: import("schedscope/sources.js").Source[], tiles: [string, string][], notices: import("schedscope/notices.js").Notice[]}} Content */
 /** @typedef {import("schedscope/player.js").Player} Player */
-
-/** The menus whose choice belongs to a moment. @param {Player} player */
-const menus = ({ lanes, colouring }) => ({
-  colour: colouring.menu.hidden ? [] : [colouring.menu],
-  view: lanes.flatMap((lane) =>
-    [...lane.tools.querySelectorAll("select")].filter(({ name }) => name === "view"),
-  ),
-});
-
-/** Where a player stands, and what it shows. @param {Player} player @returns {Partial<Moment>} */
-export function capture(player) {
-  const [{ step, replay, timeline }, second] = player.lanes;
-  const byTime = player.timed && (second || replay.timeOf(step) !== player.time);
-  const { colour, view } = menus(player);
-  return {
-    ...(byTime ? { time: player.time } : { step: player.timed ? step : player.position }),
-    job: player.selection ?? undefined,
-    zoom: timeline.zoomed ?? undefined,
-    colour: colour[0]?.value,
-    view: view[0]?.value,
-  };
-}
-
-/** @param {Player} player @param {Moment} moment */
-function restore(player, moment) {
-  const { colour, view } = menus(player);
-  /** @param {HTMLSelectElement} menu @param {string} [wanted] */
-  const choose = (menu, wanted) => {
-    const offered = [...menu.options].map((option) => option.value);
-    const value = wanted && offered.includes(wanted) ? wanted : offered[0];
-    if (menu.value === value) return;
-    menu.value = value;
-    menu.dispatchEvent(new Event("change"));
-  };
-  for (const menu of colour) choose(menu, moment.colour);
-  for (const menu of view) choose(menu, moment.view);
-  player.lanes[0].timeline.showRange(moment.zoom ?? null);
-}
 
 export class Deck {
   index = 0;
@@ -116,13 +68,11 @@ export class Deck {
     try {
       const { sources, tiles, notices } = await this.open(moment);
       if (ticket !== this.#ticket) return;
-      player.selection = moment.job ?? null;
       player.host.hidden = false;
-      await player.show(sources, { step: moment.step, time: moment.time });
+      const unmet = await restore(player, sources, moment);
       if (ticket !== this.#ticket) return;
-      if (player.lanes.length) restore(player, moment);
       this.tiles.replaceChildren(...tiles.map(tile));
-      tell(this.notices, ...notices);
+      tell(this.notices, ...unmet.map((text) => ({ text, warning: true })), ...notices);
       this.problem.hidden = true;
     } catch (error) {
       if (ticket !== this.#ticket) return;

@@ -148,7 +148,7 @@ export default class ConvexScene {
     if (until === this.#framed) return;
     this.#framed = until;
     for (const other of player.lanes) other.invalidate();
-    queueMicrotask(() => timeline.showRange([0, until]));
+    queueMicrotask(() => timeline.frame([0, until]));
   }
 
   /** @param {CanvasRenderingContext2D} context @param {import("schedscope/gantt.js").View} view */

@@ -109,6 +109,19 @@ export default class MachineScene {
     this.#describe(busy + out, holder, marking, drawn, keys);
   }
 
+  settings() {
+    const { drawing, lane } = this;
+    if (!(drawing instanceof Solid)) return {};
+    const angles = /** @type {const} */ (["yaw", "pitch"]).map((name) => {
+      const set = (/** @type {number} */ angle) => {
+        drawing.face({ [name]: angle });
+        lane.invalidate();
+      };
+      return [name, { value: drawing[name], usual: drawing.usual[name], set }];
+    });
+    return Object.fromEntries(angles);
+  }
+
   /** Mark the nodes that explain the selected job's wait, or else the head's. */
   #mark() {
     const { why, selected, step } = this.lane;
@@ -167,7 +180,7 @@ export default class MachineScene {
     const { canvas, lane } = this;
     let travelled = 0;
     const nodeAt = (/** @type {MouseEvent} */ event) =>
-      this.drawing?.nodeAt(event.offsetX, event.offsetY) ?? -1;
+      this.drawing?.nodeAt(...lane.pointOf(event)) ?? -1;
     canvas.addEventListener("pointerdown", (event) => {
       travelled = 0;
       canvas.setPointerCapture(event.pointerId);

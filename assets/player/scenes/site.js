@@ -153,7 +153,10 @@ export default class SiteScene {
 
   /** @param {number} row */
   facts(row) {
-    return this.nodes.facts(this.lane.segment(row), this.lane.step);
+    const { lane } = this;
+    const window = lane.windowOf(row);
+    const nodes = window === lane.replay ? this.nodes : new Nodes(window.extra.site);
+    return nodes.facts(lane.segment(row), lane.step);
   }
 
   /** @param {number} cpu */
