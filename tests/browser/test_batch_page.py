@@ -8,6 +8,7 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 from playwright.sync_api import expect
 
+from schedscope.dashboard.place import Place
 from schedscope.engine import sharing
 from schedscope.engine.core import units
 from schedscope.engine.core.run import Kind
@@ -39,7 +40,7 @@ SHOWN = """() => {
 
 def engine_run(page):
     query = dict(parse_qsl(urlsplit(page.url).query))
-    query = {key: value for key, value in query.items() if key not in ("step", "job")}
+    query = {key: value for key, value in query.items() if key not in Place.model_fields}
     return execute(sharing.from_query("batch", query))
 
 

@@ -35,7 +35,7 @@ function refuse() {
 
 /**
  * @param {import("schedscope/player.js").Player} player
- * @param {() => Omit<Moment, "caption">} shown
+ * @param {() => {lab: string, runs: string[]} & import("schedscope/place.js").Place} shown
  */
 export function offerBookmarks(player, shown) {
   const count = element("span", { class: "count", role: "status" });

@@ -20,6 +20,12 @@ function answerTo(request) {
   return { error: type.startsWith("text/plain") ? request.responseText : unknown };
 }
 
+/** Whether this page's link names a file, and could not be opened without it. @param {string | null} reference */
+function isAwaited(reference) {
+  const unopened = document.querySelector("#link-error:not([hidden]), #stage:not([data-shown])");
+  return unopened && reference && location.search.includes(reference.replace(/.*@/, ""));
+}
+
 /** @param {FileList | null} files */
 function send(files) {
   const { lab, then, most = "0" } = trigger()?.dataset ?? {};
@@ -55,6 +61,7 @@ function send(files) {
   request.addEventListener("load", () => {
     const answer = answerTo(request);
     if (answer.error) return refuse(answer.error);
+    if ([answer.source, answer.site].some(isAwaited)) return location.reload();
     const unwanted = answer.site && !document.getElementById("site");
     if (then === "library" || !answer.clear || unwanted) return location.assign(answer.library);
     window.dash_clientside.set_props("uploaded", { data: { ...answer, at: Date.now() } });
