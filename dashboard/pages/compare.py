@@ -42,6 +42,7 @@ from ..services import link_to, services, ticket_of, trusts_at_hand, while_conne
 from ..views import get_view
 from ..workbench import form, share
 
+WITH_RECORD = "Compare with the record"
 BELOW = "Below: the table, the curves, and who gains and loses."
 
 
@@ -68,7 +69,7 @@ def layout(**query: Any) -> html.Div:
         title="Go to the first decision in which the runs differ",
     )
     recorded = html.A(
-        "Compare with the record",
+        WITH_RECORD,
         id="add-recorded",
         className="button",
         title="Put the schedule that the log records beside this one, as the baseline",
@@ -148,6 +149,9 @@ def _compare(
         divergence is None,
         f"/compare?{comparing.with_recorded().query}" if can_add else "/compare",
         not can_add,
+        "Put the record in A's place"
+        if len({*comparing.scenarios}) == compare.MOST_RUNS
+        else WITH_RECORD,
         results,
         files,
         f"/api/comparison/report.html?{comparing.query}",
@@ -235,6 +239,7 @@ def register(app: Dash) -> None:
         Output("first-difference", "disabled"),
         Output("add-recorded", "href"),
         Output("add-recorded", "hidden"),
+        Output("add-recorded", "children"),
         Output("comparison", "children"),
         Output("compare-files", "children"),
         Output("report-form", "action", allow_duplicate=True),

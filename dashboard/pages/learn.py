@@ -73,10 +73,17 @@ def list_contents() -> Response:
 
 @blueprint.post("/lessons")
 def upload() -> Response:
-    """The body is the file. It is kept only if it passes its checks."""
+    """The body is the file. It is kept only if it passes its checks.
+
+    With `replace=no`, another lesson of that title stays, and the answer says that it `exists`.
+    """
     content = request.get_data()[: MOST_BYTES + 1]
     try:
         _bundle(content, uploaded=True)
+        if request.args.get("replace") == "no" and (
+            title := services().shelf.displaced_by(content)
+        ):
+            return jsonify(exists=title)
         return jsonify(name=services().shelf.add(content))
     except InputError as error:
         return jsonify(error=str(error))
