@@ -19,7 +19,8 @@ const HELP = [
 ];
 const TYPING = "input:not([type=range], [type=radio], [type=checkbox]), textarea";
 const OPEN =
-  "dialog, [role=dialog], [role=listbox], [role=grid], [role=treegrid], [aria-expanded=true]";
+  "dialog, [role=dialog], [role=listbox], [role=grid], [role=treegrid], [aria-expanded=true], " +
+  ".opener[aria-expanded=true] + *";
 
 /**
  * Whether the focused control should get a key. One that was only clicked gives the keys back.

@@ -113,7 +113,7 @@ def _ranking(title: str, x: str, labels: list[str], values: list[float], unit: s
 
 def errors_figure(run: Run) -> go.Figure:
     labels, errors = (run.tables["scores"][name].tolist() for name in ("label", "error"))
-    axis = f"Root mean square error ({run.facts['unit']})"
+    axis = f"RMS error ({run.facts['unit']})"
     return _ranking("Against naive forecasts", axis, labels, errors, "number")
 
 

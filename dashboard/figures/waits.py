@@ -27,6 +27,7 @@ def causes_overall(causes: pd.DataFrame) -> go.Figure:
         marker_color=[CAUSE_COLOURS[cause] for cause in shares.index],
         text=[percent(share) for share in shares],
         textposition="outside",
+        cliponaxis=False,
         hovertext=[f"{duration(seconds)} a job" for seconds in causes.mean()],
         hoverinfo="text",
     )

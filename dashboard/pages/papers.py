@@ -183,7 +183,7 @@ def _points_file() -> Response:
 
 
 def register(app: Dash) -> None:
-    add_page("papers", layout, order=12)
+    add_page("papers", layout)
     app.server.add_url_rule("/api/papers/points.csv", view_func=_points_file)
     outputs = [
         Output("reproduction", "children"),

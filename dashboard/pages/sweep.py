@@ -189,7 +189,7 @@ def _report_file() -> Response:
 
 
 def register(app: Dash) -> None:
-    add_page("sweep", layout, order=11)
+    add_page("sweep", layout)
     app.server.add_url_rule("/api/sweep/runs.csv", view_func=_runs_file)
     app.server.add_url_rule("/api/sweep/summary.csv", view_func=_summary_file)
     app.server.add_url_rule("/api/sweep/report.html", view_func=_report_file, methods=["POST"])
