@@ -116,7 +116,7 @@ def test_the_stage_is_in_view_and_stays_still_as_the_headline_changes(page, serv
     type_in(page, "load", "3")
     type_in(page, "mtbf", "2d")
     type_in(page, "machine", "8x8")
-    expect(page.locator("#warnings")).to_contain_text("rejected")
+    expect(page.locator("#warnings")).to_contain_text("lost to node failures")
     expect(page.locator("#compare")).to_be_visible()
     assert page.locator("#headline .tile").count() > tiles
     after = places()

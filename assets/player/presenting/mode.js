@@ -2,6 +2,7 @@
 // text and lines grow alike in HTML, plots and canvases.
 
 import { magnification } from "schedscope/canvas.js";
+import { isRepeat } from "schedscope/clicks.js";
 import { button, clamp, element, setText } from "schedscope/dom.js";
 import { bindKeys } from "schedscope/keys.js";
 
@@ -52,17 +53,19 @@ function resize(factor) {
 function presenterBar() {
   /** @param {string} id @param {string} label @param {string} name @param {() => void} action */
   const control = (id, label, name, action) =>
-    button(label, name, action, { id: `presenter-${id}`, "aria-label": name });
+    button(label, name, action, { id: `presenter-${id}`, "aria-label": name, "data-repeats": "" });
   const press = (/** @type {string} */ id) => document.getElementById(id)?.click();
   /** @param {1 | -1} by */
-  const turn = (by) =>
-    sequence?.applies() ? sequence.turn(by) : press(by > 0 ? "step-forward" : "step-back");
+  const turn = (by) => {
+    if (!sequence?.applies()) press(by > 0 ? "step-forward" : "step-back");
+    else if (!isRepeat()) sequence.turn(by); // a double click must not give an answer away
+  };
   return element(
     "aside",
     { id: "presenter", "aria-label": "Presentation mode" },
     control("back", "‹ Back", "Back", () => turn(-1)),
     control("next", "Next ›", "Next", () => turn(1)),
-    control("play", "Play/pause", "Play/pause", () => press("play")),
+    control("play", "Play/pause", "Play/pause", () => isRepeat() || press("play")),
     hint,
     control("smaller", "−", "Smaller", () => resize(1 / 1.1)),
     control("larger", "+", "Larger", () => resize(1.1)),
