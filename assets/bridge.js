@@ -30,7 +30,7 @@
    */
   function showTexts({ values }) {
     for (const [option, value] of Object.entries(values)) {
-      const box = document.getElementById(JSON.stringify({ option }));
+      const box = document.getElementById(window.dash_component_api.stringifyId({ option }));
       const text = String(value ?? "");
       if (!(box instanceof HTMLInputElement) || box.type !== "text") continue;
       if (box.value === text || box === document.activeElement) continue;

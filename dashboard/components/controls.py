@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any, cast
 
-from dash import dcc, html
+from dash import dcc, html, stringify_id
 from dash.development.base_component import Component
 
 from ...engine.core.quantities import figure_and_word, is_whole, read_if_able, spell
@@ -101,8 +101,7 @@ def field(scenario: Scenario, name: str, hint: Hint) -> html.Div:
     wide = bool(option.slider) or examples is not None or scenario.value_type(name) is bool
     parts: list[Component] = [_control(scenario, name, changing_props(scenario, name, hint))]
     if scenario.value_type(name) is not bool:
-        # Dash spells a dictionary id as compact JSON.
-        target = f'{{"option":"{name}"}}'
+        target = stringify_id(control_id(name))
         parts.insert(0, html.Label(option.label, htmlFor=target, title=option.help))
     if slider := slider_props(scenario, name):
         track = dcc.Input(id=slider_id(name), type="range", **slider)

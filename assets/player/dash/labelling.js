@@ -1,19 +1,20 @@
 // Dash's components give screen readers wrong roles and missing names, and have no properties to
-// correct them with. They are corrected here as they appear.
+// correct them with. They are corrected here as they appear. Each selector describes the mistake
+// itself, and none of Dash's classes, so it stops matching once Dash has put that right.
 
 /** @type {Record<string, (found: any) => void>} what to do to each match of a selector */
 const REPAIRS = {
-  // A hidden input takes the focus on the button's behalf.
-  ".dash-dropdown-focus-target": (input) => {
-    input.hidden = true;
-    input.nextElementSibling.tabIndex = 0;
+  // A hidden input takes the focus on a menu button's behalf.
+  "input[aria-hidden=true] + button[aria-haspopup][tabindex='-1']": (menu) => {
+    menu.previousElementSibling.hidden = true;
+    menu.tabIndex = 0;
   },
-  // These are native check boxes and radio buttons, dressed as a list box.
-  ".dash-checklist": (list) => (list.role = null),
-  ".dash-radioitems": (list) => (list.role = "radiogroup"),
-  ":is(.dash-checklist, .dash-radioitems) label": (label) => {
+  // Outside an open menu these are native check boxes and radio buttons, dressed as a list box.
+  "label[aria-selected]:not([role=dialog] *)": (label) => {
     label.role = label.ariaSelected = null;
+    label.parentElement.role = label.querySelector("[type=radio]") ? "radiogroup" : null;
   },
+  "[role=listbox]:empty:not([aria-label], [role=dialog] *)": (list) => (list.role = null),
   // The button beside it is the way in.
   "input[type=file][style]": (input) => (input.hidden = true),
   // Tab leads into a grid's rows, where the arrows take over.
