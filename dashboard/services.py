@@ -13,7 +13,7 @@ from ..engine.core.progress import Progress
 from ..engine.core.run import Run
 from ..engine.core.scenario import Scenario
 from ..engine.studies.sweep.local import Shared
-from ..engine.studies.trust import is_quick, trusts_of
+from ..engine.studies.trust import Obtain, is_quick, trusts_of
 from ..engine.traces.trust.verdict import Trust
 from ..engine.workers.pool import Pool
 from .cache import RunCache
@@ -73,11 +73,14 @@ def run_for(ticket: Ticket, progress: Progress | None = None) -> Run:
     return services().cache.run(scenario_for(ticket), progress, ticket.get("attempt", "")[:12])
 
 
-def trusts_at_hand(runs: Sequence[Run], progress: Progress | None = None) -> list[Trust | None]:
+def at_hand(runs: Sequence[Run], progress: Progress | None = None) -> Obtain:
     """For a page that must not wait: a long log's baseline counts only if it is in memory."""
     cache = services().cache
-    quick = all(map(is_quick, runs))
-    return trusts_of(runs, partial(cache.run, progress=progress) if quick else cache.in_memory)
+    return partial(cache.run, progress=progress) if all(map(is_quick, runs)) else cache.in_memory
+
+
+def trusts_at_hand(runs: Sequence[Run], progress: Progress | None = None) -> list[Trust | None]:
+    return trusts_of(runs, at_hand(runs, progress))
 
 
 def page_of(lab: str) -> str:

@@ -13,14 +13,14 @@ from ...engine import sharing
 from ...engine.core.errors import InputError
 from ...engine.core.export import to_csv
 from ...engine.core.progress import Progress
-from ...engine.core.run import Run
-from ...engine.core.units import clock, duration
+from ...engine.core.run import Run, common_dates
+from ...engine.core.units import Dates, clock
 from ...engine.studies import compare
 from ...engine.studies.compare import letter
 from ...engine.studies.configuration import configurations
 from ...engine.studies.divergence import first_difference
 from ...engine.studies.reporting import inapplicable, notices
-from ...engine.studies.trust import basis_of, check_rows, doubt_about, in_words, table_of
+from ...engine.studies.trust import basis_of, check_rows, in_words, table_of
 from ...engine.traces.recorded import is_record
 from ...engine.traces.trust.verdict import Trust
 from ..comparing import Comparing
@@ -29,6 +29,7 @@ from ..components.form_values import FORM, read_form
 from ..components.headline import headline
 from ..components.navigation import add_page
 from ..components.notices import notice_list
+from ..components.partitions import by_partition
 from ..components.screen import first_screen
 from ..components.sites import configuration_card
 from ..components.task import long_callback
@@ -51,17 +52,21 @@ def _example() -> Comparing:
     return Comparing((tour.replace(policy="fcfs"), tour))
 
 
+def _about(comparing: Comparing, dates: Dates | None = None) -> str:
+    name = letter(comparing.other)
+    if comparing.branch is None:
+        return f"These controls change {name}. A is the baseline."
+    return f"{name} follows A until {clock(comparing.branch, dates)}, then these controls."
+
+
 def layout(**query: Any) -> html.Div:
     try:
         comparing, problem = Comparing.parse(query) if settings_in({}, query) else _example(), ""
     except InputError as error:
         comparing = _example()
         problem = f"This link cannot be opened, so an example is shown instead. {error}"
-    editing, name = comparing.editing, letter(comparing.other)
-    only, about = None, f"These controls change {name}. A is the baseline."
-    if comparing.branch is not None:
-        only = get_view(editing.lab).branchable
-        about = f"{name} follows A until {clock(comparing.branch)}, then these controls."
+    editing = comparing.editing
+    only = None if comparing.branch is None else get_view(editing.lab).branchable
 
     jump = html.Button(
         "First difference",
@@ -83,7 +88,7 @@ def layout(**query: Any) -> html.Div:
         html.P(BELOW, id="below", className="hint below"),
     )
     sidebar = [
-        html.P(about, id="editing", className="sidebar-note"),
+        html.P(_about(comparing), id="editing", className="sidebar-note"),
         form.form(editing, only),
         share.share_dialog(
             html.H3("Tables"), html.Div(id="compare-files", className="row"), share.report_form()
@@ -155,27 +160,9 @@ def _compare(
         results,
         files,
         f"/api/comparison/report.html?{comparing.query}",
-        _by_partition(*pair, letter(other), basis) or BELOW,
+        by_partition(*pair, basis, f"Mean wait in {letter(other)}:", "in A") or BELOW,
+        _about(comparing, common_dates(pair)),
     ]
-
-
-def _by_partition(baseline: Run, other: Run, name: str, trust: Trust | None) -> list[html.Span]:
-    def part(each: compare.PartitionWait) -> html.Span:
-        verdict = compare.verdict_on(each.before, each.after, compare.WAIT)
-        words: list[Any] = [html.B(each.name), f" {duration(each.after)} "]
-        same = "unchanged" if each.before == each.after else "about the same"
-        said, title = each.change or same, f"{duration(each.before)} in A"
-        if each.moved and (doubt := doubt_about(trust, "partition", each.name)):
-            verdict, said, title = (
-                "neutral",
-                f"{said}, uncertain",
-                f"{title}. Uncertain, as {doubt}.",
-            )
-        change = html.Span(said, className=f"change {verdict * each.moved}")
-        return html.Span([*words, change], className="partition", title=title)
-
-    parts = [*map(part, compare.partition_waits(baseline, other)[: compare.MOST_PARTITIONS])]
-    return parts and [html.Span(f"Mean wait in {name}:"), *parts]
 
 
 def _lacks_record(runs: Sequence[Run], other: int) -> bool:
@@ -244,6 +231,7 @@ def register(app: Dash) -> None:
         Output("compare-files", "children"),
         Output("report-form", "action", allow_duplicate=True),
         Output("below", "children"),
+        Output("editing", "children"),
     ]
     long_callback(app, "compare", outputs, [*FORM, State("comparing", "data")], _compare)
     app.clientside_callback(

@@ -30,6 +30,7 @@ from ..place import settings_in
 from ..services import Ticket, page_of, services, ticket_of, trusts_at_hand
 from ..views import get_view
 from ..workbench import form, share, tabs
+from ..workbench.baseline import partition_line
 from ..workbench.choosing import has_history
 
 
@@ -92,12 +93,15 @@ def _simulate(
     hidden = getattr(asked, "pseudonyms", False)
     # Once, as pseudonyms are turned on. Later it would rewrite what is being typed.
     conceal = hidden and asked != run.scenario and not (previous and previous["hidden"])
-    figures = {"source": identity(source), "metrics": run.metrics}
+    figures = {"source": identity(source), "metrics": run.metrics, "ticket": ticket_of(run)}
     since = "in the baseline" if baseline else "in the previous run"
+    moved = partition_line(run, baseline if before else None, trust, progress)
     # By id. The page draws these while it waits for the replay, and only those that differ.
     parts = {
         "headline": {"children": headline(run, before, since, trust)},
-        "warnings": {"children": [*trust_line(run, trust), *notice_list(about_results([run]))]},
+        "warnings": {
+            "children": [*trust_line(run, trust), *moved, *notice_list(about_results([run]))]
+        },
         "input-notices": {"children": notice_list(input_notices(run))},
         "to-library": {
             "href": "/library" if source in get_lab(lab).samples else library_link(source)

@@ -1,6 +1,7 @@
 """The report of one run."""
 
 from collections.abc import Sequence
+from functools import cache
 
 import pandas as pd
 
@@ -12,6 +13,7 @@ from ...engine.labs import execute, get_lab
 from ...engine.studies.configuration import configuration
 from ...engine.studies.reporting import inapplicable, measured, notices, spelled
 from ...engine.studies.trust import Obtain, trust_in
+from ...engine.studies.what_if import effect_in_words
 from ..moments import Slide
 from ..place import Place
 from ..views import figures_of, get_view
@@ -38,6 +40,7 @@ def run_report(
     place: Place | None = None,
     obtain: Obtain = execute,
 ) -> str:
+    obtain = cache(obtain)
     lab, trust = get_lab(run.scenario.lab), trust_in(run, obtain)
     shown = {
         metric: spelled(run, name)
@@ -59,7 +62,7 @@ def run_report(
             tiles=dict(tiles_of([run], [trust])),
             trust=trust.sentences() if trust else (),
             trust_table=trust.table() if trust else (),
-            findings=[*lab.findings(run), *findings],
+            findings=[*effect_in_words(run, obtain, trust), *lab.findings(run), *findings],
             configuration=configuration(run.scenario),
             replays={"": run},
             place=place or Place(),

@@ -19,7 +19,7 @@ def test_the_clock_the_axis_and_a_jobs_card_have_dates(page, server):
     go_to(page, 0, job=0)
     expect(page.locator("#clock")).to_have_text("2025-03-03 08:00:44")
     expect(page.locator("#job")).to_contain_text("2025-03-03 08:00:44")
-    expect(page.locator("#gantt .xtick").first).to_contain_text("3 Mar 2025")
+    expect(page.locator("#gantt g.xtick").first).to_contain_text("3 Mar 2025")
 
     zones = ("UTC", "Europe/Berlin", "Asia/Kolkata", "America/St_Johns")
     times = [*range(0, 20_000, 997), *range(7 * 86400, 8 * 86400, 1801), 0.9, 3e7, 1e12]

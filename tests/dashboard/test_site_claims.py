@@ -6,9 +6,9 @@ from dataclasses import replace
 import pytest
 
 from schedscope.dashboard.components.headline import headline
+from schedscope.dashboard.components.partitions import by_partition
 from schedscope.dashboard.figures.comparison import comparison_figures
 from schedscope.dashboard.figures.theme import GOOD, MUTED
-from schedscope.dashboard.pages.compare import _by_partition
 from schedscope.dashboard.report.comparisons import comparison_report
 from schedscope.dashboard.report.runs import run_report
 from schedscope.engine.batch.lab import LAB
@@ -45,7 +45,7 @@ def test_a_group_goes_by_its_own_verdict_or_else_by_that_of_the_whole():
     ("trust", "tone", "colour"), [(CLOSE, "better", GOOD), (DOUBTED, "neutral", MUTED)]
 )
 def test_only_a_partition_that_is_close_to_the_record_is_coloured(runs, trust, tone, colour):
-    name, _, change = _by_partition(*runs, "B", trust)[1].children
+    name, _, change = by_partition(*runs, trust, "")[1].children
     assert (name.children, change.className) == ("cpu", f"change {tone}")
     (bars,) = comparison_figures(runs, 1, trust)["by-partition"].data
     colours = {

@@ -122,6 +122,7 @@ export default class SiteScene {
         `Idle, but with less than the usual ${memory(nodes.memoryPerCpu)} of memory left for each`,
       ],
       ...states,
+      ["added", nodes.added.size ? `${plural(nodes.added.size, "node")} added` : ""],
       [
         "soon",
         nodes.soon.size ? `${plural(nodes.soon.size, "node")} reserved ${from}` : "",
