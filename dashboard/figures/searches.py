@@ -5,7 +5,6 @@ import math
 import plotly.graph_objects as go
 
 from ...engine.core.units import show
-from ...engine.studies.sweep.axes import spell
 from ...engine.studies.sweep.search import Search
 from ...engine.studies.sweep.trials import Trial
 from .points import Linker, Scale, hovering, number_axis, points_figure
@@ -90,6 +89,6 @@ def _figure(search: Search, index: int, link: Linker) -> go.Figure:
             hoverinfo="skip",
             cliponaxis=False,
         )
-    ticks = {"tickvals": list(x.values()), "ticktext": [text(spell(value)) for value in x]}
+    ticks = {"tickvals": list(x.values()), "ticktext": [text(search.show(value)) for value in x]}
     figure.update_xaxes(number_axis(x.values()) if numeric and x else ticks)
     return figure.update_layout(yaxis_rangemode="tozero", showlegend=True)

@@ -5,7 +5,6 @@ from ...engine.core.export import to_csv
 from ...engine.core.notices import as_warnings
 from ...engine.core.units import count, plural
 from ...engine.studies.sweep import findings as words
-from ...engine.studies.sweep.axes import spell
 from ...engine.studies.sweep.partitions import partition_rows
 from ...engine.studies.sweep.repeat import search_command, sweep_command
 from ...engine.studies.sweep.search import Search
@@ -40,8 +39,8 @@ def sweep_report(
     waits = partition_rows(sweep, baseline)
     by_partition = [Table(waits[0], waits[1:][:MOST_ROWS])] if waits else []
     files = {
-        "runs.csv": to_csv(sweep.table()),
-        "summary.csv": to_csv(summary_table(sweep, metric, baseline)),
+        "runs.csv": to_csv(plan.without_paths(sweep.table())),
+        "summary.csv": to_csv(plan.without_paths(summary_table(sweep, metric, baseline))),
     }
     cut = [f"The table shows {MOST_ROWS} of {plural(len(rows), 'setting')}; the files hold all."]
     return render(
@@ -59,15 +58,19 @@ def sweep_report(
             figures=sweep_figures(sweep, metric, baseline),
             tables=[Table(header, rows[:MOST_ROWS], files), *by_partition],
             assumptions=[*words.assumptions(sweep), *sweep.notes, *cut * (len(rows) > MOST_ROWS)],
-            scenarios=[sharing.to_toml(plan.base).strip(), sweep_command(plan, metric, baseline)],
+            scenarios=[
+                sharing.to_toml(plan.quotable).strip(),
+                sweep_command(plan, metric, baseline),
+            ],
         )
     )
 
 
 def search_report(search: Search, title: str | None = None, notes: str = "") -> str:
     sweep = search.sweep
-    files = {"runs.csv": to_csv(sweep.table()), "tried.csv": to_csv(search.table())}
-    answer = spell(search.answer.value) if search.answer else "none found"
+    tables = {"runs.csv": sweep.table(), "tried.csv": search.table()}
+    files = {name: to_csv(sweep.plan.without_paths(table)) for name, table in tables.items()}
+    answer = search.show(search.answer.value) if search.answer else "none found"
     return render(
         Report(
             title=title or f"{sharing.title_of(search.base)}, a goal search over {search.option}",
@@ -82,6 +85,6 @@ def search_report(search: Search, title: str | None = None, notes: str = "") -> 
             figures=search_figures(search),
             tables=[Table(*search.rows(), files)],
             assumptions=[*search.assumptions(), *sweep.notes],
-            scenarios=[sharing.to_toml(search.base).strip(), search_command(search)],
+            scenarios=[sharing.to_toml(sweep.plan.quotable).strip(), search_command(search)],
         )
     )

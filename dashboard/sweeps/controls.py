@@ -34,6 +34,10 @@ QUESTION: tuple[Input | State, ...] = (
 
 
 def read_question(values: Sequence[Any]) -> Question:
+    return _as_typed(values).concealed()
+
+
+def _as_typed(values: Sequence[Any]) -> Question:
     base = read_form(values[0], *values[-2:])
     options, texts, mode, windows, direction, *goal, exhaustive, metric, baseline = values[1:-2]
     rows = [

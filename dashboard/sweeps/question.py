@@ -14,9 +14,11 @@ from ...engine.core.quantities import Range, read
 from ...engine.core.recent import Recent
 from ...engine.core.scenario import Scenario
 from ...engine.labs import get_lab
+from ...engine.studies.pseudonyms import has_pseudonyms
 from ...engine.studies.sweep.axes import DEFAULT, MOST_RUNS, Axis, parse_axis
 from ...engine.studies.sweep.goals import parse_goal
 from ...engine.studies.sweep.plan import plan_sweep
+from ...engine.studies.sweep.privacy import concealed
 from ...engine.studies.sweep.runner import Runner
 from ...engine.studies.sweep.search import Search
 from ...engine.studies.sweep.summary import Baseline, choose_baseline
@@ -97,6 +99,13 @@ class Question:
                 if value != DEFAULT:
                     get_lab(self.base.lab).inputs(axis.option).require_shared(value, "vary")
         return axes
+
+    def concealed(self) -> "Question":
+        """The same question for a link, which under pseudonyms holds no real name."""
+        if not has_pseudonyms(self.base):
+            return self
+        base, axes = concealed(self.base, self.axes())
+        return replace(self, base=base, vary=tuple(map(str, axes)))
 
     def view(self, sweep: Sweep) -> tuple[str, Baseline]:
         """A baseline that the sweep no longer has gives way to the default."""

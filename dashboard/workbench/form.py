@@ -26,7 +26,7 @@ from ..components.controls import (
 from ..components.form_values import FORM, read_form
 from ..components.hints import Hint, hints_for
 from ..services import Ticket, scenario_for
-from . import pickers
+from . import pickers, pseudonyms
 
 Shape = dict[str, list[Any]]  # option -> the parts of its field that change
 
@@ -77,6 +77,7 @@ def form(
 
 def register(app: Dash) -> None:
     pickers.register(app)
+    pseudonyms.register(app)
 
     @app.callback(
         Output({"option": ALL}, "value"),

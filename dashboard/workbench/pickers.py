@@ -13,6 +13,7 @@ from ...engine.core.scenario import Scenario
 from ...engine.core.sources import Inputs, display_name
 from ...engine.labs import get_lab
 from ...engine.sites.load import SITES
+from ...engine.studies.pseudonyms import has_pseudonyms
 from ...engine.traces.samples import SAMPLES
 from ..components.controls import control_id, data
 from ..components.form_values import FORM_STATE, OPEN, read_despite_mistakes, told_ticket
@@ -26,8 +27,10 @@ SITE_STATE = State("site", "value", allow_optional=True)
 DEMO = next(filter(site_of_sample, SAMPLES))
 
 
-def _choices(inputs: Inputs, current: str | None) -> list[Any]:
+def _choices(inputs: Inputs, current: str | None, pseudonyms: bool = False) -> list[Any]:
     choices = library.titles(library.entries(inputs.lab))
+    if pseudonyms:
+        choices = {value: display_name(inputs.quoted(value, True)) for value in choices}
     if inputs is SITES:  # its menu has no label in sight
         choices = {value: f"Site: {label}" for value, label in choices.items()}
     choices |= {name: sample.title for name, sample in inputs.samples.items()}
@@ -35,7 +38,7 @@ def _choices(inputs: Inputs, current: str | None) -> list[Any]:
         # A link may hold the name that a file had before it was renamed.
         same = next((each for each in choices if identity(each) == identity(current)), None)
         choices = {current if each == same else each: label for each, label in choices.items()}
-        choices.setdefault(current, display_name(current))
+        choices.setdefault(current, display_name(inputs.quoted(current, pseudonyms)))
     return [{"label": label, "value": value, "title": label} for value, label in choices.items()]
 
 
@@ -44,12 +47,16 @@ def source_choices(lab: str, current: str) -> list[Any]:
     return _choices(get_lab(lab).inputs("source"), current)
 
 
+def site_choices(scenario: Scenario) -> list[Any]:
+    sites = _choices(SITES, getattr(scenario, "site", None), has_pseudonyms(scenario))
+    return [{"label": "No site", "value": NO_SITE}, *sites]
+
+
 def _menus(scenario: Scenario) -> dict[str, dict[str, Any]]:
     source, site = scenario.source, getattr(scenario, "site", None)
-    sites = [{"label": "No site", "value": NO_SITE}, *_choices(SITES, site)]
     return {
         "source": {"options": source_choices(scenario.lab, source), "value": source},
-        "site": {"options": sites, "value": site or NO_SITE},
+        "site": {"options": site_choices(scenario), "value": site or NO_SITE},
     }
 
 

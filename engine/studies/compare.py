@@ -9,7 +9,7 @@ import pandas as pd
 from ..batch.branches import branches_in_words
 from ..core.errors import InputError, unknown
 from ..core.lab import Metric
-from ..core.naming import identity, told_apart
+from ..core.naming import identity
 from ..core.run import Run, common_dates
 from ..core.units import clock, duration, number, percent, plural, show
 from ..feedback.changes import changes_in_words
@@ -18,6 +18,7 @@ from ..sharing import as_text
 from ..traces.groups import GROUPINGS, UNSTATED, groups_of, waits_of
 from ..traces.trust.verdict import SINGLE_JOBS, Trust
 from .divergence import first_difference
+from .pseudonyms import titles_of
 from .reporting import (
     REJECTED,
     headline_metrics,
@@ -27,7 +28,7 @@ from .reporting import (
     spelled,
     worth_showing,
 )
-from .trust import doubt_about
+from .trust import basis_of, doubt_about
 
 MOST_RUNS = 6
 MOST_PARTITIONS = 8
@@ -54,7 +55,7 @@ def labels(runs: Sequence[Run]) -> list[str]:
     files = {}
     for name in filter(varied.__contains__, first.file_options):
         inputs = [getattr(run.scenario, name) for run in runs]
-        files[name] = told_apart(filter(None, inputs))
+        files[name] = titles_of(first, name, filter(None, inputs))
         if len({each and identity(each) for each in inputs}) == 1:
             del varied[name]
 
@@ -326,4 +327,14 @@ def findings(
         found.append(f"They first differ{when}. {sides}")
     else:
         found.append(f"{names[0]} and {names[1]} make the same decisions throughout.")
+    return found
+
+
+def all_findings(runs: Sequence[Run], trusts: Sequence[Trust | None]) -> list[str]:
+    """Each run against the first. With more than two, every sentence says which it is about."""
+    found = []
+    for index, run in enumerate(runs[1:], 1):
+        about = f"{letter(index)} against A: " * (len(runs) > 2)
+        lines = findings(runs[0], run, ("A", letter(index)), basis_of(trusts[0], trusts[index]))
+        found += [about + line for line in lines]
     return found

@@ -1,13 +1,14 @@
 """Pseudonyms across several runs. One run with real names would tell who is who in the others."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from ..batch.scenario import BatchScenario
+from ..core.naming import told_apart
 from ..core.run import Run
 from ..core.scenario import Scenario
 from ..labs import execute
-from ..sites.load import load_site
+from ..sites.load import SITES, load_site
 from ..sites.pseudonyms import names_for
 from ..traces.editing import with_pseudonyms
 from ..traces.groups import GROUPINGS
@@ -39,6 +40,14 @@ def runs_alike(runs: Sequence[Run], obtain: Callable[[Scenario], Run] = execute)
     """The same for finished runs, of which those that lack pseudonyms are made again."""
     pairs = zip(runs, alike([run.scenario for run in runs]), strict=True)
     return [run if scenario == run.scenario else obtain(scenario) for run, scenario in pairs]
+
+
+def titles_of(scenario: Scenario, option: str, files: Iterable[str]) -> dict[str, str]:
+    """What to call each of the files that an option may name: never a folder, nor a cluster."""
+    hidden = option == "site" and has_pseudonyms(scenario)
+    names = {file: SITES.quoted(file, pseudonyms=True) if hidden else file for file in files}
+    titles = told_apart(names.values())
+    return {file: titles[name] for file, name in names.items()}
 
 
 def without_names(text: str, scenario: Scenario) -> str:

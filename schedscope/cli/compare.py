@@ -15,7 +15,7 @@ from ..engine.studies import compare as study
 from ..engine.studies.configuration import configurations
 from ..engine.studies.pseudonyms import alike
 from ..engine.studies.reporting import measured, notes, notices
-from ..engine.studies.trust import basis_of, in_words, trusts_of
+from ..engine.studies.trust import in_words, trusts_of
 from .files import check_outputs
 from .flags import JsonFlag, PluginFlag, flag
 from .output import (
@@ -67,11 +67,7 @@ def compare(
     jobs, letters = study.job_changes(*runs[:2]), [study.letter(i) for i in range(len(runs))]
     columns = by or study.grouped_by(jobs) * as_json
     tables = {column: study.changes_by(jobs, column.lower()) for column in columns}
-    findings = [
-        line
-        for run, letter, trust in zip(runs[1:], letters[1:], trusts[1:], strict=True)
-        for line in study.findings(runs[0], run, ("A", letter), basis_of(trusts[0], trust))
-    ]
+    findings = study.all_findings(runs, trusts)
     if report:
         from ..dashboard.report.comparisons import comparison_report
 

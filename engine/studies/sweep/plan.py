@@ -8,15 +8,18 @@ from functools import cached_property
 from itertools import product
 from typing import Any
 
+import pandas as pd
+
 from ...core.errors import InputError, unknown
 from ...core.lab import Lab
 from ...core.quantities import read_if_able
 from ...core.scenario import Scenario, Value
-from ...core.sources import display_name
 from ...labs import get_lab
 from ...traces.load import quotable
 from ...traces.options import TraceOptions
+from ..pseudonyms import has_pseudonyms, titles_of
 from .axes import DEFAULT, MOST_RUNS, Axis, spell
+from .privacy import concealed
 
 Setting = tuple[Value, ...]  # a value for each axis
 
@@ -72,8 +75,36 @@ class Plan:
             )
         return name
 
+    @property
+    def quotable(self) -> Scenario:
+        """The base for exports. Over several logs, the runs need real names even so."""
+        return quotable(self.base) if isinstance(self.base, TraceOptions) else self.base
+
+    def quote(self, option: str, value: Value) -> str:
+        """A value as a command gives it, with no path."""
+        if value is None or option not in self.base.file_options:
+            return spell(value)
+        return self.lab.inputs(option).quoted(str(value), has_pseudonyms(self.base))
+
+    @cached_property
+    def _titles(self) -> dict[str, dict[Any, str]]:
+        """For each varied option that names a file, what its values are called."""
+        return {
+            option: titles_of(self.base, option, (str(each) for each in values if each))
+            for option, values in self.values.items()
+            if option in self.base.file_options
+        }
+
+    def without_paths(self, table: pd.DataFrame) -> pd.DataFrame:
+        """For a table that has a column for each varied option."""
+        return table.replace(self._titles) if self._titles else table
+
+    def exported(self, table: pd.DataFrame) -> pd.DataFrame:
+        """A program may look a row up by its path, so only pseudonyms take those away."""
+        return self.without_paths(table) if has_pseudonyms(self.base) else table
+
     def show(self, option: str, value: Value) -> str:
-        return display_name(spell(value)) if option in self.base.file_options else spell(value)
+        return self._titles.get(option, {}).get(value) or spell(value)
 
     def label(self, setting: Setting) -> str:
         pairs = zip(self.values, setting, strict=True)
@@ -138,8 +169,7 @@ def plan_sweep(base: Scenario, axes: Sequence[Axis], windows: int = 1) -> Plan:
     """A value that is never valid is refused. One bad combination is only a failed cell."""
     _check(base, axes, windows)
     names = [axis.option for axis in axes]
-    if isinstance(base, TraceOptions) and "source" not in names:  # each log has its own pseudonyms
-        base = quotable(base)
+    base, axes = concealed(base, axes)
     made: dict[tuple[str, ...], Scenario | InputError] = {}
     for texts in product(*(axis.values for axis in axes)):
         changes = {n: None if t == DEFAULT else t for n, t in zip(names, texts, strict=True)}

@@ -14,7 +14,7 @@ from ...core.progress import Progress
 from ...core.scenario import Scenario, Value
 from ...core.units import plural, show
 from ..reporting import REJECTED
-from .axes import Axis, spell
+from .axes import Axis
 from .goals import Goal
 from .outcomes import Outcome
 from .plan import check_runs, plan_sweep
@@ -45,7 +45,7 @@ class Search:
         if len(axes) > 1:
             raise InputError("A search varies one option. Fix the others, or sweep them.", "vary")
         whole = plan_sweep(base, axes)
-        (axis,) = axes
+        (axis,) = whole.axes
         self.axis = axis
         values = list(whole.values[axis.option])
         self.candidates = list(whole.whole.values())
@@ -144,19 +144,23 @@ class Search:
     def table(self) -> pd.DataFrame:
         """A row a value tried, with its worst run on each goal."""
         names = [f"worst_{goal.metric}" for goal in self.goals]
-        return pd.DataFrame(
+        table = pd.DataFrame(
             {self.option: trial.value}
             | dict(zip(names, trial.worst, strict=True))
             | {"met": trial.met, "note": trial.note}
             for trial in self.trials.values()
         )
+        return self.sweep.plan.exported(table)
+
+    def show(self, value: Value) -> str:
+        return self.sweep.plan.show(self.option, value)
 
     def rows(self) -> tuple[list[str], list[list[str]]]:
         """A header and a row a value tried, as people read them."""
         worst, wholes = ", at worst" * (self.windows > 1), self.goals * self.cuts_windows
         rows = [
             [
-                spell(trial.value),
+                self.show(trial.value),
                 *(show(v, g.about.unit) for g, v in zip(self.goals, trial.worst, strict=True)),
                 *(show(figure(trial.whole, goal.metric), goal.about.unit) for goal in wholes),
                 trial.note or ("met" if trial.met else "missed"),
@@ -178,12 +182,14 @@ class Search:
         tried = f"{len(self.trials):,} of {plural(len(self.values), 'value')} were tried"
         best = self.best
         if not self.complete:
-            so_far = "" if best is None else f" The {word} so far is {spell(self.values[best])}."
+            so_far = (
+                "" if best is None else f" The {word} so far is {self.show(self.values[best])}."
+            )
             return [f"The search for {goal} was stopped early: {tried}.{so_far}"]
         if best is None:
             return [f"No {self.option} that was tried gives {goal}.", *self._nearest(), f"{tried}."]
         found = [
-            f"{self.option}={spell(self.values[best])} is the {word} "
+            f"{self.option}={self.show(self.values[best])} is the {word} "
             f"{'found' if self.untried else 'value'} that gives {goal}: "
             f"{self._figures(self.trials[best])}."
         ]
@@ -194,7 +200,7 @@ class Search:
         ]
         if best == 0 and len(self.values) > 1 and self.sizes.get(self.values[0]):
             found.append("It is at the end of the range, so widen the range to find the limit.")
-        relapses = [spell(t.value) for p, t in self.trials.items() if p > best and not t.met]
+        relapses = [self.show(t.value) for p, t in self.trials.items() if p > best and not t.met]
         if relapses and self.sizes:
             more = f" and {len(relapses) - 5:,} more" if len(relapses) > 5 else ""
             found.append(
@@ -233,7 +239,7 @@ class Search:
             return [trial.note for trial in self.trials.values()][:1]
         sign = 1 if "<" in self.goals[0].relation else -1
         trial = min(valid, key=lambda trial: sign * trial.worst[0])
-        return [f"The nearest is {self.option}={spell(trial.value)}: {self._figures(trial)}."]
+        return [f"The nearest is {self.option}={self.show(trial.value)}: {self._figures(trial)}."]
 
 
 def _spread(low: int, high: int, count: int) -> list[int]:

@@ -13,6 +13,7 @@ from ...core.errors import InputError, unknown
 from ...core.scenario import Value
 from .axes import spell
 from .plan import Plan, Setting, as_number
+from .privacy import concealed
 from .sweep import Sweep
 
 CONFIDENCE = 0.95
@@ -70,7 +71,8 @@ def choose_baseline(plan: Plan, text: str | None = None) -> Baseline:
         )
     meant: list[Value] = [wanted]
     with suppress(InputError):
-        meant.append(getattr(plan.base.varied(**{option: wanted}), option))
+        asked, _ = concealed(plan.base.varied(**{option: wanted}), plan.axes)
+        meant.append(getattr(asked, option))
     for value in plan.values[option]:
         number = as_number(value)
         same = number is not None and number == as_number(wanted)
@@ -119,4 +121,4 @@ def summary_table(sweep: Sweep, metric: str, baseline: Baseline | None = None) -
         | {"change": line.change, "verdict": line.verdict}
         for line in summarise(sweep, metric, baseline)
     ]
-    return pd.DataFrame(rows)
+    return sweep.plan.exported(pd.DataFrame(rows))

@@ -192,4 +192,4 @@ class Sweep:
         for name in (name for name in plan.base.options() if name in bounds):
             columns[name] = [getattr(cell.scenario, name, None) for cell in plan.cells]
         columns["error"] = [outcome.error if outcome else NOT_RUN for outcome in self.outcomes]
-        return pd.DataFrame(columns)
+        return plan.exported(pd.DataFrame(columns))
