@@ -12,6 +12,7 @@ from ...engine.teaching.rounds import RIVALS, Round
 from ..report.carrying import carried
 
 SCORES = ("mean_wait", "max_wait", "makespan", "utilization")
+GOOD = "A good schedule"
 
 
 def position(level: Round, moves: str) -> dict[str, Any]:
@@ -55,24 +56,37 @@ def _news(game: Game) -> list[str]:
 
 
 def _result(level: Round, run: Run) -> dict[str, Any]:
-    lab, rival = get_lab("batch"), RIVALS[level.rival]
-    runs = {"You": run} | {label: rival_run(level, policy) for policy, label in RIVALS.items()}
-    lead = runs[rival].metrics["mean_wait"] - run.metrics["mean_wait"]
+    rival, good = RIVALS[level.rival], play(level, level.solution).run
+    rivals = {label: rival_run(level, policy) for policy, label in RIVALS.items()}
+    lead = _lead(run, rivals[rival])
     verdict = f"You match {rival}."
     if lead:
         verdict = f"You {'beat' if lead > 0 else 'trail'} {rival} by {duration(abs(lead))} a job."
+    better = None
+    if (saving := _lead(good, run)) > 0:
+        about = f"This schedule waits {duration(saving)} a job less than yours. {level.moral}"
+        better = {"about": about, **_side_by_side({"You": run, GOOD: good})}
     return {
         "met": goal_met(level, run),
         "verdict": verdict,
         "moral": level.moral,
-        "solution": level.solution,
         "violations": run.audit.violations,
-        "scores": [
-            ["", *runs],
-            *(
-                [lab.metrics[name].label, *(lab.spell(each, name) for each in runs.values())]
-                for name in SCORES
-            ),
-        ],
+        **_side_by_side({"You": run} | rivals),
+        "better": better,
+    }
+
+
+def _lead(run: Run, other: Run) -> float:
+    return other.metrics["mean_wait"] - run.metrics["mean_wait"]
+
+
+def _side_by_side(runs: dict[str, Run]) -> dict[str, Any]:
+    lab = get_lab("batch")
+    scores = [
+        [lab.metrics[name].label, *(lab.spell(each, name) for each in runs.values())]
+        for name in SCORES
+    ]
+    return {
+        "scores": [["", *runs], *scores],
         "runs": [{"label": label, **carried(each)} for label, each in runs.items()],
     }

@@ -1,12 +1,13 @@
 """A lesson as assets/player/learn/lesson.js takes it, on the page and in a file to hand out."""
 
 from dataclasses import asdict
+from hashlib import sha256
 from typing import Any
 
 from ...engine.core.errors import InputError
 from ...engine.core.ownership import may_change
 from ...engine.labs import execute, get_lab
-from ...engine.teaching.lesson import read_lesson
+from ...engine.teaching.lesson import Lesson, read_lesson
 from ...engine.teaching.rehearsal import Simulate, rehearse
 from ..lessons.shelf import Shelf
 from ..packing import to_json
@@ -48,9 +49,15 @@ def contents(shelf: Shelf) -> list[dict[str, Any]]:
         card["own"] = name in uploaded or name in shelf.files
         try:
             lesson = read_lesson(shelf.content(name))
-            card |= {"title": lesson.title, "summary": lesson.summary}
+            card |= {"title": lesson.title, "summary": lesson.summary, "version": _version(lesson)}
             card["about"] = {"lab": get_lab(lesson.lab).title, "steps": len(lesson.steps)}
         except InputError as error:
-            card |= {"title": name, "summary": str(error), "about": None}
+            card |= {"title": name, "summary": str(error), "version": "", "about": None}
         cards.append(card)
     return cards
+
+
+def _version(lesson: Lesson) -> str:
+    """It changes with the questions, so that answers to old ones are forgotten."""
+    asked = [(step.question, [(c.text, c.right) for c in step.choices]) for step in lesson.steps]
+    return sha256(repr(asked).encode()).hexdigest()[:12]

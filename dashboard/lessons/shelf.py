@@ -32,7 +32,11 @@ _UPLOADED = re.compile("my-[0-9a-f]{12}")
 
 def name_of(path: Path) -> str:
     """What a lesson's file is called in an address."""
-    return re.sub("[^a-z0-9]+", "-", path.stem.lower()).strip("-") or "lesson"
+    return _plain(path.stem)
+
+
+def _plain(words: str) -> str:
+    return re.sub("[^a-z0-9]+", "-", words.lower()).strip("-") or "lesson"
 
 
 def _upload_name(title: str) -> str:
@@ -59,10 +63,22 @@ class Shelf:
         return list(filter(_UPLOADED.fullmatch, names))
 
     def names(self) -> list[str]:
-        return list(dict.fromkeys([*self.files, *self.uploaded(), *BUILT_IN]))
+        """Uploads are in the order of their titles."""
+        uploads = sorted(self.uploaded(), key=lambda name: self._title(name).casefold())
+        return list(dict.fromkeys([*self.files, *uploads, *BUILT_IN]))
+
+    def _title(self, name: str) -> str:
+        try:
+            return read_lesson(self.content(name)).title
+        except InputError:  # its card says why
+            return name
+
+    def file_name(self, name: str) -> str:
+        """What a download is called, less its suffix. An upload's own name is only a hash."""
+        return _plain(self._title(name)[:80]) if name in self.uploaded() else name
 
     def content(self, name: str) -> bytes:
-        if name not in self.names():
+        if name not in (*self.files, *self.uploaded(), *BUILT_IN):
             raise unknown("lesson", name, self.names())
         if name in self.files:
             return read_file(self.files[name])

@@ -102,13 +102,14 @@ def remove(name: str) -> Response:
 
 @blueprint.get("/lessons/<name>/lesson.toml")
 def source(name: str) -> Response:
-    return download(services().shelf.content(name), f"{name}.toml", "text/plain")
+    shelf = services().shelf
+    return download(shelf.content(name), f"{shelf.file_name(name)}.toml", "text/plain")
 
 
 @blueprint.get("/lessons/<name>/lesson.html")
 def export(name: str) -> Response:
-    content = services().shelf.content(name)
-    return download(handout(name, content, _bundle_of(name)), f"{name}.html", "text/html")
+    content, called = services().shelf.content(name), services().shelf.file_name(name)
+    return download(handout(called, content, _bundle_of(name)), f"{called}.html", "text/html")
 
 
 @blueprint.get("/lessons/<name>/lab")

@@ -150,3 +150,72 @@ def test_a_game_is_played_with_pointer_and_keys(page, server):
     expect(page).to_have_url(re.compile(r"moves=A.*E%3A0\.1\.2\.3\.12\.13\.14\.15$"))
     page.click("#game-restart")
     showing(page, "move 0")
+
+
+def test_a_good_schedule_is_shown_beside_the_learners_own(page, server):
+    # C is made to wait for B's end with D, so two of four jobs wait 5 min where one had to.
+    moves = "A:0.1.2.3.4.5.6.7,B:8.9.10.11,wait,C:12.13.14.15,D:8.9.10.11"
+    page.set_viewport_size(SMALL)
+    page.goto(f"{server}/learn?round=1&moves={moves}")
+    showing(page, "result")
+    address = page.url
+    page.click("#game-solution")
+    showing(page, "good schedule")
+    expect(page.locator("#verdict")).to_have_text("You trail FCFS by 1 min 15 s a job.")
+    assert page.locator(".lane-name").all_text_contents() == ["You", "A good schedule"]
+    waits = page.locator(".words tr", has_text="Mean wait").locator("td")
+    expect(waits).to_have_text(["2 min 30 s", "1 min 15 s"])
+    assert page.url == address
+    page.click("#game-undo")
+    showing(page, "move 4")
+
+
+def test_keys_work_at_once_and_cards_remember_how_far_the_learner_came(page, server):
+    page.emulate_media(reduced_motion="reduce")
+    page.set_viewport_size(SMALL)
+    page.goto(f"{server}/learn?round=1")
+    showing(page, "move 0")
+    press(page, "Shift+ArrowRight " * 3 + "Shift+ArrowDown Enter")
+    showing(page, "move 1")
+    page.click("#all-lessons")
+    lesson, round = (
+        page.locator("li", has_text=text) for text in ("One job blocks", "First moves")
+    )
+    expect(round.locator(".so-far")).to_have_text("Begun")
+    round.click()
+    showing(page, "move 1")
+
+    page.goto(f"{server}/learn?lesson=fcfs-blocking")
+    showing(page, "question 1")
+    page.keyboard.press("2")
+    showing(page, "answer 1")
+    page.goto(f"{server}/learn?lesson=fcfs-blocking&answers=111")  # somebody else's
+    showing(page, "answer 1")
+    page.click("#all-lessons")
+    expect(lesson.locator(".so-far")).to_have_text("1 of 3 answered")
+    lesson.click()
+    for number in (2, 3):
+        showing(page, f"question {number}")
+        page.keyboard.press("1")
+        showing(page, f"answer {number}")
+        page.dispatch_event("#lesson-next", "click")
+    page.click("#all-lessons")
+    expect(lesson.locator(".so-far")).to_have_text("✓ Finished, with 2 of 3 right")
+    lesson.click()
+    showing(page, "summary")
+    page.click("text=Start again")
+    page.click("#all-lessons")
+    expect(lesson).to_be_visible()
+    expect(lesson.locator(".so-far")).to_have_count(0)
+
+
+def test_a_question_on_a_plan_shows_the_next_choice_and_not_its_answer(page, server):
+    page.emulate_media(reduced_motion="reduce")
+    page.goto(f"{server}/learn?lesson=critical-path")
+    showing(page, "question 1")
+    expect(page.locator(".rivals")).to_have_text("3 ready for the next step")
+    expect(page.locator(".scene")).not_to_contain_text("Critical path")
+    page.keyboard.press("3")
+    showing(page, "answer 1")
+    expect(page.locator(".rivals")).to_have_text("3 ready, by longest path ahead")
+    expect(page.locator(".scene")).to_contain_text("Critical path")

@@ -20,7 +20,9 @@ def refused(page):
 
 
 def test_a_run_s_progress_and_its_end_are_in_view_from_a_lower_tab(server, page):
-    open_replay(page, f"{server}/workflow?source=imaging&population=20&generations=100000&noise=0.2")
+    open_replay(
+        page, f"{server}/workflow?source=imaging&population=20&generations=100000&noise=0.2"
+    )
     page.set_viewport_size({"width": 1280, "height": 500})
     open_tab(page, "noise")
     expect(page.locator("#headline")).not_to_be_in_viewport()

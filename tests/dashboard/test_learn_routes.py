@@ -50,3 +50,17 @@ def test_only_opening_the_lab_puts_the_input_in_the_library(client):
     query = dict(parse_qsl(urlsplit(link).query))
     assert (query.pop("step"), query.pop("job")) == ("5", "C")
     assert execute(sharing.from_query("batch", query)).jobs["start"].tolist() == [0, 900, 600]
+
+
+def test_uploads_are_sorted_and_saved_by_their_titles(client):
+    titles = ["Zebra", "apple: a day", "Mango", "Kiwi"]
+    names = [
+        client.post("/api/learn/lessons", data=changed(("Short jobs first", title))).json["name"]
+        for title in titles
+    ]
+    listed = [card["title"] for name, card in cards(client).items() if name in names]
+    assert listed == ["apple: a day", "Kiwi", "Mango", "Zebra"]
+    for kind in ("toml", "html"):
+        saved = client.get(f"/api/learn/lessons/{names[1]}/lesson.{kind}")
+        assert f'"apple-a-day.{kind}"' in saved.headers["Content-Disposition"]
+    assert "--lesson apple-a-day.toml" in saved.text

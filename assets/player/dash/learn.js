@@ -7,6 +7,7 @@ import { contentsPage } from "schedscope/learn/contents.js";
 import { Desk } from "schedscope/learn/desk.js";
 import { Game } from "schedscope/learn/game.js";
 import { Lesson } from "schedscope/learn/lesson.js";
+import { answered, keepAnswers, keepMoves, played } from "schedscope/learn/progress.js";
 import { inWords, queryOf } from "schedscope/server.js";
 
 /** @typedef {Record<string, string>} Place */
@@ -20,9 +21,10 @@ let contents = { lessons: [], rounds: [] };
 let latest = 0;
 
 // An answer is one character: the choice's number, 0 if it was only shown, and - if it is open.
+const spelledAnswers = () => lesson.answers.map((at) => (at === undefined ? "-" : at + 1)).join("");
 const address = new Address(() => ({
   step: lesson.bundle && lesson.index + 1,
-  answers: lesson.bundle && lesson.answers.map((at) => (at === undefined ? "-" : at + 1)).join(""),
+  answers: lesson.bundle && spelledAnswers(),
   moves: game.position?.moves.join() || null,
 }));
 
@@ -57,7 +59,7 @@ function open(place, focus = true) {
     contents = await ask("contents");
     const route = place.lesson
       ? `lessons/${encodeURIComponent(place.lesson)}`
-      : place.round && roundRoute(place.round, place.moves ?? "");
+      : place.round && roundRoute(place.round, place.moves ?? played(place.round).moves);
     const found = route && (await ask(route));
     if (ticket !== latest) return;
     if (!found) return showContents(focus);
@@ -104,9 +106,13 @@ function showContents(focus) {
 }
 
 /** @param {Place} place @param {import("schedscope/learn/lesson.js").Bundle} bundle */
-function openLesson({ lesson: name, step, answers = "" }, bundle) {
+function openLesson({ lesson: name, step, answers: linked }, bundle) {
+  const at = contents.lessons.findIndex((each) => each.name === name);
+  const [card, next] = contents.lessons.slice(at);
+  // A link's answers are shown as they are, and are kept only once the learner adds to them.
+  const answers = linked ?? answered(card).answers;
+  const resumed = `${answers}-`.indexOf("-");
   const route = `/api/learn/lessons/${encodeURIComponent(name)}`;
-  const next = contents.lessons[contents.lessons.findIndex((each) => each.name === name) + 1];
   /** @param {string} kind @param {string} words @param {string} title */
   const file = (kind, words, title) =>
     element(
@@ -131,8 +137,13 @@ function openLesson({ lesson: name, step, answers = "" }, bundle) {
   address.open(queryFor({ lesson: name }));
   return lesson.open(
     bundle,
-    { labLink, onChange, ending: () => ending(next ? { lesson: next.name } : null, "Next lesson") },
-    (parseInt(step) || 1) - 1,
+    {
+      labLink,
+      onChange,
+      onAnswers: (right) => keepAnswers(card, spelledAnswers(), right),
+      ending: () => ending(next ? { lesson: next.name } : null, "Next lesson"),
+    },
+    parseInt(step) ? parseInt(step) - 1 : linked === undefined ? resumed : 0,
     [...answers].map((letter) => (/\d/.test(letter) ? Number(letter) - 1 : undefined)),
   );
 }
@@ -149,6 +160,8 @@ function openRound(round, position) {
   const referee = {
     ask: (/** @type {string[]} */ moves) => ask(roundRoute(round, moves.join())),
     onChange: () => address.update(),
+    onMove: (/** @type {typeof position} */ { moves, result }) =>
+      keepMoves(round, moves.join(), Boolean(result?.met)),
     ending: () => ending(next, "Next round"),
   };
   return game.open(referee, position);

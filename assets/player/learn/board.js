@@ -30,7 +30,7 @@ export class Board {
       "aria-multiselectable": "true",
       ...about,
     });
-    this.root.addEventListener("keydown", (event) => this.#press(event));
+    this.root.addEventListener("keydown", (event) => this.press(event));
     this.root.addEventListener("pointerdown", (event) => this.#point(event, true));
     this.root.addEventListener("pointermove", (event) => this.#dragging && this.#point(event));
     this.root.addEventListener("pointerup", () => this.#dragging && this.#release());
@@ -141,7 +141,7 @@ export class Board {
   }
 
   /** @param {KeyboardEvent} event */
-  #press(event) {
+  press(event) {
     const by = ARROWS[event.key];
     if (by && event.shiftKey) {
       const reach = this.#reach.map((each, axis) => each + by[axis]);

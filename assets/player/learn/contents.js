@@ -2,8 +2,9 @@
 
 import { button, element } from "schedscope/dom.js";
 import { plural } from "schedscope/format.js";
+import { answered, played } from "schedscope/learn/progress.js";
 
-/** @typedef {{name: string, title: string, summary: string, own: boolean, removable: boolean, about: {lab: string, steps: number} | null}} LessonCard */
+/** @typedef {{name: string, version: string, title: string, summary: string, own: boolean, removable: boolean, about: {lab: string, steps: number} | null}} LessonCard */
 /** @typedef {{lessons: LessonCard[], rounds: {title: string, summary: string, goal: string}[]}} Contents */
 /**
  * @typedef {object} Actions
@@ -12,22 +13,40 @@ import { plural } from "schedscope/format.js";
  * @property {(lesson: LessonCard) => void} remove
  */
 
+/** @param {LessonCard} lesson */
+function howFar(lesson) {
+  const { answers, right } = answered(lesson);
+  const done = answers.replaceAll("-", "").length;
+  if (!done) return "";
+  return done < answers.length
+    ? `${done} of ${answers.length} answered`
+    : `✓ Finished, with ${right} of ${done} right`;
+}
+
+/** @param {string} round */
+function howItWent(round) {
+  const { moves, met } = played(round);
+  return met ? "✓ Goal reached" : moves && "Begun";
+}
+
 /** @param {Contents} contents @param {Actions} actions @param {HTMLElement} problem */
 export function contentsPage({ lessons, rounds }, { link, upload, remove }, problem) {
-  /** @param {Record<string, string>} place @param {string} label @param {{title: string, summary: string}} words */
-  const card = (place, label, { title, summary }) =>
+  /** @param {Record<string, string>} place @param {string} label @param {{title: string, summary: string}} words @param {string} progress */
+  const card = (place, label, { title, summary }, progress) =>
     element(
       "li",
       { class: "card" },
       element("span", { class: "label" }, label),
       element("h3", {}, link(place, title)),
       element("p", {}, summary),
+      progress && element("strong", { class: "label so-far" }, progress),
     );
   /** @param {LessonCard} lesson @param {number} index */
   const lessonCard = (lesson, index) => {
     const { name, about, own, title } = lesson;
     const facts = about ? `${about.lab} · ${plural(about.steps, "question")}` : "Cannot be read";
-    const made = card({ lesson: name }, own ? facts : `${index + 1} · ${facts}`, lesson);
+    const label = own ? facts : `${index + 1} · ${facts}`;
+    const made = card({ lesson: name }, label, lesson, howFar(lesson));
     if (lesson.removable)
       made.append(button("Remove", "", () => remove(lesson), { "aria-label": `Remove ${title}` }));
     return made;
@@ -58,9 +77,10 @@ export function contentsPage({ lessons, rounds }, { link, upload, remove }, prob
     section(
       "You be the scheduler",
       "Choose which job starts, and where. The engine scores you against FCFS and EASY.",
-      rounds.map((round, index) =>
-        card({ round: String(index + 1) }, `Round ${index + 1} · Goal: ${round.goal}`, round),
-      ),
+      rounds.map((words, index) => {
+        const round = String(index + 1);
+        return card({ round }, `Round ${round} · Goal: ${words.goal}`, words, howItWent(round));
+      }),
     ),
   );
 }

@@ -27,8 +27,9 @@ import { offlineSource } from "schedscope/sources.js";
  * @property {string[]} news
  * @property {Result | null} result
  */
-/** @typedef {{met: boolean, verdict: string, moral: string, solution: string, violations: string[], scores: string[][], runs: any[]}} Result */
-/** @typedef {{ask: (moves: string[]) => Promise<Position>, onChange: () => void, ending: () => HTMLElement[]}} Referee */
+/** @typedef {{scores: string[][], runs: any[]}} Sides */
+/** @typedef {Sides & {met: boolean, verdict: string, moral: string, violations: string[], better: (Sides & {about: string}) | null}} Result */
+/** @typedef {{ask: (moves: string[]) => Promise<Position>, onChange: () => void, onMove: (position: Position) => void, ending: () => HTMLElement[]}} Referee */
 
 const HOW = [
   "Pick a job, then drag a box of nodes for it. To wrap round an edge, drag the box in two parts.",
@@ -124,6 +125,7 @@ export class Game {
   #hint() {
     const box = this.position?.hints[this.chosen];
     this.board.suggest(box ?? []);
+    this.board.focus();
     this.#label();
     if (!box) return this.#say(`Job ${this.chosen} is not in the queue. Pick one that is waiting.`);
     if (!box.length)
@@ -141,6 +143,7 @@ export class Game {
   /** @param {string} name */
   #choose(name) {
     this.chosen = name;
+    this.board.focus();
     this.#label();
   }
 
@@ -160,6 +163,7 @@ export class Game {
     const fresh = !this.position || Boolean(this.position.result);
     this.position = position;
     this.referee?.onChange();
+    if (moved) this.referee?.onMove(position);
     controls.u.disabled = controls.r.disabled = !position.moves.length;
     desk.showBeside(result ? desk.stage : this.root);
     if (result) return this.#conclude(position, result, moved);
@@ -196,8 +200,14 @@ export class Game {
     desk.root.dataset.showing = `move ${position.moves.length}`;
   }
 
-  /** @param {Position} position @param {Result} result @param {boolean} moved */
-  async #conclude({ goal, moves, jobs }, { met, verdict, violations, ...result }, moved) {
+  /**
+   * A good schedule is only shown beside the learner's, whose moves and verdict stay.
+   * @param {Position} position @param {Result} result @param {boolean} moved @param {boolean} [comparing]
+   */
+  async #conclude(position, result, moved, comparing = false) {
+    const [{ goal, jobs }, { met, verdict, violations, better }] = [position, result];
+    const good = comparing ? better : null;
+    const { scores, runs } = good ?? result;
     const { desk, controls, referee } = this;
     const { player } = desk;
     const heading = element("h2", {
@@ -206,37 +216,47 @@ export class Game {
       class: met ? "right" : "wrong",
     });
     heading.append(verdict);
-    const solved = moves.join() === result.solution;
-    const solution = () => this.#play(() => result.solution.split(","));
+    const other = button(
+      good ? "See FCFS and EASY" : "See a good schedule",
+      "",
+      () => this.#conclude(position, result, true, !good),
+      { id: "game-solution", class: "" },
+    );
+    const outcome = met ? `Goal reached. ${result.moral}` : `The goal is to ${goal} on mean wait.`;
     this.#say("");
     desk.words.replaceChildren(
       heading,
-      ...paragraphs([
-        met ? `Goal reached. ${result.moral}` : `The goal is to ${goal} on mean wait.`,
-      ]),
-      table(result.scores, "Score"),
+      ...paragraphs([good?.about ?? outcome]),
+      table(scores, "Score"),
       element("p", { id: "game-audit" }, violations[0] ?? "✓ The audit passed this schedule."),
-      solved ? "" : button("See a good schedule", "", solution, { id: "game-solution", class: "" }),
+      better ? other : "",
       this.message,
     );
     desk.foot.replaceChildren(controls.u, controls.r, ...(referee?.ending() ?? []));
     if (moved) heading.focus();
+    delete desk.root.dataset.showing;
     desk.stage.classList.add("scored");
     player.selection = null;
     player.conceal(null);
     await player.show(
-      result.runs.map((run) => offlineSource(run, run.label)),
+      runs.map((run) => offlineSource(run, run.label)),
       { time: 0 },
     );
     if (referee !== this.referee || !player.lanes.length) return;
     if (player.lanes[0].timeline.zoomed) player.lanes[0].timeline.showRange(null);
     player.seek(Math.max(...jobs.map((job) => job.submit)));
-    desk.root.dataset.showing = "result";
+    desk.root.dataset.showing = good ? "good schedule" : "result";
   }
 
   /** @param {KeyboardEvent} event */
-  #press({ key = "", ctrlKey, metaKey, altKey }) {
+  #press(event) {
+    const { key = "", ctrlKey, metaKey, altKey } = event;
     if (!this.position || this.position.result || ctrlKey || metaKey || altKey) return;
+    // The board's keys work before it has the focus, unless a control has a use for them.
+    const target = /** @type {Element} */ (event.target);
+    const near = target === document.body || this.desk.root.contains(target);
+    const free = key.startsWith("Arrow") || (key !== "Escape" && !target.closest("a, button"));
+    if (near && free && !event.defaultPrevented) this.board.press(event);
     const job = this.position.jobs[Number(key) - 1];
     if (job) this.#choose(job.job_id);
     const letter = key.toLowerCase();

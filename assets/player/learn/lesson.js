@@ -28,6 +28,7 @@ import { offlineSource } from "schedscope/sources.js";
  * @property {(run: string, lane: number) => HTMLElement} [labLink]
  * @property {() => HTMLElement[]} [ending] where to go when the lesson is over
  * @property {() => void} [onChange]
+ * @property {(right: number) => void} [onAnswers] called when the learner gives one, or starts again
  */
 
 const SKIPPED = -1;
@@ -96,6 +97,7 @@ export class Lesson {
     const step = this.bundle?.steps[this.index];
     if (!step || this.answers[this.index] !== undefined || choice >= step.choices.length) return;
     this.answers[this.index] = choice;
+    this.extras.onAnswers?.(this.#count("right"));
     this.go(this.index, true, this.desk.player.lanes.length ? this.desk.player.position : 0);
   }
 
@@ -187,11 +189,16 @@ export class Lesson {
     ];
   }
 
+  /** @param {"right" | "wrong"} kind */
+  #count(kind) {
+    const steps = this.bundle?.steps ?? [];
+    return steps.filter((step, index) => outcome(step, this.answers[index]) === kind).length;
+  }
+
   /** @param {Bundle} bundle */
-  #summary({ steps, takeaway }) {
-    const outcomes = steps.map((step, index) => outcome(step, this.answers[index]));
-    const right = outcomes.filter((each) => each === "right").length;
-    const tried = right + outcomes.filter((each) => each === "wrong").length;
+  #summary({ takeaway }) {
+    const right = this.#count("right");
+    const tried = right + this.#count("wrong");
     const score = tried ? `You predicted ${right} of ${tried} correctly.` : "";
     return [
       element("h2", {}, takeaway.length ? "What to remember" : "That was the last question"),
@@ -206,7 +213,10 @@ export class Lesson {
     const back = button("Back", "The question before", () => this.turn(-1), { class: "" });
     back.disabled = !this.index;
     if (!left) {
-      const again = () => this.open(bundle, this.extras).then(() => this.desk.words.focus());
+      const again = () => {
+        this.open(bundle, this.extras).then(() => this.desk.words.focus());
+        this.extras.onAnswers?.(0);
+      };
       const ending = this.extras.ending?.() ?? [];
       return [back, button("Start again", "Forget your answers", again, { class: "" }), ...ending];
     }

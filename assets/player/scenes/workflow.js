@@ -46,6 +46,11 @@ export default class WorkflowScene {
     choose(this.#view);
   }
 
+  /** @param {boolean} on */
+  conceal(on) {
+    this.draft.conceal(on);
+  }
+
   draw() {
     const { lane, draft } = this;
     draft.update();
@@ -75,7 +80,7 @@ export default class WorkflowScene {
     const merged =
       graph.grouped && graph.layout.nodes.label.some((name) => name.startsWith("h 1–"));
     lane.legend.show([
-      ["critical", "Critical path"],
+      ["critical", draft.concealed ? "" : "Critical path"],
       ["focus", lane.selected >= 0 ? "Selected" : listed("This step")],
       ["ready", listed("Ready")],
       ["offered", listed("Offer not taken")],

@@ -71,8 +71,20 @@ export function showChoice(host, draft) {
         : "",
       smallLegend({ data: "Data on its way", busy: "Processor taken", runs: "Runs" }),
     ),
-    ...rivals(draft, task),
+    ...(draft.concealed ? candidates(draft) : rivals(draft, task)),
   );
+}
+
+/** The tasks that the next step may take, with no ranks. @param {Draft} draft */
+function candidates(draft) {
+  const { replay, colours } = draft.lane;
+  const ready = [...replay.rows].filter((row) => draft.isReady(row));
+  if (!ready.length) return [];
+  const tags = ready.slice(0, MOST_ROWS).map((row) => tag(replay.idOf(row), css(colours[row])));
+  return [
+    element("h2", { class: "rivals" }, `${count(ready.length)} ready for the next step`),
+    element("div", { class: "row" }, ...tags),
+  ];
 }
 
 /** The other ready tasks, by the rank that put this one first. @param {Draft} draft @param {number} task */

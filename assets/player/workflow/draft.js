@@ -25,6 +25,9 @@
 export class Draft {
   /** @type {(Block | undefined)[]} for each task, where it is placed so far */ blocks = [];
 
+  /** While a lesson asks, the plan looks ahead to the next choice, and gives no hint of it. */
+  concealed = false;
+
   /** @param {import("schedscope/lane.js").Lane} lane */
   constructor(lane) {
     const { replay } = lane;
@@ -43,6 +46,18 @@ export class Draft {
       (task, edge) =>
         (this.readyAt[task] = Math.max(this.readyAt[task], this.placedAt[parent[edge]] + 1)),
     );
+  }
+
+  /** @param {boolean} on */
+  conceal(on) {
+    this.concealed = on;
+    this.critical = new Set(on ? [] : this.extra.critical);
+  }
+
+  /** Whether a task is shown as ready. @param {number} task */
+  isReady(task) {
+    const { step } = this.lane;
+    return this.readyAt[task] <= step + Number(this.concealed) && step < this.placedAt[task];
   }
 
   update() {

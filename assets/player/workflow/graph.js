@@ -130,7 +130,8 @@ export class Graph {
       const skips = column[target[link]] - column[from] > 1;
       const bow = skips ? Math.min(this.#pitch.down * 0.66, this.grouped ? 130 : 48) : 0;
       const reach = skips ? this.#pitch.across * 0.25 : (right - left) / 2;
-      const paths = [critical[link] ? longest : edges[link] > 1 ? heavy : plain];
+      const onPath = critical[link] && !this.draft.concealed;
+      const paths = [onPath ? longest : edges[link] > 1 ? heavy : plain];
       if (!this.grouped && (from === focus || target[link] === focus)) paths.push(own);
       for (const path of paths) {
         path.moveTo(left, a.y);
@@ -149,7 +150,7 @@ export class Graph {
     const { lane, blocks, critical } = this.draft;
     const { theme } = lane.player;
     const placed = Boolean(blocks[task]);
-    const ready = this.draft.passedOver(task, lane.step);
+    const ready = this.draft.isReady(task);
     const roomy = box.height >= 12;
     context.fillStyle = placed
       ? lane.fill(task)
