@@ -75,3 +75,9 @@ def told_ticket(before: Scenario, after: Scenario, *said: str) -> Ticket:
     if text := " ".join(filter(None, said)):
         ticket["notice"] = Notice(text, undo=before.differences(after)).plain()
     return ticket
+
+
+def rewritten(asked: Scenario, ran: Scenario) -> Ticket:
+    """For the form. Undo is not offered: it would start the search again, or bring back names."""
+    changed = [setting_in_words(type(ran), *each) for each in ran.differences(asked).items()]
+    return told_ticket(ran, ran, f"Set to match the run: {listing(changed)}." * bool(changed))

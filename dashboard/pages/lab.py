@@ -12,11 +12,10 @@ from ...engine.core.errors import InputError
 from ...engine.core.naming import identity
 from ...engine.core.progress import Progress
 from ...engine.core.scenario import Scenario
-from ...engine.core.units import listing
 from ...engine.labs import all_labs, get_lab
 from ...engine.studies.reporting import about_results
 from .. import uploads
-from ..components.form_values import FORM, OPEN, read_form, setting_in_words, told_ticket
+from ..components.form_values import FORM, OPEN, read_form, rewritten
 from ..components.headline import headline
 from ..components.intake import input_notices
 from ..components.navigation import add_page
@@ -27,7 +26,7 @@ from ..components.trust import trust_line
 from ..components.upload import library_link
 from ..downloads import api_address
 from ..place import settings_in
-from ..services import Ticket, page_of, services, ticket_of, trusts_at_hand
+from ..services import page_of, services, ticket_of, trusts_at_hand
 from ..views import get_view
 from ..workbench import form, share, tabs
 from ..workbench.baseline import partition_line
@@ -90,9 +89,6 @@ def _simulate(
     source, earlier = run.scenario.source, baseline or previous
     before = earlier["metrics"] if earlier and earlier["source"] == identity(source) else None
     (trust,) = trusts_at_hand([run], progress)
-    hidden = getattr(asked, "pseudonyms", False)
-    # Once, as pseudonyms are turned on. Later it would rewrite what is being typed.
-    conceal = hidden and asked != run.scenario and not (previous and previous["hidden"])
     figures = {"source": identity(source), "metrics": run.metrics, "ticket": ticket_of(run)}
     since = "in the baseline" if baseline else "in the previous run"
     moved = partition_line(run, baseline if before else None, trust, progress)
@@ -112,17 +108,11 @@ def _simulate(
     }
     return [
         ticket_of(run),
-        figures | {"history": has_history(run.scenario), "hidden": hidden},
+        figures | {"history": has_history(run.scenario)},
         parts,
         # The form learns where a search stopped, or the next change would start it all again.
-        _rewritten(asked, run.scenario) if progress.stopping or conceal else dash.no_update,
+        rewritten(asked, run.scenario) if progress.stopping else dash.no_update,
     ]
-
-
-def _rewritten(asked: Scenario, ran: Scenario) -> Ticket:
-    """For the form. Undo is not offered: it would start the search again, or bring back names."""
-    changed = [setting_in_words(type(ran), *each) for each in ran.differences(asked).items()]
-    return told_ticket(ran, ran, f"Set to match the run: {listing(changed)}." * bool(changed))
 
 
 def register(app: Dash) -> None:

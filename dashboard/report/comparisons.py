@@ -64,13 +64,7 @@ def comparison_report(
             headlines=headlines_of(runs, labels, trusts) if len(runs) > 2 else (),
             trust=in_words(trusts, letters),
             trust_table=table_of(trusts),
-            findings=[
-                line
-                for index, run in enumerate(runs[1:], 1)
-                for line in compare.findings(
-                    runs[0], run, ("A", letter(index)), basis_of(trusts[0], trusts[index])
-                )
-            ],
+            findings=compare.all_findings(runs, trusts),
             configuration=configurations([run.scenario for run in runs], letters),
             replays={labels[index]: runs[index] for index in (0, other)},
             place=place,

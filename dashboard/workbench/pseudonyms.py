@@ -9,8 +9,7 @@ from ...engine.core.errors import InputError
 from ...engine.traces.load import quotable
 from ...engine.traces.options import TraceOptions
 from ..components.controls import control_id
-from ..components.form_values import FORM_STATE, read_form
-from ..services import ticket_for
+from ..components.form_values import FORM_STATE, read_form, rewritten
 from .pickers import SITE_STATE, site_choices
 
 
@@ -21,6 +20,6 @@ def register(app: Dash) -> None:
         with suppress(InputError):  # the run says what is wrong
             scenario = cast(TraceOptions, read_form(values, ids, lab))
             if (hidden := quotable(scenario)) != scenario:
-                set_props("form-open", {"data": ticket_for(hidden)})
+                set_props("form-open", {"data": rewritten(scenario, hidden)})
             elif site:
                 set_props("site", {"options": site_choices(scenario)})

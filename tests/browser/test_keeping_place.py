@@ -102,8 +102,7 @@ def test_the_selection_and_the_kind_of_step_reach_across_windows(page, tmp_path)
         expect(page.locator("#job .tag")).to_have_text(job["job_id"])
         expect(page.locator("#job .badge")).to_have_text("finished")
         assert (
-            page.evaluate("(id) => schedscope.player.lanes[0].replay.rowOf(id)", job["job_id"])
-            < 0
+            page.evaluate("(id) => schedscope.player.lanes[0].replay.rowOf(id)", job["job_id"]) < 0
         )
         return page.inner_text("#job dl"), page.get_attribute("#job .tag", "style")
 

@@ -4,12 +4,13 @@ import io
 import re
 import tomllib
 import zipfile
-from urllib.parse import parse_qs, urlsplit
+from urllib.parse import parse_qs, urlencode, urlsplit
 
 import pytest
 from playwright.sync_api import expect
 
 import schedscope as ss
+from schedscope.engine.sites.load import load_site, store_site
 from support import ROOT
 from support.browser import (
     choose,
@@ -212,6 +213,25 @@ def test_a_what_if_stays_whole_under_pseudonyms(page, server):
     expect(page.locator("#site-title")).to_contain_text("15 nodes")
     expect(page.locator("#configuration")).to_contain_text("Turn off pseudonyms")
     expect(page.locator("main")).not_to_contain_text("bigmem")
+
+
+def test_the_box_on_compare_hides_the_names_in_both_runs_and_in_the_menu(page, server, dashboard):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SCHEDSCOPE_HOME", str(dashboard[1]))
+        site = store_site(load_site("busy-site"), "hogwarts").reference
+    run = urlencode({"source": "busy-site", "site": site, "first": 60})
+    runs = urlencode({"run": [run, f"{run}&limits=account/physics.max_jobs%3D1"]}, doseq=True)
+    names = re.compile(r"hogwarts|physics|user0\d")
+    with settling(page):
+        open_replay(page, f"{server}/compare?{runs}")
+    expect(page.locator("#findings")).to_contain_text(names)
+    with settling(page):
+        page.dispatch_event("#control-pseudonyms input", "click")
+        expect(page.locator("#control-limits input")).to_have_value(re.compile("account-"))
+    expect(page.locator("#findings")).to_contain_text("user-")
+    page.click("#site")
+    expect(page.get_by_role("option", name="Site: site-")).to_have_count(1)
+    assert not names.findall(page.inner_text("body") + page.url)
 
 
 def test_history_opens_the_log_on_screen_under_its_pseudonyms(page, server):

@@ -43,3 +43,9 @@ def test_a_warning_and_an_assumption_name_the_runs_that_they_are_about(report):
     checked = [line.partition(":")[0] for line in assumed if "The audit checked" in line]
     assert sorted(re.findall(r"\b[A-F]\b", " ".join(checked))) == [*"ABCDEF"]
     assert len(checked) > 1
+
+
+def test_each_finding_says_which_run_it_is_about(report):
+    found = texts(report, "findings", "li")
+    assert {line.partition(": ")[0] for line in found} == {f"{x} against A" for x in "BCDEF"}
+    assert "B against A: Mean wait falls from 1 min in A to 20 s in B." in found
