@@ -57,9 +57,9 @@ def marks_of(run: Run) -> dict[Kind, Mark]:
 
 def marked_intervals(run: Run) -> dict[Kind, pd.DataFrame]:
     """The rows of each mark that the run has. An outage that never began was never down."""
-    kinds, begun = run.intervals["kind"].to_numpy(), run.intervals["born"] < len(run.events)
-    found = {kind: run.intervals[(kinds == kind) & begun] for kind in MARKS}
-    return {kind: rows for kind, rows in found.items() if len(rows)}
+    kinds, born = run.intervals["kind"].to_numpy(), run.intervals["born"].to_numpy()
+    found = {kind: (kinds == kind) & (born < len(run.events)) for kind in MARKS}
+    return {kind: run.intervals[rows] for kind, rows in found.items() if rows.any()}
 
 
 def gantt_figure(run: Run, timeline: go.Figure | dict[str, Any]) -> go.Figure:
