@@ -16,6 +16,7 @@ from ..feedback.changes import changes_in_words
 from ..labs import get_lab
 from ..sharing import as_text
 from ..traces.groups import GROUPINGS, UNSTATED, groups_of, waits_of
+from ..traces.trust.judging import LATENCY
 from ..traces.trust.verdict import SINGLE_JOBS, Trust
 from .divergence import first_difference
 from .pseudonyms import titles_of
@@ -226,7 +227,7 @@ class PartitionWait(NamedTuple):
 
     @property
     def moved(self) -> bool:
-        return abs(self.after - self.before) > max(1, SLIGHT * self.before)
+        return abs(self.after - self.before) > max(LATENCY, SLIGHT * self.before)
 
     @property
     def change(self) -> str:

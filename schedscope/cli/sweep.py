@@ -17,6 +17,7 @@ from ..engine.sharing import open_scenario, paths_of, title_of
 from ..engine.studies.sweep import findings as words
 from ..engine.studies.sweep.axes import parse_axis
 from ..engine.studies.sweep.goals import parse_goal
+from ..engine.studies.sweep.partitions import partition_rows
 from ..engine.studies.sweep.plan import plan_sweep
 from ..engine.studies.sweep.runner import Runner
 from ..engine.studies.sweep.search import Search
@@ -89,6 +90,9 @@ def sweep(
         print_json(_as_object(result) | {"metric": view[0], "summary": lines, "findings": found})
     else:
         _print(result, *words.summary_rows(result, *view), found)
+        if waits := partition_rows(result, view[1]):
+            say("")
+            print_table(waits[1:][:MOST_SHOWN], waits[0])
         say_configuration(words.best_configuration(result, view[0]))
     _conclude(result, words.cautions(result))
 

@@ -24,7 +24,7 @@ def test_two_cpu_nodes_help_the_cpu_queue_and_not_the_gpu_queue(page, server):
     two = cpu_wait(add_nodes="cpu:2")
     expect(cpu).to_contain_text(f"{cpu_wait()} → {two} ▼")
     expect(gpu).to_contain_text("about the same")
-    expect(page.locator("#machine .key.added")).to_have_text("2 nodes added")
+    expect(page.locator(".key.added")).to_have_text("2 nodes added")
 
     with settling(page):
         page.click("#pin")
