@@ -87,9 +87,10 @@ class Comparing:
         # If the log states no size, one that was typed is the best guess at the real machine's.
         # So are the CPUs of a site, before any what-if.
         values, site = {name: getattr(shown, name) for name in same}, site_in(shown)
-        if (size := str(site.cpus if site else getattr(shown, "machine", ""))).isdecimal():
+        sides: tuple[int, ...] = (site.cpus,) if site else getattr(shown, "sides", ())
+        if len(sides) == 1 and (size := sides[0] * getattr(shown, "cabinet", 1)):
             whole = load_whole(cast(TraceOptions, shown))
-            fits = int(size) >= (whole.recorded_peak or 0) and not (site and whole.unit != "CPU")
+            fits = size >= (whole.recorded_peak or 0) and not (site and whole.unit != "CPU")
             if not whole.processors and fits:
                 values["machine"] = size
         recorded = shown.parse(values | {"policy": "recorded"})

@@ -38,9 +38,14 @@ def paths_of(*scenarios: Scenario) -> list[str]:
 
 def from_page(lab: str, values: Mapping[str, Any]) -> Scenario:
     """A scenario from values that a browser sent, which may not name a path."""
-    scenario: Scenario = get_lab(lab).scenario_type.parse(values)
-    for _, name, kind in files_of(scenario):
-        kind.require_shared(name)
+
+    def build(given: Mapping[str, Any]) -> Scenario:
+        built: Scenario = get_lab(lab).scenario_type.parse(given)
+        for _, name, kind in files_of(built):
+            kind.require_shared(name)
+        return built
+
+    scenario: Scenario = get_lab(lab).read(values, build)
     return scenario
 
 
@@ -135,15 +140,16 @@ def open_scenario(source: str | Path, lab: str | None, options: Mapping[str, Any
         if lab == "batch":
             _require_fetched(str(source))
         values = {**_answers(str(source), lab), **options, "source": str(source)}
-        scenario: Scenario = get_lab(lab).scenario_type.parse(values)
+        scenario: Scenario = get_lab(lab).read(values, get_lab(lab).scenario_type.parse)
         return scenario
-    scenario = from_toml(read_file(path), path.parent)
-    if lab and scenario.lab != lab:
+    saved = from_toml(read_file(path), path.parent)
+    if lab and saved.lab != lab:
         raise InputError(
-            f"'{source}' is a {scenario.lab} scenario. "
-            f"Run it with: schedscope {get_lab(scenario.lab).command}"
+            f"'{source}' is a {saved.lab} scenario. "
+            f"Run it with: schedscope {get_lab(saved.lab).command}"
         )
-    return scenario.replace(**options)
+    changed: Scenario = get_lab(saved.lab).read(options, lambda given: saved.replace(**given))
+    return changed
 
 
 def _argument(source: str) -> str:

@@ -104,6 +104,11 @@ def test_moments_are_taken_as_the_clock_prints_them(tmp_path):
         [86_400, 98_400],
     ]
     assert len(execute(scenario.replace(since="day 1 14:20:00")).jobs) == 1
+    dated = {"branch": "2025-03-03 09:00:00:policy=fcfs; 2 h:policy=easy"}
+    branched = sharing.open_scenario(log, None, dated)
+    assert branched.branch == "3600:policy=fcfs;7200:policy=easy"
+    with pytest.raises(InputError, match="only samples and files in the library"):
+        sharing.from_page("batch", dated | {"source": str(log)})
     cells = [("2", "submit", "2025-03-03 09:00:00"), ("2", "size", "1,024 CPUs")]
     assert with_cells(scenario, cells).edits == "2:submit=3600,size=1024"
 

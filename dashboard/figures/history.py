@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from ...engine.core.units import count, duration, number, percent, plural
+from ...engine.core.units import capitalised, count, duration, number, percent, plural
 from ...engine.studies.history.history import History
 from ...engine.studies.history.record import LOST
-from ...engine.studies.history.words import capitalised, noun
+from ...engine.studies.history.words import noun
 from .theme import BAD, COLOURS, DASHES, MUTED, faded, hatching, new_figure, text, time_unit
 from .times import calendar_ticks
 from .workload import request_accuracy

@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 from numpy.typing import NDArray
 
 from ...engine.core.run import Kind, Run
-from ...engine.core.units import UNITS, show
+from ...engine.core.units import UNITS, capitalised, show
 from ...engine.labs import get_lab
 from .theme import MUTED, TEMPLATE, faded, text, time_unit
 
@@ -103,7 +103,7 @@ def plain_timeline(
         },
         "annotations": []
         if "ticktext" in rows
-        else [_label(f"{run.resources.noun.capitalize()}s", (floor + 1) / 2)],
+        else [_label(f"{capitalised(run.resources.noun)}s", (floor + 1) / 2)],
     }
     traces, every = [], [name for name in known if name not in OWN_COLOURS]
     for index, (name, curve) in enumerate(curves.items()):

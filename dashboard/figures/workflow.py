@@ -4,7 +4,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from ...engine.core.run import Run
-from ...engine.core.units import duration, number, percent
+from ...engine.core.units import capitalised, duration, number, percent
 from .bounds import BOUND, mark, with_bound
 from .graph_layout import by_group, by_task, is_readable
 from .theme import COLOURS, JOB_COLOURS, MUTED, faded, new_figure, text, time_unit
@@ -31,7 +31,7 @@ def workflow_timeline(run: Run) -> go.Figure:
     rows = range(0, run.resources.count, -(-run.resources.count // MOST_LABELS))
     labels = processor_labels(run)
     figure.layout.yaxis.update(tickvals=list(rows), ticktext=[labels[row] for row in rows])
-    noun = f"{run.resources.noun.capitalize()}s"  # the labels stand in its place
+    noun = f"{capitalised(run.resources.noun)}s"  # the labels stand in its place
     figure.layout.annotations = [note for note in figure.layout.annotations if note.text != noun]
     return with_bound(figure, run)
 

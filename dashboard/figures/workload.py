@@ -29,7 +29,7 @@ def workload_figures(trace: Trace) -> dict[str, go.Figure]:
     )
     x = TimeAxis(trace.dates, periods["end"].iloc[-1])
     figures = {
-        "sizes": _shares(jobs, size_classes(jobs["size"]), "Sizes", "Size"),
+        "sizes": _shares(jobs, size_classes(jobs["size"]), "Sizes", f"Size ({trace.unit}s)"),
         "runtimes": _shares(jobs, lengths, "Runtimes", "Runtime"),
         "arrivals": _over_time(periods, x, "jobs", "Arrivals", "Jobs submitted"),
         "offered-load": _over_time(periods, x, "load", "Offered load", "Work submitted / capacity"),

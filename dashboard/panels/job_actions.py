@@ -11,7 +11,7 @@ from flask import Response, jsonify, request
 from ...engine.core.errors import InputError
 from ...engine.core.units import show
 from ...engine.traces import editing
-from ...engine.traces.load import load_trace, processors_of
+from ...engine.traces.load import load_trace, load_whole, processors_of
 from ...engine.traces.options import TraceOptions
 from ..components.form_values import FORM_STATE, OPEN, read_form, told_ticket
 from ..services import Ticket, run_for, scenario_for, ticket_for
@@ -62,7 +62,8 @@ def _values() -> Response:
     jobs = editing.editable_jobs(options)
     if (found := jobs[jobs["job_id"] == job]).empty:
         raise InputError(f"This run has no job '{job[:80]}'. Select another.")
-    units = {"requested": "duration", "runtime": "duration", "size": "count"}
+    size = options.size_noun(load_whole(options))
+    units = {"requested": "duration", "runtime": "duration", "size": size}
     return jsonify({name: show(found[name].item(), unit) for name, unit in units.items()})
 
 

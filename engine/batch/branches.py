@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from operator import itemgetter
 from typing import TypeVar
 
@@ -30,10 +30,10 @@ def parse_branches(text: str | None) -> list[Branch]:
         match = _BRANCH.fullmatch(part)
         listed = re.split(r",(?!\d)", match[2]) if match else []
         pairs = [pair.partition("=") for pair in listed if pair.strip()]
-        if not (match and all(equals for _, equals, _ in pairs)) or is_date(match[1]):
+        if not (match and all(equals for _, equals, _ in pairs)):
             raise InputError(
-                f"'{part[:80]}' is not a branch. Give a time into the run, not a date, and the "
-                "settings that change, as in 1h:policy=fcfs,fso=4.",
+                f"'{part[:80]}' is not a branch. Give a time and the settings that "
+                "change, as in 1h:policy=fcfs,fso=4.",
                 "branch",
             )
         time = read(match[1], "clock", "A branch's time", Range(0), "branch")
@@ -46,6 +46,16 @@ def parse_branches(text: str | None) -> list[Branch]:
                 )
             branches.setdefault(time, {})[name] = value.strip()
     return sorted(branches.items())
+
+
+def is_dated(text: str) -> bool:
+    return any(is_date(match[1]) for match in map(_BRANCH.fullmatch, text.split(";")) if match)
+
+
+def without_dates(text: str, place: Callable[[str], float]) -> str:
+    """`place` gives the seconds into the run of a time or a date."""
+    matches = ((part, _BRANCH.fullmatch(part)) for part in text.split(";"))
+    return ";".join(f"{place(m[1].strip())!r}:{m[2]}" if m else part for part, m in matches)
 
 
 def phase_at(phases: Sequence[tuple[float, Value]], time: float) -> Value:

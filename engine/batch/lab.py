@@ -1,7 +1,9 @@
 """The batch lab, as the rest of the program sees it."""
 
 import time
-from functools import cache
+from collections.abc import Callable, Mapping
+from functools import cache, partial
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import pandas as pd
@@ -15,9 +17,11 @@ from ..sites.load import SITES, load_site
 from ..traces.groups import held_of, waits_of
 from ..traces.load import load_trace, quotable, windows
 from ..traces.samples import SAMPLES
+from ..traces.selection import time_in
 from ..traces.trust.judging import judge
 from .audit import audit
 from .audit.site import audit_site
+from .branches import is_dated, without_dates
 from .model import reasons
 from .model.causes import Wait
 from .model.segments import by_segment, jobs_of_segments
@@ -53,6 +57,19 @@ class BatchLab(Lab[BatchScenario]):
     metrics = METRICS | TRAFFIC_METRICS
     curves = CURVES | TRAFFIC_CURVES
     scenario_type = BatchScenario
+
+    def read(
+        self, values: Mapping[str, Any], build: Callable[[Mapping[str, Any]], BatchScenario]
+    ) -> BatchScenario:
+        """A branch may be given a date, which becomes a time into the run."""
+        if not is_dated(text := str(values.get("branch"))):
+            return build(values)
+        base = build({**values, "branch": None})
+        return base.replace(branch=without_dates(text, partial(self.moment, base)))
+
+    def moment(self, scenario: BatchScenario, text: str) -> float:
+        """Of a branch, from a time or a date."""
+        return time_in(load_trace(scenario), text, scenario, "branch", scenario.load)
 
     def inputs(self, option: str) -> Inputs:
         return SITES if option == "site" else super().inputs(option)

@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from .run import Kind, Run
+from .units import capitalised
 
 MOST_REPORTED = 5
 BATCH = 1024  # intervals
@@ -50,7 +51,7 @@ def double_bookings(run: Run) -> list[str]:
             for row in job[malformed]
         )
     return first_few(
-        f"{noun.capitalize()} {resource} is held twice at {start[row]:g} s: "
+        f"{capitalised(noun)} {resource} is held twice at {start[row]:g} s: "
         f"job {names[job[row]]} takes it while another has it."
         for row, resource in _overlaps(lo, hi, start, end, run.resources.count)
     )

@@ -1,9 +1,9 @@
 """What a lab provides. Everything above the labs works through this and through Run."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import ClassVar, Generic, Literal, Self, TypeVar, cast
+from typing import Any, ClassVar, Generic, Literal, Self, TypeVar, cast
 
 import pandas as pd
 
@@ -70,6 +70,10 @@ class Lab(ABC, Generic[S]):
 
     def scenario_of(self, run: Run) -> S:
         return cast(S, run.scenario)
+
+    def read(self, values: Mapping[str, Any], build: Callable[[Mapping[str, Any]], S]) -> S:
+        """The scenario that `build` makes. A lab may first look up what only its input can say."""
+        return build(values)
 
     def inputs(self, option: str) -> Inputs:
         """What an option that names a file may name."""

@@ -96,6 +96,11 @@ def plural(value: float, noun: str) -> str:
     return f"{count(value)} {noun}{'' if value == 1 else 's'}"
 
 
+def capitalised(text: str) -> str:
+    """Unlike `str.capitalize`, it leaves `CPUs` alone."""
+    return text[0].upper() + text[1:]
+
+
 def listing(items: Sequence[str], most: int | None = None) -> str:
     """`a, b and c`, or past `most` items, `a, b and 7 more`."""
     if most is not None and len(items) > most:

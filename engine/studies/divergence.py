@@ -7,6 +7,7 @@ import numpy as np
 
 from ..core.ranges import spell_range
 from ..core.run import Kind, Run
+from ..core.units import capitalised
 
 Grant = tuple[str, int, int, float]  # job id, lo, hi, start
 
@@ -40,7 +41,7 @@ def _decisions(run: Run, numbered: bool) -> list[tuple[int, tuple[Grant, ...]]]:
 def _where(run: Run, given: tuple[Grant, ...]) -> str:
     ranges = [spell_range(lo, hi) for _, lo, hi, _ in given]
     shown = " ".join(ranges[:4]) + " …" * (len(ranges) > 4)
-    return f" {run.resources.noun.capitalize()}s: {shown}."
+    return f" {capitalised(run.resources.noun)}s: {shown}."
 
 
 def first_difference(baseline: Run, other: Run) -> Divergence | None:

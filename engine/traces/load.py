@@ -7,7 +7,7 @@ from ..core.progress import Progress
 from ..core.recent import Recent
 from ..core.run import Run
 from ..core.sources import Source, locate
-from ..core.units import plural
+from ..core.units import capitalised, plural
 from ..tables import Content, read_content, unless_workflow
 from .options import Reading, TraceOptions
 from .readers.detect import read_trace
@@ -81,8 +81,7 @@ def size_noun_of(run: Run) -> str:
 
 
 def size_title(run: Run) -> str:
-    noun = size_noun_of(run)
-    return f"{noun[0].upper()}{noun[1:]}s"
+    return capitalised(f"{size_noun_of(run)}s")
 
 
 def processors_of(run: Run) -> int:

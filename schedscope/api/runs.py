@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from ..engine import sharing
+from ..engine.batch.lab import LAB as BATCH
 from ..engine.batch.scenario import BatchScenario
 from ..engine.core import run as engine
 from ..engine.core.errors import InputError, unknown
@@ -129,13 +130,18 @@ class Run:
         return self._lab.findings(self._run) + (self.trust.sentences() if self.trust else [])
 
     def vary(self, **options: Any) -> "Run":
-        """Run the same scenario with some options changed."""
-        return _run(self._as_asked.replace(**options))
+        """Run the same scenario with some options changed. `machine="+25%"` grows this run's."""
+        return _run(self._as_asked.varied(**options))
 
-    def branch(self, at: float, **options: Any) -> "Run":
-        """Run the same until `at` seconds, and with other settings from then on."""
+    def branch(self, at: float | str, **options: Any) -> "Run":
+        """Run the same until `at`, and with other settings from then on.
+
+        `at` is seconds, or a moment as the clock prints it.
+        """
         if not isinstance(self._run.scenario, BatchScenario):
             raise InputError("Only a batch run can branch. Use vary() to change the whole run.")
+        if isinstance(at, str):
+            at = BATCH.moment(self._run.scenario, at)
         return Run(execute(self._run.scenario.branched(at, **options)))
 
     def save(self, path: FilePath) -> None:

@@ -123,7 +123,7 @@ def test_a_log_s_own_holds_and_attempts_show_too(page, tmp_path, policy):
     expect(page.locator(".commentary h2")).to_have_text("Queue: 1 waiting, 1 held")
     go_to(page, run.step_at(65), run.job_row("b"))
     expect(page.locator("#job dl")).to_contain_text(
-        "AccountbioProcessors3Submitted00:00:10Held until00:01:05"
+        "AccountbioNodes3Submitted00:00:10Held until00:01:05"
     )
     expect(page.locator("#queue")).to_contain_text("waited 0 s")
     go_to(page, run.step_at(65), run.job_row("a"))
@@ -260,10 +260,10 @@ def test_an_error_lands_on_its_downtime_field(page, server):
     open_run(page, server, FLAT)
     for option, text, words in (
         ("maintenance", "soon", "not a maintenance window"),
-        ("maintenance", "1h+1h/500", "has nodes 0 to 127"),
-        ("mtbf", "often", "not a length of time"),
+        ("maintenance", "1h+1h/500", "s 0 to 127"),
+        ("mtbf", "often", "Give a time"),
         ("mtbf", "1s", "failures"),
-        ("repair", "0", "not a length of time"),
+        ("repair", "0", "Give a time above 0"),
         ("requeues", "101", "100"),
     ):
         field = page.locator(f"#control-{option} input")

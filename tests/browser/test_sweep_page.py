@@ -91,7 +91,7 @@ def test_errors_leave_the_last_answer_and_failed_cells_leave_the_rest(page, serv
     query = "source=tour&maintenance=1h%2B1h/100"
     page.goto(link(server, "policy=easy,fcfs", "machine=64,128", scenario=query))
     expect(page.locator("#tally")).to_have_text("4 runs; 2 failed")
-    expect(page.locator("#results .warning")).to_contain_text("has nodes 0 to 63")
+    expect(page.locator("#results .warning")).to_contain_text("has processors 0 to 63")
     enter(page, "#axis-0 input[type=text]", "<b>esy</b>")
     expect(page.locator("#error-vary")).to_contain_text("no policy '<b>esy</b>'")
     expect(page.locator("#summary a")).to_have_count(4)

@@ -48,7 +48,7 @@ def test_a_search_shows_its_curve_stops_and_can_be_scrubbed(server, page):
         page.click("#run-progress .stop")
     expect(page).not_to_have_url(re.compile("generations=100000"))
     reached = int(parse_qs(urlsplit(page.url).query)["generations"][0])
-    expect(page.locator("#control-generations input")).to_have_value(str(reached))
+    expect(page.locator("#control-generations input")).to_have_value(f"{reached:,}")
     expect(page.locator("#run-progress")).to_have_attribute("data-state", "done")
     options = {"algorithm": "genetic", "population": 20, "generations": reached}
     assert (

@@ -93,7 +93,7 @@ def test_setbacks_are_shown_only_when_there_are_some(log):
 def test_reports_and_slides_carry_the_warnings_and_the_audit_s_reach():
     run = execute(LOSING)
     (warning,) = (notice.text for notice in notices([run]))
-    assert warning.startswith(f"{run.metrics['killed']} jobs were lost to node failures.")
+    assert warning.startswith(f"{run.metrics['killed']} jobs were lost to processor failures.")
     report = run_report(run)
     assert f'<div class="notice warning"><span>{warning}</span>' in report
     assert "110 jobs" in run.audit.checked and f"<li>{run.audit.checked}</li>" in report

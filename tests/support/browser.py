@@ -155,7 +155,7 @@ def choose(page, option, value):
 
 def type_in(page, option, text):
     with rerun(page):
-        page.fill(f"#control-{option} input", text)
+        page.fill(f"#control-{option} input[type=text]", text)
         page.keyboard.press("Enter")
 
 

@@ -5,6 +5,7 @@ import re
 from typing import NamedTuple
 
 from ...core.run import Run
+from ...core.units import capitalised
 
 CAUSES = {
     "reconfiguration": "its optical links are being aimed",
@@ -26,7 +27,7 @@ SITE_CAUSES = {
 
 def counted_in(noun: str, text: str) -> str:
     """One of our own sentences about nodes, for a machine of CPUs or cabinets."""
-    words = {"node": noun, "Node": noun[0].upper() + noun[1:]}
+    words = {"node": noun, "Node": capitalised(noun)}
     return re.sub(r"(?<!I/O )\b[Nn]ode(?=s?\b)", lambda word: words[word[0]], text)
 
 

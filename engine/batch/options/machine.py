@@ -23,10 +23,10 @@ MOST_DIMENSIONS = 6
 RELATIVE = re.compile(r"(\+[0-9]{1,4}|-[0-9]{1,2})(\.[0-9]{1,3})?%")
 # What may follow a machine's size, as the pages print it.
 _LAYOUTS = ("mesh", "torus")
-_ALIKE = {"CPU", "processor"}
+_ALIKE = {"CPU", "core", "processor"}
 _WORDS = {
     word.lower().removesuffix("s"): word
-    for word in (*_LAYOUTS, "nodes", "cabinets", "processors", "CPUs", "GPUs")
+    for word in (*_LAYOUTS, "nodes", "cabinets", "processors", "cores", "CPUs", "GPUs")
 }
 
 
@@ -178,12 +178,16 @@ class MachineOptions(TraceOptions):
             return trace.unit
         return "node" if has_grid(self) else super().size_noun(trace)
 
-    def require_counted_in(self, noun: str) -> None:
+    def may_count(self, noun: str) -> bool:
         """`100 nodes` must not pass for 100 CPUs."""
-        said = self.machine_word.removesuffix("s")
-        if said and self.machine_word not in _LAYOUTS and said != noun and {said, noun} != _ALIKE:
+        said = "" if self.machine_word in _LAYOUTS else self.machine_word.removesuffix("s")
+        return said in ("", noun) or {said, noun} <= _ALIKE
+
+    def require_counted_in(self, noun: str) -> None:
+        if not self.may_count(noun):
             raise InputError(
-                f"This machine is counted in {noun}s, not {said}s. Give its size in {noun}s.",
+                f"This machine is counted in {noun}s, not {self.machine_word}. "
+                f"Give its size in {noun}s.",
                 "machine",
             )
 

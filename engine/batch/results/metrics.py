@@ -41,7 +41,7 @@ METRICS = {
     "fragmentation_loss": Metric(
         "Lost to fragmentation",
         "percent",
-        "Node time left idle while the head of the queue had enough free nodes but no placement.",
+        "The machine's time left idle while the head of the queue had room but no placement.",
         "lower",
         True,
     ),
@@ -56,7 +56,7 @@ METRICS = {
     "killed": Metric(
         "Killed",
         "count",
-        "Jobs cut off at their time limits, or lost to node failures.",
+        "Jobs cut off at their time limits, or lost to failures.",
         "lower",
         setback=True,
     ),
@@ -69,7 +69,7 @@ METRICS = {
         setback=True,
     ),
     "requeued": Metric(
-        "Requeued by failures", "count", "Times that a job lost a node and started again.", "lower"
+        "Requeued by failures", "count", "Times that a failure made a job start again.", "lower"
     ),
     "preempted": Metric(
         "Preempted",
@@ -91,7 +91,7 @@ METRICS = {
     "down_time": Metric(
         "Down time",
         "percent",
-        "Node time spent in maintenance or under repair.",
+        "The machine's time spent in maintenance or under repair.",
         "lower",
         setback=True,
     ),
@@ -129,14 +129,14 @@ METRICS = {
 }
 
 CURVES = {
-    "utilization": Metric("Utilisation", "percent", "The share of processors that jobs hold."),
-    "queue_length": Metric("Queue", "job", "Jobs that are waiting for nodes."),
+    "utilization": Metric("Utilisation", "percent", "The share of the machine that jobs hold."),
+    "queue_length": Metric("Queue", "job", "Jobs that are waiting to start."),
     "held": Metric("Held", "job", "Jobs that are submitted, but not yet eligible to start."),
     "fragmentation": Metric(
-        "Fragmentation", "percent", "Nodes idle while the head has enough, but no placement."
+        "Fragmentation", "percent", "Idle while the head has enough, but no placement."
     ),
     "fso_links": Metric("Optical links", "count", "Optical links in use."),
-    "down": Metric("Down", "percent", "The share of nodes in maintenance or under repair."),
+    "down": Metric("Down", "percent", "The share of the machine in maintenance or under repair."),
     "gpu_utilization": Metric("GPUs", "percent", "The share of GPUs that jobs hold."),
     "stranded": Metric("Stranded", "percent", "CPUs that are idle for want of memory."),
 }

@@ -1,6 +1,5 @@
 """Which log, which of its jobs, and how they are grouped: as options, a link and a command."""
 
-import re
 import shlex
 from collections.abc import Mapping
 from contextlib import suppress
@@ -12,6 +11,7 @@ from ... import sharing
 from ...batch.options.machine import MOST_FLAT
 from ...batch.scenario import BatchScenario
 from ...core.errors import InputError, unknown
+from ...core.quantities import figure_and_word, read
 from ...core.scenario import Scenario
 from ...traces.groups import GROUPINGS
 from ...traces.load import load_whole
@@ -21,8 +21,6 @@ from .periods import PERIODS
 BY = {name: grouping.label for name, grouping in GROUPINGS.items()} | {"size": "Size"}
 # A load factor or an edit would change what happened.
 OPTIONS = (*(n for n in TraceOptions.options() if n not in ("seed", "load", "edits")), "machine")
-_SIZE = re.compile(r"(.*?)(?:(node|cpu|core|processor|gpu)s?)?", re.DOTALL)
-_SAME_UNIT = {"core": "cpu", "processor": "cpu"}
 
 
 @dataclass(frozen=True)
@@ -66,16 +64,16 @@ class Question:
         """With a machine's size as a person writes it. Any unit must be the log's."""
         if machine is None or not (text := str(machine).strip()):
             return self
-        written = _SIZE.fullmatch(text.lower())
-        assert written, "every part is optional"
-        size, named = written[1].strip(), written[2]
+        if figure := figure_and_word(text)[0]:
+            read(figure, "number", "Machine", option="machine")  # says what is unclear in 1,5
         sized = None
         with suppress(InputError):
-            sized = self.scenario.replace(machine=size if named else machine)
-        if sized and sized.sides and not named:
+            sized = self.scenario.replace(machine=machine)
+        if sized and sized.sides and not sized.machine_word:
             return replace(self, scenario=sized)
-        unit = load_whole(self.scenario).unit
-        if named and _SAME_UNIT.get(named, named) != _SAME_UNIT.get(unit, unit.lower()):
+        whole = load_whole(self.scenario)
+        unit = whole.unit
+        if sized and not (sized.may_count(unit) or sized.may_count(sized.size_noun(whole))):
             raise InputError(
                 f"This log's sizes are in {unit}s, so give the machine's size in {unit}s too, or "
                 "choose another unit with Size in (--size-by).",
@@ -87,7 +85,7 @@ class Question:
                 f"of {unit}s from 1 to {MOST_FLAT:,}.",
                 "machine",
             )
-        return replace(self, scenario=sized)
+        return self.on(str(sized.machine).removesuffix(sized.machine_word))
 
     @property
     def _own(self) -> dict[str, str]:

@@ -3,10 +3,10 @@
 import math
 
 from ...core.export import to_csv
-from ...core.units import count, number, percent, show
+from ...core.units import capitalised, count, number, percent, show
 from .history import History
 from .question import BY
-from .words import capitalised, share_label
+from .words import share_label
 
 ROWS = 15  # a table is cut to these only if that hides as many again
 

@@ -24,10 +24,6 @@ def _group(by: str, name: object) -> str:
     return f"{'Jobs of size' if by == 'size' else BY[by]} {name}"
 
 
-def capitalised(text: str) -> str:
-    return text[0].upper() + text[1:]
-
-
 def title(history: History) -> str:
     name, chosen = display_name(history.question.scenario.source), "; ".join(_selection(history))
     return f"History of {name}" + f": {chosen}" * bool(chosen)

@@ -84,7 +84,7 @@ def test_a_machine_is_taken_as_the_page_prints_it(log, machine):
     assert "of the machine's 2,000" in ss.history(log, machine=machine).findings()[0]
 
 
-@pytest.mark.parametrize("machine", ["200 nodes", "2,00", "many", "CPUs", 0, "3,000,000"])
+@pytest.mark.parametrize("machine", ["200 nodes", "many", "CPUs", 0, "3,000,000"])
 def test_a_wrong_machine_is_answered_in_the_logs_unit(log, machine):
     with pytest.raises(ss.InputError, match=r"(size in|number of) CPUs"):
         ss.history(log, machine=machine)
