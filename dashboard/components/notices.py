@@ -29,5 +29,6 @@ def _parts(notice: Notice) -> list[Component]:
         items = html.Ul([html.Li(_parts(detail)) for detail in notice.details])
         parts = [html.Details([html.Summary(notice.text), items])]
     if notice.undo:
-        parts.append(html.Button("Undo", className="undo", **data(undo=json.dumps(notice.undo))))
+        label = "Undo all" if any(detail.undo for detail in notice.details) else "Undo"
+        parts.append(html.Button(label, className="undo", **data(undo=json.dumps(notice.undo))))
     return parts

@@ -48,7 +48,8 @@ def edit_notices(instance: Instance, text: str | None) -> list[Notice]:
     if len(moves) > 1:
         moves = [Notice(f"{len(moves)} pins lost their I/O node.", tuple(moves))]
     marked = f"Edited run, with {plural(len(edits), 'change')}."
-    return [Notice(marked, tuple(Notice(unquote(each)) for each in edits), {"edits": None}), *moves]
+    undo = {"edits": ";".join(edits[:-1]) or None}  # the last, as the picture's own Undo does
+    return [Notice(marked, tuple(Notice(unquote(each)) for each in edits), undo), *moves]
 
 
 def _listed(text: str | None) -> list[str]:

@@ -44,7 +44,7 @@ def test_stepping_editing_generating_and_uploading(server, page):
         page, "makespan"
     )
     with rerun(page):
-        page.get_by_role("button", name="Undo").click()
+        page.get_by_title("Undo the last edit").click()
     expect(pin).to_have_value("@3")
 
     with rerun(page):
