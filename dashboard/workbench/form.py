@@ -151,7 +151,14 @@ def _reshape(scenario: Scenario, before: Shape, typed: Mapping[str, Any] | None 
         *props, examples, echo = parts
         props += [{"children": chips(name, examples)}, {"children": echo}]
         own = f"control-{name}"
-        ids = (own, own, control_id(name), slider_id(name), f"chips-{name}", f"echo-{name}")
+        ids: tuple[Any, ...] = (
+            own,
+            own,
+            control_id(name),
+            slider_id(name),
+            f"chips-{name}",
+            f"echo-{name}",
+        )
         for id, written, now, was in zip(ids, props, parts, before[name], strict=True):
             if now != was:
                 set_props(id, written)

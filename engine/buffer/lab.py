@@ -15,11 +15,12 @@ from . import words
 from .audit import audit
 from .explain import explain
 from .inflow import Inflow, generate
+from .inflow_options import generated
 from .measured import read_series
 from .measures import MEASURES, Measure
 from .metrics import AMOUNTS, CURVES, METRICS
 from .samples import SAMPLES
-from .scenario import BufferScenario, generated
+from .scenario import BufferScenario
 from .simulate import simulate
 
 _THREADS = ThreadpoolController()

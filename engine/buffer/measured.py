@@ -12,8 +12,9 @@ from ..tables.options import blaming_options_of
 from . import columns
 from .hurst import SHORTEST
 from .inflow import HOUR, Inflow
+from .inflow_options import MOST_STEPS
 from .measures import MEASURES, measure_in
-from .scenario import LARGEST, MOST_STEPS, BufferScenario
+from .scenario import LARGEST, BufferScenario
 
 
 def read_series(source: Source, scenario: BufferScenario, progress: Progress) -> Inflow:

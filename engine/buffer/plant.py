@@ -9,8 +9,9 @@ import numpy as np
 from ..core.errors import InputError
 from ..core.units import number
 from .inflow import Inflow
+from .inflow_options import generated
 from .samples import TELESCOPES
-from .scenario import AMOUNTS, BufferScenario, generated
+from .scenario import AMOUNTS, BufferScenario
 
 HORIZON = 48
 _IMPLAUSIBLE = 1e6  # times a telescope's own figure: the user typed bytes

@@ -9,31 +9,17 @@ from ..core.amounts import SIZES
 from ..core.lists import read_figures
 from ..core.quantities import Range, figure_and_word, read, spell
 from ..core.registry import Registry
-from ..core.scenario import Option, Scenario, Unit, Value
-from ..tables.options import decimal_option
+from ..core.scenario import Option, Unit, Value
 from ..workflow.generators import GENERATORS
 from ..workflow.listing import LIST_SCHEDULERS
-from .hurst import SHORTEST
-from .measures import Measure, unit_choices
+from .inflow_options import InflowOptions, generated
+from .measures import Measure
 from .samples import TELESCOPES
 
-MOST_STEPS = 200_000
 MOST_PROCESSORS = 64
 LARGEST = 1e30
 AMOUNTS = ("capacity", "drain", "link")
 _AMOUNT = Range(0, LARGEST, above=True)
-
-
-def generated(scenario: Any) -> bool:
-    return scenario.source in TELESCOPES
-
-
-def _noise(label: str, text: str, **more: Any) -> Option:
-    return Option(label, text, "Workload", applies=generated, **more)
-
-
-def _series(label: str, text: str, **more: Any) -> Option:
-    return Option(label, text, "Workload", applies=lambda s: not generated(s), **more)
 
 
 def _workflow(label: str, text: str, **more: Any) -> Option:
@@ -44,102 +30,8 @@ def _speeds(text: str) -> list[float]:
     return read_figures(text, "number", "A speed", Range(1e-6, 1e6), MOST_PROCESSORS, "speeds")
 
 
-class BufferScenario(Scenario):
+class BufferScenario(InflowOptions):
     lab: ClassVar[str] = "buffer"
-
-    hurst: Annotated[
-        float,
-        Field(ge=0.05, le=0.95),
-        _noise(
-            "Memory H",
-            "The Hurst exponent of the generated inflow. Above 0.5, busy spells last.",
-            slider=lambda s: (0.05, 0.95, 0.05),
-        ),
-    ] = 0.8
-    deviation: Annotated[
-        float,
-        Field(ge=0.001, le=1),
-        Unit("percent"),
-        _noise("Deviation", "The inflow's standard deviation, over its mean.", advanced=True),
-    ] = 0.2
-    steps: Annotated[
-        int,
-        Field(ge=SHORTEST, le=MOST_STEPS),
-        _noise("Steps", "How many steps of observing to generate.", advanced=True),
-    ] = 720
-    column: Annotated[
-        str | None,
-        _series("Column", "The column that holds the inflow.", placeholder="detected"),
-    ] = None
-    unit: Annotated[
-        str | None,
-        _series(
-            "Unit",
-            "What the series counts. It also sets the units of capacity and drain.",
-            choices=unit_choices(),
-            placeholder="detected",
-        ),
-    ] = None
-    gaps: Annotated[
-        str,
-        _series(
-            "Gaps",
-            "What to do about missing or negative values, and missing times.",
-            choices={
-                "refuse": "Stop and say where the first gap is.",
-                "previous": "Repeat the value before the gap.",
-                "zero": "Nothing arrived during the gap.",
-            },
-        ),
-    ] = "refuse"
-    cumulative: Annotated[
-        bool,
-        _series("Running total", "The column is a counter: use its increases.", advanced=True),
-    ] = False
-    combine: Annotated[
-        int,
-        Field(ge=1, le=1_000_000),
-        _series("Rows a step", "Add up this many rows to make each step.", advanced=True),
-    ] = 1
-    decimal: Annotated[str | None, decimal_option(lambda s: not generated(s))] = None
-    date_order: Annotated[
-        str | None,
-        _series(
-            "Date order",
-            "For a file whose dates leave it in doubt.",
-            choices={"day-first": "31/01/2025", "month-first": "01/31/2025"},
-            placeholder="detected",
-            advanced=True,
-        ),
-    ] = None
-    step: Annotated[
-        float | None,
-        Field(ge=1e-6, le=1e9),
-        Unit("duration"),
-        Option(
-            "Step",
-            "Seconds from one value to the next. Empty: from the time column, or one hour.",
-            "Workload",
-            placeholder="automatic",
-            advanced=True,
-        ),
-    ] = None
-    history: Annotated[
-        int | None,
-        Field(ge=0, le=MOST_STEPS),
-        Option(
-            "History (steps)",
-            "Steps before the run, which only teach the forecast. Empty: 512, or 0 for a file.",
-            "Workload",
-            placeholder="automatic",
-            advanced=True,
-        ),
-    ] = None
-    observation: Annotated[
-        int,
-        Field(ge=1, le=10_000),
-        Option("Observation (steps)", "How long each one lasts.", "Workload", advanced=True),
-    ] = 3
 
     capacity: Annotated[
         float | str | None,
@@ -334,11 +226,9 @@ class BufferScenario(Scenario):
 
     @field_validator(*AMOUNTS)
     @classmethod
-    def _check_amount(cls, value: float | str | None, info: ValidationInfo) -> float | str | None:
+    def _check_amount(cls, value: float | str | None, info: ValidationInfo) -> Value:
         name = str(info.field_name)
-        if isinstance(value, float):
-            read(repr(value), "number", cls.options()[name].label, _AMOUNT, name)
-        return value
+        return None if value is None else cls.typed(name, str(value), info.data)
 
     @classmethod
     def typed(cls, name: str, text: str, others: Mapping[str, Any]) -> Value:
@@ -346,7 +236,7 @@ class BufferScenario(Scenario):
         if name not in AMOUNTS or not text.strip():
             return super().typed(name, text, others)
         label, word = cls.options()[name].label, figure_and_word(text)[1]
-        if others.get("source") in TELESCOPES:
+        if str(others.get("source")).strip() in TELESCOPES:
             return read(text, cls.unit_of(name), label, _AMOUNT, name)
         if not word:
             return read(text, "number", label, _AMOUNT, name)

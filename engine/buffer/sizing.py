@@ -16,10 +16,11 @@ from ..core.arrays import Floats
 from ..core.progress import Progress
 from .forecast import WINDOW
 from .inflow import Inflow, noisy
+from .inflow_options import generated
 from .noise import fractional_noise
 from .paths import Paths
 from .plant import Plant
-from .scenario import BufferScenario, generated
+from .scenario import BufferScenario
 
 LONGEST_DEFAULT = 8760
 _BATCH_VALUES = 4_000_000

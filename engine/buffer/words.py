@@ -9,8 +9,9 @@ from ..core.run import Run
 from ..core.units import count, duration, percent, plural, show
 from ..workflow.listing import TITLES
 from .hurst import SHORTEST
+from .inflow_options import generated
 from .outlook import PATHS
-from .scenario import BufferScenario, generated
+from .scenario import BufferScenario
 
 _NEARLY_A_WALK = 0.97
 

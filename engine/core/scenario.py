@@ -121,10 +121,10 @@ class Scenario(BaseModel):
     def typed(cls, name: str, text: str, others: Mapping[str, Any]) -> Value:
         """The value that some text gives an option. The `others` are not yet validated."""
         option, kind = cls.options()[name], cls.value_type(name)
-        if kind not in (int, float):
-            return option.spelled(text)
         if not text.strip():
             return None
+        if kind not in (int, float):
+            return option.spelled(text)
         value = read(text, cls.unit_of(name), option.label, cls.range_of(name), name)
         return int(value) if kind is int else value
 

@@ -110,7 +110,7 @@ class Search:
             sweep.baselines = self.sweep.baselines
             self.sweep = sweep
             try:
-                sweep.run(runner, watcher)
+                sweep.run(runner, watcher, self._outside)
                 verdicts = judge(sweep, self.goals, self._outside)
                 wholes = [each for each in verdicts if isinstance(each, Scenario)]
                 self._run_outside(wholes, runner, watcher, "the whole input")
