@@ -2,6 +2,7 @@
 // are laid over its plot area, and the cursor is an element that CSS moves.
 
 import { blankCanvas, magnification } from "schedscope/canvas.js";
+import { isRepeat } from "schedscope/clicks.js";
 import { Curves } from "schedscope/curves.js";
 import { commonDates, dateTicks } from "schedscope/dates.js";
 import { button, clamp, element } from "schedscope/dom.js";
@@ -323,8 +324,8 @@ export class Timeline {
       addEventListener(
         "pointerup",
         (up) => {
-          if (!down.button && Math.hypot(up.clientX - down.clientX, up.clientY - down.clientY) < 4)
-            this.#click(up);
+          const moved = Math.hypot(up.clientX - down.clientX, up.clientY - down.clientY);
+          if (!down.button && moved < 4 && !isRepeat()) this.#click(up);
         },
         { once: true },
       );
