@@ -30,6 +30,14 @@ def shareable(scenario: Scenario) -> Scenario:
     )
 
 
+def quoted(scenario: Scenario) -> Scenario:
+    """The scenario as others are told it: its files by name, with nothing of where they are."""
+    hidden = getattr(scenario, "pseudonyms", False)
+    return scenario.replace(
+        **{option: kind.quoted(name, hidden) for option, name, kind in files_of(scenario)}
+    )
+
+
 def paths_of(*scenarios: Scenario) -> list[str]:
     """What an output must not overwrite."""
     files = {name: kind for each in scenarios for _, name, kind in files_of(each)}
@@ -75,13 +83,21 @@ def from_query(lab: str, query: Mapping[str, Any]) -> Scenario:
 
 
 def to_toml(scenario: Scenario, folder: Path | None = None) -> str:
-    """With `folder`, a path is written so that it holds for a file saved there."""
-    settings, remark = scenario.settings(), ""
+    """With `folder`, a path is written so that it holds for a file saved there.
+
+    Under pseudonyms it may name no folder and no cluster, so the library then keeps a copy of
+    the site, and of a log that is not beside it.
+    """
+    settings, remark = (scenario if folder else quoted(scenario)).settings(), ""
+    hidden = getattr(scenario, "pseudonyms", False)
     for option, name, kind in files_of(scenario):
         if folder and name not in kind.samples and kind.is_at(Path(name)):
             path, home = Path(name).resolve(), folder.resolve()
             inside = path.is_relative_to(home)
             settings[option] = f"./{path.relative_to(home).as_posix()}" if inside else str(path)
+            if hidden and (option != "source" or path.parent != home):
+                settings[option] = kind.quoted(kind.shared(name), pseudonyms=True)
+                remark = "# Pseudonyms hide where its files are. The library has a copy.\n"
     if is_frame(scenario.source):
         settings["source"] = FRAME
         remark = f'# This ran on a DataFrame. To repeat it, first call its to_parquet("{FRAME}").\n'
@@ -154,8 +170,6 @@ def open_scenario(source: str | Path, lab: str | None, options: Mapping[str, Any
 
 def _argument(source: str) -> str:
     """A word that begins with a dash would be taken for a flag."""
-    if is_frame(source):
-        return FRAME
     if library.REFERENCE.fullmatch(source):
         return source.lstrip("-")  # the hash finds the file, whatever it is called
     return f"./{source}" if source.startswith("-") else source
@@ -171,7 +185,7 @@ def _plugin_flags(scenarios: tuple[Scenario, ...]) -> list[str]:
 
 def to_command(scenario: Scenario, *variants: Scenario) -> str:
     """It loads the plug-ins that the scenario or any of its `variants` use."""
-    settings = scenario.settings()
+    settings = quoted(scenario).settings()
     source = str(settings.pop("source"))
     words = ["schedscope", get_lab(scenario.lab).command, _argument(source)]
     for name, value in settings.items():
@@ -184,7 +198,7 @@ def to_command(scenario: Scenario, *variants: Scenario) -> str:
 
 
 def to_python(scenario: Scenario) -> str:
-    settings = scenario.settings()
+    settings = quoted(scenario).settings()
     arguments = [repr(settings.pop("source"))]
     if scenario.lab != "batch":
         arguments.append(f"lab={scenario.lab!r}")

@@ -17,6 +17,9 @@ from rich.table import Table
 from ..engine.core.notices import Notice
 from ..engine.core.progress import Progress
 from ..engine.core.scenario import Scenario
+from ..engine.sharing import quoted
+from ..engine.traces.load import quotable
+from ..engine.traces.options import TraceOptions
 from ..engine.traces.trust.verdict import Trust
 
 
@@ -59,6 +62,8 @@ def trust_object(trust: Trust | None) -> dict[str, Any] | None:
 
 
 def scenario_object(scenario: Scenario) -> dict[str, Any]:
+    if isinstance(scenario, TraceOptions) and scenario.pseudonyms:
+        scenario = quoted(quotable(scenario))
     return {"lab": scenario.lab, **scenario.model_dump()}
 
 
