@@ -1,7 +1,7 @@
 // The words beside the picture: this step, the queue, and the selected job.
 
 import { button, element, setText, tag } from "schedscope/dom.js";
-import { count, duration, plural, show } from "schedscope/format.js";
+import { count, duration, plural, show, unbroken } from "schedscope/format.js";
 import { noticeSlot, tell } from "schedscope/notices.js";
 import { css } from "schedscope/palette.js";
 import { countUpTo } from "schedscope/replay.js";
@@ -94,7 +94,7 @@ export class Commentary {
     const { lane } = this;
     const event = lane.replay.event(lane.step);
     setText(this.kind, (this.kind.dataset.kind = event.kind));
-    setText(this.sentence, lane.replay.describe(lane.step));
+    setText(this.sentence, unbroken(lane.replay.describe(lane.step)));
     this.#showMoulding(event);
     this.#showJob();
     const carded = lane.selected < 0 ? null : lane.record.idOf(lane.selected);
@@ -212,7 +212,7 @@ export class Commentary {
     const noun = replay.extra.size_noun ?? replay.resources.noun;
     const size = plural(this.lane.value("asked_size", row), noun);
     const requeue = again && !held && this.lane.value("attempt", row) ? "requeued, " : "";
-    const time = held ? "held" : `waited ${duration(waited)}`;
+    const time = held ? "held" : `waited ${unbroken(duration(waited))}`;
     const asks = [replay.value("partition", row), size].filter(Boolean).join(" · ");
     const facts = replay.extra.site
       ? [asks, requeue + time].map((words) => element("span", { title: words }, words))
@@ -266,7 +266,7 @@ export class Commentary {
         why.selected?.cause ? badge(why.selected) : "",
         element("span", { class: "tools" }, ...player.jobTools(), clear),
       ),
-      element("p", { class: "why" }, story === this.sentence.textContent ? "" : story),
+      element("p", { class: "why" }, unbroken(story) === this.sentence.textContent ? "" : story),
       ...priorityBar(why.factors ?? []),
       ...splitBar(
         why.split ?? {},

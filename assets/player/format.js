@@ -107,3 +107,6 @@ export function show(value, unit, dates = null) {
     return amount(value, unit);
   return UNITS[unit]?.(value) ?? plural(value, unit.replaceAll("_", " "));
 }
+
+/** Keep a number on one line with its unit. @param {string} text */
+export const unbroken = (text) => text.replace(/(?<=\d) (?=(s|min|h|d|[kMGTP]B)\b)/g, "\u00a0");

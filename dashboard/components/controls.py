@@ -11,6 +11,7 @@ from ...engine.core.quantities import figure_and_word, is_whole, read_if_able, s
 from ...engine.core.scenario import Scenario, Value
 from .hints import Hint
 
+HALF_LINE = 12  # the characters that fit a box of half the form's width
 TYPING_PAUSE = 0.8  # seconds
 
 
@@ -99,7 +100,9 @@ def field(scenario: Scenario, name: str, hint: Hint) -> html.Div:
     option = scenario.options()[name]
     examples = option.examples or hint.examples
     wide = bool(option.slider) or examples is not None or scenario.value_type(name) is bool
-    parts: list[Component] = [_control(scenario, name, changing_props(scenario, name, hint))]
+    props = changing_props(scenario, name, hint)
+    wide = wide or len(props.get("placeholder") or "") > HALF_LINE
+    parts: list[Component] = [_control(scenario, name, props)]
     if scenario.value_type(name) is not bool:
         target = stringify_id(control_id(name))
         parts.insert(0, html.Label(option.label, htmlFor=target, title=option.help))

@@ -39,9 +39,7 @@ _ENTRIES = {name: entry for group in GROUPS.values() for name, entry in group.it
 _TEMPLATE = (resources.files(__package__) / "masthead.html").read_text("utf-8")
 
 
-def add_page(
-    name: str, layout: Callable[..., Component], order: int = 0, title: str = "", path: str = ""
-) -> None:
+def add_page(name: str, layout: Callable[..., Component], path: str = "") -> None:
     """It needs an entry in GROUPS. The path defaults to the name."""
     title = name.capitalize()
     about = _ENTRIES[name]._asdict()

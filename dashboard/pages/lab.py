@@ -117,8 +117,8 @@ def _simulate(
 
 def register(app: Dash) -> None:
     panels: dict[Callable[[Dash], None], None] = {}
-    for order, lab in enumerate(all_labs()):
-        add_page(lab.name, partial(layout, lab.name), order, lab.title, page_of(lab.name))
+    for lab in all_labs():
+        add_page(lab.name, partial(layout, lab.name), page_of(lab.name))
         view = get_view(lab.name)
         view.register(app)
         panels |= {panel.register: None for panel in view.panels if panel.register}

@@ -33,7 +33,7 @@ SHOWN = """() => {
     owner: Array.from(lane.scene.nodes.owner),
     queue: lane.commentary.waiting(),
     links: lane.scene.links.live().flatMap((job) => lane.scene.links.of(job)).sort((a, b) => a - b),
-    sentence: document.getElementById("step-text").textContent,
+    sentence: document.getElementById("step-text").textContent.replace(/\\s/g, " "),
   };
 }"""
 

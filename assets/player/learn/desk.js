@@ -1,6 +1,7 @@
 // What a lesson and the game share: words on the left, and a stage on the right.
 
 import { element, tag } from "schedscope/dom.js";
+import { unbroken } from "schedscope/format.js";
 import { LessonPlayer } from "schedscope/learn/player.js";
 import { css, jobColour } from "schedscope/palette.js";
 
@@ -32,9 +33,6 @@ export class Desk {
 
 /** In the colour that the player gives the job in this row. @param {string} name @param {number} row */
 export const jobTag = (name, row) => tag(name, css(jobColour(row)));
-
-/** Keep a number on one line with its unit. @param {string} text */
-export const unbroken = (text) => text.replace(/(?<=\d) (?=(s|min|h|d|[kMGTP]B)\b)/g, "\u00a0");
 
 /** @param {string[]} texts */
 export const paragraphs = (texts) => texts.map((text) => element("p", {}, unbroken(text)));

@@ -2,10 +2,10 @@
 // why the move is illegal: see dashboard/learn/board.py.
 
 import { button, element, setText, tile } from "schedscope/dom.js";
-import { duration, plural } from "schedscope/format.js";
+import { duration, plural, unbroken } from "schedscope/format.js";
 import { agenda, waited } from "schedscope/learn/agenda.js";
 import { Board } from "schedscope/learn/board.js";
-import { paragraphs, table, unbroken } from "schedscope/learn/desk.js";
+import { paragraphs, table } from "schedscope/learn/desk.js";
 import { inWords } from "schedscope/server.js";
 import { offlineSource } from "schedscope/sources.js";
 

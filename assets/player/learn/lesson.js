@@ -2,8 +2,9 @@
 // to hand out both use this, and dashboard/learn/bundles.py packs what it needs.
 
 import { button, clamp, element } from "schedscope/dom.js";
+import { unbroken } from "schedscope/format.js";
 import { bindKeys } from "schedscope/keys.js";
-import { jobTag, paragraphs, table, unbroken } from "schedscope/learn/desk.js";
+import { jobTag, paragraphs, table } from "schedscope/learn/desk.js";
 import { noticeSlot, tell } from "schedscope/notices.js";
 import { presenting, turnWithArrows } from "schedscope/presenting/mode.js";
 import { offlineSource } from "schedscope/sources.js";
