@@ -66,7 +66,7 @@ SEEN = f"""async () => {{
     pictures,
     time: Number(document.getElementById("clock").dataset.time),
     steps: lanes.map(({{ step }}) => step),
-    sentences: all("[id^=step-text]", (each) => each.textContent),
+    sentences: all("[id^=step-text]", (each) => each.textContent.replace(/\\s/g, " ")),
     jobs: all(".job .tag", (each) => each.textContent),
     zoom: all(".timeline", ({{ dataset }}) => [dataset.from, dataset.until]),
     rows: all(".timeline .plot", ({{ layout }}) => rounded(layout.yaxis.range)),
