@@ -1,5 +1,6 @@
 // The words beside the picture: this step, the queue, and the selected job.
 
+import { isRepeat } from "schedscope/clicks.js";
 import { button, element, setText, tag } from "schedscope/dom.js";
 import { count, duration, plural, show, unbroken } from "schedscope/format.js";
 import { noticeSlot, tell } from "schedscope/notices.js";
@@ -60,12 +61,11 @@ export class Commentary {
       element("section", { class: "rest" }, this.title, this.list),
     );
     // On press, not click: during play a row may be replaced before the button comes up.
-    for (const type of ["pointerdown", "click"]) {
-      this.list.addEventListener(type, (event) => {
-        const row = /** @type {Element} */ (event.target).closest("[data-row]");
-        const byKeyboard = /** @type {MouseEvent} */ (event).detail === 0;
-        if (row && (type === "pointerdown" || byKeyboard))
-          lane.select(Number(row.getAttribute("data-row")));
+    for (const type of /** @type {const} */ (["mousedown", "click"])) {
+      this.list.addEventListener(type, ({ target, detail }) => {
+        const row = /** @type {Element} */ (target).closest("[data-row]");
+        const acts = type === "mousedown" ? !isRepeat() : detail === 0; // a click by the keyboard
+        if (row && acts) lane.select(Number(row.getAttribute("data-row")));
       });
     }
   }
