@@ -1,7 +1,6 @@
 """The same kernels as they are written, for a small site, or compiled, for a large one."""
 
 import hashlib
-import inspect
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -51,26 +50,11 @@ def _view(value: Any) -> Any:
 
 
 def _compiled() -> list[Any]:
-    import numba  # takes over a second
-    from numba.extending import intrinsic, overload, register_jitable
+    from . import compiler
 
-    def count_bits(_: Any, word: Any) -> Any:
-        return word(word), lambda _, builder, __, values: builder.ctpop(values[0])
-
-    ones: Any = intrinsic(count_bits)
-    overload(readiness.ones, strict=False)(lambda word: lambda word: ones(word))
-    modules = (requests, arrays, selection, readiness, timeline, estimate, planning)
-    for module in modules[2:]:
-        for _, function in inspect.getmembers(module, inspect.isfunction):
-            if function.__module__ == module.__name__ and function is not readiness.ones:
-                # No kernel allocates, and counting references would cost more than their work.
-                register_jitable(_nrt=False, forceinline=True, error_model="numpy")(function)
+    called = (selection, readiness, timeline, estimate, planning)
     # Numba notices a change only in a kernel's own file, so each version has its own folder.
+    modules = (requests, arrays, compiler, *called)
     source = b"".join(Path(str(module.__file__)).read_bytes() for module in modules)
     folder = data_path("compiled") / hashlib.sha256(source).hexdigest()[:16]
-    config: Any = numba.config
-    usual, config.CACHE_DIR = config.CACHE_DIR, str(folder)
-    try:
-        return [numba.njit(kernel, cache=True, error_model="numpy") for kernel in _WRITTEN]
-    finally:
-        config.CACHE_DIR = usual
+    return compiler.compiled(_WRITTEN, called, folder)

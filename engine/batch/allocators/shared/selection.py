@@ -8,6 +8,7 @@ from . import arrays as a
 from .arrays import Array, Tables
 
 BUSY, UNAVAILABLE, CLOSED = 0, -1, -2  # what `place` returns in place of a number of nodes
+HEAVIEST = 2**62
 
 
 def place(t: Tables, closed: Array, booked: Array, shape: int, evict: bool) -> int:
@@ -68,12 +69,10 @@ def suffices(t: Tables, shape: int, node: int, cpus: int, memory: int, gpus: int
 
 def choose(t: Tables, shape: int, count: int, at: float, evict: bool) -> int:
     """Put some of the first candidates in `taken`, with their CPUs. Returns how many, or 0."""
-    usable = cpus = 0
+    count, usable, cpus = list_offers(t, shape, count, at, evict), 0, 0
     for each in range(count):
-        offered = offer(t, shape, t.work[a.CANDIDATE, each], at, evict)
-        t.work[a.OFFER, each] = offered
-        usable += offered > 0
-        cpus += offered
+        usable += t.work[a.OFFER, each] > 0
+        cpus += t.work[a.OFFER, each]
     least = t.shapes[shape, a.MIN_NODES]
     while usable >= least and cpus >= t.shapes[shape, a.TOTAL]:
         chosen = best_fit(t, shape, count)
@@ -92,28 +91,52 @@ def choose(t: Tables, shape: int, count: int, at: float, evict: bool) -> int:
     return 0
 
 
+def list_offers(t: Tables, shape: int, count: int, at: float, evict: bool) -> int:
+    """Of as many candidates as matter: nothing beats a lightest run that is an exact fit."""
+    packs = t.shapes[shape, a.MAX_NODES] == 1 and not t.shapes[shape, a.SPREAD]
+    exact, lightest = t.shapes[shape, a.TOTAL] if packs else -1, HEAVIEST
+    for each in range(count if packs else 0):
+        lightest = min(lightest, weight_of(t, t.work[a.CANDIDATE, each]))
+    for each in range(count):
+        t.work[a.OFFER, each] = offer(t, shape, t.work[a.CANDIDATE, each], at, evict)
+        if (
+            each
+            and t.work[a.OFFER, each - 1] == exact
+            and weight_of(t, t.work[a.CANDIDATE, each - 1]) == lightest
+            and not (joins(t, each - 1) or joins(t, each))
+        ):
+            return each
+    return count
+
+
 def weight_of(t: Tables, node: int) -> int:
     return int(2 * t.nodes[node, a.WEIGHT] - t.work[a.FAVOURED, node])
 
 
+def joins(t: Tables, each: int) -> bool:
+    """Whether a candidate is in one run with the one before it."""
+    if not each:
+        return False
+    node, previous = t.work[a.CANDIDATE, each], t.work[a.CANDIDATE, each - 1]
+    return bool(
+        t.nodes[node, a.PLACE] == t.nodes[previous, a.PLACE] + 1
+        and t.work[a.OFFER, each] > 0
+        and t.work[a.OFFER, each - 1] > 0
+        and weight_of(t, node) == weight_of(t, previous)
+    )
+
+
 def find_runs(t: Tables, shape: int, count: int) -> int:
     """A *run* is consecutive nodes of one weight that all have something to offer."""
-    runs, previous = 0, -1
+    runs = 0
     for each in range(count):
         if not t.work[a.OFFER, each]:
             continue
-        node = t.work[a.CANDIDATE, each]
-        if (
-            previous < 0
-            or t.shapes[shape, a.SPREAD]
-            or t.nodes[node, a.PLACE] != t.nodes[previous, a.PLACE] + 1
-            or weight_of(t, node) != weight_of(t, previous)
-        ):
+        if t.shapes[shape, a.SPREAD] or not joins(t, each):
             t.work[a.RUN_START, runs], t.work[a.RUN_CPUS, runs] = each, 0
             runs += 1
         t.work[a.RUN_END, runs - 1] = each + 1
         t.work[a.RUN_CPUS, runs - 1] += t.work[a.OFFER, each]
-        previous = node
     return runs
 
 
