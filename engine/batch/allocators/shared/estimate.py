@@ -6,7 +6,7 @@ The nodes are the plan's CLEAR set. These are kernels, as in `selection`.
 from . import arrays as a
 from .arrays import BITS, MOMENT, NEVER, NOW, Pass, Plan, Readiness, Tables, Waiting
 from .readiness import level_of, lowest, ones
-from .selection import choose
+from .selection import choose, list_offers, offer
 from .timeline import count_up_to, rounded, words
 
 FIRST_BATCH = 30.0  # seconds
@@ -132,7 +132,15 @@ def enough_ready(t: Tables, r: Readiness, plan: Plan, rules: Pass, shape: int, r
 def choose_set(
     t: Tables, plan: Plan, rules: Pass, shape: int, count: int, at: float, evict: bool
 ) -> bool:
-    chosen = choose(t, shape, count, at, evict)
+    """Among the candidates, which are ready by a time if the job may preempt."""
+    fixed = t.shapes[shape, a.LEAST] == t.shapes[shape, a.MOST] and not t.shapes[shape, a.EXCLUSIVE]
+    if count and fixed and (evict or t.shapes[shape, a.PREEMPTOR] < 0):
+        alike = offer(t, shape, t.work[a.CANDIDATE, 0], at, evict)  # no node can offer more
+        for each in range(count):
+            t.work[a.OFFER, each] = alike
+    else:
+        count = list_offers(t, shape, count, at, evict)
+    chosen = choose(t, shape, count)
     for word in words(rules):
         plan.sets[a.CHOSEN, word] = 0
     for each in range(chosen):

@@ -21,7 +21,7 @@ class Kernels(NamedTuple):
     hold: Callable[..., None]
     release: Callable[..., None]
     begin: Callable[..., None]
-    next_start: Callable[..., int]
+    next_start: Callable[..., tuple[int, int]]
 
     @property
     def cold(self) -> int:

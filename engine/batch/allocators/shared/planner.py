@@ -12,6 +12,7 @@ from .tables import as_words
 
 MOST_LEVELS = 64
 MOST_CELLS = 2**22  # of times at which nodes are ready
+_UNRESERVED = np.zeros(0), np.zeros(0, np.int64)
 
 
 class Planner:
@@ -30,7 +31,7 @@ class Planner:
         )
         self._plan = self._room_for(0)
         self._kinds: dict[tuple[int, float], int] = {}
-        self._bounds = np.zeros(1024)
+        self._bounds, self._left = np.zeros(64), np.zeros(len(layout.members), np.int64)
         self._booked = np.ones(nodes, bool)
         self._sets: dict[int, Ints] = {}  # of reservations' nodes
 
@@ -46,7 +47,7 @@ class Planner:
     def apart(self, entries: Ints) -> Iterator[Ints]:
         """Those that compete for the same nodes, in the same reservation or in none."""
         layout = self._allocator.layout
-        arenas = layout.arena_of[entries]
+        arenas = layout.arena_of.take(entries)
         for arena in dict.fromkeys(arenas.tolist()):
             yield entries[arenas == arena]
 
@@ -65,39 +66,51 @@ class Planner:
             int(now * self._rate),
             *layout.words[component],
         )
-        spans, sets = list[float](), [np.zeros(0, np.int64)]
-        for event in allocator.of_others(shape.item(a.RESERVATION), allocator.reservations):
+        spans, reserved = self._reserved(shape.item(a.RESERVATION))
+        if (slots := 2 * jobs + len(spans) + 1) > len(self._plan.times):
+            self._plan = self._room_for(2 * slots)
+        allocator.kernels.begin(self._plan, self._pass, allocator.closed, spans, reserved)
+        self._left.fill(depth)
+        self.forget()
+
+    def _reserved(self, own: int) -> tuple[Floats, Ints]:
+        """The start and end of each reservation of others, and their sets."""
+        allocator, spans, sets = self._allocator, list[float](), []
+        for event in allocator.of_others(own, allocator.reservations):
             if event.nodes not in self._sets:
                 self._sets[event.nodes] = as_words(allocator.flags(event.nodes))
             spans += event.start, event.end
             sets.append(self._sets[event.nodes])
-        if (slots := 2 * jobs + len(spans) + 1) > len(self._plan.times):
-            self._plan = self._room_for(2 * slots)
-        reserved = np.concatenate(sets) if spans else sets[0]
-        allocator.kernels.begin(
-            self._plan, self._pass, allocator.closed, np.array(spans, float), reserved
-        )
-        self._left = np.full(len(layout.members), depth, np.int64)
-        self.forget()
+        return (np.array(spans, float), np.concatenate(sets)) if spans else _UNRESERVED
 
     def forget(self) -> None:
         """What could not start may now, as jobs have been preempted."""
-        self._bounds[: len(self._kinds)] = 0
+        self._bounds.fill(0)
 
     def next_start(
         self, entries: Ints, limits: Floats, kinds: Ints, books: np.ndarray
-    ) -> tuple[int, a.Access]:
-        """Book for the entries in turn until one can start now: its place, or -1, and where."""
+    ) -> tuple[int, int, a.Access]:
+        """Book for the entries in turn until one can start now.
+
+        Returns its place, or -1; the place of the last that might start now; and where it may go.
+        """
         allocator = self._allocator
         ends, holders = allocator.ends
         waiting = a.Waiting(
-            *(allocator.layout.shape_of[entries], limits, kinds, books, self._bounds, self._left),
+            *(
+                allocator.layout.shape_of.take(entries),
+                limits,
+                kinds,
+                books,
+                self._bounds,
+                self._left,
+            ),
             *(np.frombuffer(ends), np.frombuffer(holders, np.int64)),
         )
-        at = allocator.kernels.next_start(
+        at, last = allocator.kernels.next_start(
             allocator.tables, self._readiness, self._plan, self._pass, waiting, self._booked
         )
-        return at, a.Access(allocator.closed, self._booked)
+        return at, last, a.Access(allocator.closed, self._booked)
 
     def _room_for(self, slots: int) -> a.Plan:
         words = self._readiness.pools.shape[1]

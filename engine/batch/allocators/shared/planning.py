@@ -12,10 +12,11 @@ from .selection import offer
 from .timeline import book, is_unbooked, last_slot, list_booked, reopening, rounded, slot_at, words
 
 
-def next_start(t: Tables, r: Readiness, plan: Plan, rules: Pass, w: Waiting, booked: Array) -> int:
-    """Book nodes for jobs in turn until one can start now. Returns its place, or -1.
-
-    `booked` then has the nodes that it must keep off.
+def next_start(
+    t: Tables, r: Readiness, plan: Plan, rules: Pass, w: Waiting, booked: Array
+) -> tuple[int, int]:
+    """Book nodes for jobs in turn until one can start now. Returns its place, or -1, and that of
+    the last job that might. `booked` then has the nodes that it must keep off.
     """
     hope, sure = len(w.shapes) - 1, False  # the last job that might start now
     for job in range(len(w.shapes)):
@@ -31,7 +32,7 @@ def next_start(t: Tables, r: Readiness, plan: Plan, rules: Pass, w: Waiting, boo
             start = rules.now if might_start(t, r, plan, rules, w, job) else NEVER
         if start <= rules.now:
             list_booked(plan, rules, limit, booked)
-            return job
+            return job, hope
         if start <= rules.horizon:
             w.left[partition] -= 1
             since = rounded(start, rules.resolution)
@@ -40,7 +41,7 @@ def next_start(t: Tables, r: Readiness, plan: Plan, rules: Pass, w: Waiting, boo
             if since < rules.now + w.limits[hope]:
                 for word in words(rules):
                     sure = sure and not plan.sets[a.CHOSEN, word] & plan.sets[a.WITNESS, word]
-    return -1
+    return -1, -1
 
 
 def might_start(t: Tables, r: Readiness, plan: Plan, rules: Pass, w: Waiting, job: int) -> bool:

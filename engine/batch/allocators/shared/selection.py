@@ -24,11 +24,13 @@ def place(t: Tables, closed: Array, booked: Array, shape: int, evict: bool) -> i
                 count += 1
     if working < t.shapes[shape, a.MIN_NODES]:
         return CLOSED
-    chosen = choose(t, shape, count, a.NOW, evict)
+    chosen = choose(t, shape, list_offers(t, shape, count, a.NOW, evict))
     if chosen:
         fill_in(t, shape, chosen)
         return chosen
-    return BUSY if count == end - first or choose(t, shape, count, a.NEVER, False) else UNAVAILABLE
+    if count == end - first or choose(t, shape, list_offers(t, shape, count, a.NEVER, False)):
+        return BUSY
+    return UNAVAILABLE
 
 
 def offer(t: Tables, shape: int, node: int, at: float, evict: bool) -> int:
@@ -67,9 +69,9 @@ def suffices(t: Tables, shape: int, node: int, cpus: int, memory: int, gpus: int
     )
 
 
-def choose(t: Tables, shape: int, count: int, at: float, evict: bool) -> int:
-    """Put some of the first candidates in `taken`, with their CPUs. Returns how many, or 0."""
-    count, usable, cpus = list_offers(t, shape, count, at, evict), 0, 0
+def choose(t: Tables, shape: int, count: int) -> int:
+    """Put some of the first offers in `taken`, with their CPUs. Returns how many, or 0."""
+    usable = cpus = 0
     for each in range(count):
         usable += t.work[a.OFFER, each] > 0
         cpus += t.work[a.OFFER, each]

@@ -2,6 +2,7 @@
 
 from array import array
 from bisect import bisect_left, insort
+from collections import Counter
 from heapq import heappop, heappush
 
 import numpy as np
@@ -24,6 +25,8 @@ class Queue:
         self._allocator, requests = allocator, allocator.layout.requests
         self.priorities = Priorities(allocator.layout, allocator.rules)
         self.jobs: dict[int, Job | None] = {}  # by entry; None for one that is to be cancelled
+        self.partition_of: list[int] = requests.column("partition").tolist()
+        self.in_partition = Counter[int]()  # how many wait in each that has any
         self.limits = requests.entries["limit"].to_numpy(copy=True)
         self.kinds, self.present = (
             np.zeros(len(self.limits), np.int64),
@@ -72,6 +75,7 @@ class Queue:
                 entry = key & ENTRY
                 self._key_of[entry], self.present[entry] = key, True
                 self.kinds[entry] = self._planner.kind(entry, self.limits.item(entry))
+                self.in_partition[self.partition_of[entry]] += 1
                 insort(self._keys, key)
         while self._leaving and self._leaving[0][0] <= now:
             if (entry := heappop(self._leaving)[1]) in self.jobs:
@@ -84,7 +88,9 @@ class Queue:
         job = self.jobs[entry]
         for each in self._allocator.entries(job.index) if job else [entry]:
             del self.jobs[each]
-            self.present[each] = False
+            self.present[each], partition = False, self.partition_of[each]
+            if left := self.in_partition.pop(partition) - 1:
+                self.in_partition[partition] = left
             del self._keys[bisect_left(self._keys, self._key_of.pop(each))]
 
     def next_beat(self) -> float | None:

@@ -35,10 +35,8 @@ class Slurm:
         self.planner = Planner(allocator)
         self.queue = Queue(allocator, self.planner, state, by_priority)
         self.limited = Limited(allocator)
-        self.partition_of, self.component_of = (
-            layout.requests.column("partition").tolist(),
-            layout.components.tolist(),
-        )
+        self.partition_of, self.component_of = self.queue.partition_of, layout.components.tolist()
+        self._every = np.ones(len(self.partition_of), bool)
         self.arrays = layout.requests.column("array")
         self._preempts = bool(layout.preempts.any())
         self.has_arrays = bool((self.arrays >= 0).any())
@@ -54,13 +52,14 @@ class Slurm:
         allocator, now = self.allocator, state.now
         allocator.keep_up(now)
         event = bool(state.arrivals) or allocator.changed
-        if allocator.release_times and len(self.queue) and self.depth is None:
-            self.timers.after_end(state)
-        if not len(self.queue):
+        if not (jobs := self.queue.jobs):
             self.timers.stop()
-        planning = any(why in BLOCKING and e in self.queue.jobs for e, why in self.passed.items())
-        for time in (*allocator.release_times, now) if event else ():
-            self.timers.hear(time, planning)
+        elif allocator.release_times and self.depth is None:
+            self.timers.after_end(state)
+        if event:
+            planning = any(why in BLOCKING and e in jobs for e, why in self.passed.items())
+            for time in (*allocator.release_times, now):
+                self.timers.hear(time, planning)
         allocator.release_times.clear()
         changed = self.queue.keep_up(state) or event
         if self.depth is None:
@@ -113,6 +112,8 @@ class Slurm:
             passed[entry] = why
             if why in BLOCKING:
                 blocked.append(partition_of[entry])
+                if self.queue.in_partition.keys() <= set(blocked):
+                    break
             elif why is Pending.LIMIT and entry not in full and len(state.started) > starts:
                 full = set(tried[self.limited.among(tried, beside=True)].tolist())
                 starts = len(state.started)
@@ -144,17 +145,20 @@ class Slurm:
             entries = self._within_limits(entries[queue.present[entries]])
         places = self._first_tasks(entries)
         tried = entries if places is None else entries[places]
-        books = np.ones(len(tried), bool)
+        books = self._every
         if allocator.rules.counts_nodes and len(tried):
             books = allocator.tally.reached(tried) == 0
-        at, access = self.planner.next_start(tried, queue.limits[tried], queue.kinds[tried], books)
+        limits, kinds = queue.limits.take(tried), queue.kinds.take(tried)
+        at, last, access = self.planner.next_start(tried, limits, kinds, books)
         if at < 0:
             return entries[:0]
         preempted = len(state.preempted)
         self.start(state, tried.item(at), access, reasons.BACKFILLED)
         if len(state.preempted) > preempted:
             self.planner.forget()
-        return entries[(at if places is None else places[at]) + 1 :]
+        if places is not None:
+            return entries[places[at] + 1 :]
+        return entries[at + 1 : None if self._preempts else last + 1]  # preempting makes room
 
     def start(self, state: State, entry: int, access: Access, why: int) -> Pending | None:
         """Start a job, preempting others if it must. Or else, say why not."""
@@ -258,13 +262,15 @@ class Slurm:
             }
 
     def _note_reasons(self, state: State) -> None:
-        now = {entry: why for entry, why in self._own.items() if entry in self.queue.jobs}
-        if now != self._noted:
-            for entry in self._noted.keys() - now.keys():
-                state.skip(entry, Pending.PRIORITY)
-            for entry, why in now.items() - self._noted.items():
-                state.skip(entry, why)
-            self._noted = now
+        jobs = self.queue.jobs
+        if self._own == self._noted and self._own.keys() <= jobs.keys():
+            return
+        now = {entry: why for entry, why in self._own.items() if entry in jobs}
+        for entry in self._noted.keys() - now.keys():
+            state.skip(entry, Pending.PRIORITY)
+        for entry, why in now.items() - self._noted.items():
+            state.skip(entry, why)
+        self._noted = now
 
 
 def _turns(groups: Ints) -> Ints:

@@ -3,7 +3,14 @@
 import numpy as np
 import pytest
 
-from schedscope.engine.batch.allocators.shared import allocator, planner
+from schedscope.engine.batch.allocators.shared import (
+    allocator,
+    estimate,
+    kernels,
+    planner,
+    selection,
+)
+from schedscope.engine.batch.allocators.shared.arrays import CANDIDATE, OFFER
 from schedscope.engine.batch.preparation import prepare
 from schedscope.engine.batch.scenario import BatchScenario
 from schedscope.engine.batch.simulation import Simulation
@@ -50,11 +57,7 @@ def crowded(tmp_path):
 
 @pytest.mark.slow
 def test_the_compiled_kernels_decide_as_the_written_ones_do(crowded, tmp_path, monkeypatch):
-    register_greedy()
-    scenarios = [crowded]
-    for seed in range(15):
-        (folder := tmp_path / str(seed)).mkdir()
-        scenarios.append(random_scenario(seed, folder))
+    scenarios = [crowded, *scenarios_in(tmp_path, 15)]
     written = [outcome(begun(scenario)) for scenario in scenarios]
     monkeypatch.setattr(allocator, "WORTH_COMPILING", 0)
     assert begun(crowded).engine.state.allocator.kernels.place.py_func
@@ -75,3 +78,67 @@ def test_a_fork_carries_on_as_its_original_does(tmp_path):
         simulation = begun(random_scenario(seed, tmp_path))
         simulation.engine.advance(until=(simulation._branches or [(np.inf,)])[0][0], rounds=25)
         assert outcome(simulation.fork()) == outcome(simulation)
+
+
+def scenarios_in(folder, count):
+    register_greedy()
+    for seed in range(count):
+        (own := folder / str(seed)).mkdir()
+        yield random_scenario(seed, own)
+
+
+def test_asking_fewer_nodes_for_their_offer_decides_nothing(crowded, tmp_path, monkeypatch):
+    scenarios, spared = [crowded, *scenarios_in(tmp_path, 6)], []
+    usual = [outcome(begun(scenario)) for scenario in scenarios]
+    list_offers, choose_set = selection.list_offers, estimate.choose_set
+
+    def every_offer(t, shape, count, at, evict):
+        spared.append(count - list_offers(t, shape, count, at, evict))
+        for each in range(count):
+            t.work[OFFER, each] = selection.offer(t, shape, t.work[CANDIDATE, each], at, evict)
+        return count
+
+    def choose_from_every_offer(t, plan, rules, shape, count, at, evict):
+        with monkeypatch.context() as patch:
+            patch.setattr(
+                estimate,
+                "choose",
+                lambda *_: selection.choose(t, shape, every_offer(t, shape, count, at, evict)),
+            )
+            return choose_set(t, plan, rules, shape, count, at, evict)
+
+    monkeypatch.setattr(selection, "list_offers", every_offer)
+    monkeypatch.setattr(estimate, "choose_set", choose_from_every_offer)
+    assert [outcome(begun(scenario)) for scenario in scenarios] == usual
+    assert sum(spared) > 0
+
+
+class Unsigned:
+    """An array as the compiled kernels index it."""
+
+    def __init__(self, view):
+        self._view, self.shape = view, view.shape
+
+    def __len__(self):
+        return len(self._view)
+
+    def __getitem__(self, index):
+        assert (min(index) if isinstance(index, tuple) else index) >= 0
+        return self._view[index]
+
+    def __setitem__(self, index, value):
+        self[index]
+        self._view[index] = value
+
+
+def test_no_kernel_counts_from_the_end_of_an_array(tmp_path, monkeypatch):
+    scenarios, view = list(scenarios_in(tmp_path, 10)), kernels._view
+    usual = [outcome(begun(scenario)) for scenario in scenarios]
+
+    def unsigned(value):
+        if isinstance(value := view(value), tuple) and isinstance(value[0], memoryview):
+            return type(value)(*map(Unsigned, value))
+        return Unsigned(value) if isinstance(value, memoryview) else value
+
+    monkeypatch.setattr(kernels, "_view", unsigned)
+    assert [outcome(begun(scenario)) for scenario in scenarios] == usual
