@@ -34,19 +34,19 @@ class Pace:
         while now - marks[1][0] > RECENT:
             marks.popleft()
 
-        text, (since, before, waited) = "Simulating", marks[0]
+        text, (since, before, waited) = note or "Simulating", marks[0]
         if now - since >= SETTLED and done > before:
             left = (jobs - done) * (now - since) / (done - before)
             if left >= LONG:
                 rough = round(left, -1) if left < 90 else round(left / 60) * 60
                 if waiting > max(waited, LONG_QUEUE // 4):
-                    text += f": {duration(rough)} left or far more, as the queue keeps growing. "
+                    forecast = f"{duration(rough)} left or far more, as the queue keeps growing"
                 else:
-                    text += f": about {duration(rough)} left at this pace. "
-                text += slow_setting(settings, waiting)
+                    forecast = f"about {duration(rough)} left at this pace"
+                text = f"Simulating: {forecast}. {slow_setting(settings, waiting)}"
                 if waiting > LONG_QUEUE // 4 and settings.load > 1:
                     text += " So is a lower load factor."
-        self._progress.report(done / jobs, note if note and text == "Simulating" else text)
+        self._progress.report(done / jobs, text)
 
 
 def slow_setting(settings: BatchScenario, waiting: int) -> str:

@@ -50,7 +50,7 @@ class Simulation:
             allocator = build_allocator(self.settings, workload.nodes, bool(workload.calendar))
         self.engine = Engine(workload.known, workload.runtimes, workload.calendar, allocator)
         if workload.site:
-            self.engine.holds = Holds(workload.site.conditions)
+            self.engine.admit_by(Holds(workload.site.conditions))
         self.hindsight = Hindsight(workload.runtimes)
         self.estimator = Estimator(workload.known)
         self._order: Order = ORDERS[self.settings.order]()
@@ -77,8 +77,9 @@ class Simulation:
             self.branch(*self._branches.pop(0))
 
     def _cold_kernels(self) -> int:
-        allocator = self.engine.state.allocator
-        return allocator.kernels.cold if isinstance(allocator, SharedNodes) else 0
+        allocator, scheduler = self.engine.state.allocator, self.engine.scheduler
+        plans = isinstance(scheduler, Slurm) and scheduler.backfills
+        return allocator.kernels.cold(plans) if isinstance(allocator, SharedNodes) else 0
 
     def branch(self, at: float, settings: BatchScenario) -> None:
         """Switch to other settings. All that is due before that time must have happened."""

@@ -142,7 +142,7 @@ class Snapshot(Replay):
         self.allocator.set_down(Outage(*e[:3]) for e in events if e.start <= self.now < e.end)
 
     def _bill_and_tell(self):
-        holds, arrived = self.engine.holds, 0
+        holds, arrived = self.engine.admission.holds, 0
         for time, sign, row in [*self.moves(), (np.inf, 0, None)]:
             submits = self.workload.known.submit
             while arrived < len(submits) and submits[arrived] <= min(time, self.now):
@@ -167,7 +167,7 @@ class Snapshot(Replay):
             delay = self.site.scheduling.requeue_delay
             if (requeued["end"] + delay > self.now).any():
                 self.held[job] = "BeginTime"
-            elif why := self.engine.holds.reason(job, self.now):
+            elif why := self.engine.admission.holds.reason(job, self.now):
                 self.held[job] = HOLDS.get(why[0], "BeginTime")
             else:
                 self.state.since[job] = self.accrues.get(id.partition("_")[0], self.now)

@@ -23,10 +23,23 @@ from ..model.job import Job
 from ..model.reasons import FINISH, SUBMIT, TIMEOUT
 from ..model.workload import Jobs, Part, Runtimes
 from ..topology.grid import lowest
+from .admission import Admission, Holds
 from .state import State, step
+from .timers import (
+    ADMITS,
+    AIMED,
+    BEGINS,
+    ENDS,
+    EXPIRES,
+    FAILS,
+    HOLDS,
+    MAINTAINS,
+    RESTORES,
+    RETURNS,
+    WAKES,
+    Timers,
+)
 
-# Timers at one instant fire in this order. The first three belong to one attempt of a job.
-ENDS, AIMED, EXPIRES, WAKES, RESTORES, MAINTAINS, BEGINS, FAILS, RETURNS, HOLDS, ADMITS = range(11)
 FETCHED = 256
 MOST_IDLE_FAILURES = 20_000  # in a row, while jobs wait and none runs or is still to come
 
@@ -48,15 +61,6 @@ class Estimator(Protocol):
     def restore(self, job: Job) -> None: ...
 
 
-class Holds(Protocol):
-    due: list[tuple[float, int]]  # when to ask again about a job
-    accrues: dict[int, float]
-
-    def reason(self, index: int, now: float) -> tuple[int, float] | None: ...
-    def started(self, index: int, now: float) -> None: ...
-    def ended(self, index: int, now: float, as_logged: bool) -> None: ...
-
-
 class Engine:
     def __init__(
         self, jobs: Jobs, runtimes: Runtimes, calendar: Calendar, allocator: Allocator
@@ -67,15 +71,14 @@ class Engine:
         self.scheduler: Scheduler | None = None
         self.order: Order | None = None
         self.estimator: Estimator | None = None
-        self.holds: Holds | None = None  # a site's, in place of the log's `Jobs.held`
+        self.admission: Admission | None = None  # a site's, in place of the log's `Jobs.held`
 
         self.deciding = False  # paused before a pass
-        self._timers: list[tuple[float, int, int, int]] = []  # time, kind, subject, attempt: a heap
+        self._timers: Timers = []
         self._stops: dict[int, int] = {}  # by job; a timer of an earlier attempt is cancelled
         self._failed: Counter[int] = Counter()  # by job: how often it has lost a node
         self._parts_done: Counter[int] = Counter()  # by job: how many of its earlier parts
-        self._paused = 0  # jobs that are between two parts, or that `holds` keeps
-        self._held: dict[int, tuple[Job, int]] = {}  # by job: the last step's reason
+        self._paused = 0  # jobs that are between two parts
         self._starts = [0.0] * len(jobs)  # when each last began to compute
         self._coming: list[Job] = []  # the next to arrive is last
         self._idle_failures = 0
@@ -97,11 +100,19 @@ class Engine:
     @property
     def done(self) -> int:
         """How many jobs have left the cluster for good."""
-        return self.arrived - len(self.state.queue) - len(self.state.running) - self._paused
+        return self.arrived - len(self.state.queue) - len(self.state.running) - self._aside
+
+    @property
+    def _aside(self) -> int:
+        """How many jobs have arrived, and are to join the queue later."""
+        return self._paused + (len(self.admission.held) if self.admission else 0)
 
     @property
     def finished(self) -> bool:
         return self.done == len(self.jobs)
+
+    def admit_by(self, holds: Holds) -> None:
+        self.admission = Admission(holds, self.state, self._timers)
 
     def fork(self) -> Self:
         """An independent copy. It shares the inputs, and carries on exactly as this one would."""
@@ -115,7 +126,7 @@ class Engine:
         """Take a waiting job, which the machine can no longer hold, out of the queue."""
         self.state.queue.remove(job)
         self.state.rejects(job)
-        self._left(job.index, False)
+        self._left(job.index)
 
     def advance(self, until: float = math.inf, rounds: int = -1, to_decision: bool = False) -> bool:
         """Run what is due before a time, or so many rounds, or up to the next pass.
@@ -134,7 +145,7 @@ class Engine:
         runtimes, cut_short = self._runtimes.seconds, self._runtimes.cut_short
         stretches, earlier, held = state.stretches, self._runtimes.earlier, self.jobs.held
         wired, released, now = not allocator.counted, allocator.released, state.now
-        never, holds, picky = math.inf, self.holds, allocator.picky
+        never, admission, picky = math.inf, self.admission, allocator.picky
         submit = coming[-1].submit if coming else never
         due, self.deciding = self.deciding, False
 
@@ -143,8 +154,8 @@ class Engine:
                 if queue and scheduler:
                     scheduler.schedule(state)
                 if started:
-                    if holds:
-                        self._after_starts(holds)
+                    if admission:
+                        self._after_starts(admission)
                     if order:
                         order.after_pass(state)
                     for job, start, planned_end in started:
@@ -175,7 +186,7 @@ class Engine:
 
             alarm = timers[0][0] if timers else never
             now = submit if submit < alarm else alarm
-            if now >= until or not (coming or queue or state.running or self._paused):
+            if now >= until or not (coming or queue or state.running or self._aside):
                 return False
             state.now, due = now, False
             if order:
@@ -193,8 +204,8 @@ class Engine:
                         estimator.learn(job, runtime)
                     if order:
                         order.stopped(job, now)
-                    if holds:
-                        self._left(index, index not in cut_short)
+                    if admission:
+                        admission.left(index, index not in cut_short)
                 elif kind == AIMED:
                     state.log(reasons.AIMED, index)
                     continue
@@ -214,8 +225,8 @@ class Engine:
                     estimator.predict(job)
                 if earlier and job.index in earlier:
                     self._size_for_part(job)
-                if holds:
-                    self._admit(holds, job)
+                if admission:
+                    admission.admit(job)
                     due = True
                     continue
                 if held and job.index in held:
@@ -248,9 +259,8 @@ class Engine:
         elif kind == RETURNS:
             self._paused -= 1
             self._requeue(subject, announced=True)
-        elif kind == ADMITS:
-            if self.holds and subject in self._held:
-                self._admit(self.holds, self._held[subject][0])
+        elif kind == ADMITS and self.admission:
+            self.admission.try_again(subject)
         elif kind == BEGINS:
             self._begin_event(self.calendar.events[subject])
         elif kind == EXPIRES:
@@ -263,7 +273,7 @@ class Engine:
         elif kind == FAILS and self._failure:
             self._check_not_stuck()
             if not self._failure.nodes & allocator.down:  # a node that is off does not fail
-                if self.holds:
+                if self.admission:
                     self._begin_event(Event(*self._failure, "down"))
                 else:
                     self._begin(self._failure, planned=False)
@@ -301,40 +311,17 @@ class Engine:
                 self._after_stop(index, requeue)
         heappush(self._timers, (event.end, RESTORES, state.begin(event, event.reservation < 0), 0))
 
-    def _admit(self, holds: Holds, job: Job) -> None:
-        """Queue a site's job, or hold it."""
-        state, index = self.state, job.index
-        why, figure = holds.reason(index, state.now) or (None, 0)
-        was = self._held.pop(index, None)
-        if why in reasons.HOLDS:
-            self._held[index] = job, why
-            if not was or was[1] != why:
-                state.log(why, index, figure)
-            self._paused += not was
-            self._ask_again(holds)
-            return
-        self._paused -= bool(was)
-        arrival = reasons.ELIGIBLE if was else SUBMIT
-        state.log(arrival, index, job.nodes, job.estimate, state.now - job.submit)
-        if why:
-            state.log(why, index, figure)
-        if why or state.rejects(job):
-            self._left(index, False)
-        else:
-            state.since[index] = holds.accrues.pop(index, state.now)
-            state.requeue(job)
-
-    def _after_starts(self, holds: Holds) -> None:
+    def _after_starts(self, admission: Admission) -> None:
         state = self.state
         for job, _, _ in state.started:
-            holds.started(job.index, state.now)
+            admission.holds.started(job.index, state.now)
         while state.preempted:
             job, requeue = state.preempted.pop()
             self._stops[job.index] = self._stops.get(job.index, 0) + 1
             if self.order:
                 self.order.stopped(job, state.now)
             self._after_stop(job.index, requeue)
-        self._ask_again(holds)
+        admission.set_timers()
 
     def _after_stop(self, index: int, requeue: bool) -> None:
         if requeue:
@@ -343,19 +330,12 @@ class Engine:
                 self._timers, (self.state.now + self.calendar.requeue_delay, RETURNS, index, 0)
             )
         else:
-            self._left(index, False)
+            self._left(index)
 
-    def _left(self, index: int, as_logged: bool) -> None:
-        """For good. On a site, others may have waited for that."""
-        if holds := self.holds:
-            self.state.since.pop(index, None)
-            holds.ended(index, self.state.now, as_logged)
-            self._ask_again(holds)
-
-    def _ask_again(self, holds: Holds) -> None:
-        while holds.due:
-            time, index = holds.due.pop()
-            heappush(self._timers, (time, ADMITS, index, 0))
+    def _left(self, index: int) -> None:
+        """For good, and not as it did in the log."""
+        if self.admission:
+            self.admission.left(index, False)
 
     def _part(self, index: int) -> Part | None:
         """The earlier part that a job is in, unless it has come to its last."""
@@ -388,20 +368,20 @@ class Engine:
         if announced:
             state.log(reasons.RETURN, index, job.nodes)
         if state.rejects(job):
-            self._left(index, False)
+            self._left(index)
             return
-        if self.holds:
+        if self.admission:
             state.since[index] = state.now
         if self.estimator:
             self.estimator.restore(job)
         state.requeue(job)
-        if not self.order and not self.holds:
+        if not self.order and not self.admission:
             insort(state.queue, state.queue.pop(), key=lambda job: job.index)
 
     def _check_not_stuck(self) -> None:
         state = self.state
         idle = bool(state.queue) and not state.running and self.arrived == len(self.jobs)
-        idle = idle and not self._paused
+        idle = idle and not self._aside
         idle = idle and all(outage.end <= state.now for outage in self.calendar.maintenance)
         self._idle_failures = self._idle_failures + 1 if idle else 0
         if self._idle_failures > MOST_IDLE_FAILURES:

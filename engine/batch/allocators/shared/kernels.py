@@ -23,10 +23,10 @@ class Kernels(NamedTuple):
     begin: Callable[..., None]
     next_start: Callable[..., tuple[int, int]]
 
-    @property
-    def cold(self) -> int:
+    def cold(self, planning: bool) -> int:
         """How many are still to be compiled or loaded. Each is when it is first called."""
-        return sum(getattr(kernel, "signatures", None) == [] for kernel in self)
+        used = self if planning else (self.place, self.hold, self.release)
+        return sum(getattr(kernel, "signatures", None) == [] for kernel in used)
 
 
 _WRITTEN = Kernels(

@@ -32,6 +32,7 @@ class Slurm:
         self.allocator = allocator = cast(SharedNodes, state.allocator)
         layout = allocator.layout
         self.rules, self.depth = layout.site.scheduling, depth
+        self.backfills = self.rules.backfill if depth is None else depth > 0
         self.planner = Planner(allocator)
         self.queue = Queue(allocator, self.planner, state, by_priority)
         self.limited = Limited(allocator)

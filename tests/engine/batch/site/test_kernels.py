@@ -1,5 +1,7 @@
 """What saves time changes no result."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
@@ -62,6 +64,16 @@ def test_the_compiled_kernels_decide_as_the_written_ones_do(crowded, tmp_path, m
     monkeypatch.setattr(allocator, "WORTH_COMPILING", 0)
     assert begun(crowded).engine.state.allocator.kernels.place.py_func
     assert [outcome(begun(scenario)) for scenario in scenarios] == written
+
+
+@pytest.mark.slow
+def test_a_run_that_never_plans_does_not_wait_for_the_planner_to_compile(crowded, monkeypatch):
+    monkeypatch.setattr(allocator, "WORTH_COMPILING", 0)
+    never_called = SimpleNamespace(signatures=[])
+    cold = kernels.kernels(True)._replace(begin=never_called, next_start=never_called)
+    monkeypatch.setattr(allocator, "kernels", lambda _: cold)
+    (fcfs := begun(crowded.replace(policy="fcfs"))).run()
+    assert (fcfs._cold_kernels(), begun(crowded)._cold_kernels()) == (0, 2)
 
 
 def test_the_levels_of_readiness_and_how_many_are_kept_decide_nothing(crowded, monkeypatch):
