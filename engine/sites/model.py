@@ -273,6 +273,24 @@ class Site(Part):
         """Its place among the partitions. If none is marked, it is the first."""
         return next((at for at, each in enumerate(self.partitions) if each.default), 0)
 
+    def ranked_qos(self, partition: int, qos: int) -> list[Qos]:
+        """A job's own and its partition's. Where both set a limit, the first prevails."""
+        ranked = [each for each in self.qos if each.name == self.partitions[partition].qos]
+        ranked.insert(0 if self.qos[qos].over_partition else 1, self.qos[qos])
+        return ranked
+
+    @cached_property
+    def _accounts(self) -> dict[str, Association]:
+        return {each.account: each for each in self.associations if not each.user}
+
+    def lineage(self, user: Association) -> list[Association]:
+        """It, and then each account above it."""
+        line, name = [user], user.account
+        while account := self._accounts.get(name):
+            line.append(account)
+            name = "" if name == ROOT else account.parent
+        return line
+
     def indices(self, hosts: str) -> list[int]:
         return sorted(self.node_index[name] for name in expand(hosts))
 

@@ -11,7 +11,7 @@ from ...core.units import plural
 from ...sites.model import Site
 from ...traces.segments import recorded_segments
 from ...traces.trace import Trace
-from ..allocators.shared.usage import billing_weights, decayed
+from ..allocators.shared.usage import billed, billing_weights, decayed
 from ..model.requests import CPU, GPU, MEMORY, TYPED, Ints, gpu_types_of
 from .events import Clock
 from .members import associations_of, qos_of
@@ -76,8 +76,8 @@ class Earlier:
         )
         partitions = np.where(partitions < 0, site.default_partition, partitions)
         weights = np.array([billing_weights(each, types) for each in site.partitions])
-        costs = weights[partitions] * self._amounts(site, ran, jobs, partitions)
-        rates = costs.max(axis=1) if site.priority.max_tres else costs.sum(axis=1)
+        amounts = self._amounts(site, ran, jobs, partitions)
+        rates = billed(site.priority, weights[partitions], amounts)
 
         associations = associations_of(site, jobs, partitions)
         factors = np.array([*(each.usage_factor for each in site.qos), 1.0])  # last, if unknown

@@ -8,7 +8,7 @@ import pandas as pd
 from ...core.arrays import Floats
 from ...core.frames import distinct_rows
 from ...core.units import plural
-from ...sites.model import ROOT, Site
+from ...sites.model import Site
 from ..model.requests import count_jobs
 
 YEAR = 365 * 86400.0  # what Slurm plans with for a job that has no limit
@@ -48,16 +48,10 @@ def excused(
 
 
 def _longest(site: Site, entries: pd.DataFrame) -> Floats:
-    accounts = {each.account: each for each in site.associations if not each.user}
-
     def longest(at: int, qos: int, member: int) -> float:
-        partition, own, above = site.partitions[at], site.qos[qos], [site.associations[member]]
-        above.append(accounts[above[0].account])
-        while above[-1].account != ROOT:
-            above.append(accounts[above[-1].parent])
-        ranked = [each for each in site.qos if each.name == partition.qos]
-        ranked.insert(0 if own.over_partition else len(ranked), own)
-        walls = [each.max_wall for each in (*ranked, *above) if site.scheduling.enforce_limits]
+        partition = site.partitions[at]
+        owners = (*site.ranked_qos(at, qos), *site.lineage(site.associations[member]))
+        walls = [each.max_wall for each in owners if site.scheduling.enforce_limits]
         limits = (partition.max_time, next((wall for wall in walls if wall is not None), None))
         return min((limit for limit in limits if limit is not None), default=math.inf)
 

@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ....core.arrays import Floats
-from ....sites.model import ROOT, Association, Limits, Qos
+from ....sites.model import Association, Limits, Qos
 from ...model.requests import CPU, GPU, MEMORY, TYPED, Ints
 from ...model.shared import Shared
 from . import arrays as a
 from .tables import Layout
-from .usage import billing_weights
+from .usage import billed, billing_weights
 
 # A job's *amounts* are those of a node's resources, and then these.
 NODES, BILLING, JOBS = -3, -2, -1
@@ -40,7 +40,6 @@ class Rules(Shared):
         self.columns = {"cpu": CPU, "mem": MEMORY, "gres/gpu": GPU, "node": NODES, "": JOBS}
         self.columns |= {"billing": BILLING}
         self.columns |= {f"gres/gpu:{t}": TYPED + at for at, t in enumerate(requests.gpu_types)}
-        self._accounts = {each.account: each for each in self._site.associations if not each.user}
         self.weights = np.array(
             [billing_weights(each, requests.gpu_types) for each in self._site.partitions]
         )
@@ -80,12 +79,10 @@ class Rules(Shared):
         site = self._site
         if partition < 0 or not site.scheduling.enforce_limits:
             return
-        own, user = site.qos[qos], site.associations[association]
-        chain = [each for each in site.qos if each.name == site.partitions[partition].qos]
-        chain.insert(0 if own.over_partition else 1, own)
+        user = site.associations[association]
         settled: set[tuple[str, str]] = set()
         scopes = {"user": user.user, "account": user.account}
-        for owner in chain:
+        for owner in site.ranked_qos(partition, qos):
             for setting, resource, most in self._stated(owner):
                 scope = scopes.get(setting.rpartition("_")[2], "")
                 yield Limit(
@@ -94,19 +91,12 @@ class Rules(Shared):
                 settled.add((setting, resource))
         if settled & {("max_jobs_per_user", ""), ("max_jobs_per_account", "")}:
             settled.add(("max_jobs", ""))
-        for above in self._lineage(user):
+        for above in site.lineage(user):
             for setting, resource, most in self._stated(above):
                 prevails = (setting, resource) not in settled
                 if inherited := setting.startswith("max"):  # a group's limit holds at every level
                     settled.add((setting, resource))
                 yield Limit(setting, resource, most, user if inherited else above, "", prevails)
-
-    def _lineage(self, user: Association) -> Iterator[Association]:
-        yield user
-        name = user.account
-        while account := self._accounts.get(name):
-            yield account
-            name = "" if name == ROOT else account.parent
 
     def _stated(self, owner: Limits) -> Iterator[tuple[str, str, float]]:
         for setting, value in owner:
@@ -131,9 +121,7 @@ class Rules(Shared):
         return least
 
     def billed(self, partition: Ints | int, amounts: Floats) -> Floats:
-        costs = self.weights[partition] * amounts[..., :BILLING]
-        total: Floats = costs.max(-1) if self._site.priority.max_tres else costs.sum(-1)
-        return total
+        return billed(self._site.priority, self.weights[partition], amounts[..., :BILLING])
 
     def amounts(self, partition: int, taken: Ints) -> Floats:
         """Those of a job that has its nodes."""

@@ -17,6 +17,12 @@ def billing_weights(partition: Partition, gpu_types: list[str]) -> Floats:
     return np.array([weights.get(name, 0.0) for name in (*names.values(), "node")])
 
 
+def billed(priority: Priority, weights: Floats, amounts: Floats) -> Floats:
+    costs = weights * amounts
+    total: Floats = costs.max(-1) if priority.max_tres else costs.sum(-1)
+    return total
+
+
 def decayed(usage: Floats, rate: Floats, seconds: Floats | float, half_life: float) -> Floats:
     """Usage so many seconds later, if it grows at a rate meanwhile."""
     if not half_life:
