@@ -25,8 +25,8 @@ def _count_bits(_: Any, word: Any) -> Any:
 
 
 def _as_unsigned(_: Any, index: Any) -> Any:
-    to = types.UniTuple(types.uintp, len(index)) if isinstance(index, types.BaseTuple) else None
-    to = to or types.uintp
+    several = isinstance(index, types.BaseTuple)
+    to = types.UniTuple(types.uintp, len(index)) if several else types.uintp
     return to(index), lambda context, builder, _, values: context.cast(builder, *values, index, to)
 
 
@@ -35,36 +35,40 @@ _unsigned: Any = intrinsic(_as_unsigned)
 overload(readiness.ones, strict=False)(lambda word: lambda word: _ones(word))
 
 
+def _indexing(statement: Any) -> Any:
+    if isinstance(statement, ir.SetItem):
+        return statement
+    value = getattr(statement, "value", None)
+    return value if isinstance(value, ir.Expr) and value.op == "getitem" else None
+
+
 @register_pass(mutates_CFG=False, analysis_only=False)
-class UnsignedIndices(FunctionPass):  # type: ignore[misc]
+class UnsignedIndices(FunctionPass):
     """Turns each `array[index]` into `array[unsigned(index)]`."""
 
     _name = "schedscope_unsigned_indices"
 
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__()  # type: ignore[no-untyped-call]
 
     def run_pass(self, state: Any) -> bool:
         for block in state.func_ir.blocks.values():
             body, block.body = block.body, []
             for statement in body:
-                read = getattr(statement, "value", None)
-                access = read if getattr(read, "op", "") == "getitem" else statement
-                if access is read or isinstance(access, ir.SetItem):
+                if access := _indexing(statement):
                     at = statement.loc
                     cast, index = (block.scope.redefine("$unsigned", at) for _ in range(2))
                     block.append(ir.Assign(ir.Global("unsigned", _unsigned, at), cast, at))
                     block.append(ir.Assign(ir.Expr.call(cast, [access.index], (), at), index, at))
                     access.index = index
                 block.append(statement)
-        state.func_ir._definitions = numba.core.ir_utils.build_definitions(state.func_ir.blocks)
         return True
 
 
-class KernelCompiler(Compiler):  # type: ignore[misc]
+class KernelCompiler(Compiler):
     def define_pipelines(self) -> list[Any]:
         self.state.flags.noalias = True
-        (passes,) = super().define_pipelines()
+        (passes,) = super().define_pipelines()  # type: ignore[no-untyped-call]
         passes.add_pass_after(UnsignedIndices, ReconstructSSA)
         passes.finalize()
         return [passes]
@@ -75,7 +79,7 @@ def compiled(
 ) -> list[Any]:
     """The kernels, with all that they call in the modules. Each is compiled at its first call."""
     # No kernel allocates, and counting references would cost more than their work.
-    options = {"error_model": "numpy", "pipeline_class": KernelCompiler, "_nrt": False}
+    options: Any = {"error_model": "numpy", "pipeline_class": KernelCompiler, "_nrt": False}
     for module in modules:
         for _, function in inspect.getmembers(module, inspect.isfunction):
             if function.__module__ == module.__name__ and function is not readiness.ones:
