@@ -82,7 +82,12 @@ export async function restore(player, sources, place) {
 
   const unmet = beyondTheEnd(player, place);
   const { lanes, colouring } = player;
-  if (place.zoom) lanes[0].timeline.showRange(place.zoom);
+  if (place.zoom) {
+    const [{ timeline }, [from, until]] = [lanes[0], place.zoom];
+    timeline.showRange(place.zoom);
+    if (!timeline.zoomed && until - from < timeline.whole)
+      unmet.push("The zoom holds no part of this run, so all of it is shown.");
+  }
   if (place.colour && place.colour !== colouring.mode)
     unmet.push(`These jobs cannot be coloured by '${place.colour}'.`);
   lanes.forEach((lane, index) => {

@@ -1,15 +1,15 @@
 // The Gantt and the curves. Plotly draws the axes and handles zoom. The intervals and the curves
 // are laid over its plot area, and the cursor is an element that CSS moves.
 
-import { blankCanvas, magnification } from "schedscope/canvas.js";
-import { isRepeat } from "schedscope/clicks.js";
+import { blankCanvas } from "schedscope/canvas.js";
 import { Curves } from "schedscope/curves.js";
 import { commonDates, dateTicks } from "schedscope/dates.js";
 import { button, clamp, element } from "schedscope/dom.js";
-import { blockAt, paintMaintenance, paintPlans, paintSchedule } from "schedscope/gantt.js";
+import { paintMaintenance, paintPlans, paintSchedule } from "schedscope/gantt.js";
 import { Legend } from "schedscope/legend.js";
 import { Margin } from "schedscope/margin.js";
-import { describeMark, markKeys } from "schedscope/marks.js";
+import { markKeys } from "schedscope/marks.js";
+import { listenToPointer } from "schedscope/pointing.js";
 import { saveTimeline } from "schedscope/saving.js";
 
 const CONFIG = {
@@ -75,7 +75,7 @@ export class Timeline {
       tools,
     );
     new ResizeObserver(() => this.resize()).observe(this.root);
-    this.#listenToPointer();
+    listenToPointer(this);
   }
 
   /** @param {boolean} sameRun */
@@ -90,7 +90,7 @@ export class Timeline {
       const data = this.curves.takeFrom({ ...this.lane.replay.figure, layout });
       if (this.lane.replay.extra.site) Object.assign(layout.yaxis, this.#labelsThatFit());
       this.margin.takeFrom(layout);
-      const range = (this.zoomed = this.#within(this.zoomed)) ?? [0, this.#whole];
+      const range = (this.zoomed = this.#within(this.zoomed)) ?? [0, this.whole];
       this.#drawAxes(data, layout, range);
       if (first) {
         this.plot.on("plotly_relayouting", (/** @type {any} */ change) => this.#measure(change));
@@ -121,9 +121,9 @@ export class Timeline {
 
   /** Another window of this run arrived. The axis stays, unless the other lane's run changed. */
   #refit() {
-    if (!this.zoomed && this.view && Math.abs(this.view.until / this.#whole - 1) > 1e-9) {
-      const shown = [0, this.#whole / this.seconds];
-      Plotly.relayout(this.plot, { "xaxis.range": shown, ...this.#dates([0, this.#whole]) });
+    if (!this.zoomed && this.view && Math.abs(this.view.until / this.whole - 1) > 1e-9) {
+      const shown = [0, this.whole / this.seconds];
+      Plotly.relayout(this.plot, { "xaxis.range": shown, ...this.#dates([0, this.whole]) });
     }
     if (this.view) this.#measure({});
   }
@@ -147,6 +147,8 @@ export class Timeline {
       "xaxis.tickvals": ticks.map(({ time }) => time / meta.seconds),
       "xaxis.ticktext": ticks.map(({ label }) => label),
       "xaxis.tickangle": 0,
+      // Plotly cannot place the title once it has hidden every label.
+      "xaxis.ticklabeloverflow": ticks.length > 2 ? "hide past div" : "allow",
     };
   }
 
@@ -178,7 +180,7 @@ export class Timeline {
       Plotly.relayout(this.plot, {
         ...size,
         ...rows,
-        ...this.#dates(this.zoomed ?? [0, this.#whole]),
+        ...this.#dates(this.zoomed ?? [0, this.whole]),
       });
     }
     this.#measure({});
@@ -189,14 +191,16 @@ export class Timeline {
     return this.plot.layout.meta.seconds;
   }
 
-  get #whole() {
+  /** The seconds that the longest lane takes. */
+  get whole() {
     return Math.max(...this.lane.player.lanes.map((lane) => lane.replay.span[1]));
   }
 
   /** A range, or null if it is no zoom at all. @param {[number, number] | null} range */
   #within(range) {
     const [from, until] = range ?? [0, 0];
-    return from < until && from < this.#whole && until - from < this.#whole ? range : null;
+    const overlaps = Math.max(from, 0) < Math.min(until, this.whole);
+    return overlaps && until - from < this.whole ? range : null;
   }
 
   /** Zoom every lane to some seconds, or with null to the whole run. @param {[number, number] | null} range */
@@ -205,11 +209,11 @@ export class Timeline {
     for (const { timeline, replay } of this.lane.player.lanes) {
       timeline.zoomed = range;
       const rows = range ? {} : { "yaxis.range": [replay.resources.count - 0.5, -0.5] };
-      const shown = (range ?? [0, this.#whole]).map((time) => time / timeline.seconds);
+      const shown = (range ?? [0, this.whole]).map((time) => time / timeline.seconds);
       Plotly.relayout(timeline.plot, {
         "xaxis.range": shown,
         ...rows,
-        ...timeline.#dates(range ?? [0, this.#whole]),
+        ...timeline.#dates(range ?? [0, this.whole]),
       });
       timeline.#measure({});
     }
@@ -223,7 +227,7 @@ export class Timeline {
 
   /** @returns {[number, number] | null} */
   get chosenZoom() {
-    return String(this.zoomed) === String(this.#framed) ? null : (this.zoomed ?? [0, this.#whole]);
+    return String(this.zoomed) === String(this.#framed) ? null : (this.zoomed ?? [0, this.whole]);
   }
 
   /** The rows at the Gantt's edges. @returns {Record<string, import("schedscope/place.js").Setting>} */
@@ -297,64 +301,16 @@ export class Timeline {
 
   /** @param {number} from @param {number} length */
   #slideTo(from, length) {
-    const start = clamp(from, 0, this.#whole - length);
+    const start = clamp(from, 0, this.whole - length);
     this.showRange([start, start + length]);
   }
 
   fit() {
     const { record, selected } = this.lane;
     const from = record.value("submit", selected) ?? record.value("start", selected);
-    const length = Math.max(record.value("end", selected) - from, this.#whole / 1e6);
+    const length = Math.max(record.value("end", selected) - from, this.whole / 1e6);
     if (length > 0) this.#slideTo(from - length * 0.1, length * 1.2);
     else this.showRange(null);
-  }
-
-  #listenToPointer() {
-    this.plot.addEventListener("pointermove", (/** @type {PointerEvent} */ event) => {
-      const { replay, scene } = this.lane;
-      const { block, row = -1 } =
-        ((replay.marks.length || scene?.nameOf) && this.#under(event)) || {};
-      const place = scene?.nameOf?.(row);
-      const job = place && block && block.job >= 0 ? `Job ${replay.idOf(block.job)}` : "";
-      const what = (block && describeMark(this.lane, block)) || job;
-      this.plot.title = [place, what].filter(Boolean).join(": ");
-    });
-    this.plot.addEventListener("pointerdown", (/** @type {PointerEvent} */ down) => {
-      // Plotly covers the page during a press, so the release does not come to the plot.
-      addEventListener(
-        "pointerup",
-        (up) => {
-          const moved = Math.hypot(up.clientX - down.clientX, up.clientY - down.clientY);
-          if (!down.button && moved < 4 && !isRepeat()) this.#click(up);
-        },
-        { once: true },
-      );
-    });
-  }
-
-  /** The time and the row under the pointer, and any block there. @param {PointerEvent} event */
-  #under({ clientX, clientY }) {
-    const { lane, view } = this;
-    const box = this.area.getBoundingClientRect();
-    const [across, down] = [clientX - box.left, clientY - box.top].map(
-      (n) => n / magnification.value,
-    );
-    if (!view || across < 0 || across > view.width) return null;
-    const time = view.from + (across / view.width) * (view.until - view.from);
-    const { window, windows } = lane.replay;
-    const loaded = windows.length === 1 || (window.from <= time && time <= window.until);
-    const block = down < view.height ? blockAt(lane, view, across, down) : undefined;
-    const row = down < view.height ? Math.floor((down - view.y(0)) / (view.y(1) - view.y(0))) : -1;
-    return { time, row, block: loaded || block?.job === -1 ? block : undefined };
-  }
-
-  /** @param {PointerEvent} event */
-  #click(event) {
-    const [{ lane }, under] = [this, this.#under(event)];
-    if (!under) return;
-    if (under.block && under.block.job >= 0) lane.select(under.block.job);
-    else if (lane.replay.timed) lane.player.seek(under.time);
-    else lane.select(-1);
   }
 
   /** @param {boolean} stepped */

@@ -81,9 +81,9 @@ def test_a_link_opens_whole_once_its_log_is_dropped(page, server, tmp_path, comp
 
 
 def test_a_link_says_what_it_could_not_restore(page, server):
-    place = "step=9999&job=nobody&view=sideways&zoom=a,b&colour=mood&tab=waits"
+    place = "step=9999&job=nobody&view=sideways&zoom=-9,-5&yaw=a&colour=mood&tab=waits"
     open_replay(page, f"{server}/?source=teaching&machine=4x4&topology=torus&{place}")
-    for words in ("step 10,000", "job 'nobody'", "view 'sideways'", "'zoom=a,b'", "by 'mood'"):
+    for words in ("step 10,000", "'nobody'", "'sideways'", "The zoom", "'yaw=a'", "'mood'"):
         expect(page.locator("#announced")).to_contain_text(words)
     expect(page.locator("#tabs [value=waits]")).to_be_checked()
     page.wait_for_url("**/*topology=torus*&step=*&tab=waits")

@@ -124,6 +124,7 @@ def test_every_view_comes_back(page, server, tmp_path, case):
     open_replay(page, server + address_of(lab, queries))
     steps = [len(run.events) // 2 - lane for lane, run in enumerate(runs)]
     job = runs[0].jobs["job_id"].iat[2]
+    sentences = [run.describe(step) for run, step in zip(runs, steps, strict=True)]
     change_everything(page, steps, job)
 
     # Only the last lane's view changes, so that the lanes of a comparison differ.
@@ -137,7 +138,7 @@ def test_every_view_comes_back(page, server, tmp_path, case):
             page.evaluate("schedscope.player.seek(schedscope.player.time + 0.25)")
         seen = page.evaluate(SEEN)
         assert seen["jobs"] == [job] * len(runs)
-        assert index or seen["sentences"] == list(map(lambda r, s: r.describe(s), runs, steps))
+        assert index or seen["sentences"] == sentences
         bookmark(page, f"View {index}")
         page.click("#open-share")
         page.evaluate("navigator.clipboard.writeText = async (text) => (window.copied = text)")

@@ -104,7 +104,7 @@ def test_the_log_and_loose_files_may_come_in_either_order(page, server, site_fir
             upload(page, files, button=button)
     wanted = simulated().metrics["mean_wait"]
     assert metric(page, "mean_wait") == wanted
-    assert asked(page).keys() - {"step"} == {"v", "source", "site"}
+    assert asked(page).keys() - {"step", "time"} == {"v", "source", "site"}
     open_afresh(page, page.url)
     page.wait_for_selector("#stage[data-shown]")
     assert metric(page, "mean_wait") == wanted
