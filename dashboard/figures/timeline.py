@@ -90,6 +90,7 @@ def plain_timeline(
             "showline": True,
             "ticks": "outside",
             "ticklen": 3,
+            "ticklabeloverflow": "allow",  # with its only date hidden, Plotly misplaces the title
             "tickangle": 0,
             "showgrid": False,
         },

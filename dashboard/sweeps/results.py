@@ -41,9 +41,10 @@ def sweep_results(sweep: Sweep, metric: str, baseline: Baseline) -> list[Compone
         words.cautions(sweep),
         words.findings(sweep, metric, baseline),
         sweep_figures(sweep, metric, baseline, link_to),
-        [*_table(header, rows, scenarios, plan), *by_partition],
+        _table(header, rows, scenarios, plan),
         words.assumptions(sweep),
         words.best_configuration(sweep, metric),
+        by_partition,
     )
 
 
@@ -83,6 +84,7 @@ def _results(
     table: list[Component],
     assumptions: list[str],
     configuration: list[str],
+    by_partition: Sequence[Component] = (),
 ) -> list[Component]:
     warnings = as_warnings([*cautions, *words.failure_lines(sweep)])
     if len(rest := warnings[MOST_WARNINGS - 1 :]) > 1:
@@ -96,6 +98,9 @@ def _results(
         *trust_card(words.trust(sweep), table_of(sweep.trusts.values())),
         opening_figures(figures),
         html.Section(table, id="summary", className="card tables"),
+        html.Section(
+            by_partition, id="partitions", className="card tables", hidden=not by_partition
+        ),
         *configuration_card(configuration),
         html.H2(f"{plural(len(sweep.outcomes), 'run')}, with times in seconds. A click opens one."),
         _runs(sweep),

@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from schedscope.engine.core.units import Dates, clock
-from support.browser import go_to, open_replay
+from support.browser import go_to, open_replay, settling
 
 AUTUMN = 1761433200  # 2025-10-26 01:00 in Berlin, two hours before the clocks go back
 
@@ -20,6 +20,9 @@ def test_the_clock_the_axis_and_a_jobs_card_have_dates(page, server):
     expect(page.locator("#clock")).to_have_text("2025-03-03 08:00:44")
     expect(page.locator("#job")).to_contain_text("2025-03-03 08:00:44")
     expect(page.locator("#gantt g.xtick").first).to_contain_text("3 Mar 2025")
+
+    with settling(page):  # too narrow for a date, which Plotly must take without an error
+        page.set_viewport_size({"width": 240, "height": 600})
 
     zones = ("UTC", "Europe/Berlin", "Asia/Kolkata", "America/St_Johns")
     times = [*range(0, 20_000, 997), *range(7 * 86400, 8 * 86400, 1801), 0.9, 3e7, 1e12]
