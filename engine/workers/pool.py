@@ -90,7 +90,7 @@ class Pool:
         worker = None
         try:
             self._places.enter(turn, progress)
-            worker = self._take(progress)
+            worker = self._take(turn, progress)
             timed = self._timed(turn, progress, self.warm)
             return worker.perform(work, timed, plugins, lambda: turn.must_pause)
         finally:
@@ -122,7 +122,7 @@ class Pool:
         timed = Progress(watch, curve=progress.curve)
         return timed
 
-    def _take(self, progress: Progress) -> Worker:
+    def _take(self, turn: Turn, progress: Progress) -> Worker:
         since = time.monotonic()
         with self._changed:
             self._wanting += 1
@@ -130,17 +130,19 @@ class Pool:
             while True:
                 progress.report(0, "Starting")
                 with self._changed:
-                    if worker := self._offer(time.monotonic() - since):
+                    if worker := self._offer(turn, time.monotonic() - since):
                         return worker
                     self._changed.wait(POLL)
         finally:
             with self._changed:
                 self._wanting -= 1
 
-    def _offer(self, waited: float) -> Worker | None:
+    def _offer(self, turn: Turn, waited: float) -> Worker | None:
         if self._closed:
             raise Cancelled
-        while self._idle:
+        # A worker takes seconds to start, so heavy runs must not use up the last that is ready.
+        spared = turn.lane is Lane.FILE and not turn.placed
+        while len(self._idle) > spared:
             if (worker := self._idle.pop()).alive:
                 return worker
             self._workers.discard(worker)

@@ -126,6 +126,22 @@ def test_long_work_is_paused_for_its_turn_and_goes_on_where_it_was(begin, tmp_pa
     assert not second.done()
 
 
+def test_a_run_without_a_place_leaves_the_last_ready_worker_for_samples(
+    pool, begin, tmp_path, monkeypatch
+):
+
+    begin(tasks.until_told, tmp_path / "first")
+    ids_in(tmp_path / "first")
+    pool.warm()
+    until(lambda: pool._idle and not pool._starting)
+    pool._retire()  # which leaves one
+    monkeypatch.setattr(pool, "_grow", lambda wanted: None)
+    _, progress = begin(tasks.until_told, tmp_path / "second")
+    until(lambda: pool._wanting or progress.curve)
+    assert not progress.curve
+    assert pool.perform(tasks.own_id, Progress(), Lane.BOUNDED) not in ids_in(tmp_path / "first")
+
+
 def test_the_limit_ends_a_run_but_spares_bounded_work(pool, tmp_path, monkeypatch):
     monkeypatch.setattr(pool, "limit", 0.05)
     with pytest.raises(OverLimit, match="server's limit"):
