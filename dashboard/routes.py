@@ -3,7 +3,6 @@
 Each route takes a lab, and a scenario as a link's query in the `scenario` parameter.
 """
 
-from functools import partial
 from importlib import resources
 
 from flask import Blueprint, Response, jsonify, request, send_file
@@ -98,6 +97,6 @@ def report(lab: str) -> Response:
     asked = request.form
     words = asked.get("title"), asked.get("notes", "")
     place, _ = Place.from_link(asked)
-    slides, obtain = requested_slides(), partial(services().cache.run, progress=while_connected())
-    page = run_report(requested_run(lab), *words, slides, place, obtain)
+    slides, obtain = requested_slides(), services().cache.run
+    page = run_report(requested_run(lab), *words, slides, place, obtain, while_connected())
     return download(page, "report.html", "text/html")

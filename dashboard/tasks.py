@@ -78,6 +78,7 @@ class Tasks:
         if "task" not in g:
             gone = request.environ.get("waitress.client_disconnected", bool)
             g.task = Task(request.path.removeprefix("/api/"), 0, gone)
+            g.task.progress.text = ""  # the page has its own words for the request
             g.slot = request.headers.get("X-Task") or uuid.uuid4().hex
             with self._lock:
                 self._tasks[g.slot] = g.task

@@ -98,7 +98,7 @@ def _shelf(log: str, site: str) -> html.Div:
     return html.Div(
         [
             html.A("Add a log", href="/library", className="button"),
-            html.H2("Your files"),
+            html.H2("Files"),
             html.Div(own or html.P("None yet.", className="hint"), id="library"),
             html.H2("Sites"),
             html.Div([link(name, each, True) for each, name in sites.items()], id="sites"),

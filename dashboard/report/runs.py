@@ -7,6 +7,7 @@ import pandas as pd
 
 from ...engine import sharing
 from ...engine.core.export import to_csv
+from ...engine.core.progress import Progress
 from ...engine.core.run import Run
 from ...engine.core.scenario import Scenario
 from ...engine.labs import execute, get_lab
@@ -39,7 +40,9 @@ def run_report(
     slides: Sequence[Slide] = (),
     place: Place | None = None,
     obtain: Obtain = execute,
+    progress: Progress | None = None,
 ) -> str:
+    progress = progress or Progress()
     obtain = cache(obtain)
     lab, trust = get_lab(run.scenario.lab), trust_in(run, obtain)
     shown = {
@@ -50,9 +53,12 @@ def run_report(
     files = {"metrics.csv": metrics_csv(run)}
     if len(run.jobs) <= MOST_JOBS_LISTED:
         files["jobs.csv"] = to_csv(lab.job_table(run))
+    progress.report(0.1, "Drawing the figures")
     figures = figures_of(run)
     del figures["timeline"]  # the replay shows it
+    progress.report(0.4, "Working out the findings")
     findings, tables = get_view(lab.name).reported(run)
+    progress.report(0.6, "Packing the replay")
     return render(
         Report(
             title=title or sharing.title_of(run.scenario),

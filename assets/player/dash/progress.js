@@ -3,8 +3,9 @@
 import { button, element } from "schedscope/dom.js";
 
 const GAP = 8; // pixels between boxes
+const TOP = 120; // pixels, below the navigation and the row of tabs
 
-/** Above everything, and below any other such box. @param {HTMLElement} box */
+/** Above everything else. @param {HTMLElement} box */
 export function float(box) {
   box.popover = "manual";
   box.togglePopover(true);
@@ -18,15 +19,21 @@ export function land(box) {
   stack();
 }
 
+/** Each box is at its place in the page while that is in view, and else at the top. */
 function stack() {
-  let above = 0;
-  for (const box of /** @type {NodeListOf<HTMLElement>} */ (
-    document.querySelectorAll(".task:popover-open")
-  )) {
-    box.style.setProperty("--above", `${above}px`);
-    above += box.offsetHeight + GAP;
+  const boxes = [...document.querySelectorAll(".task:popover-open")].map((box) => {
+    const height = box.getBoundingClientRect().height;
+    const slot = box.parentElement?.matches("div") ? box.parentElement : null;
+    const place = (slot?.getBoundingClientRect().top ?? 0) + GAP;
+    return { box, height, top: place > TOP && place + height < innerHeight ? place : TOP };
+  });
+  let free = 0;
+  for (const { box, height, top } of boxes.sort((one, other) => one.top - other.top)) {
+    /** @type {HTMLElement} */ (box).style.top = `${(free = Math.max(free, top))}px`;
+    free += height + GAP;
   }
 }
+addEventListener("scroll", stack, { passive: true });
 
 /** Fill a box with words, a bar and Cancel. @param {HTMLElement} box @param {() => void} cancel @param {...HTMLElement} more */
 export function furnish(box, cancel, ...more) {
