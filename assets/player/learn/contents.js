@@ -72,7 +72,7 @@ export function contentsPage({ lessons, rounds }, { link, upload, remove }, prob
     { class: "page course" },
     element("h1", { class: "unseen", tabindex: "-1" }, "Learn"),
     problem,
-    own.length ? section("Your lessons", "", own) : "",
+    own.length ? section("Added lessons", "", own) : "",
     section("Lessons", "Make a prediction, then watch the simulator answer.", builtIn, adding),
     section(
       "You be the scheduler",
