@@ -20,6 +20,7 @@ def first_screen(
         html.H1(title),
         html.Div(id="headline", className="headline card"),
         html.Div(id="warnings"),
+        html.Div(id="partitions"),
         html.Div(actions, className="actions"),
     ]
     return html.Div(

@@ -95,9 +95,8 @@ def _simulate(
     # By id. The page draws these while it waits for the replay, and only those that differ.
     parts = {
         "headline": {"children": headline(run, before, since, trust)},
-        "warnings": {
-            "children": [*trust_line(run, trust), *moved, *notice_list(about_results([run]))]
-        },
+        "warnings": {"children": [*trust_line(run, trust), *notice_list(about_results([run]))]},
+        "partitions": {"children": moved},
         "input-notices": {"children": notice_list(input_notices(run))},
         "to-library": {
             "href": "/library" if source in get_lab(lab).samples else library_link(source)

@@ -13,6 +13,8 @@ from ...engine.traces.trust.verdict import Trust
 from ..components.partitions import by_partition
 from ..services import at_hand, scenario_for
 
+NO_CHANGE = "Change the site, and each partition’s mean wait appears here, before and after."
+
 
 def partition_line(
     run: Run, pinned: dict[str, Any] | None, trust: Trust | None, progress: Progress
@@ -29,6 +31,6 @@ def partition_line(
             before = obtain(own)
     lead = "Mean wait since the baseline:" if before else "Mean wait with the change:"
     if (before := before or unchanged_run(run, obtain)) is None:
-        return []
+        return [html.P(NO_CHANGE, className="hint")]
     parts = by_partition(before, run, trust and trust.basis, lead)
     return [html.P(parts, id="by-partition")] if parts else []

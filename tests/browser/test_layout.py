@@ -124,13 +124,18 @@ def test_the_stage_is_in_view_and_stays_still_as_the_headline_changes(page, serv
     assert [after[size] for size in sizes[:-1]] == [before[size] for size in sizes[:-1]]
 
 
-def test_a_jobs_card_leaves_the_head_of_the_queue_in_view(page, server):
+def test_a_jobs_card_leaves_the_queue_in_view_and_a_what_if_moves_nothing(page, server):
     resize(page, LAPTOP)
     with settling(page):
-        page.goto(server + SITE)
+        page.goto(server + SITE.replace("&policy=conservative", ""))
     card, words = boxes(page, "#job", ".commentary")
     assert card["y"] + card["height"] > words["y"] + words["height"]  # too long to fit
     for part in ("#job header", "#queue > button >> nth=0"):
         page.locator(part).click(trial=True)
         assert page.locator(".commentary").evaluate("words => words.scrollTop") == 0
         expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
+
+    before = boxes(page, "#stage")
+    type_in(page, "add_nodes", "cpu:2")
+    expect(page.locator("#by-partition")).to_be_visible()
+    assert boxes(page, "#stage") == before
