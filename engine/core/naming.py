@@ -21,7 +21,8 @@ def told_apart(sources: Iterable[str]) -> dict[str, str]:
     alike = [key for key, name in names.items() if shared[name] > 1]
     entries = [entry for key in alike if (entry := library.find(key))]
     titles = library.titles(entries)  # as in the menu of inputs
-    names |= {entry.digest: titles[entry.reference] for entry in entries}
+    for entry in entries:  # only the date is taken, since the name given may be a pseudonym
+        names[entry.digest] += titles[entry.reference].removeprefix(entry.name)
     seen: Counter[str] = Counter()
     for key, name in names.items():
         seen[name] += 1
