@@ -10,7 +10,9 @@ from flask import Blueprint, Response, jsonify, request, send_file
 from ..engine import sharing
 from ..engine.core.errors import InputError
 from ..engine.core.export import to_csv
+from ..engine.core.run import Run
 from ..engine.labs import get_lab
+from ..engine.studies.pseudonyms import has_pseudonyms, runs_under
 from . import moments
 from .downloads import download, requested_run
 from .packing import to_json
@@ -23,9 +25,14 @@ from .views import get_view
 blueprint = Blueprint("schedscope", __name__)
 
 
-def requested_slides() -> list[moments.Slide]:
-    """The bookmarked moments that a report's form sent along."""
-    return moments.slides(moments.from_json(request.form.get("moments", "[]")))
+def with_slides(runs: list[Run]) -> tuple[list[Run], list[moments.Slide]]:
+    """A report's runs, and the moments that its form sent along. They share any pseudonyms."""
+    sent = moments.from_json(request.form.get("moments", "[]"))
+    shown = [*(run.scenario for run in runs), *(s for each in sent for s in each.scenarios())]
+    if any(map(has_pseudonyms, shown)):
+        sent = moments.concealed(sent, anyway=True)
+        runs = runs_under(runs, True, services().cache.run)
+    return runs, moments.slides(sent)
 
 
 @blueprint.get("/vendor/plotly.js")
@@ -97,6 +104,7 @@ def report(lab: str) -> Response:
     asked = request.form
     words = asked.get("title"), asked.get("notes", "")
     place, _ = Place.from_link(asked)
-    slides, obtain = requested_slides(), services().cache.run
-    page = run_report(requested_run(lab), *words, slides, place, obtain, while_connected())
+    (run,), slides = with_slides([requested_run(lab)])
+    obtain = services().cache.run
+    page = run_report(run, *words, slides, place, obtain, while_connected())
     return download(page, "report.html", "text/html")

@@ -38,7 +38,7 @@ from ..downloads import download
 from ..figures.comparison import comparison_figures
 from ..place import Place, settings_in
 from ..report.comparisons import comparison_report, comparison_tables
-from ..routes import requested_slides
+from ..routes import with_slides
 from ..services import link_to, services, ticket_of, trusts_at_hand, while_connected
 from ..views import get_view
 from ..workbench import form, share
@@ -208,7 +208,8 @@ def _file(name: str) -> Response:
     runs = _runs(comparing, while_connected())
     if name == "report.html":
         title, notes = request.form.get("title"), request.form.get("notes", "")
-        slides, (place, _) = requested_slides(), Place.from_link(request.form)
+        runs, slides = with_slides(runs)
+        place, _ = Place.from_link(request.form)
         obtain = partial(services().cache.run, progress=while_connected())
         page = comparison_report(runs, title, notes, comparing.other, slides, place, obtain)
         return download(page, name, "text/html")

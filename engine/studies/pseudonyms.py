@@ -36,9 +36,11 @@ def alike(scenarios: Sequence[Scenario]) -> list[Scenario]:
     return [set_pseudonyms(each, wanted) for each in scenarios]
 
 
-def runs_alike(runs: Sequence[Run], obtain: Callable[[Scenario], Run] = execute) -> list[Run]:
-    """The same for finished runs, of which those that lack pseudonyms are made again."""
-    pairs = zip(runs, alike([run.scenario for run in runs]), strict=True)
+def runs_under(
+    runs: Sequence[Run], wanted: bool, obtain: Callable[[Scenario], Run] = execute
+) -> list[Run]:
+    """`set_pseudonyms` for finished runs. Those that it changes are made again."""
+    pairs = ((run, set_pseudonyms(run.scenario, wanted)) for run in runs)
     return [run if scenario == run.scenario else obtain(scenario) for run, scenario in pairs]
 
 

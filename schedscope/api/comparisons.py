@@ -9,7 +9,7 @@ import pandas as pd
 from ..engine.core.home import write_file
 from ..engine.studies import compare as study
 from ..engine.studies.divergence import first_difference
-from ..engine.studies.pseudonyms import runs_alike
+from ..engine.studies.pseudonyms import has_pseudonyms, runs_under
 from ..engine.studies.trust import basis_of, in_words, trusts_of
 from ..engine.traces.trust.verdict import Trust
 from .runs import FilePath, Run
@@ -28,7 +28,8 @@ class Comparison:
 
     def __init__(self, *runs: Run) -> None:
         study.check_comparable([run.lab for run in runs])
-        self._runs = runs_alike([run._run for run in runs])
+        given = [run._run for run in runs]
+        self._runs = runs_under(given, any(has_pseudonyms(run.scenario) for run in given))
         self.metrics: pd.DataFrame = study.metric_table(self._runs)
         self.jobs: pd.DataFrame = study.job_changes(*self._runs[:2])
         self.first_difference = first_difference(*self._runs[:2])
