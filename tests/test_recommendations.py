@@ -28,7 +28,7 @@ SEARCHES = {
     "buffer": (
         {"source": "ska-low", "steps": 64, "history": 0, "period": 24, "horizon": 2},
         "capacity=500 TB, 30 PB, 2 PB",
-        "lost_share<=0%",
+        "lost<=10 TB",
         1,
     ),
     "convex": (
@@ -60,7 +60,8 @@ def test_every_lab_has_a_search_here():
 def test_the_answer_to_a_goal_meets_it(lab):
     options, vary, text, windows = SEARCHES[lab]
     search = ss.search(vary=vary, goal=text, windows=windows, lab=lab, workers=1, **options)
-    goal, before = parse_goal(text, get_lab(lab)), ss.simulate(lab=lab, **options).metrics
+    goal = parse_goal(text, get_lab(lab).scenario_type.parse(options))
+    before = ss.simulate(lab=lab, **options).metrics
     after = ss.simulate(lab=lab, **options | answer_of(search)).metrics
     assert goal.is_met(after[goal.metric])
     assert not search.tried["met"].iloc[0]

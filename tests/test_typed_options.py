@@ -141,6 +141,15 @@ def test_an_amount_in_another_unit_is_converted_to_the_series(tmp_path):
         buffer_run(source, capacity="3 GB/s")
 
 
+def test_a_series_in_bytes_is_never_told_in_fifteen_digits(tmp_path):
+    run = buffer_run(series_file(tmp_path, 1e12 * noise(96), "bytes"), horizon=2)
+    lab, view = get_lab("buffer"), get_view("buffer")
+    said = [*lab.findings(run), *lab.assumptions(run), *map(run.describe, range(len(run.events)))]
+    said += [label.text for label in view.timeline(run).layout.annotations]
+    assert not [line for line in said if re.search(r"\d,\d{3},\d{3}", line)]
+    assert f"0–{noise(96).max():.0f}" in said and "Inflow<br>(TB a step)" in said
+
+
 @pytest.mark.parametrize("capacity", [1e-300, "1e-300", 1e-40, 0, "−5 PB"])
 def test_a_capacity_that_holds_nothing_is_refused(capacity):
     with pytest.raises(InputError) as refused:

@@ -114,7 +114,7 @@ def _ranking(title: str, x: str, labels: list[str], values: list[float], unit: s
 def errors_figure(run: Run) -> go.Figure:
     labels, errors = (run.tables["scores"][name].tolist() for name in ("label", "error"))
     axis = f"RMS error ({run.facts['unit']})"
-    return _ranking("Against naive forecasts", axis, labels, errors, "number")
+    return _ranking("Against naive forecasts", axis, labels, errors, run.facts["unit"])
 
 
 def coverage_figure(run: Run) -> go.Figure:

@@ -71,7 +71,7 @@ class Question:
         )
         question.axes()
         if question.goal:
-            parse_goal(question.goal, get_lab(question.base.lab))
+            parse_goal(question.goal, question.base)
         return question
 
     @property
@@ -141,7 +141,7 @@ class Question:
     def _unanswered(self) -> Sweep | Search:
         if not self.goal:
             return Sweep(plan_sweep(self.base, self.axes(), self.windows))
-        goals = [parse_goal(self.goal, get_lab(self.base.lab))]
+        goals = [parse_goal(self.goal, self.base)]
         return Search(self.base, self.axes(), goals, self.windows, self.largest, self.exhaustive)
 
 

@@ -55,7 +55,9 @@ def search_results(search: Search) -> list[Component]:
         search.findings(),
         search_figures(search, link_to),
         _table(
-            *search.rows(), [trial.scenario for trial in search.trials.values()], search.sweep.plan
+            *search.rows(),
+            [search.sweep.plan.whole[trial.value,] for trial in search.trials.values()],
+            search.sweep.plan,
         ),
         search.assumptions(),
         words.answer_configuration(search),

@@ -8,7 +8,9 @@ from plotly.graph_objects import Figure
 from ...engine.buffer.metrics import CURVES
 from ...engine.buffer.outlook import QUANTILES
 from ...engine.buffer.words import options_of
+from ...engine.core.amounts import handiest
 from ...engine.core.run import Run
+from ...engine.core.units import number
 from ..figures.fan import telling_forecast
 from ..figures.timeline import timeline_figure
 from ..packing import pack_table
@@ -35,6 +37,12 @@ class BufferView(LabView):
     job_columns = ("observed", "island")
     kept_groups = ("Forecast",)
 
+    def details_of(self, run: Run) -> tuple[Detail, ...]:
+        return tuple(
+            each._replace(unit=run.facts["unit"]) if each.unit == "number" else each
+            for each in self.details
+        )
+
     def opening_step(self, run: Run) -> int:
         kinds = np.array([reason.kind for reason in run.reasons])[run.events["reason"]]
         return int(np.flatnonzero(kinds == "forecast")[telling_forecast(run)])
@@ -49,9 +57,14 @@ class BufferView(LabView):
         figure.for_each_annotation(lambda label: label.update(y=label.y * stretch))
         units = {"inflow": run.facts["flow_unit"], "lost": run.facts["unit"]}
         for name, unit in units.items():
-            label = CURVES[name].label
+            label, highest = CURVES[name].label, run.series[name].max()
+            own, each, step = unit.partition(" ")
+            top, shown = handiest(highest, own)
             figure.update_annotations(
-                {"text": f"{label}<br>({unit})", "align": "left"}, {"text": label}
+                {"text": f"{label}<br>({shown}{each}{step})", "align": "left"}, {"text": label}
+            )
+            figure.update_annotations(
+                {"text": f"0–{number(top)}"}, {"text": f"0–{number(highest)}"}
             )
         return figure
 

@@ -67,6 +67,11 @@ class BufferLab(Lab[BufferScenario]):
     def check(self, scenario: BufferScenario) -> None:
         load_inflow(scenario, Progress())
 
+    def unit_of(self, scenario: BufferScenario, metric: str) -> str:
+        return (
+            measure_of(scenario).amount if metric in AMOUNTS else super().unit_of(scenario, metric)
+        )
+
     def spell(self, run: Run, name: str) -> str:
         if name == "lost_share":
             return words.share(run.metrics[name])

@@ -128,6 +128,10 @@ class Lab(ABC, Generic[S]):
         """The options that were carried over to another input, and cannot stay as they are."""
         return []
 
+    def unit_of(self, scenario: S, metric: str) -> str:
+        """What a limit on a metric is typed in."""
+        return self.metrics[metric].unit
+
     def spell(self, run: Run, name: str) -> str:
         """A metric as people read it. A lab whose units depend on the input adds them here."""
         return show(run.metrics[name], self.metrics[name].unit)

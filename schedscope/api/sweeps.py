@@ -9,7 +9,7 @@ import pandas as pd
 from ..engine.core.errors import InputError
 from ..engine.core.home import write_file
 from ..engine.core.progress import Progress
-from ..engine.labs import execute, get_lab
+from ..engine.labs import execute
 from ..engine.sharing import open_scenario
 from ..engine.studies.sweep import findings as words
 from ..engine.studies.sweep import search as searches
@@ -84,7 +84,7 @@ def search(
     instead, and `exhaustive` tries every one. The other arguments are those of `sweep`.
     """
     base = open_scenario(source_of(source), lab, options)
-    goals = [parse_goal(g, get_lab(base.lab)) for g in ([goal] if isinstance(goal, str) else goal)]
+    goals = [parse_goal(g, base) for g in ([goal] if isinstance(goal, str) else goal)]
     result = searches.Search(base, _axes(vary), goals, windows, largest, exhaustive)
     with Runner(workers, scheduler, fresh) as runner:
         result.run(runner, Progress(progress))

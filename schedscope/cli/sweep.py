@@ -12,7 +12,7 @@ from ..engine.core.export import to_csv
 from ..engine.core.home import write_file
 from ..engine.core.progress import Progress
 from ..engine.core.units import plural
-from ..engine.labs import all_labs, get_lab
+from ..engine.labs import all_labs
 from ..engine.sharing import open_scenario, paths_of, title_of
 from ..engine.studies.sweep import findings as words
 from ..engine.studies.sweep.axes import parse_axis
@@ -116,7 +116,7 @@ def search(
 ) -> None:
     """Find the smallest value of an option that meets a goal."""
     runner, base = Runner(workers, scheduler, fresh), open_scenario(source, lab, options)
-    goals = [parse_goal(text, get_lab(base.lab)) for text in goal]
+    goals = [parse_goal(text, base) for text in goal]
     result = Search(base, list(map(parse_axis, vary)), goals, windows, largest, exhaustive)
     check_outputs(_inputs(source, result.sweep), out, report)
     _work(result.run, runner, lambda: result.sweep, out)

@@ -10,7 +10,7 @@ from pydantic import Field, field_validator, model_validator
 
 from ...core.errors import InputError
 from ...core.quantities import Range, read
-from ...core.scenario import Option
+from ...core.scenario import Option, Value
 from ...traces.options import TraceOptions
 from ...traces.trace import Trace
 from ..allocators.boxes.placement import PLACEMENTS
@@ -208,6 +208,11 @@ class MachineOptions(TraceOptions):
         if change and self.machine:
             changes["machine"] = self.resized(change)
         return super().varied(**changes)
+
+    def readable(self, name: str, value: Value) -> str:
+        if name == "machine" and len(self.sides) == 1:
+            return f"{self.sides[0]:,} {self.machine_word}".strip()
+        return super().readable(name, value)
 
     def magnitude(self, name: str) -> tuple[str, float] | None:
         if name != "machine":

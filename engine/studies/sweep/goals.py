@@ -2,13 +2,14 @@
 
 import operator
 import re
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
 
 from ...core.arrays import Floats
 from ...core.errors import InputError, unknown
-from ...core.lab import Lab, Metric
+from ...core.lab import Metric
 from ...core.quantities import figure_and_word, is_whole, read, spell
+from ...core.scenario import Scenario
+from ...labs import get_lab
 from ...sharing import as_text
 
 RELATIONS = {
@@ -60,11 +61,12 @@ def split_goal(text: str) -> tuple[str, str, str]:
     return match[1].replace("-", "_"), match[2], match[3].strip()
 
 
-def parse_goal(text: str, lab: Lab[Any]) -> Goal:
+def parse_goal(text: str, base: Scenario) -> Goal:
+    lab = get_lab(base.lab)
     metric, relation, amount = split_goal(text)
     if metric not in lab.metrics:
         raise unknown("metric", metric, lab.metrics, "goal")
-    about = lab.metrics[metric]
+    about = replace(lab.metrics[metric], unit=lab.unit_of(base, metric))
     # A count's limit need not be whole.
     unit = "number" if is_whole(about.unit) and not figure_and_word(amount)[1] else about.unit
     limit = read(amount, unit, f"The limit for {metric}", option="goal")

@@ -236,7 +236,8 @@ class Search:
     def _nearest(self) -> list[str]:
         valid = [trial for trial in self.trials.values() if not trial.note]
         if not valid:
-            return [trial.note for trial in self.trials.values()][:1]
+            last = list(self.trials.values())[-1:]
+            return [f"{self.sweep.plan.label((t.value,))} does not count. {t.note}" for t in last]
         sign = 1 if "<" in self.goals[0].relation else -1
         trial = min(valid, key=lambda trial: sign * trial.worst[0])
         return [f"The nearest is {self.option}={self.show(trial.value)}: {self._figures(trial)}."]

@@ -12,11 +12,11 @@ from schedscope.engine.studies.sweep.runner import Runner
 from schedscope.engine.studies.sweep.search import Search
 from support.sweeps import busy_log, write_log
 
-LAB = get_lab("batch")
+LAB, TOUR = get_lab("batch"), BatchScenario(source="tour")
 
 
 def searched(base, vary, *goals, **more):
-    search = Search(base, [parse_axis(vary)], [parse_goal(goal, LAB) for goal in goals], **more)
+    search = Search(base, [parse_axis(vary)], [parse_goal(goal, TOUR) for goal in goals], **more)
     with Runner(workers=1, fresh=True) as runner:
         search.run(runner)
     return search
@@ -41,13 +41,13 @@ def meeting(tmp_path, monkeypatch):
     [("p95_wait <= 2h", 7200), ("utilization>=80%", 0.8), ("utilization>0.8", 0.8), ("jobs≥3", 3)],
 )
 def test_a_limit_is_read_in_its_metrics_unit(text, limit):
-    assert parse_goal(text, LAB).limit == limit
+    assert parse_goal(text, TOUR).limit == limit
 
 
 @pytest.mark.parametrize("text", ["p95_wait", "wait<2h", "p95_wait<soon", "utilization>80"])
 def test_a_bad_goal_is_refused(text):
     with pytest.raises(InputError):
-        parse_goal(text, LAB)
+        parse_goal(text, TOUR)
 
 
 def test_ten_jobs_of_seven_nodes_need_seventy_to_start_at_once(tmp_path):
@@ -109,7 +109,7 @@ def test_a_cancelled_search_keeps_the_values_it_finished_and_claims_no_answer(tm
     def listen(fraction, text):
         progress.cancelled = fraction > 0.4
 
-    progress, goals = Progress(listen), [parse_goal("mean_wait<=1d", LAB)]
+    progress, goals = Progress(listen), [parse_goal("mean_wait<=1d", TOUR)]
     search = Search(busy_log(tmp_path), [parse_axis("machine=12..21")], goals)
     with pytest.raises(Cancelled), Runner(workers=1) as runner:
         search.run(runner, progress)
