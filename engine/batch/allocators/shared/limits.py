@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ....core.arrays import Floats
+from ....core.frames import distinct_rows
 from ....sites.model import Association, Limits, Qos
 from ...model.requests import CPU, GPU, MEMORY, TYPED, Ints
 from ...model.shared import Shared
@@ -43,9 +44,8 @@ class Rules(Shared):
         self.weights = np.array(
             [billing_weights(each, requests.gpu_types) for each in self._site.partitions]
         )
-        keys = requests.entries[["partition", "qos", "association"]]
-        self.group_of: Ints = keys.groupby(list(keys), sort=False).ngroup().to_numpy()
-        groups = [list(self._of(*key)) for key in keys.drop_duplicates().to_numpy().tolist()]
+        self.group_of, keys = distinct_rows(requests.entries[["partition", "qos", "association"]])
+        groups = [list(self._of(*key)) for key in keys]
         self.for_each_job = [[e for e in own if e.for_each_job and e.prevails] for own in groups]
 
         # Those that a start may break. The first is a blank, to fill the table with.

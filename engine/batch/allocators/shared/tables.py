@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
+from ....core.frames import distinct_rows
 from ....sites.model import PreemptMode, Site
 from ...model.requests import CPU, SHAPE, Ints, Requests
 from ...model.shared import Shared
@@ -33,7 +34,7 @@ class Layout(Shared):
         self.ranks, self.preempts, self.modes = _preemption(site, requests)
         preemptor = np.where(self.preempts.sum(axis=1)[self.ranks] > 0, self.ranks, -1)
         asked = requests.entries[list(SHAPE)].assign(preemptor=preemptor)
-        self.shape_of: Ints = asked.groupby(list(asked), sort=False).ngroup().to_numpy()
+        self.shape_of = distinct_rows(asked)[0]
         self.shapes, self.pools, self.pool_sets = self._shapes(asked.drop_duplicates())
         self.words = [self._words(each) for each in range(self.components.max() + 1)]
         reservations = requests.column("reservation") + 1
@@ -58,7 +59,7 @@ class Layout(Shared):
             memory=asked["memory"] + asked["least_cpus"] * asked["memory_per_cpu"],
             component=self.components[asked["partition"]],
         )
-        shapes[:, a.NEED] = needs.groupby(list(needs), sort=False).ngroup()
+        shapes[:, a.NEED] = distinct_rows(needs)[0]
         pools, done = [np.zeros(0, np.int64)], 0
         for (partition, allowed), rows in asked.groupby(["partition", "allowed"]).indices.items():
             if partition < 0:
