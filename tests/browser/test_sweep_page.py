@@ -99,7 +99,7 @@ def test_errors_leave_the_last_answer_and_failed_cells_leave_the_rest(page, serv
 
 def test_a_goal_is_met_and_the_points_tried_are_shown(page, server):
     page.goto(link(server, "policy=easy", scenario="source=teaching"))
-    page.get_by_text("Meet a goal").click()
+    page.get_by_text("Meet a goal", exact=True).click()
     enter(page, "#axis-3 input[type=text]", "16..200")
     enter(page, "#goal-limit", "1min")
     found = ss.search("teaching", ["machine=16..200"], "p95_wait<=1min", workers=1)
