@@ -45,4 +45,4 @@ def _tile(run: Run, name: str, metric: Metric, was: float | None, since: str) ->
         tone, title = verdict_on(was, value, metric), f"{title} {against}"
         change.append(html.Span(words, className=f"change {tone}", title=against))
     about = {"id": f"metric-{name}", "title": title, **data(value=repr(float(value)))}
-    return tile(metric.label, spelled(run, name), *change, tone="setback" * metric.setback, **about)
+    return tile(metric.label, spelled(run, name), *change, **about)
