@@ -67,14 +67,24 @@ def test_dashs_own_controls_act_once_and_steps_repeat(page, server):
     expect(page.locator("#control-traffic input")).to_be_checked()
 
 
-def test_a_report_selects_a_waiting_job_once(page, tmp_path):
-    run = ss.simulate("teaching", machine="16", policy="fcfs")
-    run.report(tmp_path / "report.html")
-    open_replay(page, (tmp_path / "report.html").as_uri())
-    page.evaluate("schedscope.player.seek(600)")
+def test_a_report_selects_a_job_once_and_plays(page, tmp_path):
+    ss.simulate("teaching", machine="16", policy="fcfs").report(tmp_path / "report.html")
+    with settling(page):
+        open_replay(page, (tmp_path / "report.html").as_uri())
+        page.evaluate("schedscope.player.seek(600)")
+    page.evaluate("""() => {
+      const { player } = schedscope, select = player.select.bind(player);
+      window.selections = [];
+      player.select = (id) => (selections.push(id), select(id));
+    }""")
     waiting = page.locator(".rest [data-row]").first
     name = waiting.locator(".tag").text_content()
     double_click(page, waiting)
-    expect(page.locator("#job .tag")).to_have_text(name)
+    # The card has moved the queue, so the press of a second click is also tried on the row itself.
+    waiting.hover()
+    page.mouse.down(click_count=2)
+    page.mouse.up(click_count=2)
+    page.locator("#gantt .plot-area").dblclick(position={"x": 5, "y": 5}, force=True)
+    assert page.evaluate("selections") == [name, "1"]
     page.dblclick("#play")
     expect(page.locator("#play")).to_have_text("Pause")
