@@ -1,6 +1,7 @@
 // The words beside the picture: this step, the queue, and the selected job.
 
 import { isRepeat } from "schedscope/clicks.js";
+import { priorityBar, splitBar } from "schedscope/bars.js";
 import { button, element, setText, tag } from "schedscope/dom.js";
 import { count, duration, plural, show, unbroken } from "schedscope/format.js";
 import { noticeSlot, tell } from "schedscope/notices.js";
@@ -276,37 +277,4 @@ export class Commentary {
     );
     [...this.job.querySelectorAll("button")].find((each) => each.textContent === focused)?.focus();
   }
-}
-
-/** A waiting job's priority, by factor. @param {[string, number][]} factors */
-function priorityBar(factors) {
-  if (!factors.length) return [];
-  const total = Math.max(
-    1,
-    factors.reduce((sum, [, points]) => sum + points, 0),
-  );
-  const most = Math.max(1, ...factors.map(([, points]) => points));
-  const rows = factors.flatMap(([name, points]) => [
-    element("span", {}, name),
-    element("i", { style: `width: ${(100 * Math.max(0, points)) / most}%` }),
-    element("span", { class: "points" }, count(points)),
-  ]);
-  const sum = [element("b", {}, "Priority"), element("b", { class: "total" }, count(total))];
-  return [element("div", { class: "factors" }, ...sum, ...rows)];
-}
-
-/** A job's wait until it first starts, by cause. @param {Record<string, number>} split @param {string} name */
-function splitBar(split, name) {
-  const parts = Object.entries(split)
-    .filter(([, seconds]) => seconds > 0)
-    .sort((a, b) => b[1] - a[1]);
-  if (!parts.length) return [];
-  const bars = parts.map(([cause, seconds]) =>
-    element("i", { "data-kind": cause, style: `flex: ${seconds}` }),
-  );
-  const words = parts.map(([cause, seconds]) => `${duration(seconds)} ${cause}`).join(", ");
-  return [
-    element("div", { class: "split" }, ...bars),
-    element("p", { class: "hint" }, `${name}: ${words}`),
-  ];
 }

@@ -70,8 +70,9 @@ def _steps_carried(history: History, shown: Sequence[int]) -> tuple[NDArray[np.i
     each = max(1, most // len(centres))
     for first in np.clip(centres - each // 2, 0, len(queued) - each):
         kept[first : first + each] = True
-    edges = np.flatnonzero(np.diff(kept, prepend=False, append=False)).reshape(-1, 2)
-    times = run.events["time"].to_numpy()[queued[edges - [0, 1]]]
+    edges = np.flatnonzero(np.diff(kept, prepend=False, append=False))
+    at = run.events["time"].to_numpy()[queued]
+    times = zip(at[edges[::2]], at[edges[1::2] - 1], strict=True)
     spans = listing([f"from {run.when(a)} until {run.when(b)}" for a, b in times], 3)
     return queued[kept], (
         f"The queue is explained step by step {spans}. Open the scenario for the rest."
