@@ -43,7 +43,8 @@ export class Pen {
   /** @param {number[]} box @param {string | CanvasPattern} fill @param {number} [edge] */
   box([x, y, width, height], fill, edge, thickness = 1) {
     this.context.beginPath();
-    this.context.roundRect(x, y, Math.max(0, width), height, Math.min(6, height / 4));
+    const [across, down] = [Math.max(0, width), Math.max(0, height)];
+    this.context.roundRect(x, y, across, down, Math.min(6, down / 4));
     this.#paint(fill, edge, thickness);
   }
 
@@ -67,14 +68,14 @@ export class Pen {
   /** @param {number} x @param {number} y @param {number} radius @param {number} colour */
   ring(x, y, radius, colour) {
     this.context.beginPath();
-    this.context.arc(x, y, radius, 0, 2 * Math.PI);
+    this.context.arc(x, y, Math.max(0, radius), 0, 2 * Math.PI);
     stroke(this.context, colour, 1.5);
   }
 
   /** @param {number} job @param {number} x @param {number} y @param {number} radius */
   result(job, x, y, radius) {
     this.context.beginPath();
-    this.context.arc(x, y, radius, 0, 2 * Math.PI);
+    this.context.arc(x, y, Math.max(0, radius), 0, 2 * Math.PI);
     this.#paint(css(this.#colour(job)), this.#edge(job));
     this.#name(job, [x - radius, y - radius, 2 * radius, 2 * radius]);
   }
