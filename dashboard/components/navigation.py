@@ -26,7 +26,7 @@ GROUPS = {
     "Studies": {
         "history": Entry("What a log says really happened"),
         "compare": Entry("Two runs side by side, and who gains"),
-        "sweep": Entry("Try many settings, or meet a goal"),
+        "sweep": Entry("Try many settings, or find the least that will do"),
         "papers": Entry("Published results beside ours", sidebar="Contents"),
     },
     "Teaching": {
