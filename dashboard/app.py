@@ -38,7 +38,7 @@ INDEX = """<!DOCTYPE html>
 class _App(Dash):
     def interpolate_index(self, *parts: Any, **named: Any) -> str:
         named["app_entry"] = masthead() + named["app_entry"]
-        return str(super().interpolate_index(*parts, **named))
+        return str(super().interpolate_index(*parts, **named))  # type: ignore[no-untyped-call]
 
 
 def create_app(
