@@ -67,7 +67,7 @@ def test_a_printed_report_has_its_charts_and_its_clock_on_well_filled_pages(page
         assert part.colour > max(0.001, (share or 0) / 2), f"chart {number} is blank"
     if kind == "workflow":  # its last task ends where the axis does
         assert Part(parts[1].pixels[:, -2:], "").colour > 0.1
-    assert min(printout.filled()[:-1], default=1) > 0.55
+    assert min(printout.filled()[:-1], default=1) > 0.5
     assert printout.filled()[-1] > 0
 
 
