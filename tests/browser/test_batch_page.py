@@ -25,6 +25,7 @@ from support.browser import (
     serving_alone,
     type_in,
 )
+from support.layout import follow
 
 THREE_JOBS = "/?source=three-jobs&machine=5x5&topology=mesh"
 SHOWN = """() => {
@@ -212,8 +213,11 @@ def test_an_error_stands_beside_its_control_and_the_run_stays(page, server):
     page.wait_for_timeout(1500)  # past the pause after which a box sends what was typed
     assert "machine=4x4" in page.url
     expect(page.locator("#headline .change")).to_have_count(0)
-    page.get_by_role("link", name="Papers").click()
-    expect(page.get_by_role("link", name="Batch")).to_have_attribute("href", re.compile("teaching"))
+    follow(page, "Papers")
+    page.wait_for_url("**/papers*")
+    expect(page.locator("nav a:has(b:text-is('Batch'))")).to_have_attribute(
+        "href", re.compile("teaching")
+    )
 
 
 def test_zooming_and_selecting(page, server):
