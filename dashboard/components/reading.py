@@ -47,7 +47,12 @@ def reading_form(options: TraceOptions) -> html.Details:
         *(_option(options, name) for name in general),
         _typed(options, "timezone", "such as Europe/Berlin"),
     ]
-    parts: list[Component] = [html.Summary("Preview, and choose how it is read")]
+    parts: list[Component] = [
+        html.Summary("Preview, and choose how it is read"),
+        html.P(
+            "On a file of yours, answers that work are kept as you give them.", className="hint"
+        ),
+    ]
     if rows:
         if options.year or any(YEARLESS.fullmatch(cell) for row in rows.rows for cell in row):
             controls.insert(0, _typed(options, "year", "of the earliest date"))

@@ -11,6 +11,7 @@ from ...engine.studies.reporting import (
     AUDIT,
     AUDIT_PASSED,
     headline_metrics,
+    inapplicable,
     notes,
     notices,
     spelled,
@@ -26,7 +27,7 @@ def _headlines(runs: Sequence[Run], trusts: Sequence[Trust | None]) -> dict[str,
     figures = {
         metric.label: [spelled(run, name) for run in runs]
         for name, metric in metrics.items()
-        if all(name in run.metrics for run in runs)
+        if all(name in run.metrics for run in runs) and name not in inapplicable(*runs)
     }
     return figures | ({LABEL: labels_of(trusts)} if any(trusts) else {})
 

@@ -18,8 +18,7 @@ WAITS = (
     *("mean_wait", "p95_wait", "max_wait", "mean_queue_length", "makespan"),
     *("mean_bounded_slowdown", "weighted_response", "weighted_slowdown"),
 )
-# A site has no optical links, and its jobs keep their sizes.
-NOT_ON_A_SITE = ("fso_jobs", "fso_links", "moulded")
+ONLY_IF_WIRED = ("fso_jobs", "fso_links", "fragmentation_loss")
 
 # The audit looks at the model alone, and must never pass for a check against reality.
 AUDIT = "Rules audit"
@@ -61,7 +60,10 @@ def worth_showing(lab: str, *figures: Figures) -> dict[str, Metric]:
 
 def inapplicable(*runs: Run) -> tuple[str, ...]:
     """The metrics that pages and reports leave out, since they cannot apply to any of the runs."""
-    return NOT_ON_A_SITE if all("site" in run.facts for run in runs) else ()
+    if all("site" in run.facts for run in runs):
+        return (*ONLY_IF_WIRED, "moulded")
+    flat = all("site" in run.facts or run.facts.get("topology") == "flat" for run in runs)
+    return ONLY_IF_WIRED if flat else ()
 
 
 def headline_metrics(lab: str, *figures: Figures) -> dict[str, Metric]:

@@ -79,7 +79,15 @@ def test_a_site_s_reports_leave_out_what_cannot_apply(tmp_path):
         for words in (">Optical links<", ">Moulded<", "a mesh or a torus with optical"):
             assert words not in page
     assert run.metrics["moulded"] == 0
-    assert inapplicable(flat) == inapplicable(run, flat) == ()
+    assert "moulded" not in inapplicable(flat) == inapplicable(run, flat)
+
+
+@pytest.mark.parametrize(("machine", "wired"), [("16", False), ("4x4", True)])
+def test_only_a_wired_machine_has_figures_of_placement(machine, wired):
+    run = execute(type(BUSY).parse({"source": "teaching", "machine": machine}))
+    assert ("Lost to fragmentation" in str(headline(run))) is wired
+    for words in ("Lost to fragmentation", "Optical links"):
+        assert (f">{words}<" in run_report(run)) is wired
 
 
 @pytest.mark.parametrize(("held", "shown"), [([0.0041], False), ([1], True), ([0.5, 60], True)])

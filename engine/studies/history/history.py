@@ -14,6 +14,7 @@ from ...core.progress import Progress
 from ...core.units import count, listing
 from ...traces.groups import GROUPINGS, groupings, stated
 from ...traces.load import default_processors, quotable
+from ...traces.options import TraceOptions
 from ...traces.profile import mean_between
 from ...traces.segments import usage
 from ..compare import size_classes
@@ -40,7 +41,8 @@ class History:
         self.record = record = read_record(question.scenario, progress)
         self.question = replace(question, scenario=quotable(question.scenario))
         self.whole = whole = record.trace.whole or record.trace
-        self.unit, self.calendar = whole.unit, Calendar(whole.origin, whole.zone)
+        self.unit = TraceOptions.size_noun(question.scenario, whole)  # whatever the machine
+        self.calendar = Calendar(whole.origin, whole.zone)
         self.period = question.period or fitting_period(record.span[1] - record.span[0])
         self.edges = self.calendar.edges(*record.span, self.period)
 

@@ -72,7 +72,7 @@ class Question:
         if sized and sized.sides and not sized.machine_word:
             return replace(self, scenario=sized)
         whole = load_whole(self.scenario)
-        unit = whole.unit
+        unit = TraceOptions.size_noun(self.scenario, whole)
         if sized and not (sized.may_count(unit) or sized.may_count(sized.size_noun(whole))):
             raise InputError(
                 f"This log's sizes are in {unit}s, so give the machine's size in {unit}s too, or "
