@@ -107,3 +107,10 @@ def test_each_figure_says_which_span_it_covers(tmp_path):
     )
     assert "134 node-hours in the whole period, 2025-03-03 08:08 to 18:57" in past.findings()[0]
     assert any(line.startswith("A replay gives another utilisation") for line in past.assumptions)
+
+
+@pytest.mark.parametrize(("column", "noun"), [("size", "node"), ("cpus", "CPU")])
+def test_a_history_counts_sizes_as_a_replay_does(tmp_path, column, noun):
+    (path := tmp_path / "jobs.csv").write_text(f"submit,wait,runtime,{column}\n0,0,3600,2\n")
+    assert f"Jobs kept 2 {noun}s busy" in repr(ss.history(path))
+    assert ss.simulate(path)._run.resources.noun == noun
