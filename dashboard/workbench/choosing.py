@@ -96,12 +96,14 @@ def with_source_and_site(scenario: Scenario, source: str, site: str | None = Non
 
 
 def _may_share(scenario: Scenario, site: str) -> bool:
-    """False only if both name partitions, and have none in common."""
+    """By the partitions that both name, or else by the size that the log states."""
     assert isinstance(scenario, SiteOptions)
     with suppress(InputError):
-        logged = set(load_whole(scenario).jobs["partition"]) - {""}
-        defined = {each.name for each in load_site(site).partitions}
-        return not (logged and defined) or bool(logged & defined)
+        whole, own = load_whole(scenario), load_site(site)
+        logged = set(whole.jobs["partition"]) - {""}
+        if logged and (defined := {each.name for each in own.partitions}):
+            return bool(logged & defined)
+        return whole.processors in (None, own.cpus, len(own.each_node))
     return True
 
 

@@ -115,6 +115,16 @@ def test_your_site_stays_for_a_log_that_could_be_its_own(partition, kept):
     assert ("was kept" if kept else "was cleared") in said[0]
 
 
+@pytest.mark.parametrize(("processors", "kept"), [(32, True), (4, True), (100, False)])
+def test_your_site_stays_only_for_a_log_of_its_size(processors, kept):
+    own = take_in({"slurm.conf": CONF})[0].reference
+    text = f"; MaxProcs: {processors}\n1 0 0 60 1 -1 -1 1 60 -1 1 1 1 1 -1 -1 -1 -1\n"
+    log = store_text(text, "jobs.swf").reference
+    assert with_source_and_site(DEMO.replace(site=own), log).scenario.site == (
+        own if kept else None
+    )
+
+
 def test_the_demo_site_never_stays_for_your_own_log():
     assert with_source_and_site(DEMO, log_of("cpu")).scenario.site is None
 

@@ -159,6 +159,8 @@ def trust(sweep: Sweep) -> list[str]:
         first, *rest = [verdict.summary] if found else verdict.sentences()
         setting = plan.label(tuple(getattr(scenario, option) for option in plan.values))
         found += [f"In the unchanged scenario ({setting}), {first[0].lower()}{first[1:]}", *rest]
+    if not (found or sweep.baselines) and any(each and each.trust for each in sweep.outcomes):
+        return ["How well the model matches the log's record is judged once all runs have ended."]
     return found
 
 

@@ -200,6 +200,7 @@ class Search:
         ]
         if best == 0 and len(self.values) > 1 and self.sizes.get(self.values[0]):
             found.append("It is at the end of the range, so widen the range to find the limit.")
+        found += self._gap_before(best)
         relapses = [self.show(t.value) for p, t in self.trials.items() if p > best and not t.met]
         if relapses and self.sizes:
             more = f" and {len(relapses) - 5:,} more" if len(relapses) > 5 else ""
@@ -213,6 +214,19 @@ class Search:
                 "the goal; an exhaustive search settles that."
             )
         return found
+
+    def _gap_before(self, best: int) -> list[str]:
+        """Only listed values are tried, and the limit may lie between two of them."""
+        if not (best and self.numbers and (missed := self.trials.get(best - 1))):
+            return []
+        low, high = sorted((missed.value, self.values[best]), key=self.numbers.__getitem__)
+        whole = self.base.value_type(self.option) is not float
+        if whole and self.numbers[high] - self.numbers[low] <= 1:
+            return []
+        return [
+            f"The next value in the list, {self.show(missed.value)}, misses it. For a finer "
+            f"answer, search between {self.show(low)} and {self.show(high)}."
+        ]
 
     def assumptions(self) -> list[str]:
         found = ["The answer holds for this input. Leave a margin for work that differs from it."]

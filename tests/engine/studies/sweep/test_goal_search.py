@@ -6,10 +6,13 @@ from schedscope.engine.core.progress import Progress
 from schedscope.engine.labs import execute, get_lab
 from schedscope.engine.studies.sweep import local
 from schedscope.engine.studies.sweep.axes import parse_axis
+from schedscope.engine.studies.sweep.findings import trust
 from schedscope.engine.studies.sweep.goals import parse_goal
 from schedscope.engine.studies.sweep.outcomes import Outcome
+from schedscope.engine.studies.sweep.plan import plan_sweep
 from schedscope.engine.studies.sweep.runner import Runner
 from schedscope.engine.studies.sweep.search import Search
+from schedscope.engine.studies.sweep.sweep import Sweep
 from support.sweeps import busy_log, write_log
 
 LAB, TOUR = get_lab("batch"), BatchScenario(source="tour")
@@ -115,3 +118,26 @@ def test_a_cancelled_search_keeps_the_values_it_finished_and_claims_no_answer(tm
         search.run(runner, progress)
     assert list(search.trials) == [0, 1, 2, 3, 4]
     assert "stopped early" in search.findings()[0]
+
+
+@pytest.mark.parametrize(
+    ("vary", "advice"),
+    [("machine=32..256:32", ["search between 128 and 160."]), ("machine=140..150", [])],
+)
+def test_a_coarse_answer_names_the_gap_in_which_the_limit_lies(meeting, vary, advice):
+    found = meeting(lambda machine: machine >= 145, vary).findings()
+    assert [line.partition("answer, ")[2] for line in found if "finer" in line] == advice
+
+
+def test_a_stopped_sweep_says_that_the_model_is_not_yet_judged():
+    def listen(fraction, text):
+        progress.cancelled = fraction > 0
+
+    progress, base = Progress(listen), BatchScenario(source="busy-site", first=30)
+    sweep = Sweep(plan_sweep(base, [parse_axis("load=2..6")]))
+    with Runner(workers=1, fresh=True) as runner:
+        with pytest.raises(Cancelled):
+            sweep.run(runner, progress)
+        assert "is judged once all runs have ended" in trust(sweep)[0]
+        sweep.run(runner)
+    assert trust(sweep)[0].startswith("In the unchanged scenario (load=1)")
