@@ -11,6 +11,7 @@ const STEPS = [
   ...[1, 2, 3, 6, 12, 24, 60, 120, 600].map((n) => n * MONTH),
 ];
 const MONDAY = 4 * DAY; // the first, in 1970
+const LETTERS = 13; // that fit in the room of one tick
 
 /** @type {Map<string, Intl.DateTimeFormat>} making one is slow */
 const formats = new Map();
@@ -58,10 +59,25 @@ export function commonDates(lanes) {
 
 /**
  * At most about `most` round moments, each with a label that gives the day or year where it is new.
+ * There are fewer if long labels would touch.
  * @param {number} from @param {number} until @param {Dates} dates @param {number} most
  */
 export function dateTicks(from, until, dates, most) {
-  const step = STEPS.find((each) => until - from <= most * each) ?? until - from;
+  const letter = (until - from) / most / LETTERS; // in seconds
+  for (const step of STEPS.filter((each) => until - from <= most * each)) {
+    const ticks = ticksEvery(step, from, until, dates);
+    if (!ticks.length) break;
+    const apart = ticks.slice(1).every(({ time, label }, at) => {
+      const halves = (label.length + ticks[at].label.length) / 2;
+      return time - ticks[at].time >= (halves + 1) * letter;
+    });
+    if (apart) return ticks;
+  }
+  return [{ time: from, label: date(from, dates) }];
+}
+
+/** @param {number} step @param {number} from @param {number} until @param {Dates} dates */
+function ticksEvery(step, from, until, dates) {
   const months = step >= MONTH ? Math.round(step / MONTH) : 0;
   const [first, last] = [wall(from, dates), wall(until, dates) + HOUR];
   const nth = (/** @type {number} */ n) =>
@@ -82,5 +98,5 @@ export function dateTicks(from, until, dates, most) {
     ticks.push({ time, label: coarse === said ? fine : both });
     said = coarse;
   }
-  return ticks.length ? ticks : [{ time: from, label: date(from, dates) }];
+  return ticks;
 }

@@ -72,6 +72,7 @@ def layout(**query: Any) -> html.Div:
         "First difference",
         id="first-difference",
         title="Go to the first decision in which the runs differ",
+        disabled=True,  # until the player has the runs
     )
     recorded = html.A(
         WITH_RECORD,
@@ -151,7 +152,6 @@ def _compare(
             *trust_line(runs[other], trusts[other], letter(other)),
             *notice_list(notices(pair, ("A", letter(other)))),
         ],
-        divergence is None,
         f"/compare?{comparing.with_recorded().query}" if can_add else "/compare",
         not can_add,
         "Put the record in A's place"
@@ -224,7 +224,6 @@ def register(app: Dash) -> None:
         Output("compared", "data"),
         Output("headline", "children", allow_duplicate=True),
         Output("warnings", "children", allow_duplicate=True),
-        Output("first-difference", "disabled"),
         Output("add-recorded", "href"),
         Output("add-recorded", "hidden"),
         Output("add-recorded", "children"),

@@ -49,7 +49,12 @@ def scenario_in(lab: str, query: dict[str, Any]) -> tuple[Scenario, str]:
 def layout(lab: str, /, **query: Any) -> html.Div:
     scenario, problem = scenario_in(lab, query)
     actions = [
-        html.Button("Pin as baseline", id="pin", title="Keep this run, to compare others with it"),
+        html.Button(
+            "Pin as baseline",
+            id="pin",
+            title="Keep this run, to compare others with it",
+            disabled=True,  # until there is a run
+        ),
         html.Button("Clear pins", id="clear-pins", title="Forget the pinned runs", hidden=True),
         html.A("Compare", id="compare", className="button", href="/compare", hidden=True),
         html.Button(
@@ -57,6 +62,7 @@ def layout(lab: str, /, **query: Any) -> html.Div:
             id="branch",
             title="Change the settings from the cursor on, and compare the two futures",
             hidden=not get_view(lab).branchable,
+            disabled=True,
         ),
     ]
     screen = first_screen(

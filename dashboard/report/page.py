@@ -52,7 +52,8 @@ class Report:
 def render(report: Report) -> str:
     runs, moments = _replays(report)
     limits = [notice["text"] for run in runs for notice in run.pop("notices")]
-    assumed, commands = provenance(report.slides, first=1 + bool(report.replays))
+    said = {*report.assumptions, *report.trust}
+    assumed, commands = provenance(report.slides, 1 + bool(report.replays), said)
     data = to_json({"figures": list(report.figures.values()), "runs": runs, "moments": moments})
     return standalone(
         "template.html",

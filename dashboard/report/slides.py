@@ -1,6 +1,6 @@
 """What a report says of each bookmarked moment."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from ...engine import sharing
@@ -74,14 +74,17 @@ def small_print_of(runs: Sequence[Run], letters: Sequence[str]) -> list[str]:
     return [*shared, *(notice.text for notice in attributed(own, letters))]
 
 
-def provenance(slides: Sequence[Slide], first: int) -> tuple[list[str], list[str]]:
-    """The assumptions behind the moments, and each one's commands. They count from `first`."""
+def provenance(
+    slides: Sequence[Slide], first: int, said: Collection[str]
+) -> tuple[list[str], list[str]]:
+    """What the moments assume beyond `said`, and each one's commands. They count from `first`."""
     assumed: dict[str, list[int]] = {}
     commands = []
     for number, slide in enumerate(slides, first):
         letters = [label[:1] for label in slide.labels]
         for line in (*in_words(slide.trusts, letters), *small_print_of(slide.runs, letters)):
-            assumed.setdefault(line, []).append(number)
+            if line not in said:
+                assumed.setdefault(line, []).append(number)
         lines = [sharing.to_command(run.scenario) for run in slide.runs]
         commands.append("\n".join([f"# Moment {number}", *lines]))
 

@@ -191,7 +191,7 @@ def _who(changes: pd.DataFrame, column: str) -> str:
 
     def group(name: object) -> str:
         change, jobs = groups.loc[name, ["change", "jobs"]]
-        who = f"{by.noun} {name or UNSTATED}" if by else f"jobs of size {name}"
+        who = by.called(name or UNSTATED) if by else f"jobs of size {name}"
         return f"{who} ({duration(abs(change))} a job, over {plural(int(jobs), 'job')})"
 
     # One lucky job should not make a group the leader.

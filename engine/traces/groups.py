@@ -25,6 +25,10 @@ class Grouping(NamedTuple):
     def plural(self) -> str:
         return self.label if self.label.isupper() else self.option
 
+    def called(self, name: object) -> str:
+        """One group, inside a sentence. A pseudonym such as `user-45` says its own kind."""
+        return str(name) if str(name).startswith(f"{self.column}-") else f"{self.noun} {name}"
+
     def names(self, jobs: pd.DataFrame, titles: Titles | None = None) -> pd.Series:
         """Each job's group, as a person reads it."""
         titled = (titles or {}).get(self.column, {})

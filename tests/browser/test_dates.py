@@ -35,6 +35,8 @@ def test_the_clock_the_axis_and_a_jobs_card_have_dates(page, server):
         *((6, "26 Oct 2025 06:00"), (12, "12:00"), (18, "18:00")),
         *((24, "27 Oct 2025 00:00"), (30, "06:00"), (36, "12:00")),
     ]
+    # Every 12 hours, "26 Oct 2025 12:00" would run into "27 Oct 2025 00:00".
+    assert ticks(page, 90) == [(24, "27 Oct 2025"), (48, "28 Oct"), (72, "29 Oct")]
     assert ticks(page, 130 * 24, most=5) == [
         *((6 * 24, "Nov 2025"), (36 * 24, "Dec"), (67 * 24, "Jan 2026")),
         *((98 * 24, "Feb"), (126 * 24, "Mar")),

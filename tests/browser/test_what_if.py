@@ -29,8 +29,24 @@ def test_pin_change_and_compare(page, server, tmp_path):
     open_replay(page, f"{server}/?source=teaching&machine=4x4&policy=fcfs")
     page.click("#pin")
     choose(page, "policy", "easy")
+    page.dispatch_event("#compare", "contextmenu")
+    assert "&time=" not in page.get_attribute("#compare", "href")  # nothing has moved
+    page.evaluate("""() => {
+      const { player } = schedscope;
+      player.seek(1234);
+      player.select("7");
+      player.lanes[0].timeline.showRange([1000, 3000]);
+    }""")
+    page.route("**/api/*/replay*", lambda _: None)  # held until it is unrouted
     page.click("#compare")
-    page.wait_for_selector("#machine-2")
+    page.wait_for_selector("#findings")
+    page.wait_for_selector("#stage[aria-busy]", state="attached")
+    for button in ("#first-difference", "#bookmark"):
+        expect(page.locator(button)).to_be_disabled()
+    page.unroute("**/api/*/replay*")
+    page.wait_for_url("**/*&time=1234&job=7&zoom=1000,3000")
+    expect(page.locator("#gantt-2")).to_have_attribute("data-until", "3000")
+    assert cursor(page)[1] == 1234
     fcfs, easy = (ss.simulate("teaching", machine="4x4", policy=name) for name in ("fcfs", "easy"))
     expect(page.locator(".lane-name")).to_have_text(["A: policy fcfs", "B: policy easy"])
     assert metric(page, "mean_wait") == easy.metrics["mean_wait"]

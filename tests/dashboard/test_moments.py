@@ -50,6 +50,7 @@ def test_a_run_s_report_carries_the_moments_and_the_parts_they_need(monkeypatch)
     assert len(parts) == 5 < len(data["runs"][1]["windows"][0]["windows"])
     assert parts[-1]["first"] <= 300 < parts[-1]["end"]
     assert "# Moment 3\nschedscope run tour" in page
+    assert page.count("The audit passed: ") == 1  # the moments share that with the report's run
 
 
 def test_a_moment_of_a_what_if_gives_the_verdict_of_its_unchanged_scenario():

@@ -36,6 +36,7 @@ function refuse() {
 /**
  * @param {import("schedscope/player.js").Player} player
  * @param {() => {lab: string, runs: string[]} & import("schedscope/place.js").Place} shown
+ * @returns {HTMLButtonElement} disabled, for the caller to enable once a run is shown
  */
 export function offerBookmarks(player, shown) {
   const count = element("span", { class: "count", role: "status" });
@@ -51,7 +52,7 @@ export function offerBookmarks(player, shown) {
   };
 
   function ask() {
-    if (!player.lanes.length) return;
+    if (mark.disabled) return;
     if (player.playing) player.toggle();
     const [{ replay, step }] = player.lanes;
     if (bookmarked().length >= MOST_MOMENTS) return refuse();
@@ -87,8 +88,10 @@ export function offerBookmarks(player, shown) {
   }
 
   const mark = iconButton("bookmark", "bookmark", "Bookmark this moment (B)", ask);
+  mark.disabled = true;
   player.transport.root.lastElementChild?.before(element("span", { class: "mark" }, mark, count));
   bindKeys({ b: ask });
   addEventListener("storage", recount);
   recount();
+  return mark;
 }

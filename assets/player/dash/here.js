@@ -21,12 +21,15 @@ export class Here {
   #address = new Address(() => inLink(this.query, this.place));
   #linked;
   #tab;
+  #bookmark;
+  /** The time at which this input's first run opens by itself. */
+  #opening = 0;
 
   /** @param {Linked} linked */
   constructor(linked) {
     this.#linked = linked;
     this.#tab = linked.place.tab;
-    offerBookmarks(this.player, () => ({
+    this.#bookmark = offerBookmarks(this.player, () => ({
       lab: this.#tickets[0].lab,
       runs: this.#tickets.map(({ query }) => query),
       ...this.place,
@@ -44,6 +47,16 @@ export class Here {
   /** @returns {Place} */
   get place() {
     return this.player.lanes.length ? { ...capture(this.player), tab: this.#tab } : {};
+  }
+
+  /** The place for a comparison, whose runs share a clock but not their steps. @returns {Place} */
+  get placeToCompare() {
+    if (!this.query) return {};
+    const { timed, time, lanes } = this.player;
+    const [{ step, replay }] = lanes;
+    const moved = timed ? time !== this.#opening : step !== replay.opening;
+    const cursor = moved && (timed ? { time } : { step });
+    return { ...capture(this.player), step: undefined, time: undefined, ...cursor };
   }
 
   /**
@@ -71,6 +84,9 @@ export class Here {
     if (asked !== this.#asked) return false;
     player.onRest = () => this.#address.update();
     if (player.host.dataset.shown === before) return false;
+    const [{ replay }] = player.lanes;
+    if (afresh || !this.query) this.#opening = replay.timeOf(replay.opening);
+    this.#bookmark.disabled = false;
     [this.query, this.#tickets] = [query, tickets];
     this.#address.open(query);
     return true;

@@ -15,6 +15,7 @@ let here;
 /** @type {{ticket: Ticket, figures: Figures}} */
 let shown;
 let panelSeen = false;
+let comparison = "";
 
 /**
  * @param {Ticket} ticket @param {Figures} figures @param {Record<string, object>} parts properties by id
@@ -28,7 +29,7 @@ export async function showRun(ticket, figures, parts, linked) {
   const showing = here.show(ticket.query, [ticket], afresh);
   for (const [id, properties] of Object.entries(parts)) change(id, properties);
   showPins();
-  await showing;
+  if (await showing) change("branch", { disabled: false });
   if (shown.ticket !== ticket) return;
   showPanel();
   requestAnimationFrame(() => setTimeout(() => change("painted", { data: shown.ticket })));
@@ -59,9 +60,15 @@ function start(linked) {
   byId("branch").addEventListener("click", () => {
     const { lab, query } = shown.ticket;
     const { time } = made.player;
-    const place = { ...made.place, step: undefined, time, tab: undefined };
-    location.assign(withPlace(compareLink(lab, [query, query]), { branch: time, ...place }));
+    const place = { branch: time, ...made.placeToCompare, time };
+    location.assign(withPlace(compareLink(lab, [query, query]), place));
   });
+  // The place changes too often to keep the links up with it, so it is added as one is used.
+  for (const link of document.querySelectorAll('#compare, nav a[href^="/compare"]'))
+    for (const use of ["click", "auxclick", "contextmenu"])
+      link.addEventListener(use, () =>
+        link.setAttribute("href", withPlace(comparison, made.placeToCompare)),
+      );
   new IntersectionObserver(
     (entries) => {
       panelSeen = Boolean(entries.at(-1)?.isIntersecting);
@@ -79,18 +86,21 @@ function showPins() {
   const pins = pinned(lab);
   const isPinned = pins.some((pin) => pin.query === query);
   const queries = [...new Set([...pins.map((pin) => pin.query), query])];
-  const href = compareLink(lab, queries.length > 1 ? queries : [query, query]);
-  change("pin", { children: isPinned ? "Unpin" : pins.length ? "Pin too" : "Pin as baseline" });
+  comparison = compareLink(lab, queries.length > 1 ? queries : [query, query]);
+  change("pin", {
+    disabled: false,
+    children: isPinned ? "Unpin" : pins.length ? "Pin too" : "Pin as baseline",
+  });
   change("compare", {
     hidden: !pins.length,
-    href: pins.length ? href : "/compare",
+    href: pins.length ? comparison : "/compare",
     children: queries.length > 2 ? `Compare ${queries.length}` : "Compare",
   });
   change("clear-pins", { hidden: pins.length === Number(isPinned) });
   byId("headline").classList.toggle("pinned", pins.length > 0);
   change("baseline", { data: pins[0]?.figures ?? null });
   // The other tools start from the run that is on screen.
-  document.querySelector('nav a[href^="/compare"]')?.setAttribute("href", href);
+  document.querySelector('nav a[href^="/compare"]')?.setAttribute("href", comparison);
   const scenario = new URLSearchParams({ lab, scenario: query });
   document.querySelector('nav a[href^="/sweep"]')?.setAttribute("href", `/sweep?${scenario}`);
   const log = shown.figures.history ? `?${query}` : sessionStorage.getItem("last:/history");

@@ -27,7 +27,7 @@ def _slowest(waits: pd.Series, groups: dict[Grouping, pd.Series]) -> list[str]:
         slow = own[enough & (own["mean"] >= 2 * own["rest"] + 60)]
         for name, group in slow.nlargest(1, "spread").iterrows():
             sentence = (
-                f"The {plural(group['size'], 'job')} of {by.noun} {name} waited "
+                f"The {plural(group['size'], 'job')} of {by.called(name)} waited "
                 f"{duration(group['mean'])} on average, against {duration(group['rest'])} for "
                 "the rest."
             )

@@ -161,7 +161,8 @@ def _misses(column: str, groups: list[Group]) -> str:
     by, parts = GROUPINGS[column], []
     for verdict in OFF:
         if names := [group.name for group in groups if group.verdict == verdict]:
-            parts.append(f"{verdict} in {by.plural if names[1:] else by.noun} {listing(names, 2)}")
+            where = f"{by.plural} {listing(names, 2)}" if names[1:] else by.called(names[0])
+            parts.append(f"{verdict} in {where}")
     return f"waits are {', and '.join(parts)}"
 
 

@@ -161,7 +161,7 @@ class Trust:
         own = [g for g in self.groups if g.own_cause]
         return [
             f"By {by.noun}: {'; '.join(parts)}.",
-            *(f"In {by.noun} {g.name}, the likely cause: {g.cause}." for g in own),
+            *(f"In {by.called(g.name)}, the likely cause: {g.cause}." for g in own),
         ]
 
     def _reach(self) -> list[str]:
