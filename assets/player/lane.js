@@ -124,10 +124,12 @@ export class Lane {
 
   resize() {
     const { clientWidth: width, clientHeight: height } = this.picture;
-    this.size =
-      width && height
-        ? { width: clamp(width, NARROWEST, LONGEST), height: clamp(height, LOWEST, LONGEST) }
-        : { width: 0, height: 0 };
+    // One factor for both sides keeps the shapes. Only a sliver can still be out of bounds.
+    const enough = Math.max(1, NARROWEST / width, LOWEST / height);
+    const factor = Math.min(enough, LONGEST / width, LONGEST / height);
+    const side = (/** @type {number} */ length, /** @type {number} */ least) =>
+      width && height ? clamp(Math.round(length * factor), least, LONGEST) : 0;
+    this.size = { width: side(width, NARROWEST), height: side(height, LOWEST) };
     if (this.step >= 0 && this.size.width) this.scene?.draw();
   }
 

@@ -35,8 +35,8 @@ def layout(**_: object) -> html.Div:
     ]
     nothing = [
         html.H2("No moments yet"),
-        html.P(["In any lab or comparison, pause and press ", html.Kbd("B"), "to bookmark one."]),
-        html.P(["Then press ", html.Kbd("P"), "to present, and the arrow keys to move on."]),
+        html.P(["In any lab, press the bookmark button or ", html.Kbd("B"), "to keep one."]),
+        html.P(["Then press the screen button at the top or ", html.Kbd("P"), "to present."]),
         html.A("Open the batch lab", href="/"),
     ]
     screen = [html.Div(id="slide", className="slide"), html.Div(id="stage", className="stage")]

@@ -1,10 +1,12 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from schedscope.dashboard.lessons.shelf import BUILT_IN, Shelf
 from schedscope.engine.teaching.lesson import read_lesson
-from support.browser import cursor, listening
+from support.browser import cursor, listening, settling, watched_page
+from support.layout import PHONE, TABLET, resize
 from support.lessons import WRONG, changed
 
 SMALL = {"width": 960, "height": 620}  # fewer pixels to paint
@@ -168,6 +170,30 @@ def test_a_good_schedule_is_shown_beside_the_learners_own(page, server):
     assert page.url == address
     page.click("#game-undo")
     showing(page, "move 4")
+
+
+def test_a_game_is_played_and_scored_on_a_touch_screen(browser, server):
+    moves = "A:0.1.2.3.4.5.6.7,B:8.9.10.11,wait,C:12.13.14.15"
+    with watched_page(browser, has_touch=True, is_mobile=True) as page:
+        resize(page, PHONE)
+        page.goto(f"{server}/learn?round=1&moves={moves}")
+        showing(page, "move 4")
+        expect(page.get_by_text("By keyboard")).to_be_hidden()
+        for part in ("#board", "#game-start", "#game-hint", "#game-wait"):
+            expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
+        page.tap("#game-hint")
+        page.tap("#game-start")
+        showing(page, "result")
+        parts = (".picture", ".timeline > .save", ".timeline")
+        torus, buttons, gantt = (page.locator(part).first.bounding_box() for part in parts)
+        assert torus["y"] + torus["height"] <= buttons["y"] <= gantt["y"] - buttons["height"]
+
+        with settling(page):
+            resize(page, TABLET)
+        canvas = page.locator(".picture canvas").first
+        shown, drawn = canvas.bounding_box(), canvas.evaluate("c => [c.width, c.height]")
+        assert shown["width"] < drawn[0]  # too narrow to be drawn at its own size
+        assert shown["width"] / shown["height"] == pytest.approx(drawn[0] / drawn[1], rel=0.02)
 
 
 def test_keys_work_at_once_and_cards_remember_how_far_the_learner_came(page, server):

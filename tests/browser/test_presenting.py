@@ -7,6 +7,13 @@ import schedscope as ss
 from support.browser import bookmark, cursor, downloaded, open_replay
 
 MARKUP = "</script><img src=x onerror=console.error(1)>"
+# With a sentence of many lines in one lane: what is cut off it, and how far the Gantts are apart.
+LENGTHEN = """() => {
+  const words = document.querySelector(".commentary");
+  words.querySelector(".step p > :last-child").textContent = "Job 72 overtakes job 71. ".repeat(10);
+  const [a, b] = [...document.querySelectorAll(".timeline")].map((chart) => chart.offsetTop);
+  return [words.scrollHeight - words.clientHeight, a - b];
+}"""
 
 
 def turn(page, key, number):
@@ -40,6 +47,9 @@ def test_presenting_and_handing_out_moments_of_several_labs(page, server, tmp_pa
     bookmark(page, "A job")
     place, zoom = cursor(page), page.get_attribute("#gantt", "data-until")
     job = page.inner_text("#job .tag")
+    card, queue = (page.locator(part).bounding_box() for part in ("#job", ".rest"))
+    assert card["y"] + card["height"] <= queue["y"] + 1
+    expect(page.locator("#job")).to_be_in_viewport(ratio=0.99)
 
     def go_through():
         expect(page.locator("#moment-caption")).to_have_text(MARKUP)
@@ -50,6 +60,7 @@ def test_presenting_and_handing_out_moments_of_several_labs(page, server, tmp_pa
         turn(page, "ArrowRight", 2)
         expect(page.locator(".lane-name")).to_have_text(["A: policy fcfs", "B: policy easy"])
         assert cursor(page)[1] == 4000
+        assert page.evaluate(LENGTHEN) == [0, 0]
         turn(page, "PageDown", 3)
         expect(page.locator("#job .tag")).to_have_text(job)
         assert (cursor(page), page.get_attribute("#gantt", "data-until")) == (place, zoom)
@@ -63,6 +74,7 @@ def test_presenting_and_handing_out_moments_of_several_labs(page, server, tmp_pa
     expect(captions.nth(1)).to_have_value("A job")
     page.click("#clear-moments")
     expect(page.get_by_text("No moments yet")).to_be_visible()
+    expect(page.locator("#moments .empty")).to_contain_text("the bookmark button")
     page.click("#undo-moments")
     expect(captions).to_have_count(3)
     (damaged := tmp_path / "damaged.toml").write_text("version = 1\n[[moment]]\nruns = ['fso=x']")

@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 
 import schedscope as ss
+from schedscope.dashboard.place import Place
+from schedscope.dashboard.report.runs import run_report
 from schedscope.engine.labs import MODULES, get_lab
 from support.browser import open_replay, settling
 from support.printing import MARK, Part, Printout
@@ -69,6 +71,26 @@ def test_a_printed_report_has_its_charts_and_its_clock_on_well_filled_pages(page
         assert Part(parts[1].pixels[:, -2:], "").colour > 0.1
     assert min(printout.filled()[:-1], default=1) > 0.5
     assert printout.filled()[-1] > 0
+
+
+def test_a_jobs_card_and_the_queue_are_printed_whole(page, tmp_path):
+    run = ss.simulate("busy-site", site="busy-site")._run
+    report = tmp_path / "report.html"
+    report.write_text(run_report(run, place=Place(step=900, job="158")), "utf-8")
+    with settling(page):
+        open_replay(page, report.as_uri())
+    facts = page.locator("#job dd").all_inner_texts()
+    queued = page.locator("#queue .tag").all_inner_texts()
+    assert min(len(facts), len(queued)) > 9
+    page.evaluate(MARK, "#job, .rest, #gantt, .figure")
+
+    printout = Printout(page)
+    card, queue, gantt = (printout.part(index) for index in range(3))
+    assert [fact for fact in facts if fact not in card.text] == []
+    assert set(queued) <= set(queue.text.split())
+    # The replay runs over a page's end, and nothing may slide over its last parts.
+    assert "Time (UTC)" in gantt.text
+    assert "All waiting" not in gantt.text + queue.text
 
 
 def test_paper_is_the_same_from_a_narrow_dark_window_and_the_screen_recovers(page, tmp_path):
