@@ -73,6 +73,14 @@ def waits_of(jobs: pd.DataFrame) -> pd.Series:
     return jobs["start"] - jobs["eligible"]
 
 
+def queued_of(run: Run) -> pd.Series:
+    """Each job's time queued over all its attempts. It is NaN for one that never started."""
+    if (segments := run.tables.get("segments")) is None:
+        return waits_of(run.jobs)
+    queued = waits_of(segments).groupby(segments["job"].to_numpy()).sum(min_count=1)
+    return queued.set_axis(run.jobs.index)
+
+
 def held_of(jobs: pd.DataFrame) -> pd.Series:
     return jobs["eligible"] - jobs["submit"]
 
