@@ -27,7 +27,7 @@ from ..traces.readers.details import memory_in
 from .hosts import expand
 
 MOST_NODES, MOST_CPUS = 50_000, 2_000_000
-ROOT = "root"
+ROOT, NO_QOS = "root", "normal"
 RESOURCE = re.compile(r"cpu|mem|node|billing|gres/gpu(:.+)?")
 
 
@@ -81,6 +81,7 @@ Moment = Annotated[
 Tres = Annotated[dict[str, Annotated[float, Field(ge=0, le=1e15)]], AfterValidator(_resources)]
 Amounts = Annotated[Tres, BeforeValidator(_with_memory)]
 PreemptMode = Literal["off", "requeue", "cancel"]
+QueueAs = Literal["none", "qos", "partition"]
 
 
 class Part(BaseModel):
@@ -231,10 +232,19 @@ class Outage(Part):
     reason: str = ""
 
 
+class Fitted(Part):
+    """The rules were fitted to the jobs of this period, so only others can test them."""
+
+    since: Moment
+    until: Moment
+    later_nodes: bool = False  # the nodes and partitions come from later jobs too
+
+
 class Notes(Part):
-    """What reading Slurm's files showed, in sentences."""
+    """What reading Slurm's files, or fitting a log, showed, in sentences."""
 
     understood: tuple[str, ...] = ()
+    inferred: tuple[str, ...] = ()
     assumed: tuple[str, ...] = ()
     not_modelled: tuple[str, ...] = ()  # settings that affect scheduling, as Slurm spells them
     edited_from: str = ""  # the sample or library entry of the real site, if this one is a what-if
@@ -258,6 +268,8 @@ class Site(Part):
     outages: tuple[Outage, ...] = ()
     started: Moment | None = None  # when the controller did, which sets the beat of priorities
     usage_at: Moment | None = None  # usage from after a run's first submission is ignored
+    queue_as: QueueAs = "none"  # what a job's queue stands for, if the log gives it none of those
+    fitted: Fitted | None = None
     notes: Notes = Notes()
 
     @cached_property
@@ -363,6 +375,6 @@ def reworded(error: ValidationError, name: str = "") -> InputError:
         return InputError(str(cause))
     name = name or next((part for part in first["loc"] if isinstance(part, str)), "It")
     rule = first["msg"].removeprefix("Input ").split(", unable")[0]
-    if name in ("start", "end", "started", "usage_at"):
+    if name in ("start", "end", "started", "usage_at", "since", "until"):
         rule = "should be a date, as in 2025-03-03T12:00:00, or a length of time, as in 8h"
     return InputError(f"{name} cannot be '{str(first['input'])[:40]}': it {rule}.")

@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass
 from typing import Any, Self
 
 from ...core.run import Run
-from ...core.units import count, duration, listing, number, plural
+from ...core.units import capitalised, count, duration, listing, number, plural
 from ..groups import GROUPINGS
 
 CLOSE, SHORT, LONG = "close", "too short", "too long"
@@ -13,6 +13,7 @@ UNCLEAR = "unclear"  # the gap is no larger than chance would make it
 FEW = "too few jobs"
 QUIET = "little waiting"  # so little that a far larger machine would match as well
 MISFIT = "does not fit"  # so many jobs never start that the waits of the rest mean little
+UNTESTED = "untested"  # the site was fitted to these very jobs
 WHAT_IF = "what-if"
 OFF = (SHORT, LONG)
 
@@ -21,7 +22,11 @@ SINGLE_JOBS, TOTALS, NEITHER = "single jobs", "totals", "neither"
 
 LABEL = "Vs. the record"
 _MOST_NAMED = 5
-_NOT_JUDGED = {FEW: "too few to judge", QUIET: "too brief to judge"}
+_NOT_JUDGED = {
+    FEW: "too few to judge",
+    QUIET: "too brief to judge",
+    UNTESTED: "those that the site was fitted to",
+}
 
 
 @dataclass(frozen=True)
@@ -55,6 +60,7 @@ class Trust:
     changes: tuple[str, ...] = ()  # what a what-if changes
     may_be_real: bool = False  # it changes only the site, or a size that the log does not state
     baseline: "Trust | None" = None  # of a what-if, where its unchanged scenario was run
+    held_out: str = ""  # on a fitted site: which jobs were judged, and what the fit knew of them
 
     @classmethod
     def from_plain(cls, plain: dict[str, Any]) -> Self:
@@ -84,7 +90,9 @@ class Trust:
         """The same, for one line beside the verdict."""
         if self.basis.verdict == WHAT_IF:
             return self.summary
-        basis, lead = self.basis, "Without the change, waits are" if self.baseline else "Waits are"
+        basis = self.basis
+        waits = "held-out waits" if basis._on_held_out else "waits"
+        lead = f"Without the change, {waits} are" if self.baseline else f"{capitalised(waits)} are"
         if basis.verdict == MISFIT:
             return f"The log does not fit the machine: {basis.flaw}."
         grade = _NOT_JUDGED.get(basis.verdict, basis.verdict)
@@ -93,6 +101,7 @@ class Trust:
     def sentences(self) -> list[str]:
         """All that there is to say."""
         said = [self._opening(), *self._causes(), *self.basis._groups(), *self.basis._reach()]
+        said += filter(None, [self.basis.held_out])
         if self.may_be_real and self.changes == ("site",):
             said.append(
                 f"The edited site has a mean wait of {self.means}. If it is the real one, save it "
@@ -131,19 +140,28 @@ class Trust:
             return f"{said} Without the change, {self.baseline._finding()}"
         return f"{said} Trust it as far as the unchanged scenario matches."
 
+    @property
+    def _on_held_out(self) -> bool:
+        return bool(self.held_out) and self.verdict != UNTESTED
+
     def _finding(self) -> str:
-        return {
-            CLOSE: f"simulated waits are close to the real ones on average ({self.means}).",
-            PARTLY: f"the mean wait is close to the real one ({self.means}), but {self.flaw}.",
-            MISFIT: f"the log does not fit the machine: {self.flaw}.",
-            SHORT: f"simulated waits are shorter than the real ones on average ({self.means}).",
-            LONG: f"simulated waits are longer than the real ones on average ({self.means}).",
-            UNCLEAR: f"the mean waits differ ({self.means}), but chance could explain that.",
-            QUIET: f"jobs hardly waited ({self.means}), so the log cannot show whether the "
-            "simulation is right about waiting.",
-            FEW: f"{plural(self.jobs, 'job')} cannot show whether simulated waits match the real "
-            f"ones ({self.means}).",
-        }[self.verdict]
+        return (
+            "for the jobs held out from the fit, " * self._on_held_out
+            + {
+                CLOSE: f"simulated waits are close to the real ones on average ({self.means}).",
+                PARTLY: f"the mean wait is close to the real one ({self.means}), but {self.flaw}.",
+                MISFIT: f"the log does not fit the machine: {self.flaw}.",
+                SHORT: f"simulated waits are shorter than the real ones on average ({self.means}).",
+                LONG: f"simulated waits are longer than the real ones on average ({self.means}).",
+                UNCLEAR: f"the mean waits differ ({self.means}), but chance could explain that.",
+                QUIET: f"jobs hardly waited ({self.means}), so the log cannot show whether the "
+                "simulation is right about waiting.",
+                FEW: f"{plural(self.jobs, 'job')} cannot show whether simulated waits match the real "
+                f"ones ({self.means}).",
+                UNTESTED: f"the site was fitted to these very jobs, so their waits ({self.means}) "
+                "cannot test it.",
+            }[self.verdict]
+        )
 
     def _causes(self) -> list[str]:
         leads = ("Likely cause:", "It may also matter that")
