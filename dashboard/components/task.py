@@ -40,7 +40,8 @@ def long_callback(
     """Call `work(progress, *values)` in a thread, and give what it returns to `outputs`.
 
     A newer call cancels the older. An InputError is shown, and leaves the outputs as they were.
-    `work` may raise PreventUpdate, but cannot use Dash's `ctx` or `set_props`.
+    `work` may raise PreventUpdate, but cannot use Dash's `ctx` or `set_props`. Meanwhile it
+    may leave provisional values for the outputs in `progress.so_far`.
     """
     app.clientside_callback(
         ClientsideFunction("schedscope", "request"),
@@ -68,7 +69,8 @@ def long_callback(
         task.progress.cancelled |= request.get("action") == "cancel"
         task.progress.stopping |= request.get("action") == "stop"
         done = task.done.wait(PATIENCE)
-        results = task.result if done and not task.error else [no_update] * len(outputs)
+        so_far, task.progress.so_far = task.progress.so_far, None
+        results = task.result if done and not task.error else so_far or [no_update] * len(outputs)
         return [*results, {"serial": task.serial, "poll": request["poll"], **_status(task, done)}]
 
     app.callback(

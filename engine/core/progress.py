@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Any
 
 from .errors import Cancelled
 
@@ -12,6 +13,7 @@ class Progress:
 
     `cancelled` abandons the work. `stopping` asks a search to return its best so far, and
     `curve` is where such a search appends its best score as it goes. `subject` names the input.
+    `so_far` is a provisional result, until the watcher takes it.
     """
 
     listener: Callable[[float, str], None] | None = None
@@ -21,6 +23,7 @@ class Progress:
     cancelled: bool = False
     stopping: bool = False
     curve: list[float] = field(default_factory=list)
+    so_far: Any = None
 
     def report(self, fraction: float, text: str) -> None:
         if self.cancelled:
