@@ -1,13 +1,14 @@
 """What-ifs on a site: more or fewer nodes, and other limits."""
 
 import itertools
-import math
 import re
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from ..core.errors import InputError, unknown
 from ..core.quantities import Range, read
+from ..core.units import listing
+from .hardware import apart, described, megabytes, parse_hardware, spelled, with_types
 from .hosts import expand, fold
 from .model import MOST_NODES, RESOURCE, Nodes, Site
 
@@ -46,10 +47,11 @@ class Limit(NamedTuple):
 
 
 def parse_nodes(text: str | None) -> dict[str, int]:
-    """`cpu:2 gpu:-1`, by partition."""
+    """`cpu:2 gpu:-1/gpus=4`, by partition with any description of the hardware after it."""
     added: dict[str, int] = {}
     for item in _items(re.sub(r"\s*:\s*", ":", text or "")):
-        partition, _, number = item.rpartition(":")
+        head, description = apart(item)
+        partition, _, number = head.rpartition(":")
         if not (partition and number):
             cause = "names no partition" if number.isdecimal() else "gives no number of nodes"
             raise InputError(
@@ -57,7 +59,9 @@ def parse_nodes(text: str | None) -> dict[str, int]:
                 "cpu:2, or loses, as in cpu:-2."
             )
         name, within = f"The change to {partition[:40]}", Range(-MOST_NODES, MOST_NODES)
-        added[partition] = added.get(partition, 0) + int(read(number, "node", name, within))
+        parse_hardware(description)
+        key = partition + description
+        added[key] = added.get(key, 0) + int(read(number, "node", name, within))
     return added
 
 
@@ -102,7 +106,11 @@ def renamed(option: str, text: str, names: Mapping[str, Mapping[str, str]]) -> s
     if text.lower() == "none":  # in a branch
         return text
     if option == "add_nodes":
-        return " ".join(f"{other('partition', name)}:{n}" for name, n in parse_nodes(text).items())
+        return " ".join(
+            f"{other('partition', partition)}:{number}{with_types(description, names['gpu'])}"
+            for key, number in parse_nodes(text).items()
+            for partition, description in [apart(key)]
+        )
     limits = []
     for kind, owner, name, given, value in map(_parts, _items(text)):
         resource, colon, gpu = given.partition(":")
@@ -125,9 +133,7 @@ def _value(text: str, name: str, resource: str) -> float | None:
         return read(text, "minutes", name, Range(0, 1e10))  # as in Slurm
     if resource != "mem":
         return int(read(text, "count", name, Range(0, 1e10 if resource else 2**32, below=True)))
-    # Slurm's units are powers of 1,024, however they are written.
-    binary = re.sub(r"(?i)([kmgtp])i?b?$", r"\1iB", text)
-    return math.floor(read(binary, "MiB", name, Range(0, 1e10)))
+    return megabytes(text, name, Range(0, 1e10))
 
 
 def limits_of(site: Site) -> Iterator[Limit]:
@@ -170,40 +176,79 @@ def _owner(row: Any, kind: str) -> str:
 
 
 def with_nodes(site: Site, added: dict[str, int]) -> Site:
-    """A partition gains copies of its commonest node, and they join no other partition.
+    """A partition gains nodes like its commonest, and they join no other partition.
 
-    It loses the last of those, first any that no other partition has.
+    It loses the last of a kind, first any that no other partition has. It gains before it loses,
+    so all of its nodes can be replaced.
     """
-    if not site.partitions and added:
+    changed = site
+    for key, count in sorted(added.items(), key=lambda item: item[1] < 0):
+        partition, given = _meant(site, key)
+        if count > 0:
+            kind, members = _commonest(site, partition, {})
+            changed = _grown(changed, partition, described(kind, given), members[-1], count)
+        elif count < 0:
+            members = _commonest(site, partition, given)[1]
+            left = [name for name in members if name in changed.node_index]
+            changed = _shrunk(changed, partition, left, -count)
+    return changed
+
+
+def hardware_of(site: Site, item: str) -> Nodes:
+    """The kind of node that one item of `add_nodes` adds or retires. Its names mean nothing."""
+    if len(parsed := parse_nodes(item)) != 1:
+        raise InputError(f"'{item[:80]}' is not one kind of node. Give one, as in gpu:1/gpus=8.")
+    ((key, count),) = parsed.items()
+    partition, given = _meant(site, key)
+    if count < 0:
+        return _commonest(site, partition, given)[0]
+    return described(_commonest(site, partition, {})[0], given)
+
+
+def gpu_types_in(text: str | None) -> set[str]:
+    """Those that `add_nodes` names."""
+    given = (parse_hardware(apart(key)[1]) for key in parse_nodes(text))
+    return {name for each in given for name in each.get("gpus", ()) if name}
+
+
+def _meant(site: Site, key: str) -> tuple[int, dict[str, Any]]:
+    if not site.partitions:
         raise InputError("This site has no partitions. Change the number of nodes in the site.")
-    for name, count in added.items():
-        names = [partition.name for partition in site.partitions]
-        if name not in names:
-            raise unknown("partition", name, names)
-        if count:
-            site = (_grown if count > 0 else _shrunk)(site, names.index(name), abs(count))
-    return site
+    name, description = apart(key)
+    if name not in (names := [partition.name for partition in site.partitions]):
+        raise unknown("partition", name, names)
+    return names.index(name), parse_hardware(description)
 
 
-def _commonest(site: Site, partition: int) -> tuple[Nodes, list[str]]:
-    """A kind of node, and the partition's nodes of that kind."""
-    members: dict[str, list[int]] = {}
-    hardware = {kind.names: kind.model_dump_json(exclude={"names"}) for kind in site.nodes}
-    for index in site.indices(site.partitions[partition].nodes):
-        members.setdefault(hardware[site.each_node[index].kind.names], []).append(index)
+def _commonest(site: Site, partition: int, given: Mapping[str, Any]) -> tuple[Nodes, list[str]]:
+    """A kind of node that has what is given, and the partition's nodes of that kind."""
+    own, members = site.partitions[partition], dict[str, list[int]]()
+    hardware = {
+        kind.names: kind.model_dump_json(exclude={"names"})
+        for kind in site.nodes
+        if all(getattr(described(kind, given), name) == getattr(kind, name) for name in given)
+    }
+    for index in site.indices(own.nodes):
+        if alike := hardware.get(site.each_node[index].kind.names):
+            members.setdefault(alike, []).append(index)
+    if given and own.nodes and not members:
+        kinds = dict.fromkeys(spelled(site.each_node[n].kind) for n in site.indices(own.nodes))
+        raise InputError(
+            f"Partition {own.name} has no such node to retire. It has {listing(list(kinds), 5)}."
+        )
     if not members:
-        raise InputError(f"Partition {site.partitions[partition].name} has no node to go by.")
+        raise InputError(f"Partition {own.name} has no node to go by.")
     most = max(members.values(), key=len)
     return site.each_node[most[-1]].kind, [site.each_node[index].name for index in most]
 
 
-def _grown(site: Site, partition: int, count: int) -> Site:
-    kind, members = _commonest(site, partition)
-    stem = members[-1].rstrip("0123456789")
-    digits = members[-1][len(stem) :]
+def _grown(site: Site, partition: int, kind: Nodes, last: str, count: int) -> Site:
+    """The new nodes are named and placed after the `last` of their model."""
+    stem = last.rstrip("0123456789")
+    digits = last[len(stem) :]
     names = (f"{stem}{number:0{len(digits)}}" for number in itertools.count(int(digits or 0) + 1))
     new = list(itertools.islice((name for name in names if name not in site.node_index), count))
-    after = site.nodes.index(kind) + 1
+    after = site.nodes.index(site.each_node[site.node_index[last]].kind) + 1
     nodes = (*site.nodes[:after], kind.model_copy(update={"names": fold(new)}), *site.nodes[after:])
     partitions = list(site.partitions)
     grown = fold([*expand(partitions[partition].nodes), *new])
@@ -211,12 +256,12 @@ def _grown(site: Site, partition: int, count: int) -> Site:
     return site.but(nodes=nodes, partitions=tuple(partitions))
 
 
-def _shrunk(site: Site, partition: int, count: int) -> Site:
-    own, (_, members) = site.partitions[partition], _commonest(site, partition)
+def _shrunk(site: Site, partition: int, members: list[str], count: int) -> Site:
+    own = site.partitions[partition]
     if count > len(members) or count >= len(expand(own.nodes)):
         raise InputError(
-            f"Partition {own.name} cannot lose {count:,} nodes: it has {len(members):,} of its "
-            "commonest kind, and must keep a node."
+            f"Partition {own.name} cannot lose {count:,} nodes: it has {len(members):,} of that "
+            "kind, and must keep a node."
         )
     shared = {name for other in site.partitions if other is not own for name in expand(other.nodes)}
     gone = set(sorted(members, key=lambda name: name not in shared)[-count:])

@@ -29,6 +29,16 @@ def names_for(site: Site, whole: Trace) -> Names:
     return names | {"gpu": {name: f"gpu-type-{at + 1:03}" for at, name in enumerate(types)}}
 
 
+def with_gpus(names: Names, types: Iterable[str]) -> Names:
+    """Also for types that a what-if adds. Runs number the types by name, so these sort alike."""
+    known = names["gpu"]
+    new = {
+        name: f"gpu-type-{sum(other < name for other in known):03}-new-{at:03}"
+        for at, name in enumerate(sorted({*types} - {*known, *known.values()}), 1)
+    }
+    return {**names, "gpu": {**known, **new}}
+
+
 def _extended(known: dict[str, str], more: Iterable[str], prefix: str) -> dict[str, str]:
     new = [name for name in dict.fromkeys(more) if name not in known]
     return known | {name: f"{prefix}-{len(known) + at}" for at, name in enumerate(new)}

@@ -9,7 +9,7 @@ from ...core.units import listing, plural
 from ...sites.features import is_simplified, meets
 from ...sites.hosts import expand
 from ...sites.model import Site
-from ..model.requests import GPU, Ints, Requests, count_jobs
+from ..model.requests import GPU, Ints, Requests, count_jobs, gpu_types_of
 from .members import ALL_NODES, associations_of, qos_of
 from .shapes import shapes_of
 from .time_limits import asked_times, excused
@@ -30,7 +30,7 @@ def requests_of(
     rows, partitions = _partitions(site, jobs, asked)
     jobs, asked = (table.iloc[rows].reset_index(drop=True) for table in (jobs, asked))
     associations = associations_of(site, jobs, partitions)
-    shape = shapes_of(site, asked, partitions)
+    shape = shapes_of(stated, asked, partitions, gpu_types_of(site))
     uneven = shape.pop("spare_gpus") != 0
     least = np.fmax(shape["min_nodes"], asked["had_nodes"].to_numpy())
     allowed, choices, notices = _allowed(site, asked, jobs["reservation"].to_numpy(), least)
@@ -54,12 +54,26 @@ def requests_of(
     untyped = (asked["gpu_type"] != "") & (shape["gpu_column"] == GPU)
     for among, words in (
         (untyped, "No node has the type of GPU that {} asked for, so any serves."),
+        (
+            ~untyped & _shut_out(stated, site, partitions, asked["gpu_type"]),
+            "Added nodes lack the type of GPU that {} asked for, so those cannot use them.",
+        ),
         (uneven, "The GPUs of {} do not divide evenly among the nodes. Here each has as many."),
         (asked["--component"] > 0, "Later parts of heterogeneous jobs ({}) start on their own."),
     ):
         if number := count_jobs(entries, among):
             notices.append(words.format(plural(number, "job")))
     return Requests(site, entries, choices), notices + unlimited + let_in
+
+
+def _shut_out(stated: Site, site: Site, partitions: Ints, types: pd.Series) -> np.ndarray:
+    """Whether each entry asks for a type of GPU that some new node of its partition lacks."""
+    found = np.zeros(len(types), bool)
+    for at, partition in enumerate(site.partitions):
+        new = (name for name in expand(partition.nodes) if name not in stated.node_index)
+        for gpus in {tuple(site.each_node[site.node_index[name]].kind.gpus) for name in new}:
+            found |= (partitions == at) & ~types.isin(["", *gpus]).to_numpy()
+    return found
 
 
 def _partitions(site: Site, jobs: pd.DataFrame, asked: pd.DataFrame) -> tuple[Ints, Ints]:

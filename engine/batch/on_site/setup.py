@@ -10,10 +10,12 @@ import pandas as pd
 from ...core.arrays import Floats
 from ...core.errors import InputError
 from ...core.units import listing, plural
+from ...sites.changes import gpu_types_in
 from ...sites.edits import original_of
+from ...sites.hardware import spelled
 from ...sites.load import load_site
 from ...sites.model import Site
-from ...sites.pseudonyms import concealed, names_for
+from ...sites.pseudonyms import concealed, names_for, with_gpus
 from ...traces import states
 from ...traces.formats import OF_SLURM
 from ...traces.load import load_whole
@@ -59,7 +61,8 @@ def set_up(scenario: BatchScenario, shown: Trace) -> Setup:
     earlier = Earlier(whole, first := float(chosen_jobs(whole, plain)["submit"].iloc[0]))
     site, notices = completed(stated := load_site(str(scenario.site)), jobs, earlier.jobs)
     if scenario.pseudonyms:
-        names = names_for(stated, whole)
+        added = (name for _, each in scenario.phases() for name in gpu_types_in(each.add_nodes))
+        names = with_gpus(names_for(stated, whole), added)
         on_show = _versions(scenario.renaming(names), concealed(site, names))
         versions = _versions(scenario.revealing(whole), site)
     else:
@@ -148,6 +151,13 @@ def _absences(versions: list[tuple[float, Site]]) -> list[Event]:
     for (_, before), (since, after) in itertools.pairwise(versions):
         if before.node_index.keys() - after.node_index.keys():
             raise InputError("A branch can add nodes, but not take any away.", "branch")
+        kinds = {name: spelled(kind) for name, kind in after.each_node}
+        if any(kinds[name] != spelled(kind) for name, kind in before.each_node):
+            raise InputError(
+                "A branch cannot change nodes that were added before it. Repeat those, and list "
+                "the new ones after them.",
+                "branch",
+            )
         if added := after.node_index.keys() - before.node_index.keys():
             events.append(Event(0.0, since, mask_of(map(every.__getitem__, added)), "absent"))
     return events

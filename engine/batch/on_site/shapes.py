@@ -88,8 +88,13 @@ def _completed(asked: pd.DataFrame, within: _Partitions) -> pd.DataFrame:
     return asked.assign(exclusive=exclusive, spread=spread & ~pinned, raised=more)
 
 
-def shapes_of(site: Site, asked: pd.DataFrame, partitions: Ints) -> dict[str, Ints]:
-    """Most of the SHAPE. `spare_gpus` are those that do not divide among the job's nodes."""
+def shapes_of(
+    site: Site, asked: pd.DataFrame, partitions: Ints, gpu_types: list[str]
+) -> dict[str, Ints]:
+    """Most of the SHAPE. `spare_gpus` are those that do not divide among the job's nodes.
+
+    The site is the one that the jobs were written for, so that new hardware changes no request.
+    """
     within = _Partitions(site, partitions)
     asked = _completed(asked, within)
     gpus, tasks, stated = asked["gpus"].fillna(0), asked["--ntasks-per-node"], asked["--nodes"]
@@ -126,7 +131,7 @@ def shapes_of(site: Site, asked: pd.DataFrame, partitions: Ints) -> dict[str, In
     fewest = np.where(free, np.maximum(nodes, floor), nodes)
     ceiling = np.fmin(cpus // step, asked["--most-nodes"])
     each_gpus = np.maximum(gpus // nodes, gpus > 0)
-    columns = {name: TYPED + at for at, name in enumerate(gpu_types_of(site))}
+    columns = {name: TYPED + at for at, name in enumerate(gpu_types)}
     shape = {
         "min_nodes": fewest,
         "max_nodes": np.where(free, np.maximum(ceiling, fewest), nodes),

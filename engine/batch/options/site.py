@@ -77,8 +77,9 @@ class SiteOptions(DowntimeOptions):
         str | None,
         Option(
             "Add nodes",
-            "PARTITION:N adds copies of that partition's commonest node, as in cpu:2. A negative "
-            "number retires some.",
+            "PARTITION:N adds copies of that partition's commonest node, as in cpu:2. Describe "
+            "other hardware as in gpu:2/cpus=64/memory=512G/gpus=a100:8. A negative number retires "
+            "some.",
             "Site",
             applies=_on_site,
             placeholder="none",

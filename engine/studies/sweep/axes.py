@@ -21,7 +21,7 @@ _NUMBER = (
 _END = rf"({_NUMBER})( ?[a-zA-Z%/]+)?"
 _RANGE = re.compile(rf"{_END} *\.\. *{_END}(?: *: *([xX×]?){_END})?", re.ASCII)
 _BEGINS = rf"{_NUMBER}(?: ?[a-zA-Z%/]+)? *\.\."
-_NAMED_RANGE = re.compile(rf"((?!{_BEGINS}).*?[:=]) *({_BEGINS}[^=]*)", re.ASCII)
+_NAMED_RANGE = re.compile(rf"((?!{_BEGINS}).*?[:=]) *({_BEGINS}[^=]*?)(/\w+=.*)?", re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -96,10 +96,11 @@ def _spell_item(value: Value | Iterable[Value]) -> str:
 def _expand(item: str) -> list[str]:
     """`0..10` counts in ones, `0..1:0.25` in quarters, and `64..1024:x2` doubles.
 
-    A range may follow a name, as in `cpu:0..8`, and have one unit, as in `1%..5%`.
+    A range may follow a name, as in `cpu:0..8` or `gpu:0..2/gpus=8`, and have one unit, as in
+    `1%..5%`.
     """
     if named := _NAMED_RANGE.fullmatch(item):
-        return [named[1] + value for value in _expand(named[2])]
+        return [named[1] + value + (named[3] or "") for value in _expand(named[2])]
     match = _RANGE.fullmatch(item)
     if not match:
         if re.match(_BEGINS, item):

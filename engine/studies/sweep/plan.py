@@ -15,6 +15,7 @@ from ...core.lab import Lab
 from ...core.quantities import read_if_able
 from ...core.scenario import Scenario, Value
 from ...labs import get_lab
+from ...sites.hardware import apart
 from ...traces.load import quotable
 from ...traces.options import TraceOptions
 from ..pseudonyms import has_pseudonyms, titles_of
@@ -115,14 +116,22 @@ class Plan:
 
     def stem(self, option: str) -> str:
         """What stands before the number in each of an option's values, as `cpu:` in `cpu:2`."""
-        stems = {re.sub(r"[^:=]*$", "", spell(value)) for value in self.values[option]}
+        hardware = self._hardware(option)
+        texts = (spell(value).removesuffix(hardware) for value in self.values[option])
+        stems = {re.sub(r"[^:=]*$", "", text) for text in texts}
         return stems.pop() if len(stems) == 1 else ""
+
+    def _hardware(self, option: str) -> str:
+        """What stands after it, as `/gpus=8` in `gpu:2/gpus=8`."""
+        tails = {apart(spell(value))[1] for value in self.values[option]}
+        return tails.pop() if option == "add_nodes" and len(tails) == 1 else ""
 
     def numbers(self, option: str) -> dict[Value, float]:
         """The number that each value stands for. Empty unless they all do."""
-        stem, found = self.stem(option), {}
+        stem, hardware, found = self.stem(option), self._hardware(option), {}
         for value in self.values[option]:
-            if (number := as_number(spell(value).removeprefix(stem) if stem else value)) is None:
+            bare = spell(value).removeprefix(stem).removesuffix(hardware) if stem else value
+            if (number := as_number(bare)) is None:
                 return {}
             found[value] = number
         return found
@@ -143,7 +152,7 @@ class Plan:
         return sizes if alike else {}
 
     def axis_title(self, option: str) -> str:
-        stem = self.stem(option)[:-1] if self.is_numeric(option) else ""
+        stem = self.stem(option)[:-1] + self._hardware(option) if self.is_numeric(option) else ""
         return self.base.options()[option].label + (stem and f" ({stem})")
 
     def inert(self) -> list[str]:
