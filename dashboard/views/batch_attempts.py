@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ...engine.batch.model.reasons import LOGGED_STOPS, WASTED
+from ...engine.batch.model.reasons import GOES_ON, WASTED
 from ...engine.core.run import Run
 
 _AS_THEY_ARE = (
     *("job", "start", "end", "planned_end", "size", "runtime", "estimate", "limit"),
     *("shape", "io_used", "submit_step", "taken_step", "start_step", "end_step", "asked_size"),
 )
-_STOPPED = (*WASTED, *LOGGED_STOPS.values())
+_STOPPED = (*WASTED, *GOES_ON.values())
 
 
 def attempts_of(run: Run, rows: NDArray[Any]) -> pd.DataFrame | None:

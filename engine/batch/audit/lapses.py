@@ -117,12 +117,13 @@ class Lapses:
         rows, when = rows[at], self._when(rows[at])
         first = self.upsets[np.searchsorted(self.times[self.upsets], when)]
         by_arrival = self._under(rows, lambda settings: settings.order == "fifo")
+        turns = np.asarray(self.run.jobs.get("turn_step", self.jobs))
         # Whatever began with a start or a reservation after the upset is part of the new plan.
         choices = self.run.steps_of("start", "backfill", "reserve")
         chosen: Flags = np.isin(every.born, choices) & (every.job >= 0)
 
         def is_ahead(asked: Rows, other: Rows) -> Flags:
-            behind = self.jobs[every.job[other]] > self.jobs[every.job[rows[asked]]]
+            behind = turns[every.job[other]] > turns[every.job[rows[asked]]]
             new = chosen[other] & (every.born[other] > first[asked])
             counts: Flags = ~(new & behind & by_arrival[asked])
             return counts

@@ -7,6 +7,7 @@ from ..model import reasons
 from ..model.job import Job
 from .state import State
 from .timers import ADMITS, Timers
+from .users import Users
 
 
 class Holds(Protocol):
@@ -14,13 +15,14 @@ class Holds(Protocol):
     accrues: dict[int, float]
 
     def reason(self, index: int, now: float) -> tuple[int, float] | None: ...
+    def move(self, index: int, by: float) -> None: ...
     def started(self, index: int, now: float) -> None: ...
     def ended(self, index: int, now: float, as_logged: bool) -> None: ...
 
 
 class Admission:
-    def __init__(self, holds: Holds, state: State, timers: Timers) -> None:
-        self.holds, self._state, self._timers = holds, state, timers
+    def __init__(self, holds: Holds, state: State, timers: Timers, users: Users | None) -> None:
+        self.holds, self._state, self._timers, self._users = holds, state, timers, users
         self.held: dict[int, tuple[Job, int]] = {}  # by job: the last step's reason
 
     def admit(self, job: Job) -> None:
@@ -53,6 +55,8 @@ class Admission:
         self._state.since.pop(index, None)
         self.holds.ended(index, self._state.now, as_logged)
         self.set_timers()
+        if self._users:
+            self._users.left(index)
 
     def set_timers(self) -> None:
         while self.holds.due:

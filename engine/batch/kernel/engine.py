@@ -28,6 +28,7 @@ from .state import State, step
 from .timers import (
     ADMITS,
     AIMED,
+    ARRIVES,
     BEGINS,
     ENDS,
     EXPIRES,
@@ -35,12 +36,16 @@ from .timers import (
     HOLDS,
     MAINTAINS,
     RESTORES,
+    RESUBMITS,
     RETURNS,
+    SUBMITS,
     WAKES,
     Timers,
 )
+from .users import Users, moved
 
 FETCHED = 256
+NEXT_TURN = 2.0**-24  # a small enough step for any number of pieces to fit between two arrivals
 MOST_IDLE_FAILURES = 20_000  # in a row, while jobs wait and none runs or is still to come
 
 
@@ -78,7 +83,9 @@ class Engine:
         self._stops: dict[int, int] = {}  # by job; a timer of an earlier attempt is cancelled
         self._failed: Counter[int] = Counter()  # by job: how often it has lost a node
         self._parts_done: Counter[int] = Counter()  # by job: how many of its earlier parts
-        self._paused = 0  # jobs that are between two parts
+        self._paused = 0  # jobs that are between two parts, or whose users have yet to submit them
+        self._turn = -1.0  # the last that was given out
+        self._moved: dict[int, tuple[float, float]] = {}  # by job: its own `submit` and `turn`
         self._starts = [0.0] * len(jobs)  # when each last began to compute
         self._coming: list[Job] = []  # the next to arrive is last
         self._idle_failures = 0
@@ -88,7 +95,13 @@ class Engine:
         for outage in calendar.maintenance:
             heappush(self._timers, (outage.start, MAINTAINS, -1, 0))
         self._timers += ((event.start, BEGINS, at, 0) for at, event in enumerate(calendar.events))
-        self._timers += ((time, HOLDS, index, 0) for index, time in jobs.held.items())
+        self.users: Users | None = None
+        self._held = dict(jobs.held)
+        if runtimes.think_times:
+            self.users = Users(runtimes.think_times, self.state, self._timers)
+            self._paused = len(jobs)
+        else:
+            self._timers += ((time, HOLDS, index, 0) for index, time in jobs.held.items())
         heapify(self._timers)
         self._draw_failure(0)
         self._fetch(0)
@@ -112,7 +125,7 @@ class Engine:
         return self.done == len(self.jobs)
 
     def admit_by(self, holds: Holds) -> None:
-        self.admission = Admission(holds, self.state, self._timers)
+        self.admission = Admission(holds, self.state, self._timers, self.users)
 
     def fork(self) -> Self:
         """An independent copy. It shares the inputs, and carries on exactly as this one would."""
@@ -143,10 +156,10 @@ class Engine:
         allocator, events, coming = state.allocator, state.journal.events, self._coming
         scheduler, order, estimator = self.scheduler, self.order, self.estimator
         runtimes, cut_short = self._runtimes.seconds, self._runtimes.cut_short
-        stretches, earlier, held = state.stretches, self._runtimes.earlier, self.jobs.held
+        stretches, earlier, held = state.stretches, self._runtimes.earlier, self._held
         wired, released, now = not allocator.counted, allocator.released, state.now
         never, admission, picky = math.inf, self.admission, allocator.picky
-        submit = coming[-1].submit if coming else never
+        submit, watcher = coming[-1].submit if coming else never, admission or self.users
         due, self.deciding = self.deciding, False
 
         while True:
@@ -204,13 +217,17 @@ class Engine:
                         estimator.learn(job, runtime)
                     if order:
                         order.stopped(job, now)
-                    if admission:
-                        admission.left(index, index not in cut_short)
+                    if watcher:
+                        watcher.left(index, index not in cut_short)
                 elif kind == AIMED:
                     state.log(reasons.AIMED, index)
                     continue
                 elif kind == HOLDS:
                     state.log(reasons.HOLD, index, self.jobs.submit[index])
+                    continue
+                elif kind >= SUBMITS:
+                    self._submit(kind, index)
+                    submit = now if coming else never
                     continue
                 else:
                     self._fire(kind, index)
@@ -239,6 +256,8 @@ class Engine:
                     queue.append(job)
                     arrivals.append(job)
                     due = True
+                else:
+                    self._left(job.index)
 
             if due and queue:
                 if order:
@@ -249,7 +268,36 @@ class Engine:
 
     def _fetch(self, first: int) -> None:
         """Jobs are made a few at a time, so that a fork need not copy those far ahead."""
-        self._coming += reversed(self.jobs.arriving(slice(first, first + FETCHED)))
+        if not self.users:
+            self._coming += reversed(self.jobs.arriving(slice(first, first + FETCHED)))
+
+    def _submit(self, kind: int, index: int) -> None:
+        """Under feedback, jobs come one by one. A hold lasts as long as it did in the log."""
+        users, now = self.users, self.state.now
+        if kind == ARRIVES:
+            self._paused -= 1
+            self._take_turn(index)
+            self._coming.insert(0, self._job(index))
+        elif users and users.submit(index):
+            logged, eligible = users.logged.submit[index], now
+            if self.admission:
+                self.admission.holds.move(index, now - logged)
+            elif index in self._held:
+                eligible = max(now, moved(self.jobs.submit[index], logged, now))
+                self._held[index] = now
+                self.state.log(reasons.HOLD, index, eligible)
+            heappush(self._timers, (eligible, ARRIVES, index, 0))
+
+    def _take_turn(self, index: int) -> None:
+        """A job is submitted now, behind all that have arrived."""
+        self._turn = max(self._turn, self.arrived - 1) + NEXT_TURN
+        self._moved[index] = self.state.now, self._turn
+
+    def _job(self, index: int) -> Job:
+        job = self.jobs.submitted(index)
+        if index in self._moved:
+            job.submit, job.turn = self._moved[index]
+        return job
 
     def _fire(self, kind: int, subject: int) -> None:
         state = self.state
@@ -258,7 +306,11 @@ class Engine:
             self._end_part(subject)
         elif kind == RETURNS:
             self._paused -= 1
-            self._requeue(subject, announced=True)
+            self._requeue(subject, reasons.RETURN)
+        elif kind == RESUBMITS:
+            self._paused -= 1
+            self._take_turn(subject)
+            self._requeue(subject, reasons.RESUBMIT)
         elif kind == ADMITS and self.admission:
             self.admission.try_again(subject)
         elif kind == BEGINS:
@@ -334,8 +386,8 @@ class Engine:
 
     def _left(self, index: int) -> None:
         """For good, and not as it did in the log."""
-        if self.admission:
-            self.admission.left(index, False)
+        if watcher := self.admission or self.users:
+            watcher.left(index, False)
 
     def _part(self, index: int) -> Part | None:
         """The earlier part that a job is in, unless it has come to its last."""
@@ -352,7 +404,8 @@ class Engine:
         self._stop(index, part.why)
         self._parts_done[index] += 1
         self._paused += 1
-        heappush(self._timers, (self.state.now + part.pause, RETURNS, index, 0))
+        kind = RESUBMITS if part.why == reasons.SPLIT else RETURNS
+        heappush(self._timers, (self.state.now + part.pause, kind, index, 0))
 
     def _stop(self, index: int, why: int, node: int = 0) -> None:
         state = self.state
@@ -362,11 +415,11 @@ class Engine:
         if self.order:
             self.order.stopped(stopped, state.now)
 
-    def _requeue(self, index: int, announced: bool = False) -> None:
-        state, job = self.state, self.jobs.submitted(index)
+    def _requeue(self, index: int, said: int | None = None) -> None:
+        state, job = self.state, self._job(index)
         self._size_for_part(job)
-        if announced:
-            state.log(reasons.RETURN, index, job.nodes)
+        if said is not None:
+            state.log(said, index, job.nodes)
         if state.rejects(job):
             self._left(index)
             return
@@ -376,7 +429,7 @@ class Engine:
             self.estimator.restore(job)
         state.requeue(job)
         if not self.order and not self.admission:
-            insort(state.queue, state.queue.pop(), key=lambda job: job.index)
+            insort(state.queue, state.queue.pop(), key=lambda job: job.turn)
 
     def _check_not_stuck(self) -> None:
         state = self.state

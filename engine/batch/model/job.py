@@ -44,8 +44,8 @@ Request = tuple[int, Need | None]  # all about a job that decides whether it fit
 class Job:
     """What is known of a job before it ends. Its runtime is deliberately absent."""
 
-    index: int  # rank in order of arrival
-    submit: float  # when it first joined the queue: a held job does so once it is eligible
+    index: int  # rank in the log's order of arrival
+    submit: float  # when it, or this piece of it, first joined the queue: if held, once eligible
     size: int  # processors
     nodes: int  # what it takes of the machine: cabinets if there are any, else processors
     requested: float  # seconds, as submitted; NaN if the log has none
@@ -54,6 +54,7 @@ class Job:
     user: str
     name: str
     io: Need | None = None
+    turn: float = -1  # orders jobs as they arrived: the index, unless a cap or feedback moved it
 
     @property
     def longest(self) -> float:

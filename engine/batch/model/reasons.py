@@ -315,6 +315,27 @@ NEVER_SATISFIED = _rejected(
     "dependency never satisfied", "other", "it depends on job {other:job}, which did not succeed"
 )
 
+SPLIT = _reason(
+    "interrupt",
+    _ENDED,
+    "Job {job} reaches the walltime cap of {ran:duration} with its work saved in a checkpoint, "
+    "and frees {nodes:node}.",
+)
+RESUBMIT = _reason(
+    "submit", "nodes", "The rest of job {job} is submitted anew, and needs {nodes:node}."
+)
+REACTS = _reason(
+    "submit",
+    "other after",
+    "The user of job {job} waited for job {other:job}, which ended {after:duration} ago.",
+)
+GIVES_UP = _reason(
+    "submit",
+    "other late",
+    "Job {job} is {late:duration} later than in the log, so its user waits no longer for job "
+    "{other:job}.",
+)
+
 REASONS, SITE_REASONS = tuple(_REASONS), tuple(_IN_CPUS)
 OVERTAKES = (OVERTAKE, ENDS_IN_TIME, USES_SPARE, FILLS_GAP, OVERTAKE_LOGGED, BACKFILLED)
 HOLDS, RELEASES = (HOLD, DEPENDS, BEGINS, THROTTLED), (RELEASE, ELIGIBLE)
@@ -326,13 +347,15 @@ TAKES = (
     CHOSEN,
     *OVERTAKES,
 )  # the steps at which a job gets its nodes
-ARRIVALS, RETURNS = (SUBMIT, *RELEASES), (REQUEUE, RETURN)  # it joins the queue, and does so again
+ARRIVALS = (SUBMIT, *RELEASES)  # it joins the queue
+RETURNS = (REQUEUE, RETURN, RESUBMIT)  # and does so again
 LOGGED_STOPS = {REQUEUE_LOGGED: "interrupted", SUSPEND: "suspended", RESIZE_LOGGED: "resized"}
+GOES_ON = LOGGED_STOPS | {SPLIT: "split"}  # it keeps the work that it has done
 OUTCOMES = {  # the steps at which it frees its nodes
     **{FINISH: "finished", TIMEOUT: "killed", REQUEUE: "requeued", LOST: "lost"},
     **{CANCELLED: "lost", STRUCK_FOR_GOOD: "lost"},
     **PAUSES,
-    **LOGGED_STOPS,
+    **GOES_ON,
 }
 WASTED = ("requeued", "preempted", "lost")  # the outcomes whose work is thrown away
 REJECTIONS = {

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from .job import Job, Need
 from .shared import Shared
+from .think_times import ThinkTimes
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,15 +36,15 @@ class Jobs(Shared):
         nodes = [-(-each // self.cabinet) for each in size] if self.cabinet > 1 else size
         fields = (self.submit[part], size, nodes, self.requested[part], limit, limit)
         labels = (self.user[part], self.name[part], map(self.needs.get, indices))
-        return list(map(Job, indices, *fields, *labels))
+        return list(map(Job, indices, *fields, *labels, indices))
 
 
 class Part(NamedTuple):
-    """A stretch that a job ran in the log, after which it was stopped and went on later."""
+    """A stretch after which a job is stopped and goes on later: as in the log, or at a cap."""
 
     runtime: float
     size: int
-    why: int  # one of `reasons.LOGGED_STOPS`
+    why: int  # one of `reasons.GOES_ON`
     pause: float  # from its end until the job is eligible again
 
 
@@ -58,6 +59,7 @@ class Runtimes(Shared):
     cut_short: Set[int]  # the jobs that are killed at their limits
     earlier: Mapping[int, Sequence[Part]] = field(default_factory=dict)  # before `seconds`
     recorded: Spans = field(default_factory=dict)  # if the run is to repeat its log's schedule
+    think_times: ThinkTimes | None = None  # if users wait for results
 
 
 class Hindsight:

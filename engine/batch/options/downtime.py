@@ -25,7 +25,7 @@ class Window(NamedTuple):
     listed: list[int]
 
 
-def _require_clear(text: str) -> None:
+def require_clear(text: str) -> None:
     if clock := re.fullmatch(r"\s*([0-9]+):([0-9]{2})\s*", text):
         large, small = map(int, clock.groups())
         raise InputError(
@@ -35,7 +35,7 @@ def _require_clear(text: str) -> None:
 
 
 def _length(text: str, name: str, most: float) -> float:
-    _require_clear(text)
+    require_clear(text)
     return read(text, "duration", name, Range(0, most, above=True))
 
 
@@ -51,7 +51,7 @@ def parse_maintenance(text: str | None) -> list[Window]:
                 "them.",
                 "maintenance",
             )
-        _require_clear(match[1])
+        require_clear(match[1])
         length = _length(match[2], "A maintenance window's length", 1e10)
         count = int(read(match[3], "count", "A window's size", Range(1))) if match[3] else None
         windows.append(Window(match[1].strip(), length, count, listed))

@@ -39,14 +39,14 @@ class Fifo(_Fixed):
     """Oldest first."""
 
     def key(self, job: Job, now: float) -> float:
-        return job.index
+        return job.turn
 
 
 class Lifo(_Fixed):
     """Newest first."""
 
     def key(self, job: Job, now: float) -> float:
-        return -job.index
+        return -job.turn
 
 
 class Biggest(_Fixed):

@@ -10,7 +10,7 @@ from .waiting import Waiting
 
 SHOWN = 12  # the record holds so many of the first jobs at every step
 REMEMBERED = 48  # a pass that starts more is recorded, beyond these, in the order of its starts
-BY_ARRIVAL = attrgetter("index")
+BY_ARRIVAL = attrgetter("turn")
 
 
 class Ranking:
@@ -21,12 +21,12 @@ class Ranking:
         self._started = 0  # since the last record
         state.rank = None if order.ages else self.rank
 
-    def rank(self, job: Job) -> tuple[float, int]:
-        return self.order.key(job, self._state.now), job.index
+    def rank(self, job: Job) -> tuple[float, float]:
+        return self.order.key(job, self._state.now), job.turn
 
     def sort(self) -> None:
         key, now = self.order.key, self._state.now
-        self._state.queue.sort(key=lambda job: (key(job, now), job.index))
+        self._state.queue.sort(key=lambda job: (key(job, now), job.turn))
 
     def before_pass(self, state: State, first_step: int) -> None:
         queue, arrivals, order = state.queue, state.arrivals, self.order

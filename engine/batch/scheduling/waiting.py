@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from ...core.arrays import Floats
 from ..model.job import Job
 
-_FIELDS = ("submit", "size", "estimate")
+_FIELDS = ("submit", "size", "estimate", "turn")
 
 
 class Waiting:
@@ -48,10 +48,10 @@ class Waiting:
 
     def sort(self, keys: Floats) -> list[Job] | None:
         """By key, then by arrival. Returns the jobs in their new order, if that is another."""
-        indices, before, after = self.indices, keys[:-1], keys[1:]
-        if not ((after < before) | ((after == before) & (indices[1:] < indices[:-1]))).any():
+        turns, before, after = self["turn"], keys[:-1], keys[1:]
+        if not ((after < before) | ((after == before) & (turns[1:] < turns[:-1]))).any():
             return None
         # Complex numbers sort by one part and then the other, and quickly if nearly in order.
-        self.indices = indices.take(np.argsort(keys + 1j * indices, kind="stable"))
+        self.indices = self.indices.take(np.argsort(keys + 1j * turns, kind="stable"))
         jobs: list[Job] = self._jobs.take(self.indices).tolist()
         return jobs

@@ -21,7 +21,7 @@ def miscounted(s: Schedule) -> Iterator[str]:
     segments, jobs = s.segments, s.run.jobs
     why, rows = s.events.reason[segments.end_step], np.arange(len(s.ran))
     said = pd.Series(why).map(reasons.OUTCOMES | dict.fromkeys(reasons.REJECTIONS, "rejected"))
-    returns = np.isin(why, [*reasons.PAUSES, *reasons.LOGGED_STOPS])
+    returns = np.isin(why, [*reasons.PAUSES, *reasons.GOES_ON])
     stopped, due = np.isin(why, _PREEMPTIONS + _FAILURES), segments.start + segments.runtime
     before = pd.Series(segments.end).groupby(segments.job).shift().to_numpy()
     paused = pd.Series(why).groupby(segments.job).shift().isin(reasons.PAUSES).to_numpy()

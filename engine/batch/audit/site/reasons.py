@@ -42,10 +42,7 @@ class Reasons:
         row = rows[-1]
         if said.cause == "held":
             stop = s.events.reason[segments.end_step[row]]
-            return segments.end_step[row] <= step and stop in (
-                *reasons.PAUSES,
-                *reasons.LOGGED_STOPS,
-            )
+            return segments.end_step[row] <= step and stop in reasons.PAUSES | reasons.GOES_ON
         if (segments.taken_step if s.ran[row] else segments.end_step)[row] <= step:
             return False
 

@@ -59,6 +59,8 @@ class SiteMoment(Moment):
             if other is not None:
                 text = f"Job {self._ids[job]} is held by a dependency, on job {self._ids[other]}."
             return Explanation("held", text, reason=HOLDS[why])
+        if why == reasons.SPLIT:
+            return Explanation("held", run.describe(step))
         reserved = (
             self.history.requests.column("reservation")[self.history.requests.of(job)[0]] >= 0
         )

@@ -21,7 +21,7 @@ from ...model.calendar import KNOWN_AHEAD, Event, Outage
 from ...model.causes import SITE_CAUSES
 from ...model.pending import CAUSE_OF, Pending
 from ...model.requests import Ints, Requests
-from ...scheduling.slurm.priority import Priorities
+from ...scheduling.slurm.priority import Priorities, in_order
 from ..waits.history import History, Spans
 from .limited import time_at_limits
 
@@ -114,18 +114,27 @@ class SiteHistory(History):
             return super().queue(step)
         rows = self.waiting(step)
         entries = np.array([self.entry(row, time) for row in rows.tolist()], np.int64)
-        keys = self.version(time)[1].keys(entries, self._since[rows], *self._as_of(time))
-        return list(rows[np.argsort(keys)].tolist())
+        keys = self.version(time)[1].keys(entries, self._ages_from(time)[rows], *self._as_of(time))
+        return list(rows[in_order(keys, self._submitted[rows])].tolist())
 
     def factors(self, row: int, time: float) -> dict[str, float]:
         """The points in a waiting segment's priority, for each factor that the site weighs."""
         priorities, entries = self.version(time)[1], np.array([self.entry(row, time)])
-        found = priorities.factors(entries, self._since[[row]], *self._as_of(time))
+        found = priorities.factors(entries, self._ages_from(time)[[row]], *self._as_of(time))
         return {
             name: points.item()
             for name, points in found.items()
             if name in priorities.weighed or points.item()
         }
+
+    def _ages_from(self, time: float) -> Floats:
+        return self._submitted if self.version(time)[1].weights.accrue_always else self._since
+
+    @cached_property
+    def _submitted(self) -> Floats:
+        if "turn_step" in self._columns:
+            return self.step_times[self.column("turn_step")]
+        return np.asarray(self.run.jobs["submit"])
 
     @cached_property
     def _since(self) -> Floats:
@@ -146,7 +155,7 @@ class SiteHistory(History):
     def _holds(self) -> tuple[Ints, Spans]:
         events = self.whole.events
         following = pd.Series(events.index).groupby(events["job"]).shift(-1, fill_value=len(events))
-        holding = (*reasons.HOLDS, *reasons.PAUSES, *reasons.LOGGED_STOPS)
+        holding = (*reasons.HOLDS, *reasons.PAUSES, *reasons.GOES_ON)
         steps = np.flatnonzero(events["reason"].isin(holding))
         return steps, Spans(steps, following.to_numpy()[steps])
 

@@ -120,7 +120,9 @@ def _add_proved(
 
 
 def _covered(first: NDArray[np.intp], last: NDArray[np.intp]) -> NDArray[np.intp]:
-    """The instants that lie in some `first <= instant < last`; `first` is ascending."""
+    """The instants that lie in some `first <= instant < last`."""
+    order = np.argsort(first, kind="stable")
+    first, last = first[order], last[order]
     reach = np.maximum.accumulate(last)
     begin = np.maximum(first, np.concatenate([[0], reach[:-1]]))
     lengths = np.maximum(reach - begin, 0)

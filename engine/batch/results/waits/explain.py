@@ -10,6 +10,7 @@ from ....core.lab import Explanation
 from ....core.ranges import Pairs, spell_members
 from ....core.run import Run
 from ....core.units import count, duration, percent, plural
+from ....traces.groups import waits_of
 from ...allocators.boxes.allocator import Boxes
 from ...allocators.numbering import ranges_of_mask
 from ...model import reasons
@@ -195,7 +196,17 @@ def not_queued(run: Run, job: pd.Series, now: float) -> Explanation:
             f"Submitted, but not eligible until {run.when(job['eligible'])}. The log records that "
             "hold, such as a dependency or a begin time.",
         )
-    return Explanation("not submitted", f"Arrives at {run.when(job['submit'])}.")
+    text = f"Arrives at {run.when(job['submit'])}."
+    if (other := _awaited(run, job)) is not None:
+        text += f" Its user first waits for the result of job {other}."
+    return Explanation("not submitted", text)
+
+
+def _awaited(run: Run, job: pd.Series) -> str | None:
+    """Under feedback, the job whose result its user waits for."""
+    table = run.tables.get("think_times")
+    other = -1 if table is None else table["awaits"].iat[job.name]
+    return None if other < 0 else str(run.jobs["job_id"].iat[other])
 
 
 def _free(wait: Wait) -> str:
@@ -215,9 +226,21 @@ def story(history: History, row: int, split: pd.Series) -> Explanation:
     """A job's whole wait, split by cause, and why it then started."""
     run, job = history.run, history.run.jobs.iloc[row]
     why_started, wait = run.describe(job["taken_step"]), job["start"] - job["eligible"]
-    for step in history.column("end_step")[history.owners == row].tolist():
-        if step >= 0 and run.events["reason"].iat[step] != reasons.FINISH:
+    own, why = run.jobs[history.owners == row], run.events["reason"].to_numpy()
+    if cuts := int((why[own["end_step"]] == reasons.SPLIT).sum()):
+        later = duration(waits_of(own.iloc[1:]).sum())
+        why_started += (
+            f" The walltime cap cut it {plural(cuts, 'time')}. After its first start it queued for "
+            f"another {later}."
+        )
+    for step in own["end_step"].tolist():
+        if step >= 0 and why[step] not in (reasons.FINISH, reasons.SPLIT):
             why_started += f" At {run.when(run.events['time'].iat[step])}: {run.describe(step)}"
+    if drift := job["submit"] - job.get("logged_submit", job["submit"]):
+        why_started += (
+            f" Its user submitted it {duration(abs(drift))} {'later' if drift > 0 else 'sooner'} "
+            "than in the log, because of when earlier jobs ended."
+        )
     held = job["eligible"] - job["submit"]
     it = f"It was held for {duration(held)}, and then" if held else "It"
     if not wait:

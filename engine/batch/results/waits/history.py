@@ -24,7 +24,7 @@ from ...scheduling import POLICIES
 BLOCK = 1024  # steps
 _COLUMNS = (
     *("job", "asked_size", "vertices", "requested", "limit", "predicted", "estimate", "start"),
-    *("planned_end", "submit_step", "taken_step", "end_step", "entry"),
+    *("planned_end", "submit_step", "taken_step", "end_step", "entry", "turn_step"),
 )
 
 
@@ -99,7 +99,8 @@ class History:
     def waiting(self, step: int) -> NDArray[np.intp]:
         """The segments in the queue, in order of arrival."""
         rows = self._waiting.live(step)
-        return rows[np.argsort(self.column("job")[rows])] if "job" in self._columns else rows
+        turns = self._columns.get("turn_step", self._columns.get("job"))
+        return rows if turns is None else rows[np.argsort(turns[rows])]
 
     def queued_steps(self) -> NDArray[np.intp]:
         """The steps at which some job waits."""

@@ -26,6 +26,7 @@ class Holds:
         self._conditions = conditions
         self.due: list[tuple[float, int]] = []
         self.accrues: dict[int, float] = {}  # a throttled task ages while it waits for its turn
+        self._begin = dict(conditions.begin)
         self._started: dict[int, float] = {}
         self._ended: dict[int, tuple[float, bool]] = {}  # when, and whether as it did in the log
         self._countdowns: dict[tuple[int, bool], _Countdown] = {}
@@ -45,7 +46,7 @@ class Holds:
             if countdown.met > now:
                 countdown.held.add(index)
                 return self._hold(index, reasons.DEPENDS, countdown.other, countdown.met)
-        if (begin := conditions.begin.get(index, now)) > now:
+        if (begin := self._begin.get(index, now)) > now:
             return self._hold(index, reasons.BEGINS, begin, begin)
         if (throttle := conditions.throttle.get(index)) and index not in self._admitted:
             array, most = throttle
@@ -58,6 +59,11 @@ class Holds:
             self._active[array] += 1
             self._admitted.add(index)
         return None
+
+    def move(self, index: int, by: float) -> None:
+        """A job that is submitted later than in the log is also held until later."""
+        if index in self._begin:
+            self._begin[index] += by
 
     def _hold(self, index: int, why: int, figure: float, until: float) -> tuple[int, float]:
         if until < math.inf:

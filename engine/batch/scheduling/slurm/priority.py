@@ -20,7 +20,6 @@ class Priorities(Shared):
         self.weights = weights = site.priority
         self.tree = ShareTree(site)
         self._association = requests.column("association")
-        self._submit: Floats = requests.entries["submit"].to_numpy()
 
         def ranked(name: str, values: list[int]) -> Floats:
             top = 1 if name in weights.unnormalized else max(values) or 1
@@ -43,7 +42,7 @@ class Priorities(Shared):
         self._fixed_keys: Ints = _bands(layout) << (PRIORITY_BITS + ENTRY_BITS) | entries
 
     def factors(self, entries: Ints, since: Floats, at: float, shares: Floats) -> dict[str, Floats]:
-        """The points from each, for jobs that have been eligible since some times."""
+        """The points from each, for jobs that have aged since some times."""
         fixed = {name: points[entries] for name, points in self._fixed.items()}
         return self._changing(entries, since, at, shares) | fixed
 
@@ -51,7 +50,6 @@ class Priorities(Shared):
         self, entries: Ints, since: Floats, at: float, shares: Floats
     ) -> dict[str, Floats]:
         weights = self.weights
-        since = self._submit[entries] if weights.accrue_always else since
         return {
             "age": weights.age * np.minimum(np.maximum(at - since, 0) / weights.max_age, 1),
             "fair share": weights.fairshare * shares[self._association[entries]],
@@ -64,12 +62,17 @@ class Priorities(Shared):
         return whole
 
     def keys(self, entries: Ints, since: Floats, at: float, shares: Floats) -> Ints:
-        """These sort as the queue does. The last bits of each are its entry."""
+        """These sort as the queue does, unless jobs were moved. The last bits are the entry."""
         if not self._weighted:
             return self._fixed_keys[entries]
         behind = HIGHEST - self.of(entries, since, at, shares)
         keys: Ints = self._fixed_keys[entries] | behind << ENTRY_BITS
         return keys
+
+
+def in_order(keys: Ints, submitted: Floats) -> Ints:
+    """The order of keys, where equal priorities go by when each was really submitted."""
+    return np.lexsort((keys, submitted, keys >> ENTRY_BITS))
 
 
 def _size(layout: Layout, rules: Rules) -> Floats:

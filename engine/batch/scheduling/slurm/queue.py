@@ -12,7 +12,7 @@ from ...allocators.shared.planner import Planner
 from ...kernel.state import State
 from ...model.job import Job
 from ...model.requests import Ints
-from .priority import ENTRY, Priorities
+from .priority import ENTRY, Priorities, in_order
 
 
 class Queue:
@@ -34,6 +34,8 @@ class Queue:
         )
         self._planner, self._since = planner, np.zeros(len(self.limits))
         self._keys, self._key_of = array("q"), dict[int, int]()
+        self._submitted = requests.entries["submit"].to_numpy(copy=True)
+        self._moved = False  # whether some job was submitted at another time than in the log
         self._beat, self._shares = -np.inf, np.zeros(len(allocator.layout.site.associations))
         doomed = requests.entries[(requests.entries["cancelled"] > state.now) & by_priority]
         self._coming = doomed[["submit", "cancelled"]].reset_index().to_numpy()[::-1].tolist()
@@ -45,22 +47,28 @@ class Queue:
 
     def entries(self, state: State) -> Ints:
         if self._by_priority:
-            entries: Ints = np.frombuffer(self._keys, np.int64) & ENTRY
-            return entries
+            return self._ranked()
         own = [entry for job in state.queue for entry in self._allocator.entries(job.index)]
         return np.array(own, np.int64)
+
+    def _ranked(self) -> Ints:
+        keys = np.frombuffer(self._keys, np.int64)
+        entries: Ints = keys & ENTRY
+        return entries[in_order(keys, self._submitted[entries])] if self._moved else entries
 
     def keep_up(self, state: State) -> bool:
         """Returns whether anything changed."""
         allocator, now, new = self._allocator, state.now, []
-        changed = self._reorder(now)
+        changed, always = self._reorder(now), self.priorities.weights.accrue_always
         for job in self._joining + state.arrivals:
             for entry in allocator.entries(job.index):
                 self.jobs[entry], self.limits[entry], self._since[entry] = (
                     job,
                     job.limit,
-                    state.since[job.index],
+                    job.submit if always else state.since[job.index],
                 )
+                if job.turn != job.index:
+                    self._submitted[entry], self._moved = job.submit, True
                 new.append(entry)
         self._joining = []
         while self._coming and self._coming[-1][1] <= now:
@@ -112,11 +120,11 @@ class Queue:
         self._beat = usage.beat
         if self.priorities.weights.fairshare:
             self._shares = self.priorities.tree.factors(usage.at_beat)
-        before = np.frombuffer(self._keys, np.int64) & ENTRY
+        before = self._ranked()
         keys = np.sort(self._keys_of(before))
         self._keys = array("q", keys.tobytes())
         self._key_of = dict(zip((keys & ENTRY).tolist(), keys.tolist(), strict=True))
-        return bool((before != keys & ENTRY).any())
+        return bool((before != self._ranked()).any())
 
     def _keys_of(self, entries: Ints) -> Ints:
         return self.priorities.keys(entries, self._since[entries], self._beat, self._shares)
