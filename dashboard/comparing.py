@@ -83,7 +83,7 @@ class Comparing:
     def with_recorded(self) -> Self:
         """What really happened to the same jobs becomes the baseline. Of six runs, A gives way."""
         shown = self.scenarios[self.other]
-        same = TraceOptions.model_fields.keys() - {"load", "edits"}
+        same = TraceOptions.model_fields.keys() - {"load", "edits", "resample", "demand"}
         # If the log states no size, one that was typed is the best guess at the real machine's.
         # So are the CPUs of a site, before any what-if.
         values, site = {name: getattr(shown, name) for name in same}, site_in(shown)

@@ -29,7 +29,7 @@ def calendar_of(scenario: BatchScenario, trace: Trace, nodes: int, noun: str) ->
             f"{noun}, not for the machine.",
             "mtbf",
         )
-    failures = Failures(nodes, mtbf, repair, scenario.requeues, scenario.seed)
+    failures = Failures(nodes, mtbf, repair, scenario.requeues, scenario.seed, trace.counted_from)
     return Calendar(tuple(sorted(windows)), failures)
 
 
@@ -48,7 +48,7 @@ def site_calendar(scenario: BatchScenario, trace: Trace, site: Setup) -> Calenda
 def _outage(window: Window, scenario: BatchScenario, trace: Trace, nodes: int, noun: str) -> Outage:
     start = time_in(trace, window.start, scenario, "maintenance", scenario.load)
     end = start + window.length
-    if end <= 0:
+    if end <= trace.counted_from:
         raise InputError(
             f"The maintenance at {window.start[:40]} is over before the first job arrives.",
             "maintenance",

@@ -47,6 +47,7 @@ class Workload(Shared):
     noun: str  # what `nodes` counts
     size_noun: str  # what a job's size counts
     site: Setup | None = None
+    counted_from: float = 0.0  # when the warm-up ends
 
     @property
     def segmented(self) -> bool:
@@ -144,7 +145,17 @@ def prepare(scenario: BatchScenario, trace: Trace) -> Workload:
         site_calendar(scenario, trace, site) if site else calendar_of(scenario, trace, nodes, noun)
     )
     return Workload(
-        jobs, intake, nodes, overbooked, known, runtimes, calendar, noun, size_noun, site
+        jobs,
+        intake,
+        nodes,
+        overbooked,
+        known,
+        runtimes,
+        calendar,
+        noun,
+        size_noun,
+        site,
+        trace.counted_from,
     )
 
 

@@ -56,8 +56,8 @@ class BatchScenario(SiteOptions):
                 "or clear the site.",
                 "branch",
             )
-        for name, usual in (("load", 1), ("maintenance", None), ("mtbf", None)):
-            if self.repeats and getattr(self, name) != usual:
+        for name in ("load", "resample", "demand", "maintenance", "mtbf"):
+            if self.repeats and name in self.settings():
                 raise InputError(
                     f"The recorded schedule is what really happened, so it takes no "
                     f"{self.options()[name].label.lower()}. Clear that, or choose another policy.",

@@ -17,7 +17,7 @@ from . import states
 from .groups import GROUPINGS, UNSTATED
 from .load import processors_of, trace_of
 from .segments import parts_of
-from .trace import AS_READ, Trace
+from .trace import AS_READ, COPY_OF, LOGGED_START, Trace
 
 _TITLED = ("queue", "partition")  # SWF's header can name these
 _FAILED, _COMPLETED, _CANCELLED = 0, 1, 5  # SWF's statuses
@@ -46,6 +46,7 @@ def full_csv(trace: Trace) -> str:
         rows = rows.sort_index(kind="stable")
     if trace.unstarted is not None and len(trace.unstarted):
         rows = pd.concat([rows, trace.unstarted])
+    rows = rows.drop(columns=[COPY_OF, LOGGED_START], errors="ignore")
     rows = _titled(rows.reset_index(drop=True), trace)
     origin = -rows["submit"].min() if trace.origin is None else trace.origin
     for name in rows.columns.intersection(["submit", "eligible", "recorded_start", "end"]):

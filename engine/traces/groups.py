@@ -1,6 +1,8 @@
 """The ways to group a log's jobs: by user, account, partition, QOS or queue."""
 
+import math
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 import pandas as pd
@@ -9,6 +11,10 @@ from ..core.run import Run
 
 Titles = Mapping[str, Mapping[str, str]]  # as in a Trace: queue -> "1" -> "express"
 UNSTATED = "(none)"
+_NOT_ARRIVED = {
+    **dict.fromkeys(("eligible", "start", "end", "taken"), math.nan),
+    **{"end_step": -1, "backfilled": False, "outcome": "waiting"},
+}
 
 
 class Grouping(NamedTuple):
@@ -66,6 +72,36 @@ def groupings(jobs: pd.DataFrame) -> list[Grouping]:
 def groups_of(run: Run) -> dict[Grouping, pd.Series]:
     """For each grouping worth showing, the name of each job's group."""
     return {by: by.names(run.jobs, run.facts.get("titles")) for by in groupings(run.jobs)}
+
+
+def counted_from(run: Run) -> float:
+    """When the warm-up ends, if there is one."""
+    return float(run.facts.get("counted_from", 0.0))
+
+
+def counted(run: Run) -> pd.Series:
+    """Whether each job counts, rather than being part of the warm-up."""
+    if "counted_from" not in run.facts:
+        return pd.Series(True, run.jobs.index)
+    return run.jobs["submit"] >= counted_from(run)
+
+
+def counted_only(run: Run) -> Run:
+    """For figures and findings. The jobs of a warm-up keep their rows, as if they had not yet
+    arrived, and the curves begin where it ends."""
+    if "counted_from" not in run.facts:
+        return run
+    warm, since, tables = ~counted(run).to_numpy(), counted_from(run), dict(run.tables)
+
+    def blanked(table: pd.DataFrame, rows: object) -> pd.DataFrame:
+        blank = {name: value for name, value in _NOT_ARRIVED.items() if name in table}
+        return table.assign(**{name: table[name].mask(rows, blank[name]) for name in blank})
+
+    if (segments := tables.get("segments")) is not None:
+        tables["segments"] = blanked(segments, warm[segments["job"]])
+    series = run.series.iloc[max(0, run.series["time"].searchsorted(since, "right") - 1) :]
+    series = series.assign(time=series["time"].clip(lower=since))
+    return replace(run, jobs=blanked(run.jobs, warm), series=series, tables=tables)
 
 
 def waits_of(jobs: pd.DataFrame) -> pd.Series:

@@ -4,15 +4,20 @@ import zoneinfo
 from dataclasses import replace
 from typing import Annotated, NamedTuple, Self
 
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
 from ..core.errors import InputError
+from ..core.quantities import Range, read
 from ..core.scenario import Choices, Option, Scenario, Unit
 from ..tables.options import DECIMAL_MARKS
+from .demand import parse_demand
 from .edits import parse_edits
 from .fields import FIELDS, assignments, stated_units
 from .formats import FORMATS
 from .trace import Trace
+
+# With these, the jobs are not simply a selection from the log.
+RESHAPING = ("load", "edits", "resample", "demand", "warm_up")
 
 
 class Reading(NamedTuple):
@@ -80,6 +85,36 @@ class TraceOptions(Scenario):
     ] = None
     queues: Annotated[
         str | None, _filter("Queues", "Keep these queues' jobs; !name leaves one out.")
+    ] = None
+    resample: Annotated[
+        int | None,
+        Field(ge=1, lt=2**32),
+        Unit("id"),
+        _filter(
+            "Resample",
+            "Replay a plausible workload, drawn from the users' weeks. Each number gives another.",
+            "the log as it is",
+        ),
+    ] = None
+    demand: Annotated[
+        str | None,
+        Unit("percent"),
+        _filter(
+            "Demand",
+            "More or less work on the same dates: +20%, or by group, as in +10% "
+            "account/physics:+50%.",
+            "the log's",
+        ),
+    ] = None
+    warm_up: Annotated[
+        str | None,
+        Unit("duration"),
+        _filter(
+            "Warm-up",
+            "Fill the machine first with the jobs of this long before Since, as in 7d. They count "
+            "in no figure. A resampled run has one unless this is 0.",
+            "none",
+        ),
     ] = None
     edits: Annotated[
         str | None,
@@ -150,6 +185,21 @@ class TraceOptions(Scenario):
     def reading(self) -> Reading:
         return Reading(*(getattr(self, name) for name in Reading._fields))
 
+    @property
+    def invents_jobs(self) -> bool:
+        return bool(self.resample or any(parse_demand(self.demand).values()))
+
+    def warm_up_for(self, period: float) -> float:
+        """In seconds of the log. A resampled run has one of its periods, unless it asks."""
+        if self.warm_up is None:
+            return period if self.resample else 0.0
+        return read(self.warm_up, "duration", "Warm-up", Range(0, 1e10), "warm_up")
+
+    def magnitude(self, name: str) -> tuple[str, float] | None:
+        if name == "demand":
+            return "percent", sum(parse_demand(self.demand).values())
+        return super().magnitude(name)
+
     def size_noun(self, trace: Trace) -> str:
         """What a job's size counts. Where a table does not say, it is nodes."""
         intake = trace.intake
@@ -177,6 +227,16 @@ class TraceOptions(Scenario):
     def _check_edits(cls, text: str | None) -> str | None:
         parse_edits(text)
         return text
+
+    @field_validator("demand")
+    @classmethod
+    def _check_demand(cls, text: str | None) -> str | None:
+        return text if str(text).lower() != "none" and parse_demand(text) else None
+
+    @model_validator(mode="after")
+    def _check_warm_up(self) -> Self:
+        self.warm_up_for(0)
+        return self
 
     @field_validator("timezone")
     @classmethod

@@ -76,7 +76,7 @@ def pair(trace: Trace, simulated: pd.DataFrame) -> Pairs | None:
     """`simulated` is a run's jobs. None if no job has both starts."""
     jobs = trace.jobs
     recorded = (jobs["recorded_start"] - jobs["eligible"]).to_numpy(float)
-    if not (ran := ~np.isnan(recorded)).any():
+    if not (ran := ~np.isnan(recorded) & (jobs["submit"].to_numpy() >= trace.counted_from)).any():
         return None
     ours, theirs = (np.asarray(table["job_id"].array) for table in (simulated, jobs))
     # Looking up a million ids takes long, and a run nearly always knows its jobs' rows.
@@ -154,7 +154,7 @@ def against_the_record(runs: Sequence[Run]) -> list[str]:
 
 
 def is_comparable(run: Run) -> bool:
-    return "trust" in run.facts
+    return "trust" in run.facts and not options_of(run).invents_jobs
 
 
 def compare_run(run: Run) -> Comparison | None:
@@ -223,7 +223,7 @@ def _caveats(
 ) -> tuple[str, ...]:
     whole = trace.whole or trace
     real_size, source = default_processors(trace)
-    caveats = []
+    caveats, counts = [], trace.jobs["submit"] >= trace.counted_from
     if on_site(options):
         if getattr(options, "add_nodes", None):
             caveats.append(
@@ -240,7 +240,7 @@ def _caveats(
         caveats.append(f"Simulated jobs arrive {number(options.load)} times as fast as real ones.")
     if filters_in(options) or options.edits:
         caveats.append("Jobs were filtered or edited, so the real ones met other competition.")
-    if (held := held_of(trace.jobs).mean()) >= 1:
+    if (held := held_of(trace.jobs)[counts].mean()) >= 1:
         holds = (
             "works out the dependencies and throttles that the log names, so its holds can differ."
             if on_site(options)
@@ -250,11 +250,11 @@ def _caveats(
             f"Both waits leave out the time for which jobs were held, {duration(held)} on average "
             f"in the log. The simulation {holds}"
         )
-    if options.since:
+    if options.since and not trace.counted_from:
         caveats.append("The window opens on an empty machine, while the real one was busy.")
-    if left_out := len(trace.jobs) - compared:
+    if left_out := (jobs := int(counts.sum())) - compared:
         caveats.append(
             f"Left out for lack of a recorded or a simulated start: {plural(left_out, 'job')} "
-            f"({percent(left_out / len(trace.jobs))})."
+            f"({percent(left_out / jobs)})."
         )
     return tuple(caveats)

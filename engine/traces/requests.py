@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from .commands import Options
-from .trace import Trace
+from .trace import COPY_OF, Trace, really_ran
 
 _NUMBERS = ("nodes", "ntasks", "ntasks-per-node", "cpus-per-task", "mem", "mem-per-cpu", "nice")
 _TEXTS = ("partition", "nodelist", "exclude", "reservation")
@@ -63,7 +63,8 @@ def asked_for(jobs: pd.DataFrame, whole: Trace) -> pd.DataFrame:
             values = values.fillna(jobs[name].where(jobs[name] > 0)) if name in jobs else values
         return values
 
-    typed = command_lines(whole).reindex(jobs["job_id"].array).set_axis(jobs.index)
+    ids = jobs.get(COPY_OF, jobs["job_id"])
+    typed = command_lines(whole).reindex(ids.array).set_axis(jobs.index)
     typed = typed.fillna(dict.fromkeys(_TEXTS, "") | {"begin": False, "no-requeue": False})
     unit = whole.size_detail
     asked = pd.DataFrame(
@@ -74,9 +75,7 @@ def asked_for(jobs: pd.DataFrame, whole: Trace) -> pd.DataFrame:
     )
     # A job whose size was edited, or that was added, is what its size says.
     sizes = whole.jobs["size"].set_axis(whole.jobs["job_id"].array)
-    edited = (jobs["job_id"].map(sizes) != jobs["size"]) & jobs.get(
-        "runtime", jobs["size"] * np.nan
-    ).notna()
+    edited = (ids.map(sizes) != jobs["size"]) & jobs.get("runtime", jobs["size"] * np.nan).notna()
     scale = jobs["size"] / asked[unit]
     asked.loc[edited] = np.ceil(asked.mul(scale, axis=0))[edited]
     typed.loc[edited, ["nodes", "most-nodes", "ntasks", "ntasks-per-node"]] = np.nan
@@ -90,7 +89,7 @@ def asked_for(jobs: pd.DataFrame, whole: Trace) -> pd.DataFrame:
         gpu_type=types.str.partition(":")[0].where(~types.str.contains(","), ""),
         exclusive=jobs.get("exclusive", False) | (asked["cpus"].isna() & asked["gpus"].isna()),
         **{f"had_{name}": column(name).mask(edited) for name in asked},
-        ran=jobs["recorded_start"].notna() & ~edited,
+        ran=really_ran(jobs) & ~edited,
         reservation=named.where(named != "", typed["reservation"].str.partition(",")[0]),
         **{name: jobs.get(name, "") for name in ("features", "array")},
     )

@@ -2,6 +2,8 @@
 
 import math
 import re
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from typing import TypeVar
@@ -15,11 +17,13 @@ from ..core.quantities import read, read_if_able
 from ..core.units import duration, listing
 from ..tables.dates import date_orders, parse_date
 from ..tables.names import as_escaped, clean
+from .demand import EVERYONE, Group, parse_demand, spell_demand
 from .edits import apply_edits, changing, outdated, parse_edits
-from .groups import GROUPINGS, UNSTATED
+from .groups import GROUPINGS, UNSTATED, Grouping
 from .options import TraceOptions
 from .pseudonyms import concealed, pseudonyms_of
 from .trace import Trace
+from .workload import workload
 
 Options = TypeVar("Options", bound=TraceOptions)
 
@@ -47,35 +51,76 @@ def chosen_jobs(whole: Trace, options: TraceOptions) -> pd.DataFrame:
 
 
 def select(whole: Trace, options: TraceOptions) -> Trace:
-    jobs = chosen_jobs(whole, options)
-    unstarted = _unstarted(whole, options, jobs)
     if options.pseudonyms:
         _require_no_real_names(whole, options)
-        whole = concealed(whole)
-        jobs = whole.jobs.loc[jobs.index]
-        if unstarted is not None and whole.unstarted is not None:
-            unstarted = whole.unstarted.loc[unstarted.index]
-    notices, parts = whole.intake.notices, whole.parts
+    jobs, since = chosen_jobs(whole, options), bound(whole, options, "since")
+    trace = _part(whole, options, jobs, _unstarted(whole, options, jobs))
+    shown, notices = trace.whole or trace, trace.intake.notices
     if edits := parse_edits(options.edits):
-        jobs = apply_edits(jobs, edits, whole)
-        if ignored := outdated(edits, whole):
+        parts = trace.parts
+        if parts is not None:
+            parts = parts[~parts["job_id"].isin(changing(edits, "runtime", "size"))]
+        trace = replace(trace, jobs=apply_edits(trace.jobs, edits, shown), parts=parts)
+        if ignored := outdated(edits, shown):
             notices += (
                 f"The edits of {listing(ignored, 5)} are ignored: such a row is another job's "
                 "attempt, or never started.",
             )
-    origin = float(jobs["submit"].iloc[0])
-    if parts is not None:
-        parts = parts[~parts["job_id"].isin(changing(edits, "runtime", "size"))]
+    selected, first = len(trace.jobs), float(trace.jobs["submit"].iloc[0])
+    origin = first
+    if options.resample or options.demand or options.warm_up:
+        earlier = _earlier(whole, options, since) if options.warm_up else None
+        trace, origin, said = workload(trace, earlier, whole, _shares(whole, options), options)
+        notices += tuple(said)
+    unstarted = trace.unstarted
     return replace(
-        whole,
-        jobs=_rebased(jobs, origin, options.load),
-        parts=parts,
+        trace,
+        jobs=_rebased(trace.jobs, origin, options.load),
         unstarted=None if unstarted is None else _rebased(unstarted, origin, options.load),
-        intake=replace(whole.intake, selected=len(jobs), notices=notices),
+        intake=replace(trace.intake, selected=selected, notices=notices),
         origin=None if whole.origin is None else whole.origin + origin,
-        whole=whole,
         load=options.load,
+        first_submit=origin,
+        counted_from=(first - origin) / options.load,
     )
+
+
+def _part(
+    whole: Trace, options: TraceOptions, jobs: pd.DataFrame, unstarted: pd.DataFrame | None
+) -> Trace:
+    """These rows of the log, as they are shown."""
+    if options.pseudonyms:
+        whole = concealed(whole)
+        jobs = whole.jobs.loc[jobs.index]
+        if unstarted is not None and whole.unstarted is not None:
+            unstarted = whole.unstarted.loc[unstarted.index]
+    return replace(whole, jobs=jobs, unstarted=unstarted, whole=whole)
+
+
+def _earlier(whole: Trace, options: TraceOptions, since: float) -> Trace | None:
+    """The jobs before the window that pass the filters, if there are any."""
+
+    def among(jobs: pd.DataFrame) -> pd.DataFrame:
+        jobs = jobs[jobs["submit"] < since]
+        for option in filters_in(options):
+            jobs = jobs[_passes(jobs, whole, options, option)]
+        return jobs
+
+    jobs, others = among(whole.jobs), None if whole.unstarted is None else among(whole.unstarted)
+    return _part(whole, options, jobs, others) if len(jobs) else None
+
+
+def _shares(whole: Trace, options: TraceOptions) -> dict[Group, float]:
+    """The demand, for groups as the jobs name them."""
+    shares = {}
+    for group, share in parse_demand(options.demand).items():
+        if by := GROUPINGS.get(group.column):
+            value = _finder(whole, by, options, "demand")(group.name)
+            value = pseudonyms_of(whole, by.column)[value] if options.pseudonyms else value
+            if (group := Group(by.column, value)) in shares:
+                raise InputError(f"The demand names one {by.noun} twice. Drop one.", "demand")
+        shares[group] = share
+    return shares
 
 
 def _rebased(jobs: pd.DataFrame, origin: float, load: float) -> pd.DataFrame:
@@ -116,6 +161,10 @@ def with_concealed_filters(whole: Trace, options: Options) -> Options:
         names = pseudonyms_of(whole, FILTERS[option]) | {"": UNSTATED}
         wanted, unwanted = filter_values(whole, options, option)
         filters[option] = [*map(names.get, wanted), *(f"!{names[value]}" for value in unwanted)]
+    if any(group != EVERYONE for group in parse_demand(options.demand)):
+        shares = _shares(whole, options.replace(pseudonyms=True)).items()
+        demand = {g if g == EVERYONE else g._replace(name=g.name or UNSTATED): s for g, s in shares}
+        filters["demand"] = [spell_demand(demand)]
     return options.replace(**filters) if filters else options
 
 
@@ -126,6 +175,13 @@ def _require_no_real_names(whole: Trace, options: TraceOptions) -> None:
             "Exports quote this option, so with pseudonyms it cannot hold real names. "
             f"Write {with_concealed_filters(whole, options).users} instead.",
             "users",
+        )
+    users = (group.name for group in parse_demand(options.demand) if group.column == "user")
+    if not all(re.fullmatch(r"user-\d+|\(none\)", name) for name in users):
+        raise InputError(
+            "Exports quote this option, so with pseudonyms it cannot hold real names. "
+            f"Write {with_concealed_filters(whole, options).demand} instead.",
+            "demand",
         )
     if any("user" in (change or {}) for change in parse_edits(options.edits).values()):
         raise InputError(
@@ -144,9 +200,12 @@ def bound(whole: Trace, options: TraceOptions, option: str) -> float:
 
 
 def time_in(trace: Trace, text: str, options: TraceOptions, option: str, load: float = 1) -> float:
-    """A time or a date, in seconds from the first submission. A load factor brings dates nearer."""
+    """A time or a date, in seconds from the first submission. A load factor brings dates nearer.
+
+    A time is counted from the end of any warm-up.
+    """
     if (seconds := read_if_able(text, "clock")) is not None:
-        return seconds
+        return trace.counted_from + seconds
     if re.fullmatch(r"[\d,]+", text):  # the reader says what is unclear in it
         read(text, "clock", options.options()[option].label, option=option)
     proofs, doubtful = date_orders([text])
@@ -179,8 +238,23 @@ def span_of(trace: Trace) -> str:
 
 
 def filter_values(whole: Trace, options: TraceOptions, option: str) -> tuple[list[str], list[str]]:
-    """The values to keep and those to leave out. A title or a pseudonym stands for its value."""
-    by, text = GROUPINGS[FILTERS[option]], getattr(options, option)
+    """The values to keep and those to leave out."""
+    find, text = (
+        _finder(whole, GROUPINGS[FILTERS[option]], options, option),
+        getattr(options, option),
+    )
+    with suppress(InputError):  # a name may hold commas
+        if "," in text:
+            return [find(text)], []
+    wanted: list[str] = []
+    unwanted: list[str] = []
+    for item in filter(None, map(clean, text.split(","))):
+        (unwanted if item.startswith("!") else wanted).append(find(item.removeprefix("!").strip()))
+    return wanted, unwanted
+
+
+def _finder(whole: Trace, by: Grouping, options: TraceOptions, option: str) -> Callable[[str], str]:
+    """From a group's name to its value in the log. A title or a pseudonym stands for its value."""
     pseudonyms = pseudonyms_of(whole, by.column)
     if len(pseudonyms) == 1:
         raise InputError(f"This log names no {by.plural}. Leave that option empty.", option)
@@ -191,17 +265,13 @@ def filter_values(whole: Trace, options: TraceOptions, option: str) -> tuple[lis
         spellings |= {alias.casefold(): value for value, alias in aliases.items() if alias}
     spellings = {value.casefold(): value for value in pseudonyms if value} | spellings
     spellings |= {value: value for value in pseudonyms if value}
-    wanted: list[str] = []
-    unwanted: list[str] = []
-    for item in filter(None, map(clean, [text] if text in spellings else text.split(","))):
-        name = item.removeprefix("!").strip()
-        value = next(
-            (spellings[n] for n in (name, name.casefold(), as_escaped(name)) if n in spellings),
-            None,
-        )
-        if value is None:
-            busiest = filter(None, whole.jobs[by.column].value_counts().index[:20])
-            names = pseudonyms if options.pseudonyms else shown
-            raise unknown(by.noun, name, (names[value] for value in busiest), option)
-        (unwanted if item.startswith("!") else wanted).append(value)
-    return wanted, unwanted
+
+    def find(name: str) -> str:
+        for spelling in (name, name.casefold(), as_escaped(name)):
+            if spelling in spellings:
+                return spellings[spelling]
+        busiest = filter(None, whole.jobs[by.column].value_counts().index[:20])
+        names = pseudonyms if options.pseudonyms else shown
+        raise unknown(by.noun, name, (names[value] for value in busiest), option)
+
+    return find

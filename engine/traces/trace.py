@@ -27,6 +27,8 @@ DETAILS: dict[str, str | float | bool] = {
     "exclusive": False,
     "suspended": 0.0,
 }
+# In a resampled or grown workload: the log's id for each job, and its start if the log has one.
+COPY_OF, LOGGED_START = "copy_of", "logged_start"
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +58,8 @@ class Trace:
     usual_peak: int | None = None  # the most in use but for a few moments, if those are doubted
     commands: Commands | None = None  # of a whole log's jobs
     load: float = 1  # how many times as fast as in the file the jobs arrive
+    first_submit: float = 0.0  # time 0, on the clock of the whole log
+    counted_from: float = 0.0  # the jobs before it are a warm-up
 
     @property
     def dates(self) -> Dates | None:
@@ -77,6 +81,11 @@ class Trace:
         """The most processors that the log shows in use at once."""
         ran = self.segments
         return int(usage(ran["start"], ran["end"], ran["size"])[1].max()) if len(ran) else None
+
+
+def really_ran(jobs: pd.DataFrame) -> pd.Series:
+    """Whether the log shows each job's start, or that of the job that it copies."""
+    return jobs.get(LOGGED_START, jobs["recorded_start"]).notna()
 
 
 def completed(jobs: pd.DataFrame) -> pd.DataFrame:

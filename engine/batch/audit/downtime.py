@@ -19,7 +19,7 @@ def ignored_downtime(run: Run, scenario: BatchScenario) -> Iterator[str]:
     held, down = intervals[kind.isin((Kind.WORK, Kind.SETUP))], intervals[kind == Kind.DOWN]
     planned = intervals[kind == Kind.RESERVED]
     outages = run.tables["downtime"]
-    yield from other_maintenance(outages[outages["planned"]], scenario, run.resources.count)
+    yield from other_maintenance(outages[outages["planned"]], run, scenario, run.resources.count)
     for job, node, time in _meetings(held, down):
         yield f"Job {names[job]} is on node {node} at {time:.10g} s, when that is down."
 
@@ -45,7 +45,9 @@ def ignored_downtime(run: Run, scenario: BatchScenario) -> Iterator[str]:
         yield f"Job {names[job]} was not requeued as often as the scenario says."
 
 
-def other_maintenance(table: pd.DataFrame, scenario: BatchScenario, machine: int) -> Iterator[str]:
+def other_maintenance(
+    table: pd.DataFrame, run: Run, scenario: BatchScenario, machine: int
+) -> Iterator[str]:
     """The table has the run's windows, on a machine of so many nodes."""
     windows = parse_maintenance(scenario.maintenance)
     if len(table) != len(windows):
@@ -54,7 +56,7 @@ def other_maintenance(table: pd.DataFrame, scenario: BatchScenario, machine: int
         nodes = len(window.listed) or window.nodes or machine
         alike = table[table["nodes"] == nodes]
         if (start := read_if_able(window.start, "clock")) is not None:  # or else it is a date
-            alike = alike[alike["end"] == start + window.length]
+            alike = alike[alike["end"] == run.facts.get("counted_from", 0) + start + window.length]
         if alike.empty:
             yield f"The maintenance at {window.start} is missing from the run."
 

@@ -35,11 +35,12 @@ class Failures:
     repair: float
     requeues: int  # how often a job goes back to the queue before it is lost
     seed: int
+    since: float = 0.0  # a warm-up has none, and so moves none
 
     def after(self, time: float, number: int) -> Outage:
         """The next failure. Each has its own seed, so every policy meets the same ones."""
         random = Random(f"{self.seed} failure {number}")
-        start = time + random.expovariate(self.nodes / self.mtbf)
+        start = max(time, self.since) + random.expovariate(self.nodes / self.mtbf)
         return Outage(start, start + self.repair, 1 << random.randrange(self.nodes))
 
 

@@ -58,7 +58,7 @@ class _Names:
 
         Jobs with the same terms share one tuple, since it may name every task of a large array.
         """
-        names = re.findall(r"\d+", text) if "aftercorr" in text else ()
+        names = re.findall(r":([^:,?+_]+)", text) if "aftercorr" in text else ()
         paired = any(f"{name}_{self._tasks[job]}" in self._rows for name in names)
         namesake = self._namesake[job] if "singleton" in text else None
         key = (text, namesake, self._tasks[job] if paired else None)

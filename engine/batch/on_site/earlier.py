@@ -18,8 +18,8 @@ from .members import associations_of, qos_of
 
 
 class Earlier:
-    def __init__(self, whole: Trace, first_submit: float) -> None:
-        self._unit = whole.size_detail
+    def __init__(self, whole: Trace, first_submit: float, warm_up: float = 0) -> None:
+        self._unit, self._warm_up = whole.size_detail, warm_up
         self.jobs = jobs = whole.jobs[whole.jobs["submit"] < first_submit]
         # A job whose start was not recorded is taken not to have waited.
         started = jobs.assign(recorded_start=jobs["recorded_start"].fillna(jobs["eligible"]))
@@ -27,7 +27,7 @@ class Earlier:
         self._ran = ran.assign(start=ran["start"] - first_submit, end=ran["end"] - first_submit)
 
     def notices(self) -> list[str]:
-        if not (left := self._ran["job"][self._ran["end"] > 0].nunique()):
+        if self._warm_up or not (left := self._ran["job"][self._ran["end"] > 0].nunique()):
             return []
         return [
             f"The machine starts empty, without {plural(left, 'earlier job')} that the log shows "
@@ -41,9 +41,10 @@ class Earlier:
         if not any(version.priority.fairshare for _, version in versions):
             return usage, []
         at = None if site.usage_at is None else clock.at(site.usage_at)
-        if at is None or at > 0:
+        if at is None or at > self._warm_up:
             at = -math.inf
         else:
+            at = min(at, 0)
             usage += [each.usage if each.user else 0.0 for each in site.associations]
             usage *= math.exp2(at / (half_life or math.inf))
 

@@ -6,6 +6,7 @@ import pandas as pd
 from ...core.units import plural
 from ...sites.hosts import fold
 from ...sites.model import ROOT, Association, Partition, Qos, Site
+from ...traces.trace import really_ran
 from ..model.requests import Ints
 
 NO_QOS, NO_ACCOUNT, NO_USER, ALL_NODES = "normal", "(none)", "(none)", "(all)"
@@ -19,7 +20,7 @@ def completed(site: Site, jobs: pd.DataFrame, *earlier: pd.DataFrame) -> tuple[S
     notices, stated = [], {qos.name for qos in site.qos}
     partitions = site.partitions or (Partition(name=ALL_NODES, nodes=fold(site.node_index)),)
     if down := {each.name for each in partitions if each.up_if_used and not each.up}:
-        ran = jobs["partition"][jobs["recorded_start"].notna() & jobs["partition"].isin(down)]
+        ran = jobs["partition"][really_ran(jobs) & jobs["partition"].isin(down)]
         opened = set(ran)
         partitions = tuple(
             each.model_copy(update={"up": True}) if each.name in opened else each

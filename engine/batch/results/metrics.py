@@ -4,7 +4,7 @@ import numpy as np
 
 from ...core.lab import Metric
 from ...core.run import Run
-from ...traces.groups import waits_of
+from ...traces.groups import counted_from, waits_of
 from ..model.reasons import LOGGED_STOPS, WASTED
 
 SLOWDOWN_FLOOR = 10.0  # seconds; keeps very short jobs from dominating the mean
@@ -149,7 +149,10 @@ def _ratio(top: float, bottom: float) -> float:
 def _integral(run: Run, curve: str) -> float:
     if curve not in run.series:
         return 0.0
-    return float((run.series[curve].to_numpy()[:-1] * np.diff(run.series["time"])).sum())
+    times = run.series["time"]
+    if counted_from(run):  # a job of the warm-up may outlast all others
+        times = times.clip(upper=run.jobs["end"].max())
+    return float((run.series[curve].to_numpy()[:-1] * np.diff(times)).sum())
 
 
 def measure(run: Run, processors: float) -> dict[str, float]:
@@ -191,8 +194,8 @@ def measure(run: Run, processors: float) -> dict[str, float]:
             wasted += (whole - np.bincount(segments["job"][done], asked_work)[ran])[failed].sum()
         work = np.where(failed, 0.0, work) + own_work
     cut = np.asarray(run.jobs.get("cut", np.zeros(len(ran))))[ran] * asked
-    makespan = float(end.max(initial=0.0))
-    busy_span = makespan - start.min(initial=makespan)
+    last = float(end.max(initial=counted_from(run)))
+    makespan, busy_span = last - counted_from(run), last - start.min(initial=last)
     slowdown = np.maximum(1, (delay + computing) / np.maximum(computing, SLOWDOWN_FLOOR))[~failed]
     larger = np.maximum(estimate, runtime)
     accuracy = np.divide(np.minimum(estimate, runtime), larger, np.ones(count), where=larger > 0)

@@ -15,12 +15,11 @@ from ...core.quantities import figure_and_word, read
 from ...core.scenario import Scenario
 from ...traces.groups import GROUPINGS
 from ...traces.load import load_whole
-from ...traces.options import TraceOptions
+from ...traces.options import RESHAPING, TraceOptions
 from .periods import PERIODS
 
 BY = {name: grouping.label for name, grouping in GROUPINGS.items()} | {"size": "Size"}
-# A load factor or an edit would change what happened.
-OPTIONS = (*(n for n in TraceOptions.options() if n not in ("seed", "load", "edits")), "machine")
+OPTIONS = (*(n for n in TraceOptions.options() if n not in ("seed", *RESHAPING)), "machine")
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from ...core.units import listing, percent
 from ..groups import GROUPINGS
 from ..load import default_processors, options_of, processors_of
 from ..recorded import Pairs, is_record, pair
-from ..trace import Trace
+from ..trace import LOGGED_START, Trace
 from .causes import Cause, Evidence, Mask
 from .verdict import (
     CLOSE,
@@ -48,6 +48,8 @@ MOST_GROUPS, MOST_EXPLAINED = 50, 3
 
 def judge(run: Run, trace: Trace) -> Trust | None:
     """None if the run has nothing to be compared with, or is the record itself."""
+    if LOGGED_START in trace.jobs:  # its baseline is judged, if the log has starts
+        trace = replace(trace, jobs=trace.jobs.assign(recorded_start=trace.jobs[LOGGED_START]))
     if is_record(run) or (pairs := pair(trace, run.jobs)) is None:
         return None
     options, size, usual = options_of(run), processors_of(run), default_processors(trace)[0]

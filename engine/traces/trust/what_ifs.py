@@ -8,7 +8,7 @@ from ..selection import FILTERS
 
 # Any option that is not named here is a change, so a new one cannot be forgotten.
 _MODEL = (
-    *("source", "seed", "first", "since", "until", "pseudonyms", "overrun", "site"),
+    *("source", "seed", "first", "since", "until", "warm_up", "pseudonyms", "overrun", "site"),
     *FILTERS,
     *Reading._fields,
 )

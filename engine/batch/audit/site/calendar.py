@@ -87,7 +87,7 @@ class Calendar:
         if "downtime" in s.run.tables or self.scenario.maintenance:
             table = s.run.tables.get("downtime", self.events.assign(nodes=0))
             windows = table[table["kind"] == "maintenance"]
-            yield from other_maintenance(windows, self.scenario, len(s.capacity))
+            yield from other_maintenance(windows, s.run, self.scenario, len(s.capacity))
 
         left: defaultdict[tuple[str, tuple[int, ...]], list[int]] = defaultdict(list)
         order = np.lexsort((self._node, self._row))

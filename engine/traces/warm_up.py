@@ -1,0 +1,44 @@
+"""The jobs that fill the machine before those that count."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from .trace import Trace
+
+
+def since_then(earlier: Trace, begin: float) -> Trace:
+    """The jobs submitted from `begin` on, after what the log shows was left of older ones then.
+
+    A job whose start was not recorded is taken not to have waited.
+    """
+    jobs, others, parts = earlier.jobs, earlier.unstarted, earlier.parts
+    start = jobs["recorded_start"].fillna(jobs["eligible"])
+    end = start + jobs["runtime"]
+    if parts is not None:
+        ends = (parts["start"] + parts["runtime"]).groupby(parts["job_id"]).max()
+        end = (jobs["submit"] + jobs["job_id"].map(ends)).fillna(end)
+    old = jobs["submit"] < begin
+    running = old & (start < begin)
+    done = (jobs["runtime"] - (end - begin)).clip(lower=0).where(running, 0)
+    left = _from(jobs, begin).assign(
+        runtime=jobs["runtime"] - done,
+        # One that ran past its request has no limit left.
+        requested=(jobs["requested"] - done).where(lambda limit: limit > 0),
+    )
+    if "suspended" in left:
+        left["suspended"] = left["suspended"].mask(running, 0.0)
+    # Those that were running go first, to get their nodes back.
+    left = left.iloc[np.argsort(~running.to_numpy(), kind="stable")]
+    left = left[(~old | (end > begin)).reindex(left.index)]
+    if parts is not None:
+        parts = parts[parts["job_id"].isin(jobs["job_id"][~old])]
+    if others is not None:
+        others = _from(others[~(others["end"] <= begin)], begin)
+    return replace(earlier, jobs=left, unstarted=others, parts=parts)
+
+
+def _from(jobs: pd.DataFrame, begin: float) -> pd.DataFrame:
+    times = jobs.columns.intersection(["submit", "eligible", "recorded_start"])
+    return jobs.assign(**{name: jobs[name].clip(lower=begin) for name in times})
