@@ -48,7 +48,7 @@ def site_calendar(scenario: BatchScenario, trace: Trace, site: Setup) -> Calenda
 def _outage(window: Window, scenario: BatchScenario, trace: Trace, nodes: int, noun: str) -> Outage:
     start = time_in(trace, window.start, scenario, "maintenance", scenario.load)
     end = start + window.length
-    if end <= trace.counted_from:
+    if end <= 0:
         raise InputError(
             f"The maintenance at {window.start[:40]} is over before the first job arrives.",
             "maintenance",

@@ -7,11 +7,11 @@ import pandas as pd
 from ..core.errors import InputError, unknown
 from ..core.quantities import is_date
 from ..core.sources import display_name
-from .edits import EDITABLE, Edits, apply_edits, edited_value, parse_edits, spell_edits
+from .edits import EDITABLE, Edits, edited_value, parse_edits, spell_edits
 from .export import full_csv
 from .load import load_trace, load_whole, quotable
 from .options import TraceOptions
-from .selection import Options, chosen_jobs, time_in
+from .selection import Options, time_in
 from .store import store_text
 from .trace import AS_READ
 
@@ -20,14 +20,23 @@ MOST_EDITS_TEXT = 8000  # they travel in the page's address
 
 def editable_jobs(options: TraceOptions) -> pd.DataFrame:
     """The jobs that are replayed, with submit times on the log's own clock, as edits give them."""
-    whole, edits = load_whole(options), parse_edits(options.edits)
-    jobs = chosen_jobs(whole, options)
-    jobs = apply_edits(jobs, edits, whole) if edits else jobs
-    return load_trace(options).jobs.assign(submit=jobs["submit"].to_numpy())
+    trace = load_trace(options)
+    return trace.jobs.assign(
+        submit=(trace.first_submit + trace.jobs["submit"] * options.load).round(6)
+    )
+
+
+def _require_logged(options: TraceOptions) -> None:
+    if options.invents_jobs:
+        raise InputError(
+            "The jobs of a resampled or grown workload are copies. Clear Resample and Demand to "
+            "edit the log's own, or save these as a log."
+        )
 
 
 def with_cells(options: Options, cells: Iterable[tuple[str, str, object]]) -> Options:
     """Each cell is a job's id, a field and what was typed."""
+    _require_logged(options)
     edits, whole = parse_edits(options.edits), load_whole(options)
     for job, field, typed in cells:
         if field not in EDITABLE:
@@ -42,6 +51,7 @@ def with_cells(options: Options, cells: Iterable[tuple[str, str, object]]) -> Op
 
 def with_new_job(options: Options) -> Options:
     """A copy of the last job, submitted with it."""
+    _require_logged(options)
     edits, last = parse_edits(options.edits), editable_jobs(options).iloc[-1]
     taken = {*load_whole(options).jobs["job_id"], *edits}
     number = 1 + max((int(job) for job in taken if job.isdecimal() and len(job) < 16), default=0)
@@ -50,6 +60,7 @@ def with_new_job(options: Options) -> Options:
 
 
 def without(options: Options, jobs: list[str]) -> Options:
+    _require_logged(options)
     if not jobs:
         raise InputError("Tick the jobs to drop first.")
     edits, logged = parse_edits(options.edits), set(load_whole(options).jobs["job_id"])

@@ -18,7 +18,7 @@ from ..core.units import duration, listing
 from ..tables.dates import date_orders, parse_date
 from ..tables.names import as_escaped, clean
 from .demand import EVERYONE, Group, parse_demand, spell_demand
-from .edits import apply_edits, changing, outdated, parse_edits
+from .edits import Edits, apply_edits, changing, outdated, parse_edits
 from .groups import GROUPINGS, UNSTATED, Grouping
 from .options import TraceOptions
 from .pseudonyms import concealed, pseudonyms_of
@@ -54,18 +54,14 @@ def select(whole: Trace, options: TraceOptions) -> Trace:
     if options.pseudonyms:
         _require_no_real_names(whole, options)
     jobs, since = chosen_jobs(whole, options), bound(whole, options, "since")
-    trace = _part(whole, options, jobs, _unstarted(whole, options, jobs))
-    shown, notices = trace.whole or trace, trace.intake.notices
-    if edits := parse_edits(options.edits):
-        parts = trace.parts
-        if parts is not None:
-            parts = parts[~parts["job_id"].isin(changing(edits, "runtime", "size"))]
-        trace = replace(trace, jobs=apply_edits(trace.jobs, edits, shown), parts=parts)
-        if ignored := outdated(edits, shown):
-            notices += (
-                f"The edits of {listing(ignored, 5)} are ignored: such a row is another job's "
-                "attempt, or never started.",
-            )
+    edits, unstarted = parse_edits(options.edits), _unstarted(whole, options, jobs)
+    trace = _edited(_part(whole, options, jobs, unstarted), edits)
+    notices = trace.intake.notices
+    if edits and (ignored := outdated(edits, whole)):
+        notices += (
+            f"The edits of {listing(ignored, 5)} are ignored: such a row is another job's "
+            "attempt, or never started.",
+        )
     selected, first = len(trace.jobs), float(trace.jobs["submit"].iloc[0])
     origin = first
     if options.resample or options.demand or options.warm_up:
@@ -107,7 +103,19 @@ def _earlier(whole: Trace, options: TraceOptions, since: float) -> Trace | None:
         return jobs
 
     jobs, others = among(whole.jobs), None if whole.unstarted is None else among(whole.unstarted)
-    return _part(whole, options, jobs, others) if len(jobs) else None
+    trace, edits = _part(whole, options, jobs, others), parse_edits(options.edits)
+    own = {job: edits[job] for job in jobs["job_id"][jobs["job_id"].isin(list(edits))]}
+    if len(jobs) == [*own.values()].count(None):
+        return None
+    return _edited(trace, own)
+
+
+def _edited(trace: Trace, edits: Edits) -> Trace:
+    if not edits:
+        return trace
+    if (parts := trace.parts) is not None:
+        parts = parts[~parts["job_id"].isin(changing(edits, "runtime", "size"))]
+    return replace(trace, jobs=apply_edits(trace.jobs, edits, trace.whole or trace), parts=parts)
 
 
 def _shares(whole: Trace, options: TraceOptions) -> dict[Group, float]:

@@ -13,9 +13,10 @@ from .copies import arrivals_of, every_job, with_arrivals
 from .demand import EVERYONE, Group
 from .groups import GROUPINGS
 from .growth import grown
+from .io_needs import IO_FIELDS
 from .options import TraceOptions
 from .resampling import Span, resampled
-from .trace import DETAILS, Trace
+from .trace import Trace
 from .warm_up import since_then
 
 NOTICEABLE = 0.05  # of a group's work, between the growth that was asked for and what it got
@@ -35,7 +36,7 @@ def workload(
     if number:
         length = min(asked, max(span.last - span.first, span.period))
     else:
-        length = min(asked, span.first - Span.of(earlier.jobs).first) if earlier else 0
+        length = max(0, min(asked, span.first - Span.of(earlier.jobs).first)) if earlier else 0
     before = Span(span.first - length, span.first - min(length, 1))
     trace, grows = chosen, any(shares.values())
 
@@ -90,9 +91,6 @@ def _until(trace: Trace, time: float) -> Trace:
 
 
 def _joined(first: Trace, then: Trace) -> Trace:
-    """Only an edit gives one of them columns that the other lacks."""
-    blank = {name: DETAILS[name] for name in then.jobs if name not in first.jobs}
-    first = replace(first, jobs=first.jobs.assign(**blank))
     if then.parts is not None:  # a selection still has those of the whole log
         then = replace(then, parts=then.parts[then.parts["job_id"].isin(then.jobs["job_id"])])
     tables = {
@@ -100,6 +98,8 @@ def _joined(first: Trace, then: Trace) -> Trace:
         for name in ("jobs", "unstarted", "parts")
         if getattr(then, name) is not None
     }
+    # An edit may give only one of them columns for I/O.
+    tables["jobs"] = tables["jobs"].fillna(dict.fromkeys(IO_FIELDS, ""))
     return replace(then, **tables)
 
 

@@ -41,6 +41,7 @@ class Evidence:
         self.run, self.trace, self.pairs = run, trace, pairs
         self.options, self.whole = options_of(run), trace.whole or trace
         self.on_site, self.capacity = on_site(self.options), processors_of(run)
+        self._offset = trace.first_submit
         self.unit = "CPU" if self.on_site else trace.unit
 
     def causes(self, among: Mask, too_short: bool) -> list[Cause]:
@@ -137,7 +138,7 @@ class Evidence:
             )
         earlier = others[others["submit"] < self._offset]
         ends = earlier["recorded_start"] + earlier["runtime"] - self._offset
-        if len(ends := ends[ends > 0]):
+        if len(ends := ends[ends > 0]) and not self.trace.counted_from:
             yield (
                 float(gap[self.pairs.eligible < ends.quantile(0.9)].sum()),
                 f"the simulation begins empty, while the real machine still had "
@@ -220,14 +221,6 @@ class Evidence:
             passing[order] = np.diff(starts, prepend=-np.inf) < -1e-3
             found.append(passing)
         return found
-
-    @cached_property
-    def _offset(self) -> float:
-        """The selection's time 0, on the clock of the whole log."""
-        if len(self.whole.jobs) == len(self.trace.jobs):
-            return float(self.whole.jobs["submit"].iat[0])
-        first = self.whole.jobs["job_id"] == self.trace.jobs["job_id"].iat[0]
-        return float(self.whole.jobs["submit"][first].iat[0])
 
     @cached_property
     def _use(self) -> tuple[Floats, Floats]:
