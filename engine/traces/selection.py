@@ -62,8 +62,7 @@ def select(whole: Trace, options: TraceOptions) -> Trace:
             f"The edits of {listing(ignored, 5)} are ignored: such a row is another job's "
             "attempt, or never started.",
         )
-    selected, first = len(trace.jobs), float(trace.jobs["submit"].iloc[0])
-    origin = first
+    origin = first = float(trace.jobs["submit"].iloc[0])
     if options.resample or options.demand or options.warm_up:
         earlier = _earlier(whole, options, since) if options.warm_up else None
         trace, origin, said = workload(trace, earlier, whole, _shares(whole, options), options)
@@ -73,7 +72,7 @@ def select(whole: Trace, options: TraceOptions) -> Trace:
         trace,
         jobs=_rebased(trace.jobs, origin, options.load),
         unstarted=None if unstarted is None else _rebased(unstarted, origin, options.load),
-        intake=replace(trace.intake, selected=selected, notices=notices),
+        intake=replace(trace.intake, selected=len(trace.jobs), notices=notices),
         origin=None if whole.origin is None else whole.origin + origin,
         load=options.load,
         first_submit=origin,

@@ -22,11 +22,8 @@ def since_then(earlier: Trace, begin: float) -> Trace:
     old = jobs["submit"] < begin
     running = old & (start < begin)
     done = (jobs["runtime"] - (end - begin)).clip(lower=0).where(running, 0)
-    left = _from(jobs, begin).assign(
-        runtime=jobs["runtime"] - done,
-        # One that ran past its request has no limit left.
-        requested=(jobs["requested"] - done).where(lambda limit: limit > 0),
-    )
+    runtime, limit = jobs["runtime"] - done, jobs["requested"] - done
+    left = _from(jobs, begin).assign(runtime=runtime, requested=limit.mask(limit <= 0, runtime))
     if "suspended" in left:
         left["suspended"] = left["suspended"].mask(running, 0.0)
     # Those that were running go first, to get their nodes back.
