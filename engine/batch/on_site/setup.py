@@ -58,7 +58,9 @@ def set_up(scenario: BatchScenario, shown: Trace) -> Setup:
     whole, plain = load_whole(scenario), scenario.replace(pseudonyms=False)
     trace = select(whole, plain) if scenario.pseudonyms else shown
     jobs = _with_cancelled(trace)
-    earlier = Earlier(whole, first := float(chosen_jobs(whole, plain)["submit"].iloc[0]))
+    warm_up = trace.counted_from * scenario.load
+    first = float(chosen_jobs(whole, plain)["submit"].iloc[0]) - warm_up
+    earlier = Earlier(whole, first, warm_up)
     site, notices = completed(stated := load_site(str(scenario.site)), jobs, earlier.jobs)
     if scenario.pseudonyms:
         added = (name for _, each in scenario.phases() for name in gpu_types_in(each.add_nodes))
