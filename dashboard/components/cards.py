@@ -10,6 +10,7 @@ from dash.development.base_component import Component
 from plotly.graph_objects import Figure
 
 from ...engine.core.lab import Metric
+from ...engine.studies.reporting import MOST_FINDINGS
 from ..figures.theme import CONFIG, title_of
 from .controls import data
 
@@ -45,6 +46,13 @@ def figure_grid(figures: Mapping[str, Figure]) -> html.Div:
 
 def sentences(lines: Iterable[str]) -> html.Ul:
     return html.Ul([html.Li(line) for line in lines], className="sentences")
+
+
+def finding_list(lines: Sequence[str]) -> html.Div:
+    """The first few, and the rest folded away."""
+    rest = lines[MOST_FINDINGS:]
+    folded = html.Details([html.Summary(f"{len(rest)} more"), sentences(rest)], hidden=not rest)
+    return html.Div([sentences(lines[:MOST_FINDINGS]), folded], className="findings")
 
 
 def plain_table(header: Sequence[Any], rows: Iterable[Sequence[Any]]) -> html.Table:

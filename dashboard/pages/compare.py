@@ -24,7 +24,7 @@ from ...engine.studies.trust import basis_of, check_rows, in_words, table_of
 from ...engine.traces.recorded import is_record
 from ...engine.traces.trust.verdict import Trust
 from ..comparing import Comparing
-from ..components.cards import download_button, figure_grid, metric_name, plain_table, sentences
+from ..components.cards import download_button, figure_grid, finding_list, metric_name, plain_table
 from ..components.form_values import FORM, read_form
 from ..components.headline import headline
 from ..components.navigation import add_page
@@ -127,9 +127,9 @@ def _compare(
     divergence = first_difference(*pair)
     trusts, letters = trusts_at_hand(runs, progress), [*map(letter, range(len(runs)))]
     basis = basis_of(trusts[0], trusts[other])
-    findings = compare.findings(*pair, ("A", letter(other)), basis)
+    findings = finding_list(compare.findings(*pair, ("A", letter(other)), basis))
     results = [
-        html.Div([html.H2("Findings"), sentences(findings)], id="findings", className="card prose"),
+        html.Div([html.H2("Findings"), findings], id="findings", className="card prose"),
         *configuration_card(configurations(list(comparing.scenarios), letters)),
         *trust_card(in_words(trusts, letters), table_of(trusts)),
         html.Div(_table(comparing, runs, trusts), id="compare-table", className="card"),

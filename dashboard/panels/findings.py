@@ -7,7 +7,7 @@ from ...engine.core.run import Run
 from ...engine.labs import get_lab
 from ...engine.studies.configuration import configuration
 from ...engine.studies.reporting import inapplicable, notes, spelled
-from ..components.cards import metric_name, sentences, table_card
+from ..components.cards import finding_list, metric_name, sentences, table_card
 from ..components.sites import configuration_card
 from .base import Panel
 
@@ -22,7 +22,7 @@ def _content(run: Run, progress: Progress) -> html.Div:
     ]
     words = [
         html.H2("Findings"),
-        sentences(lab.findings(run)),
+        finding_list(lab.findings(run)),
         html.H2("Assumptions"),
         sentences([*notes(run), *lab.assumptions(run)]),
     ]

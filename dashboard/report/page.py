@@ -9,6 +9,7 @@ from plotly.graph_objects import Figure
 
 from ...engine.core.notices import Notice
 from ...engine.core.run import Run
+from ...engine.studies.reporting import MOST_FINDINGS
 from ...engine.studies.trust import trusts_of
 from ..moments import Slide
 from ..packing import to_json
@@ -38,7 +39,7 @@ class Report:
     headlines: Sequence[Sequence[str]] = ()  # in their place for many runs: a header, then rows
     trust: Sequence[str] = ()  # how close a simulation comes to its log's record
     trust_table: Sequence[Sequence[str]] = ()  # a header, then a row a partition
-    findings: Sequence[str] = ()
+    findings: Sequence[str] = ()  # the weightiest first, since only a few open the report
     configuration: Sequence[str] = ()  # the lines of Slurm's that a what-if corresponds to
     replays: Mapping[str, Run] = field(default_factory=dict)  # label -> run; two share a clock
     place: Place = field(default_factory=Place)  # where the replay opens
@@ -60,6 +61,8 @@ def render(report: Report) -> str:
         data,
         title=report.title,
         report=report,
+        opening=report.findings[:MOST_FINDINGS],
+        further=report.findings[MOST_FINDINGS:],
         assumptions=list(dict.fromkeys([*report.assumptions, *assumed, *limits])),
         scenarios=[*report.scenarios, *commands],
         captions=[moment["caption"] for moment in moments],

@@ -2,7 +2,8 @@
 
 import base64
 import gzip
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib import resources
 from importlib.resources.abc import Traversable
@@ -15,28 +16,31 @@ from ..assets import ASSETS
 from ..figures.theme import title_of
 
 _HERE = resources.files(__package__)
+_IMPORT = re.compile(r'(?:from|import) "schedscope/(.+?)"')
 
 
 def standalone(template: str, data: str, **values: Any) -> str:
     """A template of this folder, with the styles, the player and some JSON `data` inside it."""
-    sheets = [path for path in ASSETS.iterdir() if path.name.endswith(".css")]
-    sheets = [*sorted(sheets, key=lambda path: path.name), _HERE / "report.css"]
-    environment = jinja2.Environment(
-        loader=jinja2.FunctionLoader(lambda name: (_HERE / name).read_text("utf-8")),
-        autoescape=True,
-        trim_blocks=True,
-        lstrip_blocks=True,
+    sheets = sorted(path.name for path in ASSETS.iterdir() if path.name.endswith(".css"))
+    frame = framing(sheets)
+    frame["styles"] += (_HERE / "report.css").read_text("utf-8")
+    return TEMPLATES.get_template(template).render(
+        **values, **frame, data=_packed(data), plotly=_plotly()
     )
-    environment.filters["address"] = lambda text, kind: _address(kind, text.encode())
-    environment.filters["title_of"] = title_of
-    return environment.get_template(template).render(
-        **values,
-        data=_packed(data),
-        theme=(ASSETS / "early" / "theme.js").read_text("utf-8"),
-        styles="\n".join(sheet.read_text("utf-8") for sheet in sheets),
-        plotly=_plotly(),
-        imports={"imports": dict(_modules(ASSETS / "player", "schedscope/"))},
-    )
+
+
+def framing(sheets: Iterable[str], script: str | None = None) -> dict[str, Any]:
+    """What template.html needs, with the whole player or only what one `script` of it imports."""
+    modules = dict(_modules(ASSETS / "player", ""))
+    needed = [script] if script else list(modules)
+    for name in needed:
+        needed += sorted(set(_IMPORT.findall(modules[name])).difference(needed))
+    imports = {f"schedscope/{name}": _address(modules[name], "text/javascript") for name in needed}
+    return {
+        "theme": (ASSETS / "early" / "theme.js").read_text("utf-8"),
+        "styles": "\n".join((ASSETS / name).read_text("utf-8") for name in sheets),
+        "imports": {"imports": imports},
+    }
 
 
 def _packed(text: str) -> str:
@@ -49,14 +53,23 @@ def _plotly() -> str:
     return _packed(get_plotlyjs())
 
 
-def _address(kind: str, content: bytes) -> str:
-    return f"data:{kind};charset=utf-8;base64,{base64.b64encode(content).decode()}"
+def _address(text: str, kind: str) -> str:
+    """A page that is opened from disk can import or offer no other kind."""
+    return f"data:{kind};charset=utf-8;base64,{base64.b64encode(text.encode()).decode()}"
 
 
 def _modules(folder: Traversable, prefix: str) -> Iterator[tuple[str, str]]:
-    """The player's modules as data addresses, so that a page opened from disk can import them."""
     for path in folder.iterdir():
         if path.is_dir() and path.name != "dash":
             yield from _modules(path, f"{prefix}{path.name}/")
         elif path.name.endswith(".js"):
-            yield prefix + path.name, _address("text/javascript", path.read_bytes())
+            yield prefix + path.name, path.read_text("utf-8")
+
+
+TEMPLATES = jinja2.Environment(
+    loader=jinja2.FunctionLoader(lambda name: (_HERE / name).read_text("utf-8")),
+    autoescape=True,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+TEMPLATES.filters.update(address=_address, title_of=title_of)

@@ -17,7 +17,7 @@ from ...engine.studies.sweep.search import Search
 from ...engine.studies.sweep.summary import Baseline
 from ...engine.studies.sweep.sweep import Sweep
 from ...engine.studies.trust import table_of
-from ..components.cards import data_grid, sentences
+from ..components.cards import data_grid, finding_list, sentences
 from ..components.notices import notice_list
 from ..components.openings import linked_table, opening_figures
 from ..components.sites import configuration_card
@@ -95,7 +95,7 @@ def _results(
     return [
         *notice_list(warnings),
         html.Section(
-            sentences(findings), id="findings", className="card prose", hidden=not findings
+            finding_list(findings), id="findings", className="card prose", hidden=not findings
         ),
         *trust_card(words.trust(sweep), table_of(sweep.trusts.values())),
         opening_figures(figures),

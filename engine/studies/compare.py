@@ -1,6 +1,7 @@
 """How runs differ: in their figures, and in who gains and loses."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +22,7 @@ from ..traces.trust.verdict import SINGLE_JOBS, Trust
 from .divergence import first_difference
 from .pseudonyms import titles_of
 from .reporting import (
+    MOST_FINDINGS,
     REJECTED,
     headline_metrics,
     measured,
@@ -32,6 +34,7 @@ from .reporting import (
 from .trust import basis_of, doubt_about
 
 MOST_RUNS = 6
+LEADING_FIGURES = 2  # the others follow who gains and loses
 MOST_PARTITIONS = 8
 SLIGHT = 0.1  # two real runs of one workload differ by about this share of a partition's wait
 WAIT = Metric("Mean wait", "duration", "From eligible to started.", "lower")
@@ -295,9 +298,16 @@ def findings(
     baseline: Run, other: Run, names: tuple[str, str] = ("A", "B"), trust: Trust | None = None
 ) -> list[str]:
     """The comparison in plain sentences, which claim no more than `trust` supports."""
-    runs, found = (baseline, other), []
+    return [*chain(*_findings(baseline, other, names, trust))]
+
+
+def _findings(
+    baseline: Run, other: Run, names: tuple[str, str], trust: Trust | None
+) -> tuple[list[str], list[str]]:
+    """Those about totals and groups, the weightiest first, and those about single jobs."""
+    runs, found, details = (baseline, other), [], []
     if idle := [name for name, run in zip(names, runs, strict=True) if nothing_ran(run.metrics)]:
-        return [f"No job ran in {' or '.join(idle)}, so there is nothing to compare."]
+        return [f"No job ran in {' or '.join(idle)}, so there is nothing to compare."], []
     if not _same_jobs(baseline, other):
         found.append(f"{names[0]} and {names[1]} replay different inputs, so no job is compared.")
     rejected = [run.metrics.get(REJECTED, 0) for run in runs]
@@ -307,35 +317,41 @@ def findings(
             f"and {names[1]} rejects {rejected[1]:,}."
         )
     by_partition = partitions_in_words(partition_waits(baseline, other), names, trust)
-    found += by_partition
-    found += _figures_in_words(baseline, other, names)
+    figures = _figures_in_words(baseline, other, names)
+    found += by_partition + figures[:LEADING_FIGURES]
     changes = job_changes(baseline, other)
     change = changes["change"]
     if change.any():
+        told = ["size", "user", *["partition"] * bool(by_partition)]
+        columns = (_most_telling(changes, told), "user", "size")
+        found += filter(None, (_who(changes, column) for column in columns))
         found.append(
             f"In {names[1]}, {plural((change < 0).sum(), 'job')} started sooner, "
             f"{(change > 0).sum():,} later and {(change == 0).sum():,} as before."
         )
-        told = ["size", "user", *["partition"] * bool(by_partition)]
-        columns = ("size", "user", _most_telling(changes, told))
-        found += filter(None, (_who(changes, column) for column in columns))
+    found += figures[LEADING_FIGURES:]
     if (change > 0).any():
-        found.append(_largest_loss(changes, trust))
+        details.append(_largest_loss(changes, trust))
     if divergence := first_difference(baseline, other):
         dates = common_dates(runs)
         when = "" if divergence.time is None else f" at {clock(divergence.time, dates)}"
         sides = " ".join(f"{n}: {s}" for n, s in zip(names, divergence.sentences, strict=True))
-        found.append(f"They first differ{when}. {sides}")
+        details.append(f"They first differ{when}. {sides}")
     else:
         found.append(f"{names[0]} and {names[1]} make the same decisions throughout.")
-    return found
+    return found, details
 
 
 def all_findings(runs: Sequence[Run], trusts: Sequence[Trust | None]) -> list[str]:
-    """Each run against the first. With more than two, every sentence says which it is about."""
-    found = []
+    """Each run against the first. With more than two, every sentence says which it is about.
+
+    The runs share the opening findings, and the rest follow run by run.
+    """
+    found: list[tuple[bool, int, str]] = []
     for index, run in enumerate(runs[1:], 1):
         about = f"{letter(index)} against A: " * (len(runs) > 2)
-        lines = findings(runs[0], run, ("A", letter(index)), basis_of(trusts[0], trusts[index]))
-        found += [about + line for line in lines]
-    return found
+        parts = _findings(runs[0], run, ("A", letter(index)), basis_of(trusts[0], trusts[index]))
+        for is_detail, lines in zip((False, True), parts, strict=True):
+            found += [(is_detail, rank, about + line) for rank, line in enumerate(lines)]
+    opening = sorted(found)[:MOST_FINDINGS]
+    return [line for *_, line in (*opening, *(each for each in found if each not in opening))]

@@ -19,6 +19,7 @@ WAITS = (
     *("mean_bounded_slowdown", "weighted_response", "weighted_slowdown"),
 )
 ONLY_IF_WIRED = ("fso_jobs", "fso_links", "fragmentation_loss")
+MOST_FINDINGS = 5  # that a page or a report opens with
 
 # The audit looks at the model alone, and must never pass for a check against reality.
 AUDIT = "Rules audit"

@@ -11,7 +11,7 @@ const root = document.documentElement;
 const hint = element("span", { class: "hint" });
 let chosenSize = 1;
 
-/** @typedef {{turn: (by: 1 | -1) => void, applies: () => boolean}} Sequence */
+/** @typedef {{turn: (by: 1 | -1) => void, applies: () => boolean, hint?: string}} Sequence */
 
 /** @type {Sequence | null} */
 let sequence = null;
@@ -28,7 +28,7 @@ export function present(on) {
   root.toggleAttribute("data-presenting", on);
   magnify();
   const arrows = sequence?.applies() ? "← → moments · Shift ← → steps · " : "";
-  setText(hint, `${arrows}Space plays · P leaves`);
+  setText(hint, (arrows && sequence?.hint) || `${arrows}Space plays · P leaves`);
   document.getElementById("presenter")?.classList.toggle("turns", Boolean(arrows));
   try {
     sessionStorage.setItem("presenting", on ? "yes" : "");
