@@ -89,7 +89,7 @@ class BatchLab(Lab[BatchScenario]):
             run.facts["dates"] = trace.dates._asdict()
         if edited := edit_notices(scenario, trace, workload):
             run.facts["changes"] = [notice.plain() for notice in edited]
-        if trust := judge(run, trace):
+        if trust := judge(run, trace, workload.site.fit if workload.site else None):
             run.facts["trust"] = trust.plain()
         return with_traffic(run, progress) if scenario.traffic and scenario.network.wired else run
 

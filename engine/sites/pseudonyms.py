@@ -114,6 +114,8 @@ def concealed(site: Site, names: Names) -> Site:
         ],
         notes=Notes(
             understood=(f"{EDITED}. Pseudonyms hide how.",) * bool(edits_of(site)),
+            inferred=("Its nodes and rules. Pseudonyms hide the notes on how.",)
+            * bool(site.fitted),
             not_modelled=(f"{plural(hidden, 'setting')}, hidden by pseudonyms",) * bool(hidden),
         ),
     )

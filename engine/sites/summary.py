@@ -59,7 +59,8 @@ def summary(site: Site) -> dict[str, list[str]]:
 
 def remarks(site: Site) -> dict[str, list[str]]:
     """The notes, under their headings."""
-    return {name.replace("_", " ").capitalize(): list(lines) for name, lines in site.notes if lines}
+    notes = site.notes.model_dump(exclude={"edited_from"}, exclude_defaults=True)
+    return {name.replace("_", " ").capitalize(): list(lines) for name, lines in notes.items()}
 
 
 def _short(hosts: str) -> str:

@@ -1,7 +1,7 @@
 """What the log says happened, beside what the simulation made of the same jobs."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -162,7 +162,11 @@ def compare_run(run: Run) -> Comparison | None:
     attempts = run.tables.get("segments")
     if attempts is not None:
         attempts = attempts.assign(job_id=run.jobs["job_id"].to_numpy()[attempts["job"]])
-    return compare_recorded(trace_of(run), run.jobs, processors_of(run), options_of(run), attempts)
+    found = compare_recorded(trace_of(run), run.jobs, processors_of(run), options_of(run), attempts)
+    if found and "fitted" in run.facts.get("site", {}):
+        said = "These figures include any jobs that the site was fitted to. The verdict does not."
+        return replace(found, caveats=(said, *found.caveats))
+    return found
 
 
 def compare_recorded(

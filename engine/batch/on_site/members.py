@@ -5,11 +5,11 @@ import pandas as pd
 
 from ...core.units import plural
 from ...sites.hosts import fold
-from ...sites.model import ROOT, Association, Partition, Qos, Site
+from ...sites.model import NO_QOS, ROOT, Association, Partition, Qos, Site
 from ...traces.trace import really_ran
 from ..model.requests import Ints
 
-NO_QOS, NO_ACCOUNT, NO_USER, ALL_NODES = "normal", "(none)", "(none)", "(all)"
+NO_ACCOUNT, NO_USER, ALL_NODES = "(none)", "(none)", "(all)"
 
 
 def completed(site: Site, jobs: pd.DataFrame, *earlier: pd.DataFrame) -> tuple[Site, list[str]]:

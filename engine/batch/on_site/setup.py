@@ -1,6 +1,7 @@
 """All that a run takes from its site."""
 
 import itertools
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -16,12 +17,14 @@ from ...sites.hardware import spelled
 from ...sites.load import load_site
 from ...sites.model import Site
 from ...sites.pseudonyms import concealed, names_for, with_gpus
+from ...sites.queues import by_queue
 from ...traces import states
 from ...traces.formats import OF_SLURM
 from ...traces.load import load_whole
 from ...traces.requests import asked_for
 from ...traces.selection import chosen_jobs, select
 from ...traces.trace import Trace
+from ...traces.trust.held_out import Fit
 from ..model.calendar import Event
 from ..model.conditions import Conditions
 from ..model.requests import Requests
@@ -47,6 +50,7 @@ class Setup(Shared):
     notices: list[str]
     clock: dict[str, float | str | None]
     added: list[int]  # the nodes that the real site lacks
+    fit: Fit | None
 
     @property
     def nodes(self) -> Site:
@@ -57,11 +61,12 @@ def set_up(scenario: BatchScenario, shown: Trace) -> Setup:
     """Jobs are matched to the site by their real names. `shown` may have pseudonyms."""
     whole, plain = load_whole(scenario), scenario.replace(pseudonyms=False)
     trace = select(whole, plain) if scenario.pseudonyms else shown
-    jobs = _with_cancelled(trace)
+    stated = load_site(str(scenario.site))
+    jobs = by_queue(stated.queue_as, _with_cancelled(trace), trace.titles)
     warm_up = trace.counted_from * scenario.load
     first = float(chosen_jobs(whole, plain)["submit"].iloc[0]) - warm_up
     earlier = Earlier(whole, first, warm_up)
-    site, notices = completed(stated := load_site(str(scenario.site)), jobs, earlier.jobs)
+    site, notices = completed(stated, jobs, earlier.jobs)
     if scenario.pseudonyms:
         added = (name for _, each in scenario.phases() for name in gpu_types_in(each.add_nodes))
         names = with_gpus(names_for(stated, whole), added)
@@ -98,7 +103,17 @@ def set_up(scenario: BatchScenario, shown: Trace) -> Setup:
         notices + said + more + of_usage + earlier.notices() + _unknown_partitions(requests, shown),
         clock.plain(),
         [at for name, at in nodes.node_index.items() if name not in real],
+        _fit_of(stated, clock),
     )
+
+
+def _fit_of(site: Site, clock: Clock) -> Fit | None:
+    if not (fitted := site.fitted):
+        return None
+    since, until = clock.at(fitted.since), clock.at(fitted.until)
+    if since is None or until is None:  # with no dates, any job may be among those
+        since, until = -math.inf, math.inf
+    return Fit(since, until, fitted.later_nodes)
 
 
 def _lacking(whole: Trace, site: Site) -> Iterator[str]:
@@ -170,7 +185,8 @@ def _unknown_partitions(requests: Requests, shown: Trace) -> list[str]:
     jobs = entries["job"][(entries["partition"] < 0) & (entries["job"] >= 0)]
     if jobs.empty:
         return []
-    names = shown.jobs["partition"].iloc[jobs].unique().tolist()
+    named = by_queue(requests.nodes.queue_as, shown.jobs, shown.titles)
+    names = named["partition"].iloc[jobs].unique().tolist()
     return [
         f"The site has no partition {listing(names, 5)}, so {plural(len(jobs), 'job')} cannot run. "
         "Add it to the site, or leave those jobs out."

@@ -1,5 +1,6 @@
 """A fitted site matches the jobs that it was fitted to by design, so only the others count."""
 
+import math
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -22,17 +23,23 @@ class Fit(NamedTuple):
         return replace(trace, jobs=jobs.assign(recorded_start=starts), whole=trace.whole or trace)
 
     def in_words(self, trace: Trace, judged: int, rejected: int) -> str:
-        when = f" from before {clock(self.until, trace.dates)}" * (self.until > 0)
-        if not judged:
-            return f"The site's rules were fitted to jobs{when}. Run later ones to test it."
+        if self.until == math.inf:
+            return "The site was fitted to a log with dates, and this one has none to go by."
+        jobs = "earlier jobs"
+        if self.until > 0:
+            jobs = f"jobs from before {clock(self.until, trace.dates)}"
+        if not judged + rejected:
+            return f"The site's rules were fitted to {jobs}. Run later ones to test it."
         known = "nodes, partitions and outages" if self.later_nodes else "outages"
         said = (
-            f"The site's rules were fitted to jobs{when or ' that are not in this run'}, so only "
-            f"{plural(judged, 'other job')} are judged. Its {known} come from the whole log that "
-            "it was fitted on, so those are not tested."
+            f"The site's rules were fitted to {jobs}, so this verdict is on "
+            f"{plural(judged, 'other job')}. Its {known} were inferred from the whole log, and are "
+            "not put to the test."
         )
-        return said + (
-            f" It cannot run {plural(rejected, 'held-out job')}, as when a partition, a node or a "
-            "larger job first appears after the cut. Add what is missing to the site, or fit it "
-            "without --until."
-        ) * bool(rejected and not self.later_nodes)
+        if rejected and not self.later_nodes:
+            said += (
+                f" It cannot run {plural(rejected, 'held-out job')}, as when a partition, a node "
+                "type or a larger job first appears after the cut. Add what is missing to the "
+                "site, or fit it without --until."
+            )
+        return said

@@ -16,6 +16,7 @@ from ..load import default_processors, options_of, processors_of
 from ..recorded import Pairs, is_record, pair
 from ..trace import LOGGED_START, Trace
 from .causes import Cause, Evidence, Mask
+from .held_out import Fit
 from .verdict import (
     CLOSE,
     FEW,
@@ -29,6 +30,7 @@ from .verdict import (
     SINGLE_JOBS,
     TOTALS,
     UNCLEAR,
+    UNTESTED,
     WHAT_IF,
     Group,
     Trust,
@@ -46,7 +48,7 @@ LEAST_CORRELATION, MOST_ERROR = 0.7, 0.5
 MOST_GROUPS, MOST_EXPLAINED = 50, 3
 
 
-def judge(run: Run, trace: Trace) -> Trust | None:
+def judge(run: Run, trace: Trace, fit: Fit | None = None) -> Trust | None:
     """None if the run has nothing to be compared with, or is the record itself."""
     if LOGGED_START in trace.jobs:  # its baseline is judged, if the log has starts
         trace = replace(trace, jobs=trace.jobs.assign(recorded_start=trace.jobs[LOGGED_START]))
@@ -61,7 +63,20 @@ def judge(run: Run, trace: Trace) -> Trust | None:
             changes=tuple(_in_a_sentence(options.options()[name].label) for name in changes),
             may_be_real=changes == ["site"] or (typed and size > usual and not trace.processors),
         )
+    if fit:
+        return _judge_held_out(run, trace, pairs, fit)
     return _explained(weigh(pairs), pairs, Evidence(run, trace, pairs))
+
+
+def _judge_held_out(run: Run, trace: Trace, every: Pairs, fit: Fit) -> Trust:
+    unseen = fit.held_out(trace)
+    if pairs := pair(unseen, run.jobs):
+        trust = _explained(weigh(pairs), pairs, Evidence(run, unseen, pairs))
+        return replace(trust, held_out=fit.in_words(trace, trust.jobs, pairs.rejected))
+    counted = unseen.jobs["submit"] >= trace.counted_from
+    rejected = int(unseen.jobs["recorded_start"][counted].count())
+    trust = Trust(UNTESTED, *_means(every), held_out=fit.in_words(trace, 0, rejected))
+    return replace(trust, verdict=MISFIT, flaw="no held-out job starts") if rejected else trust
 
 
 def weigh(pairs: Pairs) -> Trust:

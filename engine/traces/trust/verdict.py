@@ -145,23 +145,21 @@ class Trust:
         return bool(self.held_out) and self.verdict != UNTESTED
 
     def _finding(self) -> str:
-        return (
-            "for the jobs held out from the fit, " * self._on_held_out
-            + {
-                CLOSE: f"simulated waits are close to the real ones on average ({self.means}).",
-                PARTLY: f"the mean wait is close to the real one ({self.means}), but {self.flaw}.",
-                MISFIT: f"the log does not fit the machine: {self.flaw}.",
-                SHORT: f"simulated waits are shorter than the real ones on average ({self.means}).",
-                LONG: f"simulated waits are longer than the real ones on average ({self.means}).",
-                UNCLEAR: f"the mean waits differ ({self.means}), but chance could explain that.",
-                QUIET: f"jobs hardly waited ({self.means}), so the log cannot show whether the "
-                "simulation is right about waiting.",
-                FEW: f"{plural(self.jobs, 'job')} cannot show whether simulated waits match the real "
-                f"ones ({self.means}).",
-                UNTESTED: f"the site was fitted to these very jobs, so their waits ({self.means}) "
-                "cannot test it.",
-            }[self.verdict]
-        )
+        finding = {
+            CLOSE: f"simulated waits are close to the real ones on average ({self.means}).",
+            PARTLY: f"the mean wait is close to the real one ({self.means}), but {self.flaw}.",
+            MISFIT: f"the log does not fit the machine: {self.flaw}.",
+            SHORT: f"simulated waits are shorter than the real ones on average ({self.means}).",
+            LONG: f"simulated waits are longer than the real ones on average ({self.means}).",
+            UNCLEAR: f"the mean waits differ ({self.means}), but chance could explain that.",
+            QUIET: f"jobs hardly waited ({self.means}), so the log cannot show whether the "
+            "simulation is right about waiting.",
+            FEW: f"{plural(self.jobs, 'job')} cannot show whether simulated waits match the real "
+            f"ones ({self.means}).",
+            UNTESTED: f"the site was fitted to these very jobs, so their waits ({self.means}) "
+            "cannot test it.",
+        }[self.verdict]
+        return "for the jobs held out from the fit, " * self._on_held_out + finding
 
     def _causes(self) -> list[str]:
         leads = ("Likely cause:", "It may also matter that")
