@@ -134,5 +134,7 @@ function storyOf(replay, step, job) {
     return kind === "kill" ? tell("killed", ended) : tell("finished", taken);
   }
   if (taken < 0 || step < taken) return undefined;
-  return tell(step < began ? "reconfiguration" : "running", taken);
+  if (step >= began) return tell("running", taken);
+  const wakes = replay.holds(taken + 1) && replay.event(taken + 1).kind === "waking";
+  return wakes ? tell("waking", taken + 1) : tell("reconfiguration", taken);
 }

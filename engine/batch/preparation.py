@@ -20,7 +20,7 @@ from .allocators.counts import Counts, NumberedCounts
 from .allocators.scattered import AnyNodes
 from .downtime import calendar_of, downtime_notices, site_calendar
 from .logged import to_repeat, to_simulate
-from .model.calendar import Calendar
+from .model.calendar import Calendar, PowerSaving
 from .model.shared import Shared
 from .model.workload import Jobs, Runtimes
 from .needs import io_notices, needs_of
@@ -48,11 +48,12 @@ class Workload(Shared):
     size_noun: str  # what a job's size counts
     site: Setup | None = None
     counted_from: float = 0.0  # when the warm-up ends
+    power: PowerSaving | None = None
 
     @property
     def segmented(self) -> bool:
-        """Whether a job may start more than once."""
-        return bool(self.calendar or self.runtimes.earlier or self.site)
+        """Whether a job may start more than once, or is planned with time to wake its nodes."""
+        return bool(self.power or self.calendar or self.runtimes.earlier or self.site)
 
 
 def prepare(scenario: BatchScenario, trace: Trace) -> Workload:
@@ -156,12 +157,14 @@ def prepare(scenario: BatchScenario, trace: Trace) -> Workload:
         size_noun,
         site,
         trace.counted_from,
+        scenario.power_saving,
     )
 
 
 def build_allocator(scenario: BatchScenario, nodes: int, outages: bool = False) -> Allocator:
     if not scenario.network.wired:
-        return NumberedCounts(nodes) if outages else Counts(nodes)
+        wake_time = saving.wake_time if (saving := scenario.power_saving) else 0.0
+        return (NumberedCounts if outages else Counts)(nodes, wake_time)
     return (AnyNodes if scenario.scatters else Boxes)(
         scenario.grid,
         PLACEMENTS[scenario.placement](),

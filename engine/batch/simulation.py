@@ -11,7 +11,9 @@ from typing import Any, Self
 from ..core.progress import Progress
 from ..core.registry import Registry
 from .allocators.base import Allocator
+from .allocators.power import Power, PoweredCounts
 from .allocators.shared.allocator import SharedNodes
+from .allocators.shared.powered import PoweredNodes
 from .allocators.shared.tables import Layout
 from .allocators.shared.usage import Usage
 from .branches import phase_at
@@ -43,9 +45,13 @@ class Simulation:
     def __init__(self, scenario: BatchScenario, workload: Workload) -> None:
         self.scenario, self.workload = scenario, workload
         (_, self.settings), *self._branches = scenario.phases()
+        nodes = len(workload.site.nodes.each_node) if workload.site else workload.nodes
+        self.power = Power(workload.power, nodes) if workload.power else None
         allocator: Allocator
         if workload.site:
             allocator = self._site_allocator(workload.site, 0.0, None)
+        elif self.power:
+            allocator = PoweredCounts(nodes, self.power)
         else:
             allocator = build_allocator(self.settings, workload.nodes, bool(workload.calendar))
         self.engine = Engine(workload.known, workload.runtimes, workload.calendar, allocator)
@@ -129,7 +135,8 @@ class Simulation:
         elif any(version.priority.weighted for _, version in setup.versions):
             usage = Usage(setup.usage, site.priority, setup.started)
         ahead = [event for event in self.workload.calendar.events if event.kind in KNOWN_AHEAD]
-        return SharedNodes(Layout(site, setup.requests), ahead, usage)
+        parts = Layout(site, setup.requests), ahead, usage
+        return PoweredNodes(*parts, self.power) if self.power else SharedNodes(*parts)
 
     def _build(self, registry: Registry[Any], name: str) -> Any:
         """A plug-in gets the whole scenario, and a built-in part only the options that it names."""

@@ -9,7 +9,7 @@ from ..batch.scenario import BatchScenario
 from ..core.errors import InputError
 from ..core.scenario import Scenario
 from ..core.units import clock, count
-from ..sites.lines import slurm_lines
+from ..sites.lines import power_lines, slurm_lines
 from ..sites.load import load_site
 from ..sites.model import Site
 from ..sites.pseudonyms import concealed, names_for
@@ -25,7 +25,8 @@ def configuration(scenario: Scenario, baseline: Scenario | None = None) -> list[
     if not isinstance(scenario, BatchScenario) or not scenario.on_site:
         return []
     if not isinstance(baseline, BatchScenario) or not baseline.on_site:
-        baseline = scenario.replace(site=scenario.real_site, branch=None, **dict.fromkeys(WHAT_IFS))
+        undone = dict.fromkeys(("branch", "power_down", *WHAT_IFS))
+        baseline = scenario.replace(site=scenario.real_site, **undone)
     try:
         lines = _lines(scenario, baseline, False)
     except InputError:  # a what-if may name an account that only the log has
@@ -52,7 +53,9 @@ def changed_site(settings: BatchScenario, complete: bool = False) -> Site:
 def _lines(scenario: BatchScenario, baseline: BatchScenario, complete: bool) -> list[str]:
     site = partial(changed_site, complete=complete)
     phases, shared = scenario.phases(), baseline.phases()
-    lines = slurm_lines(site(shared[0][1]), site(phases[0][1]))
+    saving = scenario.power_saving
+    power = [] if saving == baseline.power_saving else power_lines(*saving or (None, 0.0))
+    lines = slurm_lines(site(shared[0][1]), site(phases[0][1]), power)
     for (_, before), (at, after) in pairwise(phases):
         if (at, after) not in shared and (later := slurm_lines(site(before), site(after))):
             lines += [f"# From {clock(at, load_trace(scenario).dates)} on.", *later]

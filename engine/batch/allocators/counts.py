@@ -11,8 +11,10 @@ from .numbering import all_free, bounds_of_mask, give_back, mask_of_bounds, take
 
 
 class _BySize(dict[int, Allocation]):
+    delay = 0.0
+
     def __missing__(self, nodes: int) -> Allocation:
-        return self.setdefault(nodes, Allocation(nodes))
+        return self.setdefault(nodes, Allocation(nodes, self.delay))
 
 
 class Counts(Allocator):
@@ -20,11 +22,12 @@ class Counts(Allocator):
 
     counted, picky = True, False
 
-    def __init__(self, nodes: int) -> None:
+    def __init__(self, nodes: int, delay: float = 0.0) -> None:
         super().__init__(nodes, nodes)
         self.common, self.without = min, operator.sub
         self.count, self.resources_of = int, int.bit_count
         self._allocations = _BySize()
+        self.longest_delay = self._allocations.delay = delay
 
     def fit(self, job: Job, free: int, at: float, running: Planned) -> Allocation | None:
         return self._allocations[job.nodes] if job.nodes <= free else None
@@ -44,16 +47,19 @@ class Counts(Allocator):
 class NumberedCounts(Counts):
     """Numbers the nodes as jobs start, because an outage must know whose nodes it takes."""
 
-    def __init__(self, nodes: int) -> None:
-        super().__init__(nodes)
+    def __init__(self, nodes: int, delay: float = 0.0) -> None:
+        super().__init__(nodes, delay)
         self.taken: list[list[int]] = []  # the bounds of the nodes of each start in turn
         self._free_bounds = all_free()
         self._bounds: dict[int, list[int]] = {}
 
     def take(self, job: Job, allocation: Allocation, now: float) -> float:
-        self._bounds[job.index] = bounds = take_lowest(self._free_bounds, job.nodes)
+        self._bounds[job.index] = bounds = self._number(job.nodes)
         self.taken.append(bounds)
         return super().take(job, allocation, now)
+
+    def _number(self, count: int) -> list[int]:
+        return take_lowest(self._free_bounds, count)
 
     def release(self, job: Job, now: float = 0.0) -> None:
         give_back(self._free_bounds, self._bounds.pop(job.index))

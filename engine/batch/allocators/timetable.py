@@ -85,7 +85,7 @@ class Timetable(Plan):
         """Whether the job's booking is the same at any time."""
         allocator = self.allocator
         steady = job.limit <= job.estimate or not allocator.maintenance
-        return allocator.counted and steady and job.estimate > 0
+        return allocator.counted and steady and job.estimate > 0 and not allocator.longest_delay
 
     def cancel(self, job: Job) -> None:
         for first in list(self._arrays):

@@ -10,6 +10,7 @@ from .commitments import Commitments
 from .downtime import ignored_downtime
 from .io_nodes import unserved
 from .links import bad_links
+from .power import ignored_power
 from .reasons import Reasons, Waits
 from .reservations import Reservations
 
@@ -22,6 +23,8 @@ def audit(run: Run, scenario: BatchScenario, waits: Waits) -> Verdict:
     )
     if not found and (scenario.maintenance or scenario.mtbf):
         found = first_few(ignored_downtime(segments, scenario))
+    if not found and (saving := scenario.power_saving):
+        found = first_few(ignored_power(segments, saving, run.resources.count))
     if found:
         return Verdict(tuple(found))  # the other checks assume that jobs have their own, real nodes
 

@@ -134,12 +134,13 @@ class Reasons:
         return every.wired or self._overfills(wait, now, live[every.job[live] != wait.segment])
 
     def _could_last(self, wait: Wait, now: float) -> bool:
-        """Whether the job's limit reaches that far, once any links are aimed."""
+        """Whether the job's limit reaches that far, once any links are aimed and nodes are up."""
         settings = phase_at(self.phases, now)
         limit = max(self.jobs(name)[wait.segment] for name in ("requested", "limit", "predicted"))
         if "superseded" in self.run.tables:
             limit = max(limit, self.run.tables["superseded"]["predicted"].max())
         delay = settings.fso_delay if self.all.wired and settings.fso else 0
+        delay += saving.wake_time if (saving := settings.power_saving) else 0
         return bool(
             wait.until <= now + delay + limit or math.isclose(wait.until, now + delay + limit)
         )

@@ -24,6 +24,7 @@ from ..model.reasons import FINISH, SUBMIT, TIMEOUT
 from ..model.workload import Jobs, Part, Runtimes
 from ..topology.grid import lowest
 from .admission import Admission, Holds
+from .power import Powered, PoweredState
 from .state import State, step
 from .timers import (
     ADMITS,
@@ -38,6 +39,7 @@ from .timers import (
     RESTORES,
     RESUBMITS,
     RETURNS,
+    SLEEPS,
     SUBMITS,
     WAKES,
     Timers,
@@ -71,7 +73,12 @@ class Engine:
         self, jobs: Jobs, runtimes: Runtimes, calendar: Calendar, allocator: Allocator
     ) -> None:
         self.jobs, self.calendar, self._runtimes = jobs, calendar, runtimes
-        self.state = State(allocator, len(jobs), jobs.cabinet)
+        self._timers: Timers = []
+        self.state = (
+            PoweredState(allocator, len(jobs), jobs.cabinet, calendar, self._timers)
+            if isinstance(allocator, Powered)
+            else State(allocator, len(jobs), jobs.cabinet)
+        )
         # The rules. With none, the caller decides, in order of arrival and by the jobs' limits.
         self.scheduler: Scheduler | None = None
         self.order: Order | None = None
@@ -79,7 +86,6 @@ class Engine:
         self.admission: Admission | None = None  # a site's, in place of the log's `Jobs.held`
 
         self.deciding = False  # paused before a pass
-        self._timers: Timers = []
         self._stops: dict[int, int] = {}  # by job; a timer of an earlier attempt is cancelled
         self._failed: Counter[int] = Counter()  # by job: how often it has lost a node
         self._parts_done: Counter[int] = Counter()  # by job: how many of its earlier parts
@@ -220,7 +226,10 @@ class Engine:
                     if watcher:
                         watcher.left(index, index not in cut_short)
                 elif kind == AIMED:
-                    state.log(reasons.AIMED, index)
+                    state.log(state.ready, index)
+                    continue
+                elif kind == SLEEPS:
+                    state.switch_off()
                     continue
                 elif kind == HOLDS:
                     state.log(reasons.HOLD, index, self.jobs.submit[index])

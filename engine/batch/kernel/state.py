@@ -31,6 +31,7 @@ class State:
         self.cabinet = cabinet  # processors in a node
         self.journal = Journal()
         self.in_turn = reasons.START  # what is said when the head of the queue starts
+        self.ready = reasons.AIMED  # and when a job that has held its nodes begins to compute
         self.queue: list[Job] = []  # in the chosen order
         self.rank: Callable[[Job], Any] | None = None  # sorts the queue, unless its order ages
         self.gone = bytearray(jobs)  # by job index: whether it has left the queue
@@ -181,6 +182,9 @@ class State:
         """Ask for a pass at a later time, even if nothing else happens then."""
         if time > self.now:
             self.alarms.append(time)
+
+    def switch_off(self) -> None:
+        """Of the nodes that have been idle for long enough, if any ever are."""
 
     def take_down(self, outage: Outage, planned: bool) -> int:
         """Begin an outage on nodes that no job holds. Returns its row in the journal."""

@@ -44,6 +44,11 @@ class Failures:
         return Outage(start, start + self.repair, 1 << random.randrange(self.nodes))
 
 
+class PowerSaving(NamedTuple):
+    after: float  # how long a node is idle before it is switched off
+    wake_time: float
+
+
 @dataclass(frozen=True)
 class Calendar(Shared):
     """Maintenance is known from the start of a run. A failure is known only once it begins."""

@@ -9,6 +9,7 @@ from ...core.units import capitalised
 
 CAUSES = {
     "reconfiguration": "its optical links are being aimed",
+    "waking": "it holds its nodes, and some are powering up",
     "downtime": "nodes that it needs are down, or it would run into maintenance",
     "capacity": "too few nodes are free",
     "fragmentation": "enough nodes are free, but in no placement",

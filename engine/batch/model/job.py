@@ -12,7 +12,7 @@ class Allocation(NamedTuple):
     """
 
     resources: int
-    delay: float = 0.0  # seconds to aim its optical links
+    delay: float = 0.0  # seconds to aim its optical links, or to wake its nodes
     shape: tuple[int, ...] = ()
     origin: int = -1
     stand_ins: tuple[tuple[int, int], ...] = ()  # (busy cell of the box, node that replaces it)

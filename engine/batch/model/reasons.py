@@ -65,7 +65,7 @@ OVERTAKE = _reason(
 ENDS_IN_TIME = _reason(
     "backfill",
     _TOOK,
-    "Job {job} overtakes job {head:job}: it should end at {end:clock}, "
+    "Job {job} overtakes job {head:job}: it should end by {end:clock}, "
     "in time for that job's reservation at {due:clock}.",
 )
 USES_SPARE = _reason(
@@ -335,6 +335,15 @@ GIVES_UP = _reason(
     "Job {job} is {late:duration} later than in the log, so its user waits no longer for job "
     "{other:job}.",
 )
+POWER_DOWN = _reason(
+    "off", "hosts idle", "Switched off, after {idle:duration} without a job: {hosts:node}."
+)
+WAKE = _reason(
+    "waking",
+    "hosts start delay",
+    "Job {job} holds its nodes, but must wait {delay:duration} for {hosts:node} to power up.",
+)
+AWAKE = _reason("start", "", "The nodes of job {job} are up, and it begins to compute.")
 
 REASONS, SITE_REASONS = tuple(_REASONS), tuple(_IN_CPUS)
 OVERTAKES = (OVERTAKE, ENDS_IN_TIME, USES_SPARE, FILLS_GAP, OVERTAKE_LOGGED, BACKFILLED)

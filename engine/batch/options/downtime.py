@@ -1,15 +1,16 @@
-"""The options for maintenance and node failures."""
+"""The options for maintenance, node failures and powering idle nodes down."""
 
 import re
-from typing import Annotated, NamedTuple
+from typing import Annotated, NamedTuple, Self
 
-from pydantic import Field, ValidationInfo, field_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from ...core.errors import InputError
 from ...core.lists import split_records
 from ...core.quantities import Range, read
 from ...core.ranges import parse_ranges
 from ...core.scenario import Option, Unit
+from ..model.calendar import PowerSaving
 from .io import IoOptions
 
 MOST_WINDOWS = 200
@@ -110,6 +111,30 @@ class DowntimeOptions(IoOptions):
             advanced=True,
         ),
     ] = 5
+    power_down: Annotated[
+        str | None,
+        Unit("duration"),
+        Option(
+            "Power down after",
+            "Switch off a node that has had no job for this long, as in 30min: Slurm's "
+            "SuspendTime. A bare number is seconds.",
+            "Downtime",
+            placeholder="never",
+            advanced=True,
+        ),
+    ] = None
+    wake_time: Annotated[
+        str,
+        Unit("duration"),
+        Option(
+            "Wake time",
+            "How long a job waits for a node that is off. The default is an assumption: time one "
+            "of your own nodes.",
+            "Downtime",
+            applies=lambda scenario: scenario.power_down is not None,
+            advanced=True,
+        ),
+    ] = "3min"
 
     @field_validator("maintenance")
     @classmethod
@@ -122,3 +147,41 @@ class DowntimeOptions(IoOptions):
         if text is not None:
             _length(text, cls.options()[str(info.field_name)].label, 1e15)
         return text
+
+    @field_validator("power_down")
+    @classmethod
+    def _check_power_down(cls, text: str | None) -> str | None:
+        if text is None or text.lower() in ("none", "never"):
+            return None
+        require_clear(text)
+        read(text, "duration", "The idle time", Range(1, 1e10))
+        return text
+
+    @field_validator("wake_time")
+    @classmethod
+    def _check_wake_time(cls, text: str) -> str:
+        require_clear(text)
+        read(text, "duration", "The wake time", Range(0, 86400))
+        return text
+
+    @model_validator(mode="after")
+    def _check_power(self) -> Self:
+        if self.power_down and self.network.wired:
+            raise InputError(
+                "Nodes power down only on a flat machine or a site, not on a mesh or torus. Choose "
+                "one of those, or clear that.",
+                "power_down",
+            )
+        if self.power_down and self.repeats:
+            raise InputError(
+                "The recorded schedule is what really happened, so no node powers down in it. "
+                "Clear that, or choose another policy.",
+                "power_down",
+            )
+        return self
+
+    @property
+    def power_saving(self) -> PowerSaving | None:
+        if self.power_down is None:
+            return None
+        return PowerSaving(read(self.power_down, "duration"), read(self.wake_time, "duration"))

@@ -95,6 +95,9 @@ METRICS = {
         "lower",
         setback=True,
     ),
+    "off_time": Metric(
+        "Powered down", "percent", "The machine's time spent switched off.", setback=True
+    ),
     "makespan": Metric(
         "Makespan", "duration", "From the first submission to the last end.", "lower"
     ),
@@ -137,6 +140,7 @@ CURVES = {
     ),
     "fso_links": Metric("Optical links", "count", "Optical links in use."),
     "down": Metric("Down", "percent", "The share of the machine in maintenance or under repair."),
+    "off": Metric("Off", "percent", "The share of the machine that is powered down."),
     "gpu_utilization": Metric("GPUs", "percent", "The share of GPUs that jobs hold."),
     "stranded": Metric("Stranded", "percent", "CPUs that are idle for want of memory."),
 }
@@ -212,6 +216,7 @@ def measure(run: Run, processors: float) -> dict[str, float]:
         "lost_work": _ratio(wasted + cut.sum(), work.sum() + wasted + cut.sum()),
         "requeued": requeued,
         "down_time": _ratio(_integral(run, "down"), makespan),
+        "off_time": _ratio(_integral(run, "off"), makespan),
         "makespan": makespan,
         "utilization": _ratio(work.sum(), processors * busy_span),
         "mean_wait": _ratio(wait.sum(), count),

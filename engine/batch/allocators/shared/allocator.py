@@ -128,6 +128,10 @@ class SharedNodes(Allocator):
             self._booked[met, own] = self.flags(reduce(operator.or_, others, 0))
         return a.Access(self.closed, self._booked[met, own])
 
+    def planned(self, entries: Ints, limits: Floats) -> Floats:
+        """How long backfill allows for entries with these time limits."""
+        return limits
+
     def place(self, entry: int, access: a.Access, evict: bool = False) -> Allocation | Pending:
         """Nodes for an entry now, or why there are none."""
         if favoured := self.tally.nodes_counted(entry):

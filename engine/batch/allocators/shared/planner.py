@@ -99,7 +99,7 @@ class Planner:
         waiting = a.Waiting(
             *(
                 allocator.layout.shape_of.take(entries),
-                limits,
+                allocator.planned(entries, limits),
                 kinds,
                 books,
                 self._bounds,

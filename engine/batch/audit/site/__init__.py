@@ -3,8 +3,10 @@
 from ....core.audit import double_bookings, first_few
 from ....core.run import Run, Verdict
 from ....core.units import plural
+from ...model.segments import by_segment
 from ...scenario import BatchScenario
 from ..accounts import uncounted
+from ..power import ignored_power
 from .calendar import Calendar
 from .holds import Holds
 from .limits import Limits
@@ -29,6 +31,8 @@ def audit_site(run: Run, scenario: BatchScenario, queue: Queue) -> Verdict:
         wrongly_rejected(schedule, limits),
     ):
         found += first_few(violations)
+    if not found and (saving := scenario.power_saving):
+        found = first_few(ignored_power(by_segment(run), saving, len(schedule.capacity)))
     reasons = Reasons(schedule, calendar, limits, holds)
     found = found or first_few(reasons.false_ones(queue, scenario.seed))
 

@@ -68,7 +68,8 @@ class Calendar:
 
     def ignored(self) -> Iterator[str]:
         s = self.s
-        start, end, limit = (getattr(s.segments, n)[s.segment] for n in ("start", "end", "limit"))
+        start, end = s.segments.taken[s.segment], s.segments.end[s.segment]
+        latest = (s.segments.start + s.segments.limit)[s.segment]
         reservation = s.entries.reservation[s.entry]
         row = self._named[reservation]
         inside = self._covers(row, s.node) & (self._start[row] <= start)
@@ -76,7 +77,7 @@ class Calendar:
             (s.any(self.closed.at(s.node, start) > 0), "started on a node that was out of service"),
             (s.any(self.down.meeting(s.node, start, end) > 0), "ran on as its node went down"),
             (
-                s.any(self.booked(s.entry, s.node, start, start + limit)),
+                s.any(self.booked(s.entry, s.node, start, latest)),
                 "had a time limit that ran into a reservation or maintenance",
             ),
             (s.any((reservation >= 0) & ~inside), "ran outside the reservation that it names"),

@@ -38,7 +38,7 @@ class Holds:
                 | (s.segments.outcome[s.last[job]] == "finished"),
             ],
             [
-                np.fmin(s.segments.start[job], self.left[job]) + terms["delay"].to_numpy(float),
+                np.fmin(s.segments.taken[job], self.left[job]) + terms["delay"].to_numpy(float),
                 self.left[job],
             ],
             np.inf,

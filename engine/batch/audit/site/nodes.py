@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from ....core.audit import held_intervals
+from ....core.run import Kind
 from ...model.requests import CPU, GPU, MEMORY, TYPED
-from .schedule import Schedule, columns
+from .schedule import Flags, Schedule, columns
 from .sums import paired, spread
 
 
@@ -81,12 +82,20 @@ def unserved(s: Schedule) -> Iterator[str]:
 
 def misdrawn(s: Schedule) -> Iterator[str]:
     """The Gantt chart, whose rows are CPUs numbered node by node, shows the same shares."""
-    bars, segments = columns(held_intervals(s.run)), s.segments
+    held, waking = held_intervals(s.run), s.segments.taken_step < s.segments.start_step
+    yield from _misdrawn(s, held[held["kind"] != Kind.SETUP], s.ran, "start", "end")
+    if (setup := held["kind"] == Kind.SETUP).any() or waking.any():
+        yield from _misdrawn(s, held[setup], waking, "taken", "start")
+
+
+def _misdrawn(s: Schedule, held: pd.DataFrame, among: Flags, since: str, to: str) -> Iterator[str]:
+    """The bars of some segments, between two of their moments."""
+    bars, segments, of = columns(held), s.segments, vars(s.segments)
     starting = np.full(len(s.events.time), -1)
-    starting[segments.taken_step[s.ran]] = np.flatnonzero(s.ran)
+    starting[of[f"{since}_step"][among]] = np.flatnonzero(among)
     row = starting.take(bars.born, mode="clip")
-    stray = (row < 0) | (segments.job[row] != bars.job) | (segments.end_step[row] != bars.died)
-    stray |= (segments.start[row] != bars.start) | (segments.end[row] != bars.end)
+    stray = (row < 0) | (segments.job[row] != bars.job) | (of[f"{to}_step"][row] != bars.died)
+    stray |= (of[since][row] != bars.start) | (of[to][row] != bars.end)
     for name in s.names[bars.job[stray]]:
         yield f"Job {name} is drawn at a time when it did not run."
 
@@ -99,5 +108,8 @@ def misdrawn(s: Schedule) -> Iterator[str]:
     unlike = np.zeros(len(s.ran), bool)
     unlike[keys[np.bincount(codes, np.append(s.held[:, CPU], -drawn)) != 0] >> 32] = True
     yield from s.blame(
-        (unlike | (segments.size != s.totals[:, CPU]), "is drawn on other CPUs than it held")
+        (
+            among & unlike | (segments.size != s.totals[:, CPU]),
+            "is drawn on other CPUs than it held",
+        )
     )

@@ -83,7 +83,7 @@ def _preemptions(s: Schedule, preempted: Flags) -> tuple[Flags, Flags, Flags]:
     met, _ = matches(paired(taker[s.segment[own]], s.node[own]), paired(s.segment, s.node))
     displaced[s.segment[own[met]]] = True
     displaced[victims] &= segments.job[taker[victims]] == blamed
-    displaced[victims] &= segments.start[taker[victims]] == segments.end[victims]
+    displaced[victims] &= segments.taken[taker[victims]] == segments.end[victims]
 
     partition, qos = s.asked("partition"), s.asked("qos")
     for row, by in zip(victims.tolist(), taker[victims].tolist(), strict=True):

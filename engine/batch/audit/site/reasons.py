@@ -66,10 +66,25 @@ class Reasons:
             return holds.is_throttled(job, now)
         return bool(now < (holds.met if reason == "Dependency" else holds.begin)[job])
 
+    def _time_to_wake(self, entry: int, version: int, now: float) -> float:
+        """It is allowed for while some node of the partition is off or waking."""
+        if not (saving := self.calendar.scenario.power_saving):
+            return 0.0
+        off, members = (
+            self.s.run.tables["off"],
+            self.s.members[version, self.s.entries.partition[entry]],
+        )
+        off = off[(off["start"] <= now) & (now < off["end"] + saving.wake_time)]
+        return saving.wake_time * any(
+            members[lo:hi].any() for lo, hi in off[["lo", "hi"]].to_numpy()
+        )
+
     def _fits(self, entry: int, version: int, step: int, limit: float) -> bool:
         s, calendar, now = self.s, self.calendar, self.s.events.time[step]
         nodes = s.pool(entry, version)
-        until = max(now + limit, np.nextafter(now, np.inf))
+        until = max(
+            now + limit + self._time_to_wake(entry, version, now), np.nextafter(now, np.inf)
+        )
         nodes = nodes[
             (calendar.closed.at(nodes, now) == 0) & ~calendar.booked(entry, nodes, now, until)
         ]

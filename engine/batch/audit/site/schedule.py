@@ -37,7 +37,9 @@ def malformed(run: Run) -> Iterator[str]:
     ran, nodes = segments.taken_step >= 0, len(Site(**run.facts["site"]).each_node)
     timely = (
         is_at(segments.submit_step, segments.eligible)
-        & is_at(segments.taken_step, segments.start)
+        & is_at(segments.taken_step, segments.taken)
+        & is_at(segments.start_step, segments.start)
+        & ((segments.start_step == segments.taken_step) | ("off" in run.tables))
         & is_at(segments.end_step, segments.end)
         & (segments.submit_step < segments.taken_step)
         & (segments.taken_step < segments.end_step)
@@ -76,7 +78,7 @@ class Schedule:
         self.names, self.events = run.jobs["job_id"].array, columns(run.events)
         self.segments, self.entries = (columns(run.tables[n]) for n in ("segments", "requests"))
         self.ran = self.segments.taken_step >= 0
-        self.version = self.version_at(self.segments.start)
+        self.version = self.version_at(self.segments.taken)
 
         kinds = [node.kind for node in self.site.each_node]
         self.gpu_types = types = sorted({n for kind in self.site.nodes for n in kind.gpus} - {""})

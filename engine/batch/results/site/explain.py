@@ -86,7 +86,8 @@ class SiteMoment(Moment):
         partition = self.layout.site.partitions[shape[a.PARTITION]].name
         where = f" in {partition}" * (partition != ALL_NODES)
         need = f"Needs {request_in_words(shape, history.requests.gpu_types)}{where}."
-        access = allocator.access(entry, self.now + history.column("limit").item(row))
+        margin = history.wake_margin(self.layout.members[shape[a.PARTITION]], self.step, self.now)
+        access = allocator.access(entry, self.now + history.column("limit").item(row) + margin)
         found = allocator.place(entry, access)
 
         over = allocator.tally.reached(np.array([entry])).item() if allocator.tally.any else 0

@@ -101,6 +101,18 @@ class SiteHistory(History):
         rows = rows[np.argsort(rows[:, 0], kind="stable")]
         return rows[:, 0].copy(), np.ascontiguousarray(rows[:, 1:])
 
+    def wake_margin(self, nodes: Ints, step: int, time: float) -> float:
+        """What the scheduler adds to time limits in a partition of these nodes."""
+        if not (saving := self.settings(time).power_saving):
+            return 0.0
+        born, end, lo, hi = (
+            self.run.tables["off"][n].to_numpy() for n in ("born", "end", "lo", "hi")
+        )
+        rows = (born <= step) & (time < end + saving.wake_time)
+        return (
+            saving.wake_time * (nodes.searchsorted(lo[rows]) < nodes.searchsorted(hi[rows])).any()
+        )
+
     # The queue.
 
     def entry(self, row: int, time: float) -> int:
@@ -212,7 +224,7 @@ class SiteHistory(History):
         """Each job's wait until its first start, by cause."""
         jobs, skips = self.whole.jobs, self._skips[0]
         eligible = jobs["eligible"].to_numpy()
-        start = jobs["start"].fillna(jobs["eligible"]).to_numpy()
+        start = jobs["taken"].fillna(jobs["eligible"]).to_numpy()
         job = self.requests.column("job")[skips["entry"]]
         firsts = {each: self.entry(each, eligible[each]) for each in set(job[job >= 0].tolist())}
         own = skips["entry"].isin(firsts.values()).to_numpy()
@@ -226,6 +238,8 @@ class SiteHistory(History):
         )
         table["limit"] += self._at_limits(eligible, start)
         table["priority"] = (start - eligible - table.sum(axis=1)).round(6).clip(lower=0)
+        if "off" in self.run.tables:
+            table["waking"] = (jobs["start"] - jobs["taken"]).fillna(0).to_numpy()
         if not self.built_in.all():
             table = table.rename(columns={"priority": "order"})
         return table if rows is None else table.iloc[rows]
@@ -286,6 +300,6 @@ class SiteHistory(History):
         return (
             entries["association"].to_numpy(),
             rate,
-            segments["start"].to_numpy(),
+            segments["taken"].to_numpy(),
             segments["end"].to_numpy(),
         )

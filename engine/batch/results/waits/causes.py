@@ -39,7 +39,8 @@ def wait_by_cause(
     blocked = _fragmented(history, waits, progress) if history.wired else {}
 
     seconds = {cause: np.zeros(len(jobs)) for cause in CAUSES}
-    seconds["reconfiguration"] = (jobs["start"] - jobs["taken"]).fillna(0).to_numpy()
+    setup = "waking" if "off" in history.run.tables else "reconfiguration"
+    seconds[setup] = (jobs["start"] - jobs["taken"]).fillna(0).to_numpy()
     doubtful, unproved = _doubtful(history), defaultdict(list)
     for request, instants in waits.items():
         spans = history.times[instants + 1] - history.times[instants]
@@ -69,6 +70,8 @@ def wait_by_cause(
         _add_proved(history, unproved, jobs.index.to_numpy(), seconds, progress)
     if "downtime" not in history.run.tables:
         del seconds["downtime"]
+    if setup != "waking":
+        del seconds["waking"]
     if "io_count" not in jobs:
         del seconds["io"]
     return pd.DataFrame(seconds, index=jobs.index)

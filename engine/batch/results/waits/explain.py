@@ -56,6 +56,12 @@ class Moment:
             return self._why_waiting(row)
         if segment["taken_step"] < 0:
             return Explanation("rejected", self.run.describe(segment["end_step"]))
+        if step < segment["start_step"] and "off" in self.run.tables:
+            up = self.run.events[reasons.column(reasons.WAKE, "start")].iat[
+                segment["taken_step"] + 1
+            ]
+            text = f"Holds its {self.noun}s until all are powered up, at {self.run.when(up)}."
+            return Explanation("waking", text)
         if step < segment["start_step"]:
             aimed = segment["taken"] + self.history.settings(segment["taken"]).fso_delay
             return Explanation(

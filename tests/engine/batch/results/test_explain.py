@@ -47,7 +47,7 @@ def test_order():
 def test_why_a_job_was_allowed_to_overtake():
     run = run_jobs([J(0, 100, 3), J(10, 20, 4), J(30, 60, 1)], machine=4)
     assert LAB.explain(run, 2, 40) == (
-        "Job 3 overtakes job 2: it should end at 00:01:30, "
+        "Job 3 overtakes job 2: it should end by 00:01:30, "
         "in time for that job's reservation at 00:01:40."
     )
 
