@@ -32,8 +32,8 @@ def _frames(pixels):
 
 
 class Printout:
-    def __init__(self, page):
-        self._pdf = pypdfium2.PdfDocument(page.pdf(prefer_css_page_size=True))
+    def __init__(self, page, paper=None):
+        self._pdf = pypdfium2.PdfDocument(page.pdf(format=paper, prefer_css_page_size=True))
         self.pages = [np.array(sheet.render(**SHARP).to_numpy()[..., :3]) for sheet in self._pdf]
         self._frames = [*map(_frames, self.pages)]
 
@@ -48,6 +48,9 @@ class Printout:
         box = np.array([left, len(pixels) - bottom, right, len(pixels) - top]) / SCALE
         text = self._pdf[number].get_textpage().get_text_bounded(*box)
         return Part(pixels[top + 5 : bottom - 4, left + 5 : right - 4], text.strip())
+
+    def text(self):
+        return " ".join(sheet.get_textpage().get_text_range() for sheet in self._pdf)
 
     def filled(self):
         """For each page, how far down it anything is printed."""

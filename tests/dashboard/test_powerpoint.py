@@ -1,0 +1,70 @@
+"""A brief as a PowerPoint file."""
+
+import io
+import math
+from dataclasses import replace
+from itertools import pairwise
+
+import openpyxl
+import pptx
+import pytest
+from pptx.enum.shapes import PP_PLACEHOLDER
+
+from schedscope.dashboard.report.brief import brief_report
+from schedscope.dashboard.report.powerpoint import brief_slides
+from schedscope.engine.studies.brief import Bars, Chart, Section
+from support import briefs
+
+
+def opened(brief):
+    return pptx.Presentation(io.BytesIO(brief_slides(brief)))
+
+
+def sheet_of(chart):
+    return openpyxl.load_workbook(io.BytesIO(chart.part.chart_workbook.xlsx_part.blob))["Sheet1"]
+
+
+@pytest.mark.parametrize("made", [briefs.brief, briefs.largest])
+def test_every_word_is_on_a_wide_slide_with_a_title_and_no_shapes_overlap(made):
+    file, texts = opened(brief := made()), []
+    assert file.slide_width * 9 == file.slide_height * 16
+    for slide in file.slides:
+        assert slide.shapes.title.placeholder_format.type == PP_PLACEHOLDER.TITLE
+        assert all(each.text for each in slide.placeholders)
+        shapes = [s for s in slide.shapes if getattr(s, "text", "") or s.has_chart or s.has_table]
+        shapes.sort(key=lambda shape: shape.top)
+        assert all(a.top + a.height <= b.top + 2 for a, b in pairwise(shapes))
+        assert shapes[-1].top + shapes[-1].height <= file.slide_height
+        texts += slide.element.xpath(".//a:t/text()")
+    assert [words for words in briefs.words_of(brief) if words not in "\n".join(texts)] == []
+
+
+def test_charts_hold_their_values_and_ranges_in_a_sheet_that_can_be_edited():
+    _, chart = briefs.charts_in(opened(briefs.brief()))
+    assert [*chart.plots[0].categories] == briefs.GROUPS
+    assert [series.name for series in chart.series] == briefs.NAMES[1:]
+    assert briefs.ranges_of(chart.series[1]) == [(-10, -8, -7), (-3, -1, 0), (4, 6, 7)]
+    sheet = sheet_of(chart)
+    for reference in chart._chartSpace.xpath(".//c:numRef"):
+        cells = sheet[reference.findtext("{*}f").removeprefix("Sheet1!").replace("$", "")]
+        assert [cell.value for (cell,) in cells] == [float(v.text) for v in reference.iter("{*}v")]
+
+
+def test_names_are_never_formulas_or_markup():
+    names = [*briefs.MARKUP, "a\x07bell"]
+    chart, _ = briefs.charts_in(opened(briefs.brief(names)))
+    shown = [names[0], f"✓ {names[1]}", *names[2:4], "a bell"]
+    assert [*chart.plots[0].categories] == shown
+    assert [(cell.value, cell.data_type) for cell in sheet_of(chart)["A"][1:]] == [
+        (name, "s") for name in shown
+    ]
+
+
+@pytest.mark.parametrize("value", [0.0, math.nan])
+def test_a_brief_with_next_to_nothing_in_it(value):
+    chart = Chart("Nothing", "", ("Today",), (Bars("Wait", (value,), (math.nan,), (math.nan,)),))
+    empty = dict.fromkeys(("reasons", "would_change", "assumptions", "replays"), ())
+    brief = replace(briefs.brief(), sections=(Section("Little", chart=chart),), **empty)
+    titles = [slide.shapes.title.text for slide in opened(brief).slides]
+    assert titles == [brief.question, brief.headline, "Little"]
+    assert f"<b>{'0' if value == 0 else '–'}</b>" in brief_report(brief)
