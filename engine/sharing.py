@@ -111,11 +111,7 @@ def from_toml(content: bytes, folder: Path | None = None) -> Scenario:
     if folder is None:
         return from_page(lab.name, values)
     scenario: Scenario = lab.scenario_type.parse(values)
-    beside = {
-        option: str(folder / name)
-        for option, name, kind in files_of(scenario)
-        if name not in kind.samples and (name.startswith(".") or kind.is_at(folder / name))
-    }
+    beside = {option: kind.beside(name, folder) for option, name, kind in files_of(scenario)}
     return scenario.replace(**beside)
 
 

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from .api.logs import inspect as inspect
     from .api.papers import Reproduction as Reproduction
     from .api.papers import reproduce as reproduce
+    from .api.plans import Plan as Plan
+    from .api.plans import plan as plan
     from .api.runs import Run as Run
     from .api.runs import simulate as simulate
     from .api.server import serve as serve
@@ -55,6 +57,7 @@ _HOMES = {
     "Openings": ".engine.batch.allocators.boxes.placement.base",
     "Order": ".engine.batch.scheduling.orders",
     "Placement": ".engine.batch.allocators.boxes.placement.base",
+    "Plan": ".api.plans",
     "Policy": ".engine.batch.plugin_view",
     "Predictor": ".engine.batch.predictors.base",
     "Reproduction": ".api.papers",
@@ -65,6 +68,7 @@ _HOMES = {
     "fetch": ".api.logs",
     "history": ".api.history",
     "inspect": ".api.logs",
+    "plan": ".api.plans",
     "register": ".engine.plugins",
     "reproduce": ".api.papers",
     "search": ".api.sweeps",

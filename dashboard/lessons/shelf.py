@@ -9,8 +9,8 @@ from pathlib import Path
 from ...engine.core import ownership
 from ...engine.core.errors import InputError, unknown
 from ...engine.core.home import data_folder, data_path, write_file
-from ...engine.core.stored import read_file
-from ...engine.teaching.lesson import located, read_lesson
+from ...engine.core.stored import located, read_file
+from ...engine.teaching.lesson import read_lesson
 from ...engine.teaching.rehearsal import rehearse
 
 # In the order of a course.

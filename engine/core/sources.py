@@ -69,6 +69,11 @@ class Inputs:
     def is_at(self, path: Path) -> bool:
         return os.path.isfile(path)  # noqa: PTH113  # unlike Path's, it bears a name that is too long
 
+    def beside(self, name: str, folder: Path) -> str:
+        """What a name means in a file that is kept in that folder."""
+        there = name not in self.samples and (name.startswith(".") or self.is_at(folder / name))
+        return str(folder / name) if there else name
+
     def paths(self, name: str) -> list[str]:
         """What an output must not overwrite."""
         return [name]

@@ -12,10 +12,11 @@ from ..core.errors import InputError, unknown
 from ..core.home import write_file
 from ..core.run import Run
 from ..core.scenario import Scenario
+from ..core.stored import located
 from ..core.units import count
 from ..labs import execute, files_of, get_lab
 from .formulas import CONSTANTS, Formulas, spell, split_unit
-from .lesson import Lesson, Step, located
+from .lesson import Lesson, Step
 from .moments import Cue, find_cue
 
 MOST_EVENTS = 20_000  # in a run; the whole of it goes into the page

@@ -1,5 +1,6 @@
 """More or less work, written as `+10% account/physics:+50% partition/gpu:+100%`."""
 
+import math
 import re
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -59,3 +60,26 @@ def compounded(text: str, years: float) -> str:
     """
     rates = parse_demand(text)
     return spell_demand({group: (1 + rate) ** years - 1 for group, rate in rates.items()})
+
+
+def stacked(first: str | None, second: str) -> str:
+    """One change of demand on top of another.
+
+    >>> stacked("account/physics:+50%", "+20%")
+    'account/physics:+80% +20%'
+    """
+    both = parse_demand(first), parse_demand(second)
+    groups = both[0] | both[1]
+    by_group = all(each.keys() - {EVERYONE} for each in both)
+    if by_group and len({group.column for group in groups} - {""}) > 1:
+        raise InputError(
+            "Demand and growth by different kinds of group cannot be combined. Give both by "
+            "account, say, or one of them for all work.",
+            "demand",
+        )
+    return spell_demand(
+        {
+            group: math.prod(1 + each.get(group, each.get(EVERYONE, 0)) for each in both) - 1
+            for group in groups
+        }
+    )

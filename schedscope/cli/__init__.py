@@ -26,6 +26,7 @@ COMMANDS = {
     "site": ("sites", "Show how a Slurm site's files are read."),
     "fetch": ("logs", "Download a log from the Parallel Workloads Archive."),
     "compare": ("compare", "Say how runs differ, and who gains and loses."),
+    "plan": ("plans", "Compare options with ranges and costs, and write a brief."),
     "sweep": ("sweep", "Run every combination of some options' values."),
     "search": ("sweep", "Find the smallest value that meets a goal."),
     "reproduce": ("reproduce", "Rerun a paper's experiments."),

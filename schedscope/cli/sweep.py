@@ -1,7 +1,5 @@
 """`schedscope sweep` and `schedscope search`."""
 
-import signal
-import threading
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
@@ -28,26 +26,20 @@ from .flags import JsonFlag, PluginFlag, SourceArgument, flag, quantity, with_op
 from .output import (
     print_json,
     print_table,
-    progress_bar,
     say,
     say_configuration,
     scenario_object,
     trust_object,
     warn,
 )
+from .running import Fresh, Out, Scheduler, Workers, resumable
 
 MOST_SHOWN = 60  # rows of the table, and a tenth as many causes of failure
-INTERRUPTED = 130
-
 
 _VALUES = "a list (policy=fcfs,easy) or a range (fso=0..10, load=1..2:0.25, machine=64..1024:x2)"
 Windows = Annotated[
     int, quantity("count", "Repeat over N time windows; in the other labs, N seeds.")
 ]
-Workers = Annotated[int | None, quantity("count", "Local processes. Default: one a core.")]
-Scheduler = Annotated[str | None, flag("ADDRESS", "Run on this Dask scheduler's workers.")]
-Fresh = Annotated[bool, typer.Option("--fresh", help="Run again what earlier sweeps finished.")]
-Out = Annotated[Path | None, flag("RESULTS.csv", "Write a row for each run.")]
 Report = Annotated[Path | None, flag("OUT.html", "Write a report that works offline.")]
 LabName = Annotated[str | None, flag("NAME", "The lab that reads SOURCE. Its own flags apply.")]
 
@@ -151,23 +143,18 @@ def _work(
     so_far: Callable[[], Sweep],
     out: Path | None,
 ) -> None:
-    if threading.current_thread() is threading.main_thread():
-        # A batch system ends a job with SIGTERM, which should leave no worker behind either.
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        with runner, progress_bar() as progress:
+        with resumable(
+            runner, lambda: f"{so_far().done:,} of {len(so_far().outcomes):,} runs"
+        ) as progress:
             run(runner, progress)
-    except KeyboardInterrupt:
-        done, total = so_far().done, len(so_far().outcomes)
-        warn(f"Stopped after {done:,} of {total:,} runs. Repeat the command to resume.")
+    except typer.Exit:
         if so_far().uses_plugin:
             warn(NOT_KEPT)
         if out and so_far().metrics:
             write_file(out, to_csv(so_far().table()))
-        raise typer.Exit(INTERRUPTED) from None
+        raise
     so_far().require_results()
-    if runner.reused:
-        warn(f"Reused {plural(runner.reused, 'finished run')}; --fresh runs them again.")
     if out:
         write_file(out, to_csv(so_far().table()))
 

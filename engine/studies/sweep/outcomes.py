@@ -13,6 +13,7 @@ from ...labs import execute, get_lab
 from ...plugins import uses_plugin
 from ...traces.groups import UNSTATED, waits_of
 from ..reporting import measured
+from .breakdown import Queued, for_plans
 
 _store = Store(Files("sweeps", room=150_000_000))
 
@@ -25,6 +26,9 @@ class Outcome:
     repeatable: bool = True  # false when a time limit or a plug-in decided the result
     trust: dict[str, Any] | None = None  # a plain Trust, if the log has recorded starts
     partitions: dict[str, float] = field(default_factory=dict)  # on a site, their mean waits
+    # Only a plan's runs have these.
+    queued: Queued = field(default_factory=dict)
+    node_time: list[list[float]] = field(default_factory=list)  # a NodeTime for each kind
 
 
 def run_cell(scenario: Scenario, progress: Progress | None = None) -> Outcome:
@@ -49,6 +53,7 @@ def run_cell(scenario: Scenario, progress: Progress | None = None) -> Outcome:
         repeatable,
         run.facts.get("trust"),
         _partitions(run),
+        *(for_plans(run) if getattr(scenario, "resample", None) else ()),
     )
 
 

@@ -31,7 +31,7 @@ class Estimate:
     high: float
 
 
-def estimate(values: Floats) -> Estimate:
+def estimate(values: Floats, confidence: float = CONFIDENCE) -> Estimate:
     values = values[np.isfinite(values)]
     count = len(values)
     mean = float(values.mean()) if count else math.nan
@@ -39,7 +39,7 @@ def estimate(values: Floats) -> Estimate:
         return Estimate(count, mean, math.nan, math.nan)
     from scipy.special import stdtrit  # slow to import, and every command imports this module
 
-    half = float(stdtrit(count - 1, (1 + CONFIDENCE) / 2) * values.std(ddof=1) / math.sqrt(count))
+    half = float(stdtrit(count - 1, (1 + confidence) / 2) * values.std(ddof=1) / math.sqrt(count))
     return Estimate(count, mean, mean - half, mean + half)
 
 

@@ -1,0 +1,1 @@
+"""Plans: named options, compared with a baseline on the same plausible workloads."""
