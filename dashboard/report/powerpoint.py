@@ -235,7 +235,7 @@ def _fill(fill: Any, colour: str, pattern: MSO_PATTERN | None = None) -> None:
 
 
 def _colour(code: str) -> RGBColor:
-    return RGBColor.from_string(code)
+    return RGBColor(*bytes.fromhex(code))
 
 
 def _clean(text: str) -> str:

@@ -45,6 +45,14 @@ def plan(
         study.run(runner, progress)
     brief = brief_of(study)
     assert brief, "a finished study has one"
+    if report:
+        from ..dashboard.report.brief import brief_report
+
+        write_file(report, brief_report(brief))
+    if slides:
+        from ..dashboard.report.powerpoint import brief_slides
+
+        write_file(slides, brief_slides(brief))
     if out:
         write_file(out, to_csv(runs_table(study)))
     if as_json:
