@@ -15,11 +15,11 @@ from ...traces.load import default_processors, load_whole, quotable
 from ...traces.options import Reading
 from ...traces.selection import FILTERS
 from ..pseudonyms import titles_of
-from .mixes import name_of, proposed
-from .model import Option, Plan
+from .mixes import name_of, with_proposed
+from .model import NodeType, Option, Plan
 
 # Options are paired on their workloads, so only the baseline may choose the jobs.
-_OF_THE_JOBS = (
+OF_THE_JOBS = (
     *("source", "since", "until", "first", "warm_up", "pseudonyms", "edits"),
     *FILTERS,
     *Reading._fields,
@@ -50,23 +50,31 @@ class Candidate:
         )
 
 
-def candidates_of(plan: Plan) -> list[Candidate]:
-    """The baseline comes first."""
+def baseline_of(plan: Plan) -> BatchScenario:
     settings = dict(plan.baseline.settings)
-    with located("the baseline"):
+    with located("the baseline", "baseline"):
         if not (source := settings.pop("source", None)):
             raise InputError("The job log is missing. Name it as the source.", "source")
         base = cast(BatchScenario, open_scenario(str(source), "batch", settings))
         _require_simulated(base)
-        _check_types(plan, base)
-    options = [*plan.option]
-    if plan.propose or (plan.budget and not options):
-        options += proposed(plan)
+    return base
+
+
+def candidates_of(plan: Plan) -> list[Candidate]:
+    """The baseline comes first."""
+    base = baseline_of(plan)
+    if base.site:
+        with located("the baseline", "baseline"):
+            _require_known_names(base)
+    for at, each in enumerate(plan.node):
+        with located(f"the node type '{each.name}'", "node", at):
+            _check_type(each, base)
+    options = with_proposed(plan).option
     if not (options or plan.growth):
         raise InputError("The plan has nothing to compare. Add an option.", "option")
     found = [Candidate(plan.baseline.name, base, "No change")]
-    for option in options:
-        with located(f"the option '{option.name}'"):
+    for at, option in enumerate(options):
+        with located(f"the option '{option.name}'", "option", at):
             found.append(_candidate(plan, base, option))
     return found
 
@@ -78,21 +86,32 @@ def _require_simulated(scenario: BatchScenario) -> None:
         raise InputError("A plan resamples the log itself. Leave resample out.", "resample")
 
 
-def _check_types(plan: Plan, base: BatchScenario) -> None:
-    for each in plan.node:
-        if base.site and not each.partition:
-            raise InputError(f"Say which partition a '{each.name}' joins.", "node")
-        if not base.site and (each.partition or each.cpus or each.memory or each.gpus):
-            raise InputError(
-                f"With no site, all nodes are alike, so '{each.name}' can have no partition, cpus, "
-                "memory or gpus. Choose or fit a site, or give only its size.",
-                "node",
-            )
+def _require_known_names(scenario: BatchScenario) -> None:
+    """So that a wrong one is refused before anything runs."""
+    scenario.revealing(load_whole(scenario)).changed(load_site(str(scenario.site)))
+
+
+def _check_type(each: NodeType, base: BatchScenario) -> None:
+    hardware = [key for key in ("partition", "cpus", "memory", "gpus") if getattr(each, key)]
+    if hardware and not base.site:
+        raise InputError(
+            "With no site, all nodes are alike, and have no partition, cpus, memory or gpus. "
+            "Choose or fit a site, or give only a size.",
+            hardware[0],
+        )
+    if base.site and not each.partition:
+        raise InputError("Say which partition it joins.", "partition")
+    for at, key in enumerate(hardware, 1):  # one more each time, to know which is wrong
+        item = each.model_copy(update=dict.fromkeys(hardware[at:], "")).item(1)
+        try:
+            _require_known_names(base.replace(add_nodes=item))
+        except InputError as error:
+            raise InputError(str(error), key) from None
 
 
 def _candidate(plan: Plan, base: BatchScenario, option: Option) -> Candidate:
     changes = dict(option.settings)
-    for name in changes.keys() & {*_OF_THE_JOBS}:
+    for name in changes.keys() & {*OF_THE_JOBS}:
         raise InputError(f"All options run the same jobs, so {name} belongs in the baseline.", name)
     for name in changes.keys() & _LISTS.keys():
         changes[name] = _joined(name, getattr(base, name), changes[name])
@@ -107,8 +126,8 @@ def _candidate(plan: Plan, base: BatchScenario, option: Option) -> Candidate:
         scenario = changed.replace(add_nodes=_joined("add_nodes", changed.add_nodes, *items))
     elif counts:
         scenario = _resized(changed, sum(types[name].size * n for name, n in counts.items()))
-    if scenario.site:  # so that a wrong name is refused before anything runs
-        scenario.revealing(load_whole(scenario)).changed(load_site(scenario.site))
+    if scenario.site:
+        _require_known_names(scenario)
     prices = {name: math.nan if each.price is None else each.price for name, each in types.items()}
     price = option.cost + sum(prices[name] * n for name, n in option.buy.items() if n)
     kept_up = sum((types[name].price or 0) * n for name, n in counts.items())

@@ -3,7 +3,7 @@
 from itertools import product
 
 from ...core.errors import InputError
-from .model import MOST_OPTIONS, Option, Plan
+from .model import MOST_NAME, MOST_OPTIONS, Option, Plan
 
 # By the number of node types: in how many equal parts the budget is shared out among them.
 _PARTS = {1: 1, 2: 3, 3: 2}
@@ -29,9 +29,20 @@ def proposed(plan: Plan) -> list[Option]:
     for each in shares:
         if (mix := _filled(budget, prices, dict(zip(prices, each, strict=True)))) not in mixes:
             mixes.append(mix)
-    return [Option(name=name_of(mix)[:60], buy=mix) for mix in mixes[known:]][
+    return [Option(name=name_of(mix)[:MOST_NAME], buy=mix) for mix in mixes[known:]][
         : MOST_OPTIONS - len(plan.option)
     ]
+
+
+def with_proposed(plan: Plan) -> Plan:
+    """The mixes that it asks for become options like any other."""
+    if not (plan.propose or (plan.budget and not plan.option)):
+        return plan
+    options = (*plan.option, *proposed(plan))
+    return Plan(
+        **{key: getattr(plan, key) for key in plan.model_fields_set - {"propose"}}
+        | {"option": options}
+    )
 
 
 def _filled(budget: float, prices: dict[str, float], parts: dict[str, int]) -> dict[str, int]:

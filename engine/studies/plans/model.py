@@ -12,6 +12,7 @@ from ...core.scenario import Value
 from ...core.stored import Table
 
 MOST_OPTIONS, MOST_TYPES, MOST_WORKLOADS = 8, 6, 200
+MOST_NAME, MOST_TEXT = 60, 200  # characters
 FEWEST_WORKLOADS = 3  # from fewer, a range says next to nothing
 
 
@@ -24,8 +25,8 @@ def _typed(unit: str) -> BeforeValidator:
     return BeforeValidator(value_of)
 
 
-Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=60)]
-Text = Annotated[str, StringConstraints(strip_whitespace=True, max_length=200)]
+Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MOST_NAME)]
+Text = Annotated[str, StringConstraints(strip_whitespace=True, max_length=MOST_TEXT)]
 Amount = Annotated[float, _typed("number"), Field(ge=0, le=1e13)]
 Count = Annotated[int, _typed("count"), Field(ge=0, le=10**6)]
 
@@ -113,7 +114,8 @@ class Plan(Table):
         for noun, named in (("option", (self.baseline, *self.option)), ("node type", self.node)):
             for name, times in Counter(each.name for each in named).most_common(1):
                 if times > 1:
-                    raise InputError(f"More than one {noun} is called '{name}'. Rename one.")
+                    said = f"More than one {noun} is called '{name}'. Rename one."
+                    raise InputError(said, noun.split()[0])
         for name in (name for each in self.option for name in (*each.buy, *each.retire)):
             if not self.node:
                 raise InputError(f"There is no node type '{name[:60]}'. Describe it first.", "node")

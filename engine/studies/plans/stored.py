@@ -38,14 +38,15 @@ def from_values(values: Mapping[str, Any], folder: Path | None = None) -> Plan:
             return name
         return kind.beside(name, folder)
 
-    def with_files(named: Named) -> Named:
+    def with_files(named: Named, *path: str | int) -> Named:
         given = {key: str(name) for key in _FILES if (name := named.settings.get(key))}
-        with located(f"'{named.name}'"):
+        with located(f"'{named.name}'", *path):
             files = {option: found(option, name) for option, name in given.items()}
         return named.model_copy(update={"settings": named.settings | files})
 
-    options = tuple(map(with_files, plan.option))
-    return plan.model_copy(update={"baseline": with_files(plan.baseline), "option": options})
+    baseline = with_files(plan.baseline, "baseline")
+    options = tuple(with_files(each, "option", at) for at, each in enumerate(plan.option))
+    return plan.model_copy(update={"baseline": baseline, "option": options})
 
 
 def to_values(plan: Plan) -> dict[str, Any]:

@@ -28,17 +28,21 @@ from .results import Results
 STRESS = "+25%"  # the demand at which the best two are compared again
 
 
+def measures(base: BatchScenario) -> list[str]:
+    """The metrics by which its options can be ranked."""
+    metrics = get_lab("batch").metrics.items()
+    return [name for name, m in metrics if m.better and (not m.needs or getattr(base, m.needs))]
+
+
 class Study:
     def __init__(self, plan: Plan) -> None:
         self.plan, self.candidates = plan, candidates_of(plan)
         self.base = base = self.candidates[0].scenario
-        metrics = {n: m for n, m in get_lab("batch").metrics.items() if m.better}
-        usable = [n for n, m in metrics.items() if not m.needs or getattr(base, m.needs)]
-        if plan.measure not in usable:
+        if plan.measure not in (usable := measures(base)):
             raise unknown("measure", plan.measure, usable, "measure")
         self.goal = parse_goal(plan.goal, base) if plan.goal else None
         if plan.growth:
-            with located("growth"):
+            with located("growth", "growth"):
                 get_lab("batch").check(self._grown(0, 1, compounded(plan.growth, 1)))
         self.meter = Meter(plan, base)
         self.real = unchanged(base)  # whose run shows how far to trust the rest
