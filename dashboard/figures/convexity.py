@@ -9,7 +9,7 @@ from ...engine.batch.results.traffic.convexity import Contrast
 from ...engine.batch.results.traffic.sharing import TRAFFIC_CURVES
 from ...engine.core.units import duration, percent
 from ...engine.studies.compare import size_classes
-from ...engine.traces.groups import waits_of
+from ...engine.traces.groups import counted, waits_of
 from ...engine.traces.load import size_title
 from .comparison import overlaid_curve
 from .theme import hatching, new_figure, time_unit
@@ -35,7 +35,7 @@ def convexity_figures(pair: Contrast) -> dict[str, go.Figure]:
 def sharing_by_size(pair: Contrast) -> go.Figure:
     shares = []
     for run in pair:
-        jobs = run.jobs[run.jobs["links_used"] > 0]
+        jobs = run.jobs[(run.jobs["links_used"] > 0) & counted(run)]
         shares.append(_by_size(jobs["links_shared"] / jobs["links_used"], jobs))
     figure = new_figure(
         "What boxes buy: fewer shared links", size_title(pair[0]), "A job's links ever shared"
@@ -44,7 +44,7 @@ def sharing_by_size(pair: Contrast) -> go.Figure:
 
 
 def waits_by_size(pair: Contrast) -> go.Figure:
-    ran = [run.jobs.dropna(subset="end") for run in pair]
+    ran = [run.jobs[counted(run)].dropna(subset="end") for run in pair]
     waits = [_by_size(waits_of(jobs), jobs) for jobs in ran]
     seconds, unit = time_unit(max((wait for each in waits for wait in each), default=0))
     figure = new_figure("What boxes cost: waiting", size_title(pair[0]), f"Mean wait ({unit})")

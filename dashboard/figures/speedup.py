@@ -6,6 +6,7 @@ import plotly.graph_objects as go
 from ...engine.batch.scheduling.speedup import downey
 from ...engine.core.run import Run
 from ...engine.core.units import plural
+from ...engine.traces.groups import counted
 from ...engine.traces.load import size_title
 from .theme import BLUE, MUTED, ORANGE, new_figure, text
 
@@ -22,7 +23,7 @@ def speedup_curve(processors: int, parallelism: float, sigma: float, title: str)
 
 
 def moulded_jobs(run: Run) -> go.Figure:
-    jobs, title = run.jobs, size_title(run)
+    jobs, title = run.jobs[counted(run)], size_title(run)
     figure = new_figure("Jobs that were moulded", f"{title} asked for", f"{title} given")
     for name, symbol, colour, rows in (
         ("Expanded", "triangle-up", BLUE, jobs[jobs["size"] > jobs["asked_size"]]),

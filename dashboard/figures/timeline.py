@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from ...engine.core.run import Kind, Run
 from ...engine.core.units import UNITS, capitalised, show
 from ...engine.labs import get_lab
+from ...engine.traces.groups import counted_from
 from .theme import MUTED, TEMPLATE, faded, text, time_unit
 
 OVERVIEW_POINTS = 1500
@@ -140,6 +141,11 @@ def plain_timeline(
                 "fillcolor": faded(colour, 0.3),
             }
         )
+    if warm := counted_from(run) / seconds:
+        place = {"xref": "x", "yref": "paper", "x0": 0, "x1": warm, "y0": 0, "y1": 1}
+        look = {"fillcolor": faded(MUTED, 0.25), "line": {"width": 1, "dash": "dot"}}
+        label = {"text": "Warm-up", "textposition": "bottom left", "font": {"size": 11}}
+        layout["shapes"] = [{"type": "rect", "label": label, **place, **look}]
     # Plotly draws an axis only if a trace uses it.
     traces.append({"type": "scatter", "x": [], "y": [], "name": ""})
     return {"data": traces, "layout": layout}

@@ -36,8 +36,8 @@ def causes_overall(causes: pd.DataFrame) -> go.Figure:
 
 
 def causes_by_size(run: Run, causes: pd.DataFrame) -> go.Figure:
-    ran = run.jobs["end"].notna()
-    groups = causes[ran].groupby(size_classes(run.jobs["asked_size"][ran]), observed=True)
+    ran = run.jobs.index[run.jobs["end"].notna()]
+    groups = causes.loc[ran].groupby(size_classes(run.jobs["asked_size"][ran]), observed=True)
     means = groups.mean()
     noun = size_title(run)
     figure = _stacked("Mean wait, by job size", noun, means, groups.size())
@@ -45,8 +45,8 @@ def causes_by_size(run: Run, causes: pd.DataFrame) -> go.Figure:
 
 
 def causes_by_group(run: Run, causes: pd.DataFrame, by: Grouping, names: pd.Series) -> go.Figure:
-    ran = run.jobs["end"].notna()
-    groups, title = causes[ran].groupby(names[ran]), f"Mean wait, by {by.noun}"
+    ran = run.jobs.index[run.jobs["end"].notna()]
+    groups, title = causes.loc[ran].groupby(names[ran]), f"Mean wait, by {by.noun}"
     if groups.ngroups > MOST_GROUPS:
         title += f" (the {MOST_GROUPS} of {groups.ngroups:,} with most waiting)"
     means = groups.mean().loc[groups.sum().sum(axis=1).nlargest(MOST_GROUPS).index]

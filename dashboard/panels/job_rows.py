@@ -9,7 +9,7 @@ from ...engine.core.run import Run
 from ...engine.core.units import duration
 from ...engine.traces.editing import editable_jobs
 from ...engine.traces.edits import EDITABLE, parse_edits
-from ...engine.traces.groups import groups_of, held_of, waits_of
+from ...engine.traces.groups import counted, groups_of, held_of, waits_of
 from ...engine.traces.io_needs import with_io_columns
 from ...engine.traces.load import options_of
 
@@ -27,7 +27,7 @@ def job_rows(run: Run, wanted: str) -> list[dict[str, Any]]:
         members = results["job_id"][(results[list(groups)] == wanted).any(axis=1)]
         ids = jobs["job_id"]
         jobs = jobs[ids.str.startswith(wanted) | (jobs["user"] == wanted) | ids.isin(members)]
-    results["fate"] = _fates(run)
+    results["fate"], results["warm_up"] = _fates(run), ~counted(run)
     if "io_used" in run.jobs:
         results["io_used"] = run.jobs["io_used"]
     listed = (np.arange(len(jobs)) < MOST_ROWS) | jobs["job_id"].isin(list(edits))
@@ -37,6 +37,8 @@ def job_rows(run: Run, wanted: str) -> list[dict[str, Any]]:
         row["edited"] = " ".join(edits.get(row["job_id"]) or ())
         wait = "rejected" if row["wait"] is None else duration(row["wait"])
         row["waited"] = wait + (", backfilled" if row["backfilled"] else "") + row.pop("fate")
+        if row.pop("warm_up"):
+            row["waited"] = f"Warm-up: {row['waited']}"
     return rows
 
 

@@ -14,7 +14,7 @@ from ...engine.core.run import Run
 from ...engine.core.units import count, duration, plural
 from ...engine.traces import export
 from ...engine.traces.edits import parse_edits
-from ...engine.traces.groups import groupings
+from ...engine.traces.groups import counted, groupings
 from ...engine.traces.io_needs import IO_FIELDS
 from ...engine.traces.load import load_whole, options_of
 from ...engine.traces.recorded import is_record
@@ -39,6 +39,7 @@ def _grid(run: Run) -> dag.AgGrid:
     longest_id = int(run.jobs["job_id"][:MOST_ROWS].str.len().max())
     io = IO_FIELDS if "io_used" in run.jobs else ()
     options = options_of(run)
+    editable = not options.invents_jobs
     titles = _TITLES | {"size": f"Size ({options.size_noun(load_whole(options))}s)"}
     columns: list[dict[str, Any]] = [
         {"field": "job_id", "headerName": "Job", "minWidth": 40 + 9 * min(20, longest_id)},
@@ -48,9 +49,9 @@ def _grid(run: Run) -> dag.AgGrid:
                 "field": name,
                 "headerName": titles.get(name, name.title()),
                 "minWidth": max(80, 30 + 8 * len(titles.get(name, ""))),
-                "editable": not (name == "user" and options.pseudonyms),
+                "editable": editable and not (name == "user" and options.pseudonyms),
                 "cellClassRules": {
-                    "editable": "true",
+                    "editable": str(editable).lower(),
                     "edited": f"params.data.edited.includes('{name}')",
                 },
             }
@@ -63,7 +64,7 @@ def _grid(run: Run) -> dag.AgGrid:
             "tooltipField": "waited",
             "valueFormatter": {"function": "params.data.waited"},
             "cellClass": "result",
-            "minWidth": 310 if run.metrics["lost_work"] else 190,
+            "minWidth": 310 if run.metrics["lost_work"] or "counted_from" in run.facts else 190,
         },
         *(
             {"field": by.column, "headerName": by.label, "cellClass": "result", "minWidth": 110}
@@ -90,7 +91,7 @@ def _grid(run: Run) -> dag.AgGrid:
 
 def _content(run: Run, progress: Progress) -> html.Div:
     options, total = options_of(run), len(run.jobs)
-    edits = len(parse_edits(options.edits))
+    edits, warm = len(parse_edits(options.edits)), int((~counted(run)).sum())
     files = {"CSV": "jobs.csv", "SWF": "jobs.swf", "evalys": "evalys.csv"}
     if "segments" in run.tables:
         files["Attempts"] = "attempts.csv"
@@ -103,8 +104,8 @@ def _content(run: Run, progress: Progress) -> html.Div:
             persistence=options.source,
             persistence_type="memory",
         ),
-        html.Button("Add a job", id="job-add"),
-        html.Button("Drop selected", id="job-drop"),
+        html.Button("Add a job", id="job-add", disabled=options.invents_jobs),
+        html.Button("Drop selected", id="job-drop", disabled=options.invents_jobs),
         html.Button("Undo edits", id="job-undo", disabled=not edits),
         html.Button("Save as a log", id="job-save", title="Keep these jobs in the library"),
         html.Button("New workload", id="job-new", title="Start from one job, on this machine"),
@@ -119,7 +120,10 @@ def _content(run: Run, progress: Progress) -> html.Div:
     state = [
         f"Mean wait {duration(run.metrics['mean_wait'])}." if run.metrics["jobs"] else "",
         f"{plural(edits, 'job')} edited." if edits else "",
-        "Click a cell to change it; times may be typed as 90, 15min or 2h.",
+        f"The warm-up's {plural(warm, 'job')} count in no figure." if warm else "",
+        "These jobs are copies. To edit them, save them as a log."
+        if options.invents_jobs
+        else "Click a cell to change it; times may be typed as 90, 15min or 2h.",
         f"At most {count(MOST_ROWS)} of the {count(total)} jobs are listed."
         if total > MOST_ROWS
         else "",

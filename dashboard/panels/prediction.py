@@ -14,6 +14,7 @@ from ...engine.core.progress import Progress
 from ...engine.core.run import Run
 from ...engine.core.units import count, percent, plural, show
 from ...engine.studies.reporting import KILLED, LOST_WORK
+from ...engine.traces.groups import counted
 from ..components.cards import metric_name, table_card
 from ..figures import prediction
 from ..services import link_to
@@ -35,7 +36,7 @@ def _phases(run: Run) -> list[BatchScenario]:
 
 def _ran(run: Run) -> pd.DataFrame:
     """The jobs that ran, with the requests of moulded ones scaled as their estimates were."""
-    jobs = run.jobs[run.jobs["end"].notna()]
+    jobs = run.jobs[run.jobs["end"].notna() & counted(run)]
     slack = jobs["requested"] / jobs["predicted"]
     moulded = (jobs["size"] != jobs["asked_size"]) & (jobs["predicted"] > 0)
     return jobs.assign(requested=jobs["requested"].mask(moulded, jobs["estimate"] * slack))

@@ -10,6 +10,7 @@ from ...engine.batch.scenario import BatchScenario
 from ...engine.core.progress import Progress
 from ...engine.core.run import Run
 from ...engine.core.units import plural
+from ...engine.traces.groups import counted
 from ...engine.traces.load import size_title
 from ..figures.speedup import moulded_jobs, speedup_curve
 from .base import Panel
@@ -32,7 +33,7 @@ def _figures(run: Run, progress: Progress) -> dict[str, Figure]:
 
 
 def _sentences(run: Run, progress: Progress) -> list[str]:
-    change = np.sign(run.jobs["size"] - run.jobs["asked_size"])
+    change = np.sign(run.jobs["size"] - run.jobs["asked_size"])[counted(run)]
     expanded, shrank = (plural((change == sign).sum(), "job") for sign in (1, -1))
     found = [f"{expanded} expanded and {shrank} shrank."]
     if any(settings.predictor == "requested" for settings in _adaptive(run)):

@@ -7,13 +7,13 @@ from ...engine.batch.model.causes import meaning
 from ...engine.core.progress import Progress
 from ...engine.core.run import Run
 from ...engine.core.units import duration, plural
-from ...engine.traces.groups import groups_of, held_of, waits_of
+from ...engine.traces.groups import counted, counted_only, groups_of, held_of, waits_of
 from ..figures.waits import causes_by_group, causes_by_size, causes_overall, wait_distribution
 from .base import Panel
 
 
 def _figures(run: Run, progress: Progress) -> dict[str, Figure]:
-    causes = causes_of(run, progress)
+    causes, run = causes_of(run, progress)[counted(run)], counted_only(run)
     return {
         "wait-causes": causes_overall(causes),
         "wait-by-size": causes_by_size(run, causes),
@@ -28,7 +28,7 @@ def _figures(run: Run, progress: Progress) -> dict[str, Figure]:
 def _sentences(run: Run, progress: Progress) -> list[str]:
     meanings = "; ".join(f"{cause}, {meaning(cause, run)}" for cause in causes_of(run, progress))
     found = [f"Each second of a job's wait has one cause, the first that applies: {meanings}."]
-    held = held_of(run.jobs)
+    held = held_of(run.jobs)[counted(run)]
     if len(held := held[held > 0]):
         found.append(
             f"A wait begins when the job is eligible. Time held before that is not in it: "

@@ -1,6 +1,7 @@
 """The card on which a question is put: what to vary, how often, and any goal."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from dash import ALL, MATCH, Dash, Input, Output, State, dcc, html
@@ -21,7 +22,10 @@ SEARCH_ROW = MOST_AXES  # the rows before it are the sweep's
 VALUES_HELP = (
     "A list (fcfs,easy or 1 h, 2 h) or a range: 0..10, 1%..5%:2% with a step, 64..1,024:x2."
 )
-_OWN = ("mode", "windows", "direction", "goal-metric", "goal-relation", "goal-limit", "exhaustive")
+_OWN = (
+    *("mode", "windows", "repeats", "direction"),
+    *("goal-metric", "goal-relation", "goal-limit", "exhaustive"),
+)
 
 # Give these to a callback, and their values to `read_question`.
 QUESTION: tuple[Input | State, ...] = (
@@ -39,17 +43,22 @@ def read_question(values: Sequence[Any]) -> Question:
 
 def _as_typed(values: Sequence[Any]) -> Question:
     base = read_form(values[0], *values[-2:])
-    options, texts, mode, windows, direction, *goal, exhaustive, metric, baseline = values[1:-2]
+    options, texts, mode, windows, over, direction, *goal, exhaustive, metric, baseline = values[
+        1:-2
+    ]
     rows = [
         f"{option}={text or ''}" if option else ""
         for option, text in zip(options, texts, strict=True)
     ]
+    asked = Question(base, windows=read_windows(windows), resampled=over == "resampled")
     if mode == "goal":
         wanted = "".join(part or "" for part in goal)
         largest = direction == "largest"
-        return Question(base, (rows[-1],), read_windows(windows), wanted, largest, bool(exhaustive))
+        return replace(
+            asked, vary=(rows[-1],), goal=wanted, largest=largest, exhaustive=bool(exhaustive)
+        )
     vary = tuple(filter(None, rows[:SEARCH_ROW]))
-    return Question(base, vary, read_windows(windows), metric=metric or "", baseline=baseline or "")
+    return replace(asked, vary=vary, metric=metric or "", baseline=baseline or "")
 
 
 def choice(id: Any, options: Any, value: str | None, **more: Any) -> dcc.Dropdown:
@@ -119,9 +128,20 @@ def question_card(question: Question) -> html.Section:
     texts = [*sweep.vary, *[""] * MOST_AXES][:MOST_AXES]
     axes = [_axis(base, row, text, "And" if row else "Vary") for row, text in enumerate(texts)]
     modes = {"sweep": "Sweep the options", "goal": "Meet a goal"}
-    noun = "time windows" if base.lab == "batch" else "seeds"
-    repeats = html.Label(
-        ["Repeat over", _text("windows", str(question.windows), "1"), noun],
+    kinds = {"windows": "time windows", "resampled": "resampled workloads"}
+    kinds = kinds if base.lab == "batch" else {"windows": "seeds"}
+    over = "resampled" if question.resampled and "resampled" in kinds else "windows"
+    repeats = html.Div(
+        [
+            html.Label("Repeat over", htmlFor="windows"),
+            _text("windows", str(question.windows), "1"),
+            html.Label(
+                [
+                    html.Span("Kind of repeat", className="unseen"),
+                    choice("repeats", kinds, over, disabled=len(kinds) == 1),
+                ]
+            ),
+        ],
         title="Two or more give paired confidence intervals. Ten or more give good ones.",
         className="repeats",
     )

@@ -27,7 +27,7 @@ from ..services import services
 
 MOST_AXES = 3
 ANSWERS_KEPT = 8
-_PARAMETERS = ("lab", "scenario", "vary", "windows", "goal", "largest", "exhaustive")
+_PARAMETERS = ("lab", "scenario", "vary", "windows", "goal", "largest", "exhaustive", "resampled")
 _VIEW = ("metric", "baseline")
 
 # Answers hold the reasons for failed runs, which the store on disk does not. The key is the
@@ -48,6 +48,7 @@ class Question:
     exhaustive: bool = False
     metric: str = ""
     baseline: str = ""
+    resampled: bool = False  # the windows are resampled workloads
 
     @classmethod
     def from_link(cls, query: Mapping[str, Any]) -> "Question":
@@ -67,7 +68,9 @@ class Question:
             one.get("goal", ""),
             one.get("largest") == "true",
             one.get("exhaustive") == "true",
-            *(one.get(name, "") for name in _VIEW),
+            one.get("metric", ""),
+            one.get("baseline", ""),
+            one.get("resampled") == "true",
         )
         question.axes()
         if question.goal:
@@ -79,7 +82,7 @@ class Question:
         pairs = [("lab", self.base.lab), ("scenario", sharing.to_query(self.base))]
         pairs += [("vary", text) for text in self.vary]
         pairs += [("windows", str(self.windows))]
-        for name in ("goal", "largest", "exhaustive", *_VIEW):
+        for name in ("goal", "largest", "exhaustive", "resampled", *_VIEW):
             if value := getattr(self, name):
                 pairs.append((name, sharing.as_text(value)))
         return urlencode(pairs, safe="@:,")
@@ -140,9 +143,17 @@ class Question:
 
     def _unanswered(self) -> Sweep | Search:
         if not self.goal:
-            return Sweep(plan_sweep(self.base, self.axes(), self.windows))
+            return Sweep(plan_sweep(self.base, self.axes(), self.windows, self.resampled))
         goals = [parse_goal(self.goal, self.base)]
-        return Search(self.base, self.axes(), goals, self.windows, self.largest, self.exhaustive)
+        return Search(
+            self.base,
+            self.axes(),
+            goals,
+            self.windows,
+            self.largest,
+            self.exhaustive,
+            self.resampled,
+        )
 
 
 def sweep_of(result: Sweep | Search) -> Sweep:

@@ -12,6 +12,7 @@ from plotly.graph_objects import Figure
 from ...engine.batch.branches import CHANGEABLE
 from ...engine.core.run import Run
 from ...engine.core.scenario import Scenario
+from ...engine.traces.groups import counted_only
 from ...engine.traces.load import size_title
 from ..figures.site import site_timeline
 from ..packing import pack_table
@@ -86,7 +87,7 @@ class BatchView(LabView):
 
     def opening_step(self, run: Run) -> int:
         """The first moment at which a job has to wait, or else the busiest."""
-        series = run.series
+        series = (run := counted_only(run)).series
         queued = np.flatnonzero(series["queue_length"].to_numpy() > 0)
         instant = queued[0] if len(queued) else series["utilization"].to_numpy().argmax()
         if "site" in run.facts:

@@ -15,7 +15,7 @@ from ..core.units import count
 from .copies import WEEK, moved
 from .draft import MAX_JOBS
 from .groups import GROUPINGS
-from .resampling import Span, jitters
+from .resampling import Span, jitters, users_of
 
 STEPS = 100  # of a threshold
 MOST_BALANCED = 2000  # chains; the rest are too small a part of any group to need it
@@ -26,10 +26,7 @@ def grown(arrivals: pd.DataFrame, shares: Floats, span: Span, number: int) -> pd
     """`shares` is by `row`. A copy comes a week sooner or later, or in the same week."""
     if arrivals.empty:
         return arrivals
-    chain, batch = (
-        arrivals.groupby(["tag", name], sort=False).ngroup().to_numpy()
-        for name in ("chain", "batch")
-    )
+    chain = arrivals.groupby(["tag", "chain"], sort=False).ngroup().to_numpy()
     firsts = np.unique(chain, return_index=True)[1]
     share = shares[arrivals["row"]][firsts][chain]
     if (jobs := round((1 + share).sum())) > MAX_JOBS:
@@ -42,8 +39,8 @@ def grown(arrivals: pd.DataFrame, shares: Floats, span: Span, number: int) -> pd
 
     # A user's jobs of one period move together, as they would in a resampled workload.
     times, fixed = arrivals["time"].to_numpy(), arrivals["fixed"].to_numpy()
-    user = arrivals["user"].groupby(batch).transform("first")
-    session = user.groupby([user, (times - span.first) // span.period]).ngroup().to_numpy()
+    session = arrivals.groupby([users_of(arrivals), (times - span.first) // span.period]).ngroup()
+    session = session.to_numpy()
     found = [arrivals[threshold >= -share]]
     for layer in range(math.ceil(share.max())):
         rng = np.random.default_rng([number, 3, layer])

@@ -4,11 +4,13 @@ import numpy as np
 
 from ..core.errors import InputError
 from ..core.progress import Progress
+from ..core.quantities import spell
 from ..core.recent import Recent
 from ..core.run import Run
 from ..core.sources import Source, locate
 from ..core.units import capitalised, plural
 from ..tables import Content, read_content, unless_workflow
+from .copies import WEEK
 from .options import Reading, TraceOptions
 from .readers.detect import read_trace
 from .samples import SAMPLES
@@ -95,6 +97,7 @@ def windows(options: Options, count: int) -> list[Options]:
     """Consecutive time windows that between them hold each selected job once.
 
     They are equally long, unless that would leave one empty: then they have equally many jobs.
+    Each but the first starts warm, unless the options say how it starts.
     """
     if count == 1:
         return [options]
@@ -113,9 +116,15 @@ def windows(options: Options, count: int) -> list[Options]:
             edges = distinct[np.arange(1, count) * len(distinct) // count]
     cuts = [options.since, *(repr(float(edge)).removesuffix(".0") for edge in edges), options.until]
     rest = options.first and int((submits >= edges[-1]).sum())
+    # A branch's time is on the run's clock, so a warm-up would move it.
+    chosen = options.warm_up or options.resample or getattr(options, "branch", None)
+    usual = spell(float(np.ceil(min(WEEK, np.ptp(submits) / count))), "duration")
     return [
         options.replace(
-            since=cuts[index], until=cuts[index + 1], first=rest if index == count - 1 else None
+            since=cuts[index],
+            until=cuts[index + 1],
+            first=rest if index == count - 1 else None,
+            warm_up=options.warm_up if chosen or not index else usual,
         )
         for index in range(count)
     ]

@@ -47,7 +47,7 @@ class Span(NamedTuple):
 def resampled(arrivals: pd.DataFrame, span: Span, number: int, before: float = 0) -> pd.DataFrame:
     """Workload `number`, or else the work that comes in so many seconds `before` it."""
     free = arrivals[~arrivals["fixed"]].sort_values("time", kind="stable", ignore_index=True)
-    times, users, loads = free["time"].to_numpy(), _users(free), _loads(free)
+    times, users, loads = free["time"].to_numpy(), users_of(free), _loads(free)
     rng, period = np.random.default_rng([number, bool(before)]), span.period
     periods = int((span.last - span.first) // period) + 1
     end = np.nextafter(span.last, np.inf)
@@ -107,7 +107,7 @@ def _has_users(arrivals: pd.DataFrame) -> bool:
     return bool(arrivals["user"].nunique() >= FEWEST_USERS)
 
 
-def _users(arrivals: pd.DataFrame) -> NDArray[np.intp]:
+def users_of(arrivals: pd.DataFrame) -> NDArray[np.intp]:
     """That of each job's batch. With too few, each size of job stands for a few users."""
     firsts = arrivals.groupby("batch")[["user", "size"]].transform("first")
     if _has_users(arrivals):

@@ -16,7 +16,7 @@ from ..engine.studies.sweep import search as searches
 from ..engine.studies.sweep import sweep as sweeps
 from ..engine.studies.sweep.axes import Axis, axis_of, parse_axis
 from ..engine.studies.sweep.goals import parse_goal
-from ..engine.studies.sweep.plan import plan_sweep
+from ..engine.studies.sweep.plan import plan_sweep, repeats_asked
 from ..engine.studies.sweep.runner import Runner
 from ..engine.studies.sweep.summary import choose_baseline, summary_table
 from .frames import Input, source_of
@@ -40,6 +40,7 @@ def sweep(
     vary: Vary,
     *,
     windows: int = 1,
+    resamples: int | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
     fresh: bool = False,
@@ -49,14 +50,14 @@ def sweep(
 ) -> "Sweep":
     """Run every combination of the values in `vary`, such as `{"policy": ["fcfs", "easy"]}`.
 
-    `windows` repeats each over time windows of a log, or over seeds in the other labs. Runs go to
-    `workers` local processes, or to the Dask `scheduler` at that address. Finished runs that use
-    no plug-in are kept, so an interrupted call resumes when repeated, unless it is `fresh`.
-    `progress` is called with the share done and a few words. The other options are those of
-    `simulate`.
+    `windows` repeats each over time windows of a log, or over seeds in the other labs, and
+    `resamples` over so many resampled workloads instead. Runs go to `workers` local processes, or
+    to the Dask `scheduler` at that address. Finished runs that use no plug-in are kept, so an
+    interrupted call resumes when repeated, unless it is `fresh`. `progress` is called with the
+    share done and a few words. The other options are those of `simulate`.
     """
     base = open_scenario(source_of(source), lab, options)
-    result = sweeps.Sweep(plan_sweep(base, _axes(vary), windows))
+    result = sweeps.Sweep(plan_sweep(base, _axes(vary), *repeats_asked(windows, resamples)))
     with Runner(workers, scheduler, fresh) as runner:
         result.run(runner, Progress(progress))
     result.require_results()
@@ -71,6 +72,7 @@ def search(
     largest: bool = False,
     exhaustive: bool = False,
     windows: int = 1,
+    resamples: int | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
     fresh: bool = False,
@@ -85,7 +87,8 @@ def search(
     """
     base = open_scenario(source_of(source), lab, options)
     goals = [parse_goal(g, base) for g in ([goal] if isinstance(goal, str) else goal)]
-    result = searches.Search(base, _axes(vary), goals, windows, largest, exhaustive)
+    windows, resampled = repeats_asked(windows, resamples)
+    result = searches.Search(base, _axes(vary), goals, windows, largest, exhaustive, resampled)
     with Runner(workers, scheduler, fresh) as runner:
         result.run(runner, Progress(progress))
     return Search(result)

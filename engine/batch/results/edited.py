@@ -10,7 +10,8 @@ from ...core.notices import Notice
 from ...core.run import Run
 from ...core.units import count, duration, listing, plural
 from ...traces.edits import Change, outdated, parse_edits, spell_edits
-from ...traces.trace import Trace
+from ...traces.groups import counted_from
+from ...traces.trace import COPY_OF, Trace
 from ..branches import parse_branches
 from ..preparation import Workload
 from ..scenario import BatchScenario
@@ -33,7 +34,7 @@ def edit_notices(scenario: BatchScenario, trace: Trace, workload: Workload) -> l
     whole = trace.whole or trace
     logged, replayed = (
         jobs[jobs["job_id"].isin(list(edits))].set_index("job_id")
-        for jobs in (whole.jobs, workload.jobs)
+        for jobs in (whole.jobs, _as_logged(workload.jobs))
     )
     ignored = outdated(edits, whole)
     joined = set(() if whole.parts is None else whole.parts["job_id"])
@@ -64,6 +65,11 @@ def edit_notices(scenario: BatchScenario, trace: Trace, workload: Workload) -> l
     return [marked, *_overruns(replayed.loc[timed], scenario.repeats)]
 
 
+def _as_logged(jobs: pd.DataFrame) -> pd.DataFrame:
+    """A copy has the edits of its job."""
+    return jobs.assign(job_id=jobs[COPY_OF]).drop_duplicates("job_id") if COPY_OF in jobs else jobs
+
+
 def branch_notices(run: Run, scenario: BatchScenario) -> list[Notice]:
     """A branch that changes nothing would pass for a change that makes no difference."""
     effective = {time for time, _ in scenario.phases()[1:]}
@@ -73,6 +79,10 @@ def branch_notices(run: Run, scenario: BatchScenario) -> list[Notice]:
             why = f"{listing([*changes])} would be the same, or of no use on this machine or policy"
         elif time > run.events["time"].max():
             why = "the run is over by then"
+        elif time < counted_from(run):
+            ends = run.when(counted_from(run))
+            found.append(Notice(f"The branch at {run.when(time)} is in the warm-up, until {ends}."))
+            continue
         else:
             continue
         found.append(Notice(f"The branch at {run.when(time)} changes nothing: {why}."))

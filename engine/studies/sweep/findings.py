@@ -6,6 +6,7 @@ from collections import Counter
 import numpy as np
 
 from ...core.units import number, percent, plural, show
+from ...traces.options import TraceOptions
 from ..configuration import configuration
 from ..reporting import KILLED, LOST_WORK, REJECTED, UNDONE, nothing_ran, price_of_gain
 from .plan import Cell, Setting
@@ -248,9 +249,19 @@ def assumptions(sweep: Sweep) -> list[str]:
         "intervals. Each holds with 95% confidence on its own: among twenty comparisons of equal "
         "settings, expect one to seem real."
     ]
-    if plan.repeat_noun == "window":
+    if plan.resampled:
         found.append(
-            "Each window starts with an empty machine and counts equally, so their mean differs "
-            "from one run over the whole log, and short windows understate waits."
+            "Each workload is drawn from the log's own weeks. Their waits can be longer than the "
+            "log's, so go by the differences."
+        )
+    elif plan.repeat_noun == "window":
+        later = (cell.scenario for cell in plan.cells if cell.window > 1)
+        warm = all(each.warm_up_for(1) for each in later if isinstance(each, TraceOptions))
+        found.append(
+            "Each window but the first starts warm, after jobs that count in no figure. Windows "
+            "count equally, so their mean differs from one run over the whole log."
+            if warm
+            else "Each window starts with an empty machine and counts equally, so their mean "
+            "differs from one run over the whole log, and short windows understate waits."
         )
     return found + renamed

@@ -41,6 +41,7 @@ class Plan:
     windows: int
     cells: tuple[Cell, ...]  # a setting's windows follow each other
     whole: dict[Setting, Scenario]  # each valid setting, before it is cut into windows
+    resampled: bool = False  # each window is a resampled workload instead
 
     @property
     def lab(self) -> Lab[Any]:
@@ -53,6 +54,8 @@ class Plan:
     @cached_property
     def repeat_noun(self) -> str:
         """What the lab's repeats are."""
+        if self.resampled:
+            return "workload"
         seeds = {cell.scenario.seed for cell in self.cells if cell.scenario}
         return "seed" if seeds - {scenario.seed for scenario in self.whole.values()} else "window"
 
@@ -174,10 +177,25 @@ def as_number(value: Value) -> float | None:
     return None if str(value).endswith("%") else read_if_able(str(value), "number")
 
 
-def plan_sweep(base: Scenario, axes: Sequence[Axis], windows: int = 1) -> Plan:
+def repeats_asked(windows: int, resamples: int | None) -> tuple[int, bool]:
+    """How many there are, and whether they are resampled workloads."""
+    if resamples is None:
+        return windows, False
+    if windows != 1 or resamples < 1:
+        raise InputError("Ask for 1 or more resamples or for windows, not for both.", "windows")
+    return resamples, True
+
+
+def plan_sweep(
+    base: Scenario, axes: Sequence[Axis], windows: int = 1, resampled: bool = False
+) -> Plan:
     """A value that is never valid is refused. One bad combination is only a failed cell."""
     _check(base, axes, windows)
     names = [axis.option for axis in axes]
+    if resampled and not isinstance(base, TraceOptions):
+        raise InputError("Only a log of jobs can be resampled. Repeat over seeds.", "windows")
+    if resampled and ("resample" in names or "resample" in base.settings()):
+        raise InputError("Each repeat has its own resampled workload. Clear Resample.", "windows")
     base, axes = concealed(base, axes)
     made: dict[tuple[str, ...], Scenario | InputError] = {}
     for texts in product(*(axis.values for axis in axes)):
@@ -198,10 +216,11 @@ def plan_sweep(base: Scenario, axes: Sequence[Axis], windows: int = 1) -> Plan:
             cells += [Cell(setting, n + 1, None, str(scenario)) for n in range(windows)]
         else:
             whole[setting] = scenario
-            repeats = lab.repeats(scenario, windows)
+            numbered = (scenario.replace(resample=n + 1) for n in range(windows))
+            repeats = numbered if resampled else lab.repeats(scenario, windows)
             cells += [Cell(setting, n + 1, repeat) for n, repeat in enumerate(repeats)]
     values = {name: tuple(meaning.values()) for name, meaning in zip(names, meanings, strict=True)}
-    return Plan(base, tuple(axes), values, windows, tuple(cells), whole)
+    return Plan(base, tuple(axes), values, windows, tuple(cells), whole, resampled)
 
 
 def check_runs(runs: int) -> None:

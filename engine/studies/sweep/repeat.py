@@ -17,6 +17,7 @@ def _command(name: str, plan: Plan, flags: list[str], tried: Iterable[Scenario])
     _, _, *scenario = shlex.split(to_command(plan.quotable, *tried))
     lab = [] if plan.base.lab == "batch" else ["--lab", plan.base.lab]
     windows = ["--windows", str(plan.windows)] if plan.windows > 1 else []
+    windows = ["--resamples", str(plan.windows)] if plan.resampled else windows
     words = ["schedscope", name, *scenario, *lab, *flags, *windows, "--out", "results.csv"]
     return _OWN_PSEUDONYMS * (plan.quotable != plan.base) + shlex.join(words)
 

@@ -39,6 +39,7 @@ class Search:
         windows: int = 1,
         largest: bool = False,
         exhaustive: bool = False,
+        resampled: bool = False,
     ) -> None:
         if not goals:
             raise InputError("The search has no goal. Give a metric and a limit.", "goal")
@@ -61,7 +62,7 @@ class Search:
             windows,
         )
         self.values = values[::-1] if largest else values
-        self.largest, self.exhaustive = largest, exhaustive
+        self.largest, self.exhaustive, self.resampled = largest, exhaustive, resampled
         self.trials: dict[int, Trial] = {}
         self._outside: dict[Scenario, Outcome] = {}  # runs that are no cell of the sweep
         self.complete = False
@@ -70,9 +71,8 @@ class Search:
     def _sweep_of(self, positions: Sequence[int]) -> Sweep:
         check_runs(len(positions) * self.windows)
         texts = tuple(self._typed[self.values[position]] for position in positions)
-        return Sweep(
-            plan_sweep(self.base, [Axis(self.option, texts, self.axis.ranges)], self.windows)
-        )
+        axis = Axis(self.option, texts, self.axis.ranges)
+        return Sweep(plan_sweep(self.base, [axis], self.windows, self.resampled))
 
     @property
     def best(self) -> int | None:
@@ -90,7 +90,8 @@ class Search:
 
     @property
     def cuts_windows(self) -> bool:
-        return self.windows > 1 and self.sweep.plan.repeat_noun == "window"
+        """Whether the whole log is a run of its own."""
+        return self.resampled or (self.windows > 1 and self.sweep.plan.repeat_noun == "window")
 
     @property
     def untried(self) -> int:
@@ -230,14 +231,14 @@ class Search:
 
     def assumptions(self) -> list[str]:
         found = ["The answer holds for this input. Leave a margin for work that differs from it."]
+        noun = self.sweep.plan.repeat_noun
         if self.cuts_windows:
             found.append(
-                "Each window starts with an empty machine, which understates waits. So a value "
-                "that passes them all is run on the whole log too."
+                f"No {noun} is the whole log, so a value that passes them all is run on that too."
             )
-        elif self.windows > 1:
+        if self.windows > 1 and noun != "window":
             found.append(
-                f"A new seed does worse than all {self.windows:,} about once in "
+                f"A new {noun} does worse than all {self.windows:,} about once in "
                 f"{self.windows + 1:,} times, and may then miss the goal."
             )
         return found

@@ -9,6 +9,7 @@ import pandas as pd
 from ....core.lab import Metric
 from ....core.progress import Progress
 from ....core.run import Run
+from ....traces.groups import counted, counted_from
 from ...model.segments import by_segment, jobs_of_segments
 from .jobs import Route, Routes
 
@@ -93,7 +94,12 @@ def with_traffic(run: Run, progress: Progress) -> Run:
     running: dict[int, tuple[Route, int]] = {}
     per_job = np.zeros((len(jobs), len(JOB_COLUMNS)), np.int64)
     totals = np.zeros((len(movers) + 1, 3))
+    # The figures are of the time after any warm-up, and of the jobs that count.
+    begin = counted_from(run)
+    span, ran = run.metrics["makespan"] or 1.0, run.metrics["jobs"] or 1
     for turn, row in enumerate(movers):
+        if turn and times[turn - 1] < begin <= times[turn]:
+            load.most = int(load.jobs.max())
         if row in running:
             route, since = running.pop(row)
             shared, io_shared = load.remove(route, since)
@@ -104,19 +110,19 @@ def with_traffic(run: Run, progress: Progress) -> Run:
             progress.report(turn / len(movers), "Routing traffic")
         totals[turn + 1] = load.totals()
 
-    in_use, shared_time, io_time = np.diff(times) @ totals[1:-1]
+    in_use, shared_time, io_time = np.diff(times.clip(begin, begin + span)) @ totals[1:-1]
     curve = totals[np.searchsorted(times, run.series["time"], side="right"), 1]
     # A requeued job is described by its last attempt.
     columns = pd.DataFrame(per_job, None, JOB_COLUMNS).groupby(jobs_of_segments(segments)).last()
-    span, ran = run.metrics["makespan"] or 1.0, run.metrics["jobs"] or 1
+    own = columns[counted(run)]
     metrics = {
         "mean_shared_links": float(shared_time / span),
-        "peak_shared_links": int(totals[:, 1].max()),
+        "peak_shared_links": int(totals[np.searchsorted(times, begin) :, 1].max()),
         "mean_shared_io_links": float(io_time / span),
         "shared_link_time": float(shared_time / (in_use or 1.0)),
         "max_jobs_on_link": load.most,
-        "jobs_sharing": float((columns["links_shared"] > 0).sum() / ran),
-        "jobs_straying": float((columns["links_outside"] > 0).sum() / ran),
+        "jobs_sharing": float((own["links_shared"] > 0).sum() / ran),
+        "jobs_straying": float((own["links_outside"] > 0).sum() / ran),
     }
     return replace(
         run,
