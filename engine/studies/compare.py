@@ -16,7 +16,7 @@ from ..core.units import clock, duration, number, percent, plural, show
 from ..feedback.changes import changes_in_words
 from ..labs import get_lab
 from ..sharing import as_text
-from ..traces.groups import GROUPINGS, UNSTATED, groups_of, waits_of
+from ..traces.groups import GROUPINGS, UNSTATED, counted_only, groups_of, waits_of
 from ..traces.trust.judging import LATENCY
 from ..traces.trust.verdict import SINGLE_JOBS, Trust
 from .divergence import first_difference
@@ -128,7 +128,7 @@ def metric_rows(
 
 def delays(run: Run) -> pd.Series:
     """Each job's wait, or where jobs have no submission, its start."""
-    jobs = run.jobs
+    jobs = counted_only(run).jobs
     return waits_of(jobs) if "eligible" in jobs else jobs["start"] - jobs.get("submit", 0.0)
 
 
@@ -141,6 +141,8 @@ def size_classes(sizes: pd.Series) -> pd.Series:
 
 def _same_jobs(baseline: Run, other: Run) -> bool:
     """Whether an id means one job in both runs. Unrelated logs number their jobs alike."""
+    if "resample" in baseline.scenario.differences(other.scenario):
+        return False
     if identity(baseline.scenario.source) == identity(other.scenario.source):
         return True
     keys = [name for name in ("job_id", "submit") if name in baseline.jobs]

@@ -21,6 +21,7 @@ import pandas as pd
 import scipy  # its subpackages load when first used
 from numpy.typing import NDArray
 
+from ..core.arrays import Floats
 from .attempts import attempts_of
 from .groups import GROUPINGS
 from .requests import command_lines
@@ -97,10 +98,9 @@ def _ties(jobs: pd.DataFrame) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     return joined(needs, tasks[np.isin(tasks[:, 1], needs)]), joined(needs, tasks)
 
 
-def moved(arrivals: pd.DataFrame, shift: NDArray[np.float64], tag: str) -> pd.DataFrame:
-    return arrivals.assign(
-        shift=arrivals["shift"] + shift, time=arrivals["time"] + shift, tag=tag + arrivals["tag"]
-    )
+def moved(arrivals: pd.DataFrame, shift: Floats, tag: str | NDArray[np.str_]) -> pd.DataFrame:
+    tags = np.asarray(tag, object) + arrivals["tag"].to_numpy(object)
+    return arrivals.assign(shift=arrivals["shift"] + shift, time=arrivals["time"] + shift, tag=tags)
 
 
 def with_arrivals(trace: Trace, arrivals: pd.DataFrame, whole: Trace) -> Trace:

@@ -8,6 +8,7 @@ import math
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from ..core.arrays import Floats
 from ..core.errors import InputError
@@ -52,32 +53,30 @@ def grown(arrivals: pd.DataFrame, shares: Floats, span: Span, number: int) -> pd
     return pd.concat(found, ignore_index=True)
 
 
-def _thresholds(arrivals: pd.DataFrame, chain: np.ndarray, rng: np.random.Generator) -> Floats:
+def _thresholds(
+    arrivals: pd.DataFrame, chain: NDArray[np.intp], rng: np.random.Generator
+) -> Floats:
     """Such that in every group, about a share s of the work has a threshold under s.
 
     By chance alone, one large job would decide how much a small group grows. So the largest go
     first, each to the step at which it leaves its groups least out of balance.
     """
-    chains = arrivals.groupby(chain).agg(
-        work=("work", "sum"), jobs=("work", "size"), **{by: (by, "first") for by in GROUPINGS}
-    )
-    chains["all"] = 0
-    chains["pair"] = chains.groupby(["account", "partition"]).ngroup()
-    measures = [(by, "work") for by in ("all", *GROUPINGS, "pair")] + [("all", "jobs")]
-    codes = np.column_stack([pd.factorize(chains[by])[0] for by, _ in measures])
-    parts = np.column_stack(
-        [chains[what] / chains.groupby(by)[what].transform("sum") for by, what in measures]
-    )
-    parts = np.nan_to_num(parts)
+    firsts, work = np.unique(chain, return_index=True)[1], np.bincount(chain, arrivals["work"])
+    of = {by: arrivals[by].to_numpy()[firsts] for by in GROUPINGS}
+    pair = pd.factorize(of["account"] * (of["partition"].max() + 1) + of["partition"])[0]
+    # A column for all work, one for each way of grouping it, and one for the number of jobs.
+    codes = np.column_stack([0 * pair, *of.values(), pair, 0 * pair])
+    codes += np.append(0, (codes.max(axis=0) + 1).cumsum()[:-1])
+    amounts = np.column_stack([*[work] * (len(of) + 2), np.bincount(chain)])
+    parts = amounts / np.bincount(codes.ravel(), amounts.ravel()).clip(1e-9)[codes]
     # A large group is more likely to be asked about, and easier to get right.
     weights = np.sqrt(np.divide(parts[:, :1], parts, np.ones_like(parts), where=parts > 0))
     weights[:, -1] = 0.1
-    codes += np.append(0, (codes.max(axis=0) + 1).cumsum()[:-1])
 
     order = np.argsort(-(parts * np.sqrt(weights)).max(axis=1), kind="stable")
     large, small = order[:MOST_BALANCED], order[MOST_BALANCED:]
-    thresholds = rng.random(len(chains))
-    small = small[np.lexsort([chains[name].to_numpy()[small] for name in ("work", "pair", "user")])]
+    thresholds = rng.random(len(work))
+    small = small[np.lexsort([each[small] for each in (work, pair, of["user"])])]
     thresholds[small] = (rng.random() + GOLDEN * np.arange(len(small))) % 1
 
     steps = np.arange(STEPS)

@@ -19,11 +19,19 @@ from .trace import Trace
 
 # The page reruns at every move of a slider, so the last few files stay parsed.
 _recent: Recent[tuple[str, Reading], Trace] = Recent(count=4, room=2_000_000)  # jobs
+# Options are compared on the same few workloads.
+_invented: Recent[tuple[object, ...], Trace] = Recent(count=16, room=500_000)
 
 
 def load_trace(options: TraceOptions, progress: Progress | None = None) -> Trace:
     """Read the source and apply the selection."""
-    return select(load_whole(options, progress), options)
+    whole = load_whole(options, progress)
+    if not options.invents_jobs:
+        return select(whole, options)
+    key = (whole, *(getattr(options, name) for name in TraceOptions.options() if name != "seed"))
+    if (trace := _invented.get(key)) is None:
+        _invented.put(key, trace := select(whole, options), len(trace.jobs) + len(whole.jobs))
+    return trace
 
 
 def quotable(options: Options, progress: Progress | None = None) -> Options:

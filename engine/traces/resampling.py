@@ -51,7 +51,7 @@ def resampled(arrivals: pd.DataFrame, span: Span, number: int, before: float = 0
     rng, period = np.random.default_rng([number, bool(before)]), span.period
     periods = int((span.last - span.first) // period) + 1
     end = np.nextafter(span.last, np.inf)
-    found, surplus = [] if before else [arrivals[arrivals["fixed"]]], np.zeros(loads.shape[1])
+    found, surplus = [], np.zeros(loads.shape[1])
     for at in range(-1, -math.ceil(before / period) - 1, -1) if before else range(periods):
         since = max(span.first + at * period, span.first - before)
         until = min(span.first + (at + 1) * period, end)
@@ -72,8 +72,10 @@ def resampled(arrivals: pd.DataFrame, span: Span, number: int, before: float = 0
         own, shift = every[taken], shifts[sources[taken]]
         bounds = (span.first - before, span.first - 1) if before else span
         shift = shift + jitters(times[own] + shift, who[taken], span.jitter, bounds, rng)
-        found.append(moved(free.iloc[own], shift, f"w{-at}-" if before else f"r{at + 1}-"))
-    return pd.concat(found, ignore_index=True)
+        found.append((own, shift, np.full(len(own), f"w{-at}-" if before else f"r{at + 1}-")))
+    own, shift, tags = map(np.concatenate, zip(*found, strict=True))
+    drawn = moved(free.iloc[own], shift, tags)
+    return drawn if before else pd.concat([arrivals[arrivals["fixed"]], drawn], ignore_index=True)
 
 
 def jitters(
