@@ -16,7 +16,7 @@ from ..engine.studies.sweep import findings as words
 from ..engine.studies.sweep.axes import parse_axis
 from ..engine.studies.sweep.goals import parse_goal
 from ..engine.studies.sweep.partitions import partition_rows
-from ..engine.studies.sweep.plan import plan_sweep
+from ..engine.studies.sweep.plan import plan_sweep, repeats_asked
 from ..engine.studies.sweep.runner import Runner
 from ..engine.studies.sweep.search import Search
 from ..engine.studies.sweep.summary import choose_baseline, summary_table
@@ -40,6 +40,7 @@ _VALUES = "a list (policy=fcfs,easy) or a range (fso=0..10, load=1..2:0.25, mach
 Windows = Annotated[
     int, quantity("count", "Repeat over N time windows; in the other labs, N seeds.")
 ]
+Resamples = Annotated[int | None, quantity("count", "Repeat over N resampled workloads instead.")]
 Report = Annotated[Path | None, flag("OUT.html", "Write a report that works offline.")]
 LabName = Annotated[str | None, flag("NAME", "The lab that reads SOURCE. Its own flags apply.")]
 
@@ -48,6 +49,7 @@ def sweep(
     source: SourceArgument,
     vary: Annotated[list[str], flag("OPTION=VALUES", f"Values are {_VALUES}. May be repeated.")],
     windows: Windows = 1,
+    resamples: Resamples = None,
     workers: Workers = None,
     scheduler: Scheduler = None,
     fresh: Fresh = False,
@@ -65,7 +67,8 @@ def sweep(
 ) -> None:
     """Run every combination of some options' values, and compare them."""
     runner = Runner(workers, scheduler, fresh)
-    plan = plan_sweep(open_scenario(source, lab, options), list(map(parse_axis, vary)), windows)
+    base, repeats = open_scenario(source, lab, options), repeats_asked(windows, resamples)
+    plan = plan_sweep(base, list(map(parse_axis, vary)), *repeats)
     view = plan.metric(metric), choose_baseline(plan, baseline)
     result = Sweep(plan)
     check_outputs(_inputs(source, result), out, summary, report)
@@ -96,6 +99,7 @@ def search(
     largest: Annotated[bool, typer.Option("--largest", help="Find the largest instead.")] = False,
     exhaustive: Annotated[bool, typer.Option("--exhaustive", help="Try every value.")] = False,
     windows: Windows = 1,
+    resamples: Resamples = None,
     workers: Workers = None,
     scheduler: Scheduler = None,
     fresh: Fresh = False,
@@ -109,7 +113,8 @@ def search(
     """Find the smallest value of an option that meets a goal."""
     runner, base = Runner(workers, scheduler, fresh), open_scenario(source, lab, options)
     goals = [parse_goal(text, base) for text in goal]
-    result = Search(base, list(map(parse_axis, vary)), goals, windows, largest, exhaustive)
+    axes, (windows, resampled) = list(map(parse_axis, vary)), repeats_asked(windows, resamples)
+    result = Search(base, axes, goals, windows, largest, exhaustive, resampled)
     check_outputs(_inputs(source, result.sweep), out, report)
     _work(result.run, runner, lambda: result.sweep, out)
     if report:

@@ -11,7 +11,7 @@ from ...core.scenario import Scenario
 from ...core.store import Files, Store
 from ...labs import execute, get_lab
 from ...plugins import uses_plugin
-from ...traces.groups import UNSTATED, waits_of
+from ...traces.groups import UNSTATED, counted, waits_of
 from ..reporting import measured
 from .breakdown import Queued, for_plans
 
@@ -61,7 +61,7 @@ def _partitions(run: Run) -> dict[str, float]:
     """Those with most jobs first."""
     if "site" not in run.facts:
         return {}
-    waits = waits_of(run.jobs).dropna().groupby(run.jobs["partition"])
+    waits = waits_of(run.jobs)[counted(run)].dropna().groupby(run.jobs["partition"])
     means = waits.mean()[waits.size().sort_values(ascending=False, kind="stable").index]
     return {str(name) or UNSTATED: float(mean) for name, mean in means.items()}
 

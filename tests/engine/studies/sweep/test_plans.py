@@ -67,7 +67,7 @@ def test_a_row_holds_the_run_that_its_columns_describe(tmp_path):
     assert len(table) == 12
     assert set(table.groupby(["policy", "load"])["jobs"].sum()) == {60}
     for row in table.fillna("").to_dict("records"):
-        options = {name: row[name] for name in ("policy", "load", "since", "until")}
+        options = {name: row[name] for name in ("policy", "load", "since", "until", "warm_up")}
         assert execute(base.replace(**options)).metrics.items() <= row.items()
 
 
