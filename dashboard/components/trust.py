@@ -16,12 +16,14 @@ def trust_tile(trust: Trust) -> html.Div:
     return tile(LABEL, trust.verdict, tone=tone, id="trust-tile", title=trust.summary)
 
 
-def trust_line(run: Run, trust: Trust | None, name: str = "") -> list[html.Div]:
+def trust_line(
+    run: Run, trust: Trust | None, name: str = "", cure: Sequence[Component] = ()
+) -> list[html.Div]:
     """One line under the headline, which unfolds. A passed audit stands here, and has no tile."""
     if trust is None:
         return []
     brief = html.Summary(f"{name}: {trust.brief}" if name else trust.brief)
-    parts: list[Component] = [html.Details([brief, sentences(trust.sentences())])]
+    parts: list[Component] = [html.Details([brief, sentences(trust.sentences())]), *cure]
     if run.audit.passed:
         parts.append(html.Span(f"{AUDIT} passed", id="audit", title=about_audit(run)))
     return [html.Div(parts, id="trust-line", className="trust-line")]

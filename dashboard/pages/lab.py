@@ -28,7 +28,7 @@ from ..downloads import api_address
 from ..place import settings_in
 from ..services import page_of, services, ticket_of, trusts_at_hand
 from ..views import get_view
-from ..workbench import form, share, tabs
+from ..workbench import fitting, form, share, tabs
 from ..workbench.baseline import partition_line
 from ..workbench.choosing import has_history
 
@@ -71,7 +71,7 @@ def layout(lab: str, /, **query: Any) -> html.Div:
     return html.Div(
         [
             html.Aside([form.form(scenario), share.run_sharing()], className="sidebar"),
-            html.Main([screen, tabs.tab_body()]),
+            html.Main([*fitting.slot(lab), screen, tabs.tab_body()]),
             share.linked_place(query),
             dcc.Store(id="ticket"),
             dcc.Store(id="painted"),  # the ticket again, for what can wait until its run is drawn
@@ -98,10 +98,11 @@ def _simulate(
     figures = {"source": identity(source), "metrics": run.metrics, "ticket": ticket_of(run)}
     since = "in the baseline" if baseline else "in the previous run"
     moved = partition_line(run, baseline if before else None, trust, progress)
+    judged = trust_line(run, trust, cure=fitting.offer(run, trust))
     # By id. The page draws these while it waits for the replay, and only those that differ.
     parts = {
         "headline": {"children": headline(run, before, since, trust)},
-        "warnings": {"children": [*trust_line(run, trust), *notice_list(about_results([run]))]},
+        "warnings": {"children": [*judged, *notice_list(about_results([run]))]},
         "partitions": {"children": moved},
         "input-notices": {"children": notice_list(input_notices(run))},
         "to-library": {
@@ -127,6 +128,7 @@ def register(app: Dash) -> None:
         view = get_view(lab.name)
         view.register(app)
         panels |= {panel.register: None for panel in view.panels if panel.register}
+    fitting.register(app)
     for add_callbacks in (form.register, uploads.register, share.register, tabs.register, *panels):
         add_callbacks(app)
 

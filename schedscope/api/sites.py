@@ -1,4 +1,4 @@
-"""Reading a site from Python."""
+"""Reading or fitting a site from Python."""
 
 import os
 from pathlib import Path
@@ -7,16 +7,30 @@ from typing import Any
 import pandas as pd
 
 from ..engine.core.home import write_file
+from ..engine.core.progress import Progress
 from ..engine.sites import summary
 from ..engine.sites.lines import slurm_lines
-from ..engine.sites.load import load_site
+from ..engine.sites.load import load_site, store_site
 from ..engine.sites.stored import to_toml
+from ..engine.studies.fit.fit import fit_site, open_log, verdict_on
+from ..engine.traces.trust.verdict import Trust
+from .frames import Input, source_of
 from .runs import FilePath
 
 
 def site(source: FilePath) -> "Site":
     """Read a folder or zip of Slurm's files, a slurm.conf, a site TOML or a sample site."""
     return Site(os.fspath(source))
+
+
+def fit(source: Input, until: str | float | None = None, **options: Any) -> "FittedSite":
+    """Infer a site from the earlier part of a job log. The options are those of `schedscope fit`.
+
+    The site is kept in the library.
+    """
+    log, progress = open_log(source_of(source), options), Progress()
+    found = fit_site(log, None if until is None else str(until), progress)
+    return FittedSite(store_site(found).reference, verdict_on(found, log, progress))
 
 
 class Site:
@@ -54,3 +68,14 @@ class Site:
 
     def __repr__(self) -> str:
         return f"<Site {summary.headline(self._site)}>"
+
+
+class FittedSite(Site):
+    """`trust` is the verdict on the jobs that were held out from the fit."""
+
+    def __init__(self, source: str, trust: Trust) -> None:
+        super().__init__(source)
+        self.trust = trust
+
+    def __repr__(self) -> str:
+        return f"<Site {summary.headline(self._site)}; held-out waits: {self.trust.verdict}>"

@@ -37,6 +37,13 @@ def say_configuration(lines: Sequence[str]) -> None:
         say("\n".join(["", *lines]))
 
 
+def say_trust(trust: Trust) -> None:
+    say("\n".join(("", *trust.sentences())))
+    if table := trust.table():
+        say()
+        print_table(table[1:], table[0])
+
+
 def warn(text: str) -> None:
     print(printable(text), file=sys.stderr)
 

@@ -21,7 +21,6 @@ from ..engine.studies.trust import is_quick, trust_in
 from ..engine.studies.what_if import effect_in_words
 from ..engine.traces.export import run_evalys, run_swf
 from ..engine.traces.recorded import Comparison, compare_run, is_comparable
-from ..engine.traces.trust.verdict import Trust
 from .files import check_outputs
 from .flags import JsonFlag, PluginFlag, SourceArgument, UnlistedPluginFlag, flag, with_options
 from .output import (
@@ -32,6 +31,7 @@ from .output import (
     progress_bar,
     say,
     say_configuration,
+    say_trust,
     scenario_object,
     tell,
     trust_object,
@@ -111,7 +111,7 @@ def lab_command(name: str) -> Callable[..., None]:
             if effect:
                 say("\n".join(["", *effect]))
             if trust:
-                _judge(trust)
+                say_trust(trust)
             if comparison:
                 _compare(comparison)
             say_configuration(lines)
@@ -163,13 +163,6 @@ def _summarise(lab: Lab[Any], run: Run) -> None:
     say(f"Audit passed: {AUDIT_PASSED}" if run.audit.passed else "Audit FAILED.")
     if run.audit.checked:
         say(run.audit.checked)
-
-
-def _judge(trust: Trust) -> None:
-    say("\n".join(("", *trust.sentences())))
-    if table := trust.table():
-        say()
-        print_table(table[1:], table[0])
 
 
 def _compare(comparison: Comparison) -> None:

@@ -1,6 +1,7 @@
 """`schedscope site`."""
 
 import textwrap
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -11,6 +12,7 @@ from ..engine.core.units import listing
 from ..engine.sites import summary
 from ..engine.sites.gather import COMMAND
 from ..engine.sites.load import SITES, load_site
+from ..engine.sites.model import Site
 from ..engine.sites.stored import to_toml
 from .files import check_outputs
 from .flags import JsonFlag, flag
@@ -37,6 +39,10 @@ def site(
         values = found.model_dump(mode="json")
         print_json({**values, "totals": summary.totals(found), "ignored_files": ignored})
         return
+    describe(found, ignored)
+
+
+def describe(found: Site, ignored: Sequence[str] = ()) -> None:
     sections = summary.summary(found) | summary.remarks(found)
     say(summary.headline(found))
     for heading, lines in (

@@ -1,0 +1,308 @@
+"""All that a log shows of its site, and the site that each choice among the unknowns gives."""
+
+import math
+from datetime import datetime
+from functools import cached_property
+from typing import Any, NamedTuple
+from zoneinfo import ZoneInfo
+
+import numpy as np
+import pandas as pd
+
+from ...core.units import percent, plural
+from ...traces import states
+from ...traces.requests import asked_for
+from ...traces.trace import Trace
+from ..hosts import fold
+from ..model import (
+    ROOT,
+    Association,
+    Fitted,
+    Notes,
+    Outage,
+    Partition,
+    Preemption,
+    Priority,
+    Qos,
+    QueueAs,
+    Scheduling,
+    Site,
+)
+from .limits import Cap, Limits
+from .nodes import Placed
+from .observed import Observed, as_of
+from .outages import outages
+from .pool import pools
+
+AGE = 1000  # the weight that the others are measured against
+ALL = "all"  # the partition of a log that names none
+FEWEST_JOBS = 5  # that show a time limit, or preemption
+HOUR, DAY = 3600, 86400
+ASSUMED = (
+    "The log does not show the real configuration. The inferred rules give waits like its own, but "
+    "other rules might too. Correct what you know.",
+    "Whatever is not listed as inferred has Slurm's default. Nodes have no features, and there "
+    "are no reservations.",
+)
+
+
+class Choice(NamedTuple):
+    """What only simulations can settle. The defaults are the plainest site."""
+
+    exceptions: float | None = None  # the share of starts that may break a limit; None is no limits
+    qos: int = 0
+    fairshare: int = 0
+    job_size: int = 0  # below 0, small jobs go first
+    partition: int = 0
+    shares: bool = False  # accounts that waited less have more
+    depth: int = 500  # of backfill; 0 is none
+
+
+class Draft:
+    def __init__(self, trace: Trace, cut: float, strict: bool, size: int | None) -> None:
+        """Rules come from before `cut`. So do the nodes, if it is `strict`.
+
+        `size` is that of the machine, if the log states it.
+        """
+        self._trace, self.cut, self._strict = trace, cut, strict
+        earlier = as_of(trace, cut)
+        self._queue_as = _queue_as(earlier)
+        self.seen, self._all = (Observed(each, self._queue_as) for each in (earlier, trace))
+        self._sized = self.seen if strict else self._all
+        self._placed = Placed.of(self._sized)
+        self._size, self._limits = size, Limits(self.seen, self._sized)
+        self._caps: dict[float | None, list[Cap]] = {None: []}
+
+    def caps(self, exceptions: float | None) -> list[Cap]:
+        if exceptions is not None and exceptions not in self._caps:
+            self._caps[exceptions] = self._limits.caps(exceptions)
+        return self._caps[exceptions]
+
+    @cached_property
+    def machine(self) -> Site:
+        """The nodes and partitions."""
+        ran = self._sized.ran
+        if self._placed:
+            kinds, members = self._placed.types(), self._placed.members()
+            whole = self._placed.exclusive(kinds)
+        else:
+            kinds, members = pools(self._sized, self._size)
+            whole = set(members) if self._trace.size_detail == "nodes" else set()
+        everything, times = fold(Site(nodes=kinds).node_index), ran["partition"].value_counts()
+        # A job that names no partition goes to the default.
+        usual = "" if "" in times else times.index[0]
+        memory = _usual_memory(self.seen)
+        partitions = [
+            Partition(
+                name=name or ALL + "_" * (ALL in times),
+                nodes=members.get(name, everything),
+                default=name == usual,
+                exclusive=name in whole,
+                memory_per_cpu=memory,
+                max_time=_time_limit(self.seen.ran[self.seen.ran["partition"] == name]),
+            )
+            for name in times.index
+        ]
+        return Site(nodes=kinds, partitions=partitions, queue_as=self._queue_as)
+
+    @cached_property
+    def earlier_outages(self) -> list[Outage]:
+        """Those that were known by the cut, which are all that a choice may depend on."""
+        return self._outages(self.seen)
+
+    def _outages(self, seen: Observed) -> list[Outage]:
+        placed = self._placed and (self._placed if seen is self._sized else Placed.of(seen))
+        return [
+            Outage(nodes=nodes, start=self._moment(start), end=self._moment(end), state="drain")
+            for start, end, nodes in outages(seen, placed, self.machine)
+        ]
+
+    def _moment(self, time: float) -> float | datetime:
+        """A date where the log has them, so that the site also suits another export."""
+        trace = self._trace
+        if trace.origin is None:
+            return round(trace.first_submit + time, 3)
+        date = datetime.fromtimestamp(round(trace.origin + time, 3), ZoneInfo(trace.zone))
+        return date.replace(tzinfo=None) if trace.zone_assumed else date
+
+    def rules(self, choice: Choice) -> tuple[Priority, Scheduling]:
+        ran = self.seen.ran
+        window = DAY * math.ceil(max(1, ran["requested"].fillna(0).quantile(0.99) / DAY))
+        scheduling = Scheduling(
+            backfill=choice.depth > 0,
+            bf_max_job_test=choice.depth or 500,
+            bf_window=min(window, 30 * DAY),
+        )
+        if not any((choice.qos, choice.fairshare, choice.job_size, choice.partition)):
+            return Priority(), scheduling
+        # Age spans the log's waits. Where those are long, priorities need not change often.
+        hours = 2 ** math.ceil(math.log2(max(1, ran["wait"].quantile(0.99) / HOUR)))
+        priority = Priority(
+            **{name: getattr(choice, name) for name in ("qos", "fairshare", "partition")},
+            age=AGE,
+            job_size=abs(choice.job_size),
+            favor_small=choice.job_size < 0,
+            max_age=hours * HOUR,
+            calc_period=min(max(300, hours * 120), 2 * HOUR),
+        )
+        return priority, scheduling
+
+    def site(self, choice: Choice) -> Site:
+        """With the outages from before the cut."""
+        priority, scheduling = self.rules(choice)
+        preemption, qos = _preemption(self.seen.ran)
+        partitions = {each.name: dict(each) for each in self.machine.partitions}
+        members: dict[tuple[str, str], dict[str, Any]] = {}
+        for name, standing in self._standing("qos").items() if choice.qos else ():
+            qos[name]["priority"] = _out_of_100(standing)
+        for name, standing in self._standing("partition").items() if choice.partition else ():
+            partitions.get(name, {})["job_factor"] = _out_of_100(standing)
+        for name, standing in self._standing("account").items() if choice.shares else ():
+            members[name, ""] = {"shares": max(1, _out_of_100(standing))}
+        for owner, per_user, resource, most in self.caps(choice.exceptions):
+            if name := owner.get("qos"):
+                row = qos[name]
+            elif "partition" not in owner:
+                row = members.setdefault((owner.get("account", ROOT), owner.get("user", "")), {})
+            elif partition := partitions.get(owner["partition"]):
+                partition["qos"] = f"partition-{partition['name']}"
+                row = qos.setdefault(partition["qos"], {})
+            else:
+                continue
+            key = ("max_{}_per_user" if per_user else "grp_{}").format(
+                "tres" if resource else "jobs"
+            )
+            row[key] = row.get(key, {}) | {resource: most} if resource else most
+        return self.machine.but(
+            priority=priority,
+            scheduling=scheduling,
+            preemption=preemption,
+            partitions=[Partition(**each) for each in partitions.values()],
+            qos=[Qos(name=name, **each) for name, each in qos.items()],
+            associations=[
+                Association(account=account, user=user, **each)
+                for (account, user), each in sorted(members.items())
+            ],
+            outages=self.earlier_outages,
+        )
+
+    def finished(self, choice: Choice, name: str, simulated: int) -> Site:
+        """With the outages of the whole log, and notes. The search had `simulated` jobs."""
+        site = self.site(choice)
+        since, until = self._moment(0), self._moment(self.cut)
+        return site.but(
+            name=name,
+            outages=self._outages(self._all),
+            fitted=Fitted(since=since, until=until, later_nodes=not self._strict),
+            notes=Notes(inferred=self._notes(site, choice, simulated), assumed=ASSUMED),
+        )
+
+    def _standing(self, label: str) -> dict[str, float]:
+        """How soon each group's jobs started, beside jobs of their size then. The best has 1."""
+        ran = self.seen.ran
+        waits = np.log1p(ran["wait"] / 60)
+        for alike in (np.ceil(np.log2(ran["cpus"])), np.arange(len(ran)) // 100):
+            waits -= waits.groupby(alike).transform("mean")
+        groups = waits.groupby(ran[label])
+        means = groups.sum() / (groups.size() + 10)  # a few jobs say little
+        return dict(np.exp(means.min() - means))
+
+    def _notes(self, site: Site, choice: Choice, simulated: int) -> list[str]:
+        part = f"the {plural(len(self.seen.trace.jobs), 'job')} of the earlier part"
+        sized = "the earlier part" if self._strict else "the whole log"
+        if self._placed:
+            nodes = (
+                f"Nodes: those that jobs of {sized} ran on, with the most CPUs, memory and GPUs "
+                "that were in use on nodes like them. A node that was never full may have more."
+            )
+            members = "the nodes that its jobs ran on"
+        else:
+            size = "the size that the log states" if self._size else f"the peak use in {sized}"
+            nodes = (
+                f"Nodes: the log does not say where jobs ran, so they are a plain pool, from {size}. "
+                "Their names and shapes are not the real ones, and any amount of memory fits."
+            )
+            apart = len({each.nodes for each in site.partitions}) > 1
+            members = "a pool the size of its peak use" if apart else "all the nodes"
+        notes = [
+            nodes,
+            f"Partitions: each has {members}. A time limit is the longest that its jobs asked for, "
+            "where several did.",
+            "Outages: stretches of the whole log in which nodes stood idle, while several jobs "
+            "waited that would have fitted. Maintenance and reservations look the same.",
+        ]
+        if self._queue_as != "none":
+            kind = "QOS" if self._queue_as == "qos" else "partition"
+            notes.append(f"Queues: each of the log's stands for a {kind}.")
+        if self.caps(choice.exceptions):
+            broken = (
+                f"{percent(choice.exceptions)} of the starts at most"
+                if choice.exceptions
+                else "no start"
+            )
+            notes.append(
+                f"Limits: levels at which jobs of the earlier part waited, though the machine had "
+                f"room, and which {broken} went beyond."
+            )
+        else:
+            notes.append("Limits: none, since none brought the earlier part's waits closer.")
+        if site.preemption.by != "none":
+            notes.append(
+                "Preemption: by QOS, of those whose jobs the earlier part shows preempted."
+            )
+        ranked = [
+            words
+            for words, used in (
+                ("QOS priorities", choice.qos),
+                ("partitions' job factors", choice.partition),
+                ("accounts' shares", choice.shares),
+            )
+            if used
+        ]
+        notes.append(
+            f"Priority weights and the depth of backfill: those tried whose waits came closest to "
+            f"the record, in simulations of {simulated:,} of {part}."
+            + f" The {' and '.join(ranked)} go by how soon their jobs started."
+            * bool(ranked)
+        )
+        return notes
+
+
+def _queue_as(trace: Trace) -> QueueAs:
+    """Queues with nodes of their own are partitions. Only node lists can show that."""
+    jobs = trace.jobs
+    if jobs["queue"].nunique() < 2 or (jobs["qos"] != "").any():
+        return "none"
+    listed = "node_list" in jobs and (jobs["node_list"] != "").any()
+    return "partition" if listed and (jobs["partition"] == "").all() else "qos"
+
+
+def _time_limit(ran: pd.DataFrame) -> float | None:
+    asked = ran.drop_duplicates("job")["requested"]
+    often = asked.notna().all() and (asked == asked.max()).sum() >= FEWEST_JOBS
+    return float(asked.max()) if often and asked.max() <= 1e10 else None
+
+
+def _usual_memory(seen: Observed) -> int | None:
+    """For each CPU, of the jobs that typed no amount: what most of them were given."""
+    trace = seen.trace
+    asked = asked_for(trace.jobs, trace.whole or trace)
+    silent = asked[asked["--mem"].isna() & asked["--mem-per-cpu"].isna()]
+    shares = (silent["memory"] / silent["cpus"]).value_counts()
+    usual = len(shares) and shares.iloc[0] >= max(FEWEST_JOBS, len(silent) / 2)
+    return round(shares.index[0]) if usual else None
+
+
+def _preemption(ran: pd.DataFrame) -> tuple[Preemption, dict[str, dict[str, Any]]]:
+    """And every QOS. Those whose jobs were never preempted may preempt the others."""
+    stopped = ran["state"] == states.PREEMPTED
+    names, victims = sorted(set(ran["qos"])), sorted(set(ran["qos"][stopped]))
+    if stopped.sum() < FEWEST_JOBS or victims == names:
+        return Preemption(), {name: {} for name in names}
+    again = ran["job"].duplicated(keep="last")[stopped].any()
+    qos = {name: {} if name in victims else {"preempts": victims} for name in names}
+    return Preemption(by="qos", mode="requeue" if again else "cancel"), qos
+
+
+def _out_of_100(share: float) -> int:
+    return round(100 * share)

@@ -1,0 +1,98 @@
+"""From a log to a fitted site, and to the verdict on it."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+from ... import sharing
+from ...batch.scenario import BatchScenario
+from ...core.errors import InputError, unknown
+from ...core.home import scratch_folder
+from ...core.progress import Progress
+from ...core.scenario import Scenario
+from ...core.sources import display_name
+from ...core.units import clock, plural
+from ...labs import execute
+from ...sites.fitting.draft import Draft
+from ...sites.model import Site
+from ...sites.stored import to_toml
+from ...traces.load import load_trace, load_whole
+from ...traces.options import Reading
+from ...traces.selection import FILTERS, filters_in, span_of, time_in
+from ...traces.trace import Trace
+from ...traces.trust.verdict import Trust, trust_of
+from .sample import Sample
+from .search import search
+
+# Those that say which jobs really ran. `until` is the fit's own.
+OPTIONS = ("first", "since", *FILTERS, *Reading._fields)
+FEWEST_JOBS = 10  # that started in the earlier part
+LOPSIDED = 0.1  # of the jobs: with fewer in either half of the time, the jobs are halved instead
+
+
+def log_of(scenario: Scenario) -> BatchScenario:
+    """A scenario's own jobs, under their real names and with nothing changed."""
+    kept = {k: v for k, v in scenario.settings().items() if k in ("source", "until", *OPTIONS)}
+    return BatchScenario.parse(kept)
+
+
+def open_log(source: str, options: Mapping[str, Any]) -> BatchScenario:
+    for name in options:
+        if name.replace("-", "_") not in OPTIONS:
+            raise unknown("fit option", name, ["until", *OPTIONS])
+    scenario = sharing.open_scenario(source, "batch", options)
+    if getattr(scenario, "pseudonyms", False):
+        raise InputError(
+            "A site is matched to its log by real names, so a fitted one cannot have pseudonyms. "
+            "Fit the log itself, and use pseudonyms in the runs."
+        )
+    return log_of(scenario)
+
+
+def fit_site(log: BatchScenario, until: str | None, progress: Progress) -> Site:
+    """With `until`, nothing that happened after it shapes the site, apart from its outages."""
+    trace, whole = load_trace(log, progress), load_whole(log)
+    cut = time_in(whole, until, log, "until") - trace.first_submit if until else halfway(trace)
+    _require_enough(trace, cut, until)
+    progress.report(0, "Inferring nodes, outages and limits")
+    # The size that a file states is of all its partitions.
+    size = None if "partitions" in filters_in(log) else whole.processors
+    draft = Draft(trace, cut, bool(until), size)
+    with scratch_folder() as folder:
+        sample = Sample(log, draft, folder)
+        choice = search(draft, sample, progress)
+    return draft.finished(choice, f"{display_name(log.source)} (fitted)", sample.size)
+
+
+def verdict_on(site: Site, log: BatchScenario, progress: Progress) -> Trust:
+    """That of an ordinary run of the log on the site."""
+    with scratch_folder() as folder:
+        (path := folder / "site.toml").write_bytes(to_toml(site).encode())
+        run = execute(log.replace(site=str(path)), progress)
+    trust = trust_of(run)
+    assert trust and run.audit.passed, run.audit.violations  # it runs the jobs that shaped it
+    return trust
+
+
+def halfway(trace: Trace) -> float:
+    submits = trace.jobs["submit"]
+    middle = submits.iloc[-1] / 2
+    even = LOPSIDED <= (submits < middle).mean() <= 1 - LOPSIDED
+    return float(math.floor(middle if even else submits.median()))
+
+
+def _require_enough(trace: Trace, cut: float, until: str | None) -> None:
+    starts = trace.jobs["recorded_start"]
+    if starts.isna().all():
+        raise InputError(
+            "This log records no start times, so it cannot show how its site scheduled. Export it "
+            "with starts or waits, or write the site yourself."
+        )
+    if (started := int((starts < cut).sum())) < FEWEST_JOBS:
+        when = until[:40] if until else f"halfway, at {clock(cut, trace.dates)}"
+        cure = f"Choose a later time: the log covers {span_of(trace.whole or trace)}."
+        raise InputError(
+            f"{plural(started, 'job')} had started by {when}, and a fit needs {FEWEST_JOBS} at "
+            f"least. {cure if until else 'Export a longer period, or select more jobs.'}",
+            "until" if until else None,
+        )
