@@ -26,7 +26,9 @@ if TYPE_CHECKING:
     from .api.runs import Run as Run
     from .api.runs import simulate as simulate
     from .api.server import serve as serve
+    from .api.sites import FittedSite as FittedSite
     from .api.sites import Site as Site
+    from .api.sites import fit as fit
     from .api.sites import site as site
     from .api.sweeps import Search as Search
     from .api.sweeps import Sweep as Sweep
@@ -50,6 +52,7 @@ _HOMES = {
     "Cluster": ".engine.batch.plugin_view",
     "Comparison": ".api.comparisons",
     "compare": ".api.comparisons",
+    "FittedSite": ".api.sites",
     "History": ".api.history",
     "InputError": ".engine.core.errors",
     "Job": ".engine.batch.model.job",
@@ -66,6 +69,7 @@ _HOMES = {
     "Site": ".api.sites",
     "Sweep": ".api.sweeps",
     "fetch": ".api.logs",
+    "fit": ".api.sites",
     "history": ".api.history",
     "inspect": ".api.logs",
     "plan": ".api.plans",

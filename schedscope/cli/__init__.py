@@ -24,6 +24,7 @@ COMMANDS = {
     "inspect": ("logs", "Show how a job log is read."),
     "history": ("history", "Show what a job log says really happened."),
     "site": ("sites", "Show how a Slurm site's files are read."),
+    "fit": ("fit", "Infer a site from a job log, and judge it."),
     "fetch": ("logs", "Download a log from the Parallel Workloads Archive."),
     "compare": ("compare", "Say how runs differ, and who gains and loses."),
     "plan": ("plans", "Compare options with ranges and costs, and write a brief."),

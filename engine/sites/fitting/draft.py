@@ -219,8 +219,8 @@ class Draft:
         else:
             size = "the size that the log states" if self._size else f"the peak use in {sized}"
             nodes = (
-                f"Nodes: the log does not say where jobs ran, so they are a plain pool, from {size}. "
-                "Their names and shapes are not the real ones, and any amount of memory fits."
+                f"Nodes: the log does not say where jobs ran, so they are a plain pool, from "
+                f"{size}. Their names and shapes are not the real ones, and any memory fits."
             )
             apart = len({each.nodes for each in site.partitions}) > 1
             members = "a pool the size of its peak use" if apart else "all the nodes"
