@@ -61,8 +61,8 @@ def plan(
     else:
         _print(brief)
     tell(study.notes)
-    for error in study.errors:
-        warn(f"A run failed: {error}")
+    for cause in study.errors:
+        warn(f"A run failed: {cause}")
     if study.errors:
         raise typer.Exit(1)
 

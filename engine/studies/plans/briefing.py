@@ -8,6 +8,7 @@ from ...core.units import capitalised, listing, number, percent, plural
 from ...traces.groups import GROUPINGS
 from ...traces.load import load_trace, quotable
 from ...traces.trust import verdict as verdicts
+from ...traces.trust.judging import TOLERANCE
 from ..brief import Brief, Cell, Section, Table
 from ..reporting import AUDIT_PASSED
 from . import recommendation
@@ -24,6 +25,7 @@ _GRADES = {
     verdicts.CLOSE: "The model matches well",
     verdicts.PARTLY: "The model matches in part",
     verdicts.QUIET: "Jobs hardly waited, so the match says little about a busier cluster",
+    verdicts.UNTESTED: "The model was fitted to these very jobs, so they cannot test it",
     verdicts.FEW: "There are too few jobs to tell",
 }
 
@@ -109,7 +111,9 @@ def _match(r: Reading, span: float) -> Section:
             f"{roughly(trust.simulated)}; the real one was {roughly(trust.recorded)}.",
             *[f"But {trust.flaw}."] * bool(trust.flaw),
             *(f"Likely cause: {cause}." for cause in trust.causes[:1]),
+            *filter(None, [trust.held_out]),
         ]
+        said += _on_the_trials(r, trust.simulated)
         if trust.groups:
             header = (GROUPINGS[trust.by].label, "Real wait", "Modelled", "Match")
             rows = (
@@ -123,6 +127,16 @@ def _match(r: Reading, span: float) -> Section:
             "and not for busier or quieter ones."
         )
     return Section(title, tuple(said), table)
+
+
+def _on_the_trials(r: Reading, replayed: float) -> Iterator[str]:
+    """A reader who meets two figures for today's wait must be told why."""
+    tried = r.results.values("mean_wait")[0].mean()
+    if r.study.real == r.study.base and abs(tried - replayed) > max(60, TOLERANCE * replayed):
+        yield (
+            f"The trials reshuffle that work and start with a busy cluster, which gives "
+            f"{roughly(tried)}. So rely on the changes in percent more than on the times."
+        )
 
 
 def _assumptions(r: Reading) -> Iterator[str]:

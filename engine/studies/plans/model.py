@@ -78,6 +78,8 @@ class Named(Table):
             for key, value in values.items()
             if key not in own
         }
+        for key in others.keys() & Plan.model_fields.keys():  # TOML puts it in the last table
+            raise InputError(f"{key} belongs at the top of the file, before any table. Move it.")
         return {"settings": others} | own if not own.get("settings") else values
 
 

@@ -13,7 +13,7 @@ from .phrases import between, goal_in_words, rough, roughly, size_of, whole_perc
 from .reading import Reading
 from .results import SLIGHT, gap
 from .study import STRESS
-from .who import main_groups
+from .who import LEAST_CHANGE, main_groups
 
 MOST_SAID = 4
 
@@ -95,9 +95,10 @@ def _costs(r: Reading, row: int) -> Iterator[str]:
     parts = [f"costs {r.money(price)} to buy"] * (price > 0)
     if running.sign:
         more = r.money(rough(abs(running.difference.mean)))
-        parts.append(f"{'adds' if running.sign > 0 else 'saves'} about {more} a year to run")
+        verb = "adds" if running.sign > 0 else "saves"
+        parts.append(f"{verb} about {more} a year in running costs")
     if parts:
-        yield f"It {listing(parts)}.".replace("a year to run", "a year in running costs")
+        yield f"It {listing(parts)}."
 
 
 def _cheaper(r: Reading) -> Iterator[str]:
@@ -111,6 +112,8 @@ def _cheaper(r: Reading) -> Iterator[str]:
 def _mismatch(r: Reading) -> str:
     trust = r.study.trust
     assert trust, "a poor match is a verdict"
+    if trust.verdict in (verdicts.UNTESTED, verdicts.FEW):
+        return "Too few past jobs are left to test it on. The figures below show a direction only."
     if trust.verdict in (verdicts.PARTLY, verdicts.MISFIT):
         return f"Replaying the past, {trust.flaw}. The figures below show a direction only."
     return (
@@ -177,7 +180,8 @@ def _other_groups(r: Reading) -> Iterator[str]:
     for name in names if others else ():
         waits = r.results.queued(column, name)
         rival = min(others, key=lambda row: gap(waits[row], waits[best]).difference.mean)
-        if gap(waits[rival], waits[best], 1 - (1 - CONFIDENCE) / len(others)).sign < 0:
+        margin = gap(waits[rival], waits[best], 1 - (1 - CONFIDENCE) / len(others) / len(names))
+        if margin.sign < 0 and margin.difference.mean < -LEAST_CHANGE:
             favoured.setdefault(rival, []).append(name)
     for rival, own in list(favoured.items())[:2]:
         by = GROUPINGS[column]

@@ -34,12 +34,20 @@ def measures(base: BatchScenario) -> list[str]:
     return [name for name, m in metrics if m.better and (not m.needs or getattr(base, m.needs))]
 
 
+def _on(scenario: BatchScenario, workload: int) -> BatchScenario:
+    """Each has its own failures too, or their luck would pass for an option's effect."""
+    return scenario.replace(resample=workload, seed=(1000 * scenario.seed + workload) % 2**32)
+
+
 class Study:
     def __init__(self, plan: Plan) -> None:
         self.plan, self.candidates = plan, candidates_of(plan)
         self.base = base = self.candidates[0].scenario
         if plan.measure not in (usable := measures(base)):
             raise unknown("measure", plan.measure, usable, "measure")
+        self._cells = [
+            [_on(each.scenario, n + 1) for n in range(plan.workloads)] for each in self.candidates
+        ]
         self.goal = parse_goal(plan.goal, base) if plan.goal else None
         if plan.growth:
             with located("growth", "growth"):
@@ -48,10 +56,6 @@ class Study:
         self.real = unchanged(base)  # whose run shows how far to trust the rest
         self.outcomes: dict[Scenario, Outcome] = {}
         self.complete = False
-        self._cells = [
-            [each.scenario.replace(resample=n + 1) for n in range(plan.workloads)]
-            for each in self.candidates
-        ]
 
     def run(self, runner: Runner, progress: Progress | None = None) -> None:
         """When it is cancelled, the finished runs stay."""
@@ -122,8 +126,8 @@ class Study:
         return decide(self.plan, results, self.goal, self.trust)
 
     def _grown(self, row: int, workload: int, demand: str) -> BatchScenario:
-        scenario = self.candidates[row].scenario
-        return scenario.replace(resample=workload, demand=stacked(scenario.demand, demand))
+        scenario = self._cells[row][workload - 1]
+        return scenario.replace(demand=stacked(scenario.demand, demand))
 
     def _stressed(self, decision: Decision) -> list[list[BatchScenario]]:
         rows = decision.ranked[:2] if decision.answer is Answer.CHOICE else []
