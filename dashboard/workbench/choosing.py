@@ -137,8 +137,8 @@ def _on_site(scenario: Scenario, site: str | None) -> tuple[Scenario, list[str]]
 def _unfitting(scenario: Scenario, site: str) -> tuple[str, ...]:
     """The what-ifs that name something which another site lacks."""
     found = []
-    for name in filter(scenario.settings().get, ("add_nodes", "limits")):
-        others = {each: None for each in WHAT_IFS if each != name}
+    for name in filter(scenario.settings().get, ("add_nodes", "limits", "max_time")):
+        others = {each: None for each in (*WHAT_IFS, "max_time") if each != name}
         alone = cast(BatchScenario, scenario).replace(branch=None, **others)
         try:
             changed_site(alone.replace(site=site), complete=True)

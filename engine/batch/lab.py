@@ -28,6 +28,7 @@ from .model.segments import by_segment, jobs_of_segments
 from .preparation import prepare
 from .results import summary
 from .results.attempts import places_of
+from .results.cap import cap_columns
 from .results.edited import branch_notices, edit_notices
 from .results.explaining import history_of, moment_of, story, waits_by_cause
 from .results.metrics import CURVES, METRICS
@@ -167,10 +168,10 @@ class BatchLab(Lab[BatchScenario]):
                     held=held_of(jobs),
                     **jobs[["account", "partition", "qos", "queue"]],
                 ),
-                jobs.filter(["io_count", "io_pins", "io_used", *JOB_COLUMNS]),
+                jobs.filter(["io_count", "io_pins", "io_used", "logged_submit", *JOB_COLUMNS]),
             ],
             axis=1,
-        )
+        ).assign(**cap_columns(run, self.scenario_of(run)))
         return table.iloc[jobs["row"].argsort()] if "row" in jobs else table
 
     def repeats(self, scenario: BatchScenario, count: int) -> list[BatchScenario]:

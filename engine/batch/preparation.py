@@ -18,6 +18,7 @@ from .allocators.boxes.allocator import Boxes, Optics
 from .allocators.boxes.placement import PLACEMENTS
 from .allocators.counts import Counts, NumberedCounts
 from .allocators.scattered import AnyNodes
+from .cap import under_cap
 from .downtime import calendar_of, downtime_notices, site_calendar
 from .logged import to_repeat, to_simulate
 from .model.calendar import Calendar, PowerSaving
@@ -27,6 +28,7 @@ from .needs import io_notices, needs_of
 from .on_site.setup import Setup, as_asked, set_up, without_simulated_stops
 from .options.machine import MOST_FLAT
 from .scenario import BatchScenario
+from .think_times import think_times_of
 
 NO_REQUEST = "no request: the runtime is used"
 EXTENDED = "ran past its request: the request is raised"
@@ -124,6 +126,7 @@ def prepare(scenario: BatchScenario, trace: Trace) -> Workload:
     )
     cut = jobs["runtime"].to_numpy() - runtime
     jobs = jobs.assign(runtime=runtime, limit=np.fmax(longest, requested), cut=cut, work=work)
+    jobs, earlier = under_cap(scenario, jobs, logged.earlier, site)
     arrival, size, asked, limit, user, name = (
         jobs[column].tolist()
         for column in ("eligible", "size", "requested", "limit", "user", "name")
@@ -140,8 +143,9 @@ def prepare(scenario: BatchScenario, trace: Trace) -> Workload:
         scenario.cabinet,
         jobs["submit"][held > 0].to_dict(),
     )
-    cut_short = frozenset(np.flatnonzero(cut).tolist())
-    runtimes = Runtimes(runtime.tolist(), cut_short, logged.earlier, logged.spans)
+    cut_short = frozenset(np.flatnonzero(jobs["cut"]).tolist())
+    think_times = think_times_of(jobs, trace, site) if scenario.feedback else None
+    runtimes = Runtimes(jobs["runtime"].tolist(), cut_short, earlier, logged.spans, think_times)
     calendar = (
         site_calendar(scenario, trace, site) if site else calendar_of(scenario, trace, nodes, noun)
     )

@@ -12,6 +12,7 @@ from ..sites.load import SITES, load_site
 from ..sites.pseudonyms import Names, names_for
 from ..traces.trace import Trace
 from .branches import parse_branches, phase_at, spell_branches
+from .options.cap import renamed_caps
 from .options.site import SiteOptions
 
 
@@ -56,7 +57,7 @@ class BatchScenario(SiteOptions):
                 "or clear the site.",
                 "branch",
             )
-        for name in ("load", "resample", "demand", "maintenance", "mtbf"):
+        for name in ("load", "resample", "demand", "maintenance", "mtbf", "max_time"):
             if self.repeats and name in self.settings():
                 raise InputError(
                     f"The recorded schedule is what really happened, so it takes no "
@@ -87,7 +88,7 @@ class BatchScenario(SiteOptions):
 
     def revealing(self, whole: Trace) -> Self:
         """With real names in its what-ifs. As in a filter, a pseudonym always stands for one."""
-        if not (self.site and (self.add_nodes or self.limits or self.branch)):
+        if not (self.site and (self.add_nodes or self.limits or self.max_time or self.branch)):
             return self
         real = {
             kind: {new: old for old, new in own.items() if self.pseudonyms or new not in own}
@@ -103,7 +104,8 @@ class BatchScenario(SiteOptions):
             return {option: renamed(option, values[option], names) or "none" for option in named}
 
         branches = [(time, own | changes(own)) for time, own in parse_branches(self.branch)]
-        return self.replace(**changes(dict(self)), branch=spell_branches(branches))
+        caps = self.max_time and renamed_caps(self.max_time, names["partition"])
+        return self.replace(**changes(dict(self)), max_time=caps, branch=spell_branches(branches))
 
     def in_force(self, at: float) -> Self:
         """The settings that apply at a time."""

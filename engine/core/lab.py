@@ -29,6 +29,7 @@ class Metric:
     headline: bool = False
     needs: str = ""  # an option without which a run does not report it
     setback: bool = False  # usually zero; it joins the headline and comparisons when it is not
+    unless_as: str = ""  # it is shown only where it differs from this metric
 
 
 class Explanation(str):

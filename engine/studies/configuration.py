@@ -25,7 +25,7 @@ def configuration(scenario: Scenario, baseline: Scenario | None = None) -> list[
     if not isinstance(scenario, BatchScenario) or not scenario.on_site:
         return []
     if not isinstance(baseline, BatchScenario) or not baseline.on_site:
-        undone = dict.fromkeys(("branch", "power_down", *WHAT_IFS))
+        undone = dict.fromkeys(("branch", "power_down", "max_time", *WHAT_IFS))
         baseline = scenario.replace(site=scenario.real_site, **undone)
     try:
         lines = _lines(scenario, baseline, False)
@@ -41,13 +41,17 @@ def changed_site(settings: BatchScenario, complete: bool = False) -> Site:
     """With its what-ifs and its real names. If `complete`, also with what only the log names."""
     site = load_site(str(settings.site))
     if not (complete or settings.pseudonyms):
-        return settings.changed(site)
+        return _changed(settings, site)
     whole = load_whole(settings)
     full = completed(site, whole.jobs)[0] if complete else site
     if settings.pseudonyms:  # an error lists the names to choose from, so it must come from here
         names = names_for(site, whole)
-        settings.renaming(names).changed(concealed(full, names))
-    return settings.revealing(whole).changed(full)
+        _changed(settings.renaming(names), concealed(full, names))
+    return _changed(settings.revealing(whole), full)
+
+
+def _changed(settings: BatchScenario, site: Site) -> Site:
+    return settings.capped(settings.changed(site))
 
 
 def _lines(scenario: BatchScenario, baseline: BatchScenario, complete: bool) -> list[str]:

@@ -15,7 +15,7 @@ JOBS, REJECTED, KILLED, LOST_WORK = "jobs", "rejected", "killed", "lost_work"
 UNDONE = (REJECTED, KILLED, LOST_WORK)
 # Leaving work undone shortens these.
 WAITS = (
-    *("mean_wait", "p95_wait", "max_wait", "mean_queue_length", "makespan"),
+    *("mean_wait", "mean_queued", "p95_wait", "max_wait", "mean_queue_length", "makespan"),
     *("mean_bounded_slowdown", "weighted_response", "weighted_slowdown"),
 )
 ONLY_IF_WIRED = ("fso_jobs", "fso_links", "fragmentation_loss")
@@ -51,20 +51,31 @@ def spelled(run: Run, name: str) -> str:
 
 
 def worth_showing(lab: str, *figures: Figures) -> dict[str, Metric]:
-    """The metrics that some run reports, less the setbacks that none of them had."""
+    """The metrics that some run reports, less the setbacks that none of them had, and repeats."""
     return {
         name: metric
         for name, metric in get_lab(lab).metrics.items()
         if any(name in each and (each[name] or not metric.setback) for each in figures)
+        and not _repeats(name, metric, figures)
     }
 
 
+def _repeats(name: str, metric: Metric, figures: Sequence[Figures]) -> bool:
+    """Whether it never differs from another."""
+    gaps = (abs(each.get(name, 0) - each.get(metric.unless_as, 0)) for each in figures)
+    return bool(metric.unless_as) and not any(gap > 1e-6 for gap in gaps)
+
+
 def inapplicable(*runs: Run) -> tuple[str, ...]:
-    """The metrics that pages and reports leave out, since they cannot apply to any of the runs."""
+    """The metrics that pages and reports leave out, since they say nothing of any of the runs."""
+    metrics, figures = get_lab(runs[0].scenario.lab).metrics, [run.metrics for run in runs]
+    idle = [name for name, metric in metrics.items() if _repeats(name, metric, figures)]
+    if not any(getattr(run.scenario, "splits", False) for run in runs):
+        idle += ("split", "checkpoint_time")
     if all("site" in run.facts for run in runs):
-        return (*ONLY_IF_WIRED, "moulded")
+        return (*idle, *ONLY_IF_WIRED, "moulded")
     flat = all("site" in run.facts or run.facts.get("topology") == "flat" for run in runs)
-    return ONLY_IF_WIRED if flat else ()
+    return (*idle, *ONLY_IF_WIRED * flat)
 
 
 def headline_metrics(lab: str, *figures: Figures) -> dict[str, Metric]:

@@ -83,7 +83,8 @@ def counted(run: Run) -> pd.Series:
     """Whether each job counts, rather than being part of the warm-up."""
     if "counted_from" not in run.facts:
         return pd.Series(True, run.jobs.index)
-    return run.jobs["submit"] >= counted_from(run)
+    # Feedback moves submissions, but the same jobs must count under every option.
+    return run.jobs.get("logged_submit", run.jobs["submit"]) >= counted_from(run)
 
 
 def counted_only(run: Run) -> Run:

@@ -6,8 +6,10 @@ from ...core.units import count, plural
 from ..model.segments import by_segment
 from ..scenario import BatchScenario
 from .accounts import unaccounted, uncounted
+from .cap import ignored_cap
 from .commitments import Commitments
 from .downtime import ignored_downtime
+from .feedback import mistimed
 from .io_nodes import unserved
 from .links import bad_links
 from .power import ignored_power
@@ -31,6 +33,7 @@ def audit(run: Run, scenario: BatchScenario, waits: Waits) -> Verdict:
     commitments = Commitments(segments, scenario.network.wired)
     reservations = Reservations(commitments, scenario)
     found += first_few(reservations.broken()) + first_few(reservations.trespasses())
+    found += first_few(ignored_cap(run, scenario)) + first_few(mistimed(run))
     if scenario.network.wired:
         found += first_few(bad_links(segments, scenario))
     if scenario.io_sites:

@@ -72,6 +72,9 @@ class Lapses:
         steps, jobs = queues["step"].to_numpy(np.int64), queues["job"].to_numpy()
 
         asked = np.flatnonzero(self._under(rows, lambda settings: settings.order != "fifo"))
+        # A piece may get ahead where the one before it had been, which the record cannot show.
+        anew = np.flatnonzero(self.run.events["reason"] == reasons.RESUBMIT)
+        found[asked] |= self._ends_with(rows[asked], anew)
         born, died = self.all.born[rows[asked]], self.all.died[rows[asked]]
         owners, starts = self.jobs[self.all.job[rows[asked]]].tolist(), np.append(0, steps)
 

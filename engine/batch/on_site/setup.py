@@ -29,6 +29,7 @@ from ..model.calendar import Event
 from ..model.conditions import Conditions
 from ..model.requests import Requests
 from ..model.shared import Shared
+from ..options.cap import EVERY
 from ..scenario import BatchScenario
 from ..topology.grid import mask_of
 from .conditions import conditions_of
@@ -50,6 +51,7 @@ class Setup(Shared):
     notices: list[str]
     clock: dict[str, float | str | None]
     added: list[int]  # the nodes that the real site lacks
+    caps: Floats  # by job: the walltime cap, or inf
     fit: Fit | None
 
     @property
@@ -67,13 +69,14 @@ def set_up(scenario: BatchScenario, shown: Trace) -> Setup:
     first = float(chosen_jobs(whole, plain)["submit"].iloc[0]) - warm_up
     earlier = Earlier(whole, first, warm_up)
     site, notices = completed(stated, jobs, earlier.jobs)
+    revealed = scenario.revealing(whole)
     if scenario.pseudonyms:
         added = (name for _, each in scenario.phases() for name in gpu_types_in(each.add_nodes))
         names = with_gpus(names_for(stated, whole), added)
         on_show = _versions(scenario.renaming(names), concealed(site, names))
-        versions = _versions(scenario.revealing(whole), site)
+        versions = _versions(revealed, site)
     else:
-        on_show = versions = _versions(scenario.revealing(whole), site)
+        on_show = versions = _versions(revealed, site)
     nodes = versions[-1][1]
     clock = Clock(trace, first, scenario.load)
     events, said = events_of(nodes, clock)
@@ -87,7 +90,10 @@ def set_up(scenario: BatchScenario, shown: Trace) -> Setup:
         )
     said += _lacking(whole, nodes)
     has_limits = whole.intake.format in OF_SLURM and "requested" in whole.intake.columns
-    requests, more = requests_of(site, versions, jobs.assign(reservation=held), asked, has_limits)
+    # Jobs ask as they would have without a cap, which then lowers their limits.
+    uncapped = _versions(revealed.replace(max_time=None), site) if scenario.max_time else versions
+    requests, more = requests_of(site, uncapped, jobs.assign(reservation=held), asked, has_limits)
+    caps = _caps(revealed, requests)
     own = jobs["job"] >= 0
     conditions = conditions_of(trace.jobs, asked["--begin"][own], opens[own].reset_index(drop=True))
     usage, of_usage = earlier.usage(versions, clock)
@@ -95,7 +101,7 @@ def set_up(scenario: BatchScenario, shown: Trace) -> Setup:
     return Setup(
         versions,
         on_show,
-        _with_limits(requests, trace.jobs["runtime"].to_numpy()),
+        _with_limits(requests, trace.jobs["runtime"].to_numpy(), caps),
         conditions,
         sorted(events + _absences(versions)),
         usage,
@@ -103,6 +109,7 @@ def set_up(scenario: BatchScenario, shown: Trace) -> Setup:
         notices + said + more + of_usage + earlier.notices() + _unknown_partitions(requests, shown),
         clock.plain(),
         [at for name, at in nodes.node_index.items() if name not in real],
+        caps.groupby(requests.entries["job"]).min().loc[0:].to_numpy(),
         _fit_of(stated, clock),
     )
 
@@ -132,7 +139,9 @@ def _lacking(whole: Trace, site: Site) -> Iterator[str]:
 
 
 def _versions(scenario: BatchScenario, site: Site) -> list[tuple[float, Site]]:
-    return [(since, settings.changed(site)) for since, settings in scenario.phases()]
+    return [
+        (since, settings.capped(settings.changed(site))) for since, settings in scenario.phases()
+    ]
 
 
 def _with_cancelled(trace: Trace) -> pd.DataFrame:
@@ -154,12 +163,19 @@ def _with_cancelled(trace: Trace) -> pd.DataFrame:
     return both.sort_values("submit", kind="stable", ignore_index=True)
 
 
-def _with_limits(requests: Requests, runtimes: Floats) -> Requests:
+def _caps(scenario: BatchScenario, requests: Requests) -> pd.Series:
+    """By entry. A job has one time limit, so it keeps to the lowest cap among its partitions."""
+    entries, usual = requests.entries, scenario.caps.get(EVERY, np.inf)
+    caps = pd.Series(np.take([*scenario.caps_on(requests.nodes), usual], entries["partition"]))
+    return caps.groupby(entries["job"]).transform("min").where(entries["job"] >= 0, caps)
+
+
+def _with_limits(requests: Requests, runtimes: Floats, caps: pd.Series) -> Requests:
     """Where neither job nor partition has a time limit, the runtime stands in."""
     entries = requests.entries
     stand_in = np.where(entries["job"] >= 0, runtimes[entries["job"]], 60.0)
     limits = entries["limit"].fillna(pd.Series(stand_in))
-    return replace(requests, entries=entries.assign(limit=limits))
+    return replace(requests, entries=entries.assign(limit=np.minimum(limits, caps)))
 
 
 def _absences(versions: list[tuple[float, Site]]) -> list[Event]:

@@ -1,9 +1,10 @@
 """The options that say how jobs are scheduled."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
+from ...core.errors import InputError
 from ...core.scenario import Option
 from ..predictors import PREDICTORS
 from ..scheduling import POLICIES
@@ -31,6 +32,16 @@ class PolicyOptions(MachineOptions):
             advanced=True,
         ),
     ] = "extend"
+    feedback: Annotated[
+        bool,
+        Option(
+            "User feedback",
+            "Users wait for one job's result before they submit the next, where the log shows that "
+            "they did.",
+            "Workload",
+            advanced=True,
+        ),
+    ] = False
 
     policy: Annotated[
         str, Option("Policy", "Who starts next.", "Policy", choices=POLICIES.choices)
@@ -116,6 +127,16 @@ class PolicyOptions(MachineOptions):
     @classmethod
     def _fifo_is_the_queue(cls, value: Any) -> Any:
         return "queue" if value == "fifo" else value
+
+    @model_validator(mode="after")
+    def _check_feedback(self) -> Self:
+        if self.feedback and self.load != 1:
+            raise InputError(
+                "A load factor moves submissions, but under user feedback the users decide when "
+                "they submit. Clear one of them. Demand adds work and keeps the think times.",
+                "feedback",
+            )
+        return self
 
     @property
     def repeats(self) -> bool:

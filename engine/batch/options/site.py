@@ -14,7 +14,7 @@ from ...sites.edits import original_of
 from ...sites.load import load_site
 from ...sites.model import Site
 from ..scheduling import SITE_DEPTHS, SITE_POLICY
-from .downtime import DowntimeOptions
+from .cap import EVERY, CapOptions
 
 # Option -> the part of a site that it overrides, and the setting there.
 OVERRIDES = {
@@ -59,7 +59,7 @@ def _weight(label: str, setting: str) -> Option:
 Weight = Annotated[int | None, Field(ge=0, lt=2**32)]
 
 
-class SiteOptions(DowntimeOptions):
+class SiteOptions(CapOptions):
     file_options = ("source", "site")
 
     site: Annotated[
@@ -150,6 +150,12 @@ class SiteOptions(DowntimeOptions):
     def _check_site(self) -> Self:
         options, usual = self.options(), type(self).model_fields
         if not self.site:
+            if self.caps.keys() - {EVERY}:
+                raise InputError(
+                    "A walltime cap by partition needs a site. Choose one, or give one cap for all "
+                    "jobs, as in 2d.",
+                    "max_time",
+                )
             for name in ("policy",) * (self.policy == SITE_POLICY) + WHAT_IFS:
                 if getattr(self, name) is not None:
                     what = "The policy slurm" if name == "policy" else options[name].label

@@ -4,8 +4,8 @@ import numpy as np
 
 from ...core.lab import Metric
 from ...core.run import Run
-from ...traces.groups import counted_from, waits_of
-from ..model.reasons import LOGGED_STOPS, WASTED
+from ...traces.groups import counted_from, queued_of, waits_of
+from ..model.reasons import GOES_ON, WASTED
 
 SLOWDOWN_FLOOR = 10.0  # seconds; keeps very short jobs from dominating the mean
 
@@ -16,6 +16,14 @@ METRICS = {
         "Time queued: from when a job is eligible until it begins to compute.",
         "lower",
         True,
+    ),
+    "mean_queued": Metric(
+        "Mean time queued",
+        "duration",
+        "A job's time in the queue over all its attempts. The wait is only that before the first.",
+        "lower",
+        True,
+        unless_as="mean_wait",
     ),
     "p95_wait": Metric(
         "95th-percentile wait", "duration", "19 jobs in 20 waited no longer.", "lower", True
@@ -65,6 +73,16 @@ METRICS = {
         "percent",
         "Processor time that was thrown away, or that killed and lost jobs never got, as a share "
         "of all work.",
+        "lower",
+        setback=True,
+    ),
+    "split": Metric(
+        "Split", "count", "Jobs that the walltime cap cut into pieces.", "lower", setback=True
+    ),
+    "checkpoint_time": Metric(
+        "Checkpoint time",
+        "percent",
+        "Processor time that split jobs spent on checkpoints, as a share of all that jobs ran.",
         "lower",
         setback=True,
     ),
@@ -173,6 +191,7 @@ def measure(run: Run, processors: float) -> dict[str, float]:
     wait = delay = start - eligible
     work, failed = size * runtime, np.zeros(count, bool)
     queued, wasted, requeued, computing = wait.sum(), 0.0, 0, runtime
+    split, saving = 0, 0.0
     if (segments := run.tables.get("segments")) is not None:
         outcome, stints = segments["outcome"], segments["end"] - segments["start"]
         wasted = (segments["size"] * stints)[outcome.isin(WASTED)].sum()
@@ -182,11 +201,18 @@ def measure(run: Run, processors: float) -> dict[str, float]:
             waits_of(segments).sum(),
         )
         # Attempts that the log records are the job's own work, and the holds after them no delay.
-        logged, by_job = outcome.isin(LOGGED_STOPS.values()), segments.groupby("job")
-        until_back = by_job["eligible"].shift(-1) - segments["start"]
+        # So are a split job's pieces, but for their checkpoints.
+        logged, by_job = outcome.isin(GOES_ON.values()), segments.groupby("job")
+        checkpoint, cuts = segments.get("checkpoint", 0.0), outcome == "split"
+        split = segments["job"][cuts].nunique()
+        saving = _ratio(
+            (checkpoint * segments["size"])[cuts].sum(), (stints * segments["size"]).sum()
+        )
+        useful = stints - checkpoint
+        until_back = by_job["eligible"].shift(-1) - segments["start"] - checkpoint
         own, own_work, own_time = (
             np.bincount(segments["job"], each.where(logged, 0).fillna(0))[ran]
-            for each in (stints, stints * segments["size"], until_back)
+            for each in (useful, useful * segments["size"], until_back)
         )
         delay = by_job["start"].max().to_numpy()[ran] - eligible - own_time
         computing = runtime + own
@@ -194,7 +220,7 @@ def measure(run: Run, processors: float) -> dict[str, float]:
         wasted += (segments["size"] * (segments["runtime"] - stints))[outcome == "lost"].sum()
         if "work" in run.jobs:  # and so are the attempts that it had still to make
             whole, done = run.jobs["work"].to_numpy()[ran], ~outcome.isin(("requeued", "preempted"))
-            asked_work = (segments["asked_size"] * segments["asked_runtime"])[done]
+            asked_work = (segments["asked_size"] * (segments["asked_runtime"] - checkpoint))[done]
             wasted += (whole - np.bincount(segments["job"][done], asked_work)[ran])[failed].sum()
         work = np.where(failed, 0.0, work) + own_work
     cut = np.asarray(run.jobs.get("cut", np.zeros(len(ran))))[ran] * asked
@@ -214,12 +240,15 @@ def measure(run: Run, processors: float) -> dict[str, float]:
         "rejected": int((~ran & (run.jobs["end_step"].to_numpy() >= 0)).sum()),
         "killed": int((failed | (cut > 0)).sum()),
         "lost_work": _ratio(wasted + cut.sum(), work.sum() + wasted + cut.sum()),
+        "split": split,
+        "checkpoint_time": saving,
         "requeued": requeued,
         "down_time": _ratio(_integral(run, "down"), makespan),
         "off_time": _ratio(_integral(run, "off"), makespan),
         "makespan": makespan,
         "utilization": _ratio(work.sum(), processors * busy_span),
         "mean_wait": _ratio(wait.sum(), count),
+        "mean_queued": _ratio(queued_of(run).to_numpy()[ran].sum(), count),
         "mean_held": _ratio((eligible - submit).sum(), count),
         "p95_wait": float(np.percentile(wait, 95)) if count else 0.0,
         "max_wait": float(wait.max(initial=0.0)),

@@ -11,7 +11,10 @@ from ...traces.options import TraceOptions
 from .axes import DEFAULT, Axis, spell
 
 # The options whose values may hold names.
-NAMING = (*(by.option for by in GROUPINGS.values()), "site", "add_nodes", "limits", "branch")
+NAMING = (
+    *(by.option for by in GROUPINGS.values()),
+    *("site", "add_nodes", "limits", "max_time", "branch"),
+)
 
 
 def concealed(base: Scenario, axes: Sequence[Axis]) -> tuple[Scenario, list[Axis]]:

@@ -6,6 +6,8 @@ from ....core.units import plural
 from ...model.segments import by_segment
 from ...scenario import BatchScenario
 from ..accounts import uncounted
+from ..cap import ignored_cap
+from ..feedback import mistimed
 from ..power import ignored_power
 from .calendar import Calendar
 from .holds import Holds
@@ -29,6 +31,7 @@ def audit_site(run: Run, scenario: BatchScenario, queue: Queue) -> Verdict:
         *(limits.exceeded(), holds.ignored(), calendar.altered(), calendar.ignored()),
         groundless_stops(schedule, calendar, scenario),
         wrongly_rejected(schedule, limits),
+        *(ignored_cap(run, scenario), mistimed(run)),
     ):
         found += first_few(violations)
     if not found and (saving := scenario.power_saving):

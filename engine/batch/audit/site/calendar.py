@@ -96,7 +96,7 @@ class Calendar:
         for row, nodes in enumerate(np.split(self._node[order], bounds)[: len(self.events)]):
             left[event.kind[row], tuple(nodes.tolist())].append(row)
         listed: list[Reservation | Outage] = [*s.site.reservations, *s.site.outages]
-        last = s.run.jobs["submit"].max()
+        last = s.run.jobs.get("logged_submit", s.run.jobs["submit"]).max()
         for each in sorted(listed, key=lambda each: each.end is None):
             kind = each.state if isinstance(each, Outage) else "reservation"
             if not (each.nodes and (span := self._on_clock(each))):
