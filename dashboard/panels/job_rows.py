@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ...engine.batch.results.cap import checkpoints_of
 from ...engine.core.run import Run
 from ...engine.core.units import duration
 from ...engine.traces.editing import editable_jobs
@@ -50,5 +51,6 @@ def _fates(run: Run) -> pd.Series:
     again = segments["job"][segments["outcome"].isin(("requeued", "preempted", "interrupted"))]
     requeues = pd.Series(np.bincount(again, minlength=len(run.jobs)))
     words, held = requeues.map(lambda n: f", requeued ×{n}" if n else ""), held_of(run.jobs)
+    words += checkpoints_of(run).map(lambda cuts: f", in {cuts + 1} pieces" if cuts else "")
     words[held > 0] += ", held " + held[held > 0].map(duration).astype("str")
     return words + np.where(killed, ", killed", "")

@@ -34,7 +34,12 @@ def _sentences(run: Run, progress: Progress) -> list[str]:
             f"A wait begins when the job is eligible. Time held before that is not in it: "
             f"{duration(held.mean())} on average, for {plural(len(held), 'job')}."
         )
-    if run.metrics["requeued"]:
+    if run.metrics["split"]:
+        found.append(
+            "A wait ends at the job's first start. With the waits of later pieces, a job queued "
+            f"for {duration(run.metrics['mean_queued'])} on average."
+        )
+    elif run.metrics["requeued"]:
         found.append("A wait ends at the job's first start. Waiting after a requeue is not in it.")
     return found
 

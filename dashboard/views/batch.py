@@ -57,6 +57,7 @@ class BatchView(LabView):
         Detail("I/O nodes", "io_used", "text"),
         Detail("Links shared", "links_shared", "count", optional=True),
         Detail("Submitted", "submit", "clock"),
+        Detail("In the log", "logged_submit", "clock", unless_as="submit"),
         Detail("Held until", "eligible", "clock", unless_as="submit"),
         Detail("Attempt", "attempt", "text", optional=True),
         Detail("Queued again", "requeued", "clock", optional=True),

@@ -36,7 +36,7 @@ def findings(run: Run, scenario: BatchScenario) -> list[str]:
         hit = cuts > 0
     else:
         last = run.events["reason"].to_numpy()[jobs["end_step"]]
-        hit = (last == reasons.TIMEOUT) & (jobs["runtime"] >= jobs["cap"])
+        hit = (last == reasons.TIMEOUT) & jobs["end"].notna() & (jobs["runtime"] >= jobs["cap"])
     if not (number := int(hit.sum())):
         return [f"The walltime cap {'split' if scenario.splits else 'killed'} no job."]
     if not scenario.splits:

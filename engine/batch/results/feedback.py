@@ -6,16 +6,12 @@ import pandas as pd
 
 from ...core.run import Run
 from ...core.units import count, duration, plural
+from ...traces.groups import counted
 from ..kernel.users import Users, moved
 from ..model import reasons
 from ..model.think_times import BREAK, MOST_DRIFT
 from ..preparation import Workload
-
-ASSUMPTION = (
-    "A job that the log shows submitted after another of its user's ended waits for that result, "
-    f"though the user may not have. A gap of over {duration(BREAK)} is no think time, and no "
-    f"submission moves by more than {duration(MOST_DRIFT)}."
-)
+from ..scenario import BatchScenario
 
 
 def as_submitted(workload: Workload, users: Users) -> tuple[Workload, pd.DataFrame]:
@@ -40,6 +36,7 @@ def as_submitted(workload: Workload, users: Users) -> tuple[Workload, pd.DataFra
 def findings(run: Run) -> list[str]:
     if (table := run.tables.get("think_times")) is None:
         return []
+    table = table[counted(run)]
     if not (waiting := int((table["awaits"] >= 0).sum())):
         return ["No user submitted a job after another had ended, so feedback moved none."]
     said = f"Users waited for an earlier result before they submitted {plural(waiting, 'job')}. "
@@ -51,8 +48,22 @@ def findings(run: Run) -> list[str]:
         if len(own)
     ]
     said += " ".join(moves) or "Every job came when it did in the log."
-    if impatient := int((run.events["reason"] == reasons.GIVES_UP).sum()):
+    gave_up = run.events["job"][run.events["reason"] == reasons.GIVES_UP]
+    if impatient := int(gave_up.isin(table.index).sum()):
         said += (
             f" For {count(impatient)}, the result was still not there after {duration(MOST_DRIFT)}."
         )
     return [said + " Time before a submission is neither wait nor hold."]
+
+
+def assumption(scenario: BatchScenario) -> str:
+    if not scenario.feedback:
+        return (
+            "Jobs arrive when the log says, however long earlier ones wait. Real users react to "
+            "waits."
+        )
+    return (
+        "Where the log shows a job submitted after another of its user's ended, the user is taken "
+        f"to have waited for that result. A gap of over {duration(BREAK)} is no think time, and no "
+        f"submission moves by more than {duration(MOST_DRIFT)}."
+    )
