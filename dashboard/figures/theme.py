@@ -13,6 +13,7 @@ JOB_COLOURS = (
 )
 CAUSE_COLOURS = {
     "reconfiguration": "#ee3377",
+    "waking": "#ee3377",
     "downtime": "#997700",
     "capacity": "#0077bb",
     "fragmentation": "#ee7733",

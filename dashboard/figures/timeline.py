@@ -20,6 +20,7 @@ CURVE_COLOURS = ("#2f8fd8", "#12a995", "#ee7733", "#ee3d8b", "#9480c9")  # clear
 OWN_COLOURS = {
     "down": MUTED,  # as on the Gantt
     "held": "#9480c9",
+    "off": "#ee3d8b",  # as are the jobs that wait for nodes to wake
     "gpu_utilization": "#9480c9",
     "stranded": "#ee7733",  # as on the nodes
 }

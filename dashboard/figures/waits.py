@@ -14,7 +14,9 @@ from ...engine.traces.load import size_title
 from .theme import CAUSE_COLOURS, DASHES, TIME_TICKS, hatching, new_figure, text, time_unit
 
 MOST_GROUPS = 12
-PATTERNS = dict(zip(CAUSE_COLOURS, ("x", "+", "", "/", "|", ".", "-", "|", "", "."), strict=True))
+PATTERNS = dict(
+    zip(CAUSE_COLOURS, ("x", "x", "+", "", "/", "|", ".", "-", "|", "", "."), strict=True)
+)
 
 
 def causes_overall(causes: pd.DataFrame) -> go.Figure:

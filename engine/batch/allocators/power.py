@@ -24,6 +24,7 @@ class Power:
         self._periods = [np.zeros((0, 4), np.int64)]
 
     def states(self, now: float) -> Ints:
+        """By node: 0 if it is up, 1 if it is waking and 2 if it is off."""
         states: Ints = (self.up_at > now).astype(np.int64) + (self.up_at == np.inf)
         return states
 
@@ -53,7 +54,7 @@ class Power:
     def release(self, nodes: Ints) -> Ints:
         """Returns those that are now idle."""
         self.jobs[nodes] -= 1
-        return nodes[self.jobs[nodes] == 0]
+        return nodes.compress(self.jobs[nodes] == 0)
 
     def periods(self, steps: int) -> Ints:
         """Of being off: rows of `lo`, `hi`, `born` and `died`, in a run of so many steps."""

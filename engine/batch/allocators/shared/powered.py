@@ -7,6 +7,7 @@ import numpy as np
 from ....core.arrays import Floats
 from ...model.calendar import Event
 from ...model.job import Allocation, Job
+from ...model.pending import Pending
 from ...model.requests import Ints
 from ..power import Power
 from . import arrays as a
@@ -34,11 +35,22 @@ class PoweredNodes(SharedNodes):
         if not np.array_equal(states := self.power.states(now), self._states):
             self._states, self.tables.nodes[:, a.WEIGHT] = states, self._weights + HEAVIER * states
             asleep = [states[nodes].any() for nodes in self.layout.members]
-            self._margins = self.power.wake_time * np.array(asleep)
+            self._margins[:] = self.power.wake_time * np.array(asleep)
             self.freed = [times + 1 for times in self.freed]  # a job that failed may fit now
 
     def access(self, entry: int, until: float) -> a.Access:
         return super().access(entry, until + self._margins.item(self._partition.item(entry)))
+
+    def within_limits(self, found: Allocation, access: a.Access) -> Allocation | None:
+        """If the nodes that are up are too large for a limit, the job may still wake others."""
+        if (allowed := super().within_limits(found, access)) or not self._states.any():
+            return allowed
+        weights = self.tables.nodes[:, a.WEIGHT]
+        weights[:] = self._weights
+        again = self.place(found.entry, access)
+        allowed = None if isinstance(again, Pending) else super().within_limits(again, access)
+        weights += HEAVIER * self._states
+        return allowed
 
     def planned(self, entries: Ints, limits: Floats) -> Floats:
         return limits + self._margins[self._partition[entries]]

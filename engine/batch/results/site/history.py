@@ -105,13 +105,9 @@ class SiteHistory(History):
         """What the scheduler adds to time limits in a partition of these nodes."""
         if not (saving := self.settings(time).power_saving):
             return 0.0
-        born, end, lo, hi = (
-            self.run.tables["off"][n].to_numpy() for n in ("born", "end", "lo", "hi")
-        )
-        rows = (born <= step) & (time < end + saving.wake_time)
-        return (
-            saving.wake_time * (nodes.searchsorted(lo[rows]) < nodes.searchsorted(hi[rows])).any()
-        )
+        off = self.run.tables["off"]
+        off = off[(off["born"] <= step) & (time < off["end"] + saving.wake_time)]
+        return saving.wake_time * any(nodes.searchsorted(off["lo"]) < nodes.searchsorted(off["hi"]))
 
     # The queue.
 

@@ -49,6 +49,13 @@ def test_a_job_that_would_wake_too_late_for_the_maintenance_is_told_so(simulate)
     assert "reserved too soon" in LAB.explain(run, 1, 225)
 
 
+def test_a_job_wakes_a_small_node_if_the_one_that_is_up_would_break_its_limit(simulate):
+    nodes = [{"names": "n1", "cpus": 4}, {"names": "n2", "cpus": 8}]
+    qos = [{"name": "normal"}, {"name": "low", "grp_tres": {"cpu": 4}}]
+    rows = [job(1, 0, 200, cpus=8), job(2, 250, 10, QOS="low", options="--exclusive")]
+    assert placed(simulate(rows, SAVING, nodes=nodes, qos=qos))[1] == [280, "n1"]
+
+
 def test_nodes_that_never_go_off_change_nothing(simulate):
     rng = Random(0)
     rows = [job(n, n, rng.randint(1, 600), cpus=rng.choice([2, 4, 8])) for n in range(1, 30)]
