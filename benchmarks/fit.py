@@ -10,7 +10,7 @@ import schedscope as ss
 from schedscope.engine.batch.scenario import BatchScenario
 from schedscope.engine.core.progress import Progress
 from schedscope.engine.core.units import duration
-from schedscope.engine.studies.fit.fit import fit_site, halfway, verdict_on
+from schedscope.engine.studies.fit.fit import fit_site, halfway, run_on
 from schedscope.engine.traces.load import load_trace
 
 ARCHIVE = {
@@ -29,7 +29,7 @@ def within_a_factor_of_two(name: str, path: Path | str) -> bool:
     cut, began = f"{halfway(load_trace(log)):.0f}s", time.process_time()
     site = fit_site(log, cut, Progress())
     seconds, later = time.process_time() - began, log.replace(since=cut, warm_up=WARM_UP)
-    trust = verdict_on(site, later, Progress())
+    run, trust = run_on(site, later, Progress())
     plain = ss.simulate(path, since=cut, warm_up=WARM_UP).trust
     ratio, rejected = trust.simulated / trust.recorded, plain.jobs - trust.jobs
     note(
@@ -39,7 +39,7 @@ def within_a_factor_of_two(name: str, path: Path | str) -> bool:
         f"{trust.rank_correlation:.2f}; {rejected:,} of {plain.jobs:,} jobs cannot run; "
         f"{len(site.outages)} outages; fitted in {seconds:.0f} s",
     )
-    return 0.5 <= ratio <= 2 and rejected <= plain.jobs / 20
+    return 0.5 <= ratio <= 2 and rejected <= plain.jobs / 20 and run.audit.passed
 
 
 def main() -> bool:

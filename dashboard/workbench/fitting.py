@@ -10,8 +10,7 @@ from dash.exceptions import PreventUpdate
 from ...engine.core.naming import identity
 from ...engine.core.progress import Progress
 from ...engine.core.run import Run
-from ...engine.sites.load import store_site
-from ...engine.studies.fit.fit import fit_site, log_of
+from ...engine.studies.fit.fit import fit_site, keep, log_of
 from ...engine.traces.trust.verdict import FEW, Trust
 from ..components.form_values import FORM_STATE, OPEN, read_despite_mistakes, told_ticket
 from ..components.task import long_callback, task_slot
@@ -36,7 +35,7 @@ def slot(lab: str) -> list[Component]:
 def _fit(progress: Progress, asked: Ticket) -> list[dict[str, str]]:
     log = log_of(scenario_for(asked))
     site = services().pool.perform(partial(fit_site, log, None), progress)
-    return [{"source": log.source, "site": store_site(site).reference}]
+    return [{"source": log.source, "site": keep(site, log)}]
 
 
 def register(app: Dash) -> None:

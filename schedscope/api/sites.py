@@ -10,9 +10,9 @@ from ..engine.core.home import write_file
 from ..engine.core.progress import Progress
 from ..engine.sites import summary
 from ..engine.sites.lines import slurm_lines
-from ..engine.sites.load import load_site, store_site
+from ..engine.sites.load import load_site
 from ..engine.sites.stored import to_toml
-from ..engine.studies.fit.fit import fit_site, open_log, verdict_on
+from ..engine.studies.fit.fit import fit_site, keep, open_log, run_on
 from ..engine.traces.trust.verdict import Trust
 from .frames import Input, source_of
 from .runs import FilePath
@@ -30,7 +30,7 @@ def fit(source: Input, until: str | float | None = None, **options: Any) -> "Fit
     """
     log, progress = open_log(source_of(source), options), Progress()
     found = fit_site(log, None if until is None else str(until), progress)
-    return FittedSite(store_site(found).reference, verdict_on(found, log, progress))
+    return FittedSite(keep(found, log), run_on(found, log, progress)[1])
 
 
 class Site:

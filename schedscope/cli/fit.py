@@ -6,12 +6,12 @@ from typing import Annotated, Any
 from ..engine.core.home import write_file
 from ..engine.sites import summary
 from ..engine.sites.stored import to_toml
-from ..engine.studies.fit.fit import OPTIONS, fit_site, open_log, verdict_on
+from ..engine.studies.fit.fit import OPTIONS, fit_site, open_log, run_on
 from ..engine.traces.load import load_trace
 from ..engine.traces.options import TraceOptions
 from .files import check_outputs
 from .flags import JsonFlag, SourceArgument, flag, with_options
-from .output import print_json, progress_bar, say, say_trust, tell, trust_object
+from .output import exit_on_violations, print_json, progress_bar, say_trust, tell, trust_object
 from .sites import describe
 
 _UNTIL = (
@@ -34,16 +34,17 @@ def _fit(
         site = fit_site(log, until, progress)
         if out:
             write_file(out, to_toml(site))
-        trust = verdict_on(site, log, progress)
+        run, trust = run_on(site, log, progress)
     tell(load_trace(log).intake.changes())
     if as_json:
         values = site.model_dump(mode="json") | {"totals": summary.totals(site)}
         print_json({"site": values, "trust": trust_object(trust)})
-        return
-    describe(site)
-    say_trust(trust)
+    else:
+        describe(site)
+        say_trust(trust)
     if not out:
-        say("\nGive --out SITE.toml to keep this site.")
+        tell(["The site was not saved. Give --out SITE.toml to keep it."])
+    exit_on_violations(run.audit.violations)
 
 
 fit = with_options(_fit, TraceOptions, only=OPTIONS)

@@ -9,7 +9,6 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import pandas as pd
 
-from ...core.units import percent, plural
 from ...traces import states
 from ...traces.requests import asked_for
 from ...traces.trace import Trace
@@ -18,7 +17,6 @@ from ..model import (
     ROOT,
     Association,
     Fitted,
-    Notes,
     Outage,
     Partition,
     Preemption,
@@ -30,6 +28,7 @@ from ..model import (
 )
 from .limits import Cap, Limits
 from .nodes import Placed
+from .notes import notes_on
 from .observed import Observed, as_of
 from .outages import outages
 from .pool import pools
@@ -38,12 +37,6 @@ AGE = 1000  # the weight that the others are measured against
 ALL = "all"  # the partition of a log that names none
 FEWEST_JOBS = 5  # that show a time limit, or preemption
 HOUR, DAY = 3600, 86400
-ASSUMED = (
-    "The log does not show the real configuration. The inferred rules give waits like its own, but "
-    "other rules might too. Correct what you know.",
-    "Whatever is not listed as inferred has Slurm's default. Nodes have no features, and there "
-    "are no reservations.",
-)
 
 
 class Choice(NamedTuple):
@@ -71,6 +64,7 @@ class Draft:
         self._sized = self.seen if strict else self._all
         self._placed = Placed.of(self._sized)
         self._size, self._limits = size, Limits(self.seen, self._sized)
+        self._unnamed = ALL + "_" * int((self._sized.ran["partition"] == ALL).any())
         self._caps: dict[float | None, list[Cap]] = {None: []}
 
     def caps(self, exceptions: float | None) -> list[Cap]:
@@ -94,7 +88,7 @@ class Draft:
         memory = _usual_memory(self.seen)
         partitions = [
             Partition(
-                name=name or ALL + "_" * (ALL in times),
+                name=name or self._unnamed,
                 nodes=members.get(name, everything),
                 default=name == usual,
                 exclusive=name in whole,
@@ -106,12 +100,11 @@ class Draft:
         return Site(nodes=kinds, partitions=partitions, queue_as=self._queue_as)
 
     @cached_property
-    def earlier_outages(self) -> list[Outage]:
-        """Those that were known by the cut, which are all that a choice may depend on."""
-        return self._outages(self.seen)
+    def known_outages(self) -> list[Outage]:
+        """Those that a choice may depend on. They come from the same jobs as the nodes."""
+        return self._outages(self._sized, self._placed)
 
-    def _outages(self, seen: Observed) -> list[Outage]:
-        placed = self._placed and (self._placed if seen is self._sized else Placed.of(seen))
+    def _outages(self, seen: Observed, placed: Placed | None) -> list[Outage]:
         return [
             Outage(nodes=nodes, start=self._moment(start), end=self._moment(end), state="drain")
             for start, end, nodes in outages(seen, placed, self.machine)
@@ -148,7 +141,7 @@ class Draft:
         return priority, scheduling
 
     def site(self, choice: Choice) -> Site:
-        """With the outages from before the cut."""
+        """With the known outages."""
         priority, scheduling = self.rules(choice)
         preemption, qos = _preemption(self.seen.ran)
         partitions = {each.name: dict(each) for each in self.machine.partitions}
@@ -156,7 +149,7 @@ class Draft:
         for name, standing in self._standing("qos").items() if choice.qos else ():
             qos[name]["priority"] = _out_of_100(standing)
         for name, standing in self._standing("partition").items() if choice.partition else ():
-            partitions.get(name, {})["job_factor"] = _out_of_100(standing)
+            partitions[name or self._unnamed]["job_factor"] = _out_of_100(standing)
         for name, standing in self._standing("account").items() if choice.shares else ():
             members[name, ""] = {"shares": max(1, _out_of_100(standing))}
         for owner, per_user, resource, most in self.caps(choice.exceptions):
@@ -164,14 +157,12 @@ class Draft:
                 row = qos[name]
             elif "partition" not in owner:
                 row = members.setdefault((owner.get("account", ROOT), owner.get("user", "")), {})
-            elif partition := partitions.get(owner["partition"]):
+            else:
+                partition = partitions[owner["partition"] or self._unnamed]
                 partition["qos"] = f"partition-{partition['name']}"
                 row = qos.setdefault(partition["qos"], {})
-            else:
-                continue
-            key = ("max_{}_per_user" if per_user else "grp_{}").format(
-                "tres" if resource else "jobs"
-            )
+            counted = "tres" if resource else "jobs"
+            key = f"max_{counted}_per_user" if per_user else f"grp_{counted}"
             row[key] = row.get(key, {}) | {resource: most} if resource else most
         return self.machine.but(
             priority=priority,
@@ -183,19 +174,19 @@ class Draft:
                 Association(account=account, user=user, **each)
                 for (account, user), each in sorted(members.items())
             ],
-            outages=self.earlier_outages,
+            outages=self.known_outages,
         )
 
-    def finished(self, choice: Choice, name: str, simulated: int) -> Site:
+    def finished(self, choice: Choice, simulated: int) -> Site:
         """With the outages of the whole log, and notes. The search had `simulated` jobs."""
-        site = self.site(choice)
         since, until = self._moment(0), self._moment(self.cut)
-        return site.but(
-            name=name,
-            outages=self._outages(self._all),
-            fitted=Fitted(since=since, until=until, later_nodes=not self._strict),
-            notes=Notes(inferred=self._notes(site, choice, simulated), assumed=ASSUMED),
+        site = self.site(choice).but(
+            fitted=Fitted(since=since, until=until, later_nodes=not self._strict)
         )
+        if self._strict:
+            site = site.but(outages=self._outages(self._all, self._placed and Placed.of(self._all)))
+        notes = notes_on(site, bool(self._placed), bool(self._size), choice.exceptions, simulated)
+        return site.but(notes=notes)
 
     def _standing(self, label: str) -> dict[str, float]:
         """How soon each group's jobs started, beside jobs of their size then. The best has 1."""
@@ -206,66 +197,6 @@ class Draft:
         groups = waits.groupby(ran[label])
         means = groups.sum() / (groups.size() + 10)  # a few jobs say little
         return dict(np.exp(means.min() - means))
-
-    def _notes(self, site: Site, choice: Choice, simulated: int) -> list[str]:
-        part = f"the {plural(len(self.seen.trace.jobs), 'job')} of the earlier part"
-        sized = "the earlier part" if self._strict else "the whole log"
-        if self._placed:
-            nodes = (
-                f"Nodes: those that jobs of {sized} ran on, with the most CPUs, memory and GPUs "
-                "that were in use on nodes like them. A node that was never full may have more."
-            )
-            members = "the nodes that its jobs ran on"
-        else:
-            size = "the size that the log states" if self._size else f"the peak use in {sized}"
-            nodes = (
-                f"Nodes: the log does not say where jobs ran, so they are a plain pool, from "
-                f"{size}. Their names and shapes are not the real ones, and any memory fits."
-            )
-            apart = len({each.nodes for each in site.partitions}) > 1
-            members = "a pool the size of its peak use" if apart else "all the nodes"
-        notes = [
-            nodes,
-            f"Partitions: each has {members}. A time limit is the longest that its jobs asked for, "
-            "where several did.",
-            "Outages: stretches of the whole log in which nodes stood idle, while several jobs "
-            "waited that would have fitted. Maintenance and reservations look the same.",
-        ]
-        if self._queue_as != "none":
-            kind = "QOS" if self._queue_as == "qos" else "partition"
-            notes.append(f"Queues: each of the log's stands for a {kind}.")
-        if self.caps(choice.exceptions):
-            broken = (
-                f"{percent(choice.exceptions)} of the starts at most"
-                if choice.exceptions
-                else "no start"
-            )
-            notes.append(
-                f"Limits: levels at which jobs of the earlier part waited, though the machine had "
-                f"room, and which {broken} went beyond."
-            )
-        else:
-            notes.append("Limits: none, since none brought the earlier part's waits closer.")
-        if site.preemption.by != "none":
-            notes.append(
-                "Preemption: by QOS, of those whose jobs the earlier part shows preempted."
-            )
-        ranked = [
-            words
-            for words, used in (
-                ("QOS priorities", choice.qos),
-                ("partitions' job factors", choice.partition),
-                ("accounts' shares", choice.shares),
-            )
-            if used
-        ]
-        notes.append(
-            f"Priority weights and the depth of backfill: those tried whose waits came closest to "
-            f"the record, in simulations of {simulated:,} of {part}."
-            + f" The {' and '.join(ranked)} go by how soon their jobs started."
-            * bool(ranked)
-        )
-        return notes
 
 
 def _queue_as(trace: Trace) -> QueueAs:

@@ -63,7 +63,8 @@ class Observed:
             cpus=held["cpus"].fillna(held["nodes"]).fillna(1),
             **held[["memory", "gpus"]].fillna(0),
             **jobs[["user", "account"]].replace("", UNSTATED),
-            **{name: jobs.get(name, "") for name in ("partition", "features", "gpu_types")},
+            **{name: jobs.get(name, "") for name in ("features", "gpu_types")},
+            partition=jobs["partition"].str.replace(",.*", "", regex=True),  # the first of several
             node_list=ran.get("node_list", ""),
             qos=jobs["qos"].replace("", NO_QOS),
             requested=jobs["requested"],

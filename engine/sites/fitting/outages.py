@@ -16,10 +16,8 @@ from ..model import Site
 from .nodes import Placed
 from .observed import OVERLAP, Observed
 
-SHORTEST, USUAL_GAPS = (
-    1200.0,
-    10,
-)  # seconds, and mean gaps between starts: it lasts longer than both
+# An outage lasts at least so many seconds, and so many of the log's mean gaps between starts.
+SHORTEST, USUAL_GAPS = 1200.0, 10
 FEWEST_JOBS = 3
 MOSTLY_IDLE = 0.5  # of the CPUs, at most, are in use
 TRIFLE = 0.05  # of the CPUs: while no more are in use, as for an administrator's tests, none count

@@ -4,17 +4,21 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
+from pydantic import ValidationError
+
 from ... import sharing
 from ...batch.scenario import BatchScenario
 from ...core.errors import InputError, unknown
 from ...core.home import scratch_folder
 from ...core.progress import Progress
+from ...core.run import Run
 from ...core.scenario import Scenario
 from ...core.sources import display_name
 from ...core.units import clock, plural
 from ...labs import execute
 from ...sites.fitting.draft import Draft
-from ...sites.model import Site
+from ...sites.load import store_site
+from ...sites.model import Site, reworded
 from ...sites.stored import to_toml
 from ...traces.load import load_trace, load_whole
 from ...traces.options import Reading
@@ -57,21 +61,28 @@ def fit_site(log: BatchScenario, until: str | None, progress: Progress) -> Site:
     progress.report(0, "Inferring nodes, outages and limits")
     # The size that a file states is of all its partitions.
     size = None if "partitions" in filters_in(log) else whole.processors
-    draft = Draft(trace, cut, bool(until), size)
-    with scratch_folder() as folder:
-        sample = Sample(log, draft, folder)
-        choice = search(draft, sample, progress)
-    return draft.finished(choice, f"{display_name(log.source)} (fitted)", sample.size)
+    try:
+        draft = Draft(trace, cut, bool(until), size)
+        with scratch_folder() as folder:
+            sample = Sample(log, draft, folder)
+            return draft.finished(search(draft, sample, progress), sample.size)
+    except ValidationError as error:
+        raise InputError(f"This log implies a site that cannot be. {reworded(error)}") from None
 
 
-def verdict_on(site: Site, log: BatchScenario, progress: Progress) -> Trust:
-    """That of an ordinary run of the log on the site."""
+def keep(site: Site, log: BatchScenario) -> str:
+    """In the library, under its log's name. Returns what a scenario's `site` takes."""
+    return store_site(site, f"{display_name(log.source)} (fitted)").reference
+
+
+def run_on(site: Site, log: BatchScenario, progress: Progress) -> tuple[Run, Trust]:
+    """An ordinary run of the log on the site, whose verdict is on the held-out jobs."""
     with scratch_folder() as folder:
         (path := folder / "site.toml").write_bytes(to_toml(site).encode())
         run = execute(log.replace(site=str(path)), progress)
-    trust = trust_of(run)
-    assert trust and run.audit.passed, run.audit.violations  # it runs the jobs that shaped it
-    return trust
+    if (trust := trust_of(run)) is None:
+        raise InputError("No job of this log can run on the fitted site. Check how it is read.")
+    return run, trust
 
 
 def halfway(trace: Trace) -> float:

@@ -27,7 +27,7 @@ def test_node_lists_give_the_nodes_and_partitions_of_slurm_conf(name):
         for site in (draft.machine, real)
     )
     assert found == stated
-    assert not draft.finished(Choice(), "", 0).outages
+    assert not draft.finished(Choice(), 0).outages
 
 
 def test_preempted_attempts_show_which_qos_gives_way():
@@ -109,6 +109,6 @@ def test_one_users_long_waits_are_no_outage(tmp_path):
     log = jobs_at(0.05, 30).assign(user="ann")
     log.loc[0, "user"] = "bob"
     log["start"] = log["submit"].mask(log.index >= 10, log["submit"].max() + HOUR)
-    assert not draft_of(tmp_path, log).earlier_outages
+    assert not draft_of(tmp_path, log).known_outages
     log.loc[12, "user"] = "bob"
-    assert len(draft_of(tmp_path, log).earlier_outages) == 1
+    assert len(draft_of(tmp_path, log).known_outages) == 1

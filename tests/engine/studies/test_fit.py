@@ -11,7 +11,7 @@ from schedscope.engine.labs import execute
 from schedscope.engine.sites.load import store_site
 from schedscope.engine.sites.stored import from_toml, to_toml
 from schedscope.engine.studies.fit import sample
-from schedscope.engine.studies.fit.fit import fit_site, verdict_on
+from schedscope.engine.studies.fit.fit import fit_site, run_on
 from support.fitting import EIGHT_NODES, HOUR, as_run, fitted, jobs_at, log_in
 from support.recordings import real_waits, recording, waits
 
@@ -67,7 +67,7 @@ def test_nothing_after_the_cut_shapes_the_rules_or_the_nodes(tmp_path, monkeypat
     assert site.qos[0].max_jobs_per_user == 1
     assert fitted(tmp_path, other, f"{cut}s").but(outages=()) == site.but(outages=())
     assert errors == tried
-    trust = verdict_on(site, log_in(tmp_path, other), Progress())
+    _, trust = run_on(site, log_in(tmp_path, other), Progress())
     assert trust.verdict == "does not fit"
     assert f"It cannot run {later.sum()} held-out jobs" in trust.held_out
 
