@@ -6,20 +6,14 @@ from pathlib import Path
 
 from yardstick import TRACES, at_least, note, skip, trace_path
 
-import schedscope as ss
 from schedscope.engine.batch.scenario import BatchScenario
 from schedscope.engine.core.progress import Progress
 from schedscope.engine.core.units import duration
 from schedscope.engine.studies.fit.fit import fit_site, halfway, run_on
 from schedscope.engine.traces.load import load_trace
+from schedscope.engine.traces.trust.judging import MOST_REJECTED
 
-ARCHIVE = {
-    "KTH": "KTH",
-    "CTC": "CTC",
-    "SDSC-SP2": "SDSC-SP2",
-    "Gaia": "UniLu",
-    "SDSC-BLUE": "SDSC-BLUE",
-}
+ARCHIVE = ("KTH", "CTC", "SDSC-SP2", "UniLu-Gaia", "SDSC-BLUE")
 THETA = TRACES.parent / "intake" / "real" / "alcf_theta_lumos.csv.gz"
 WARM_UP = "14d"  # of the first half, so that the second opens on a busy machine
 
@@ -30,23 +24,23 @@ def within_a_factor_of_two(name: str, path: Path | str) -> bool:
     site = fit_site(log, cut, Progress())
     seconds, later = time.process_time() - began, log.replace(since=cut, warm_up=WARM_UP)
     run, trust = run_on(site, later, Progress())
-    plain = ss.simulate(path, since=cut, warm_up=WARM_UP).trust
-    ratio, rejected = trust.simulated / trust.recorded, plain.jobs - trust.jobs
+    jobs = run.jobs[run.jobs["submit"] >= run.facts["counted_from"]]
+    ratio, rejected = trust.simulated / trust.recorded, int(jobs["start"].isna().sum())
     note(
         f"{name}: the second half's mean wait, simulated over recorded",
-        f"{ratio:.2f} of {duration(trust.recorded)}; {plain.simulated / plain.recorded:.2f} under "
-        f"plain EASY; {trust.verdict}, supports {trust.supports}; rank correlation "
-        f"{trust.rank_correlation:.2f}; {rejected:,} of {plain.jobs:,} jobs cannot run; "
-        f"{len(site.outages)} outages; fitted in {seconds:.0f} s",
+        f"{ratio:.2f} of {duration(trust.recorded)}; {trust.verdict}, supports {trust.supports}; "
+        f"rank correlation {trust.rank_correlation:.2f}; {rejected:,} of {len(jobs):,} jobs cannot "
+        f"run; {len(site.outages)} outages; fitted in {seconds:.0f} s",
     )
-    return 0.5 <= ratio <= 2 and rejected <= plain.jobs / 20 and run.audit.passed
+    return 0.5 <= ratio <= 2 and rejected <= MOST_REJECTED * len(jobs) and run.audit.passed
 
 
 def main() -> bool:
-    logs: dict[str, Path | str] = {"Theta": THETA} if THETA.exists() else {}
-    if not logs:
+    logs: dict[str, Path | str] = {name: trace_path(name) for name in ARCHIVE}
+    if THETA.exists():
+        logs["Theta"] = THETA
+    else:
         skip("Theta", f"there is no {THETA}")
-    logs |= {name: trace_path(stem) for name, stem in ARCHIVE.items()}
     close = sum(within_a_factor_of_two(*each) for each in logs.items())
     return at_least("Fitted sites within a factor of two", close, 4, f"of {len(logs)} logs")
 

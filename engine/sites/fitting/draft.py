@@ -29,7 +29,7 @@ from ..model import (
 from .limits import Cap, Limits
 from .nodes import Placed
 from .notes import notes_on
-from .observed import Observed, as_of
+from .observed import AMOUNTS, Observed, as_of
 from .outages import outages
 from .pool import pools
 
@@ -63,8 +63,9 @@ class Draft:
         self.seen, self._all = (Observed(each, self._queue_as) for each in (earlier, trace))
         self._sized = self.seen if strict else self._all
         self._placed = Placed.of(self._sized)
-        self._size, self._limits = size, Limits(self.seen, self._sized)
+        self._size = size
         self._unnamed = ALL + "_" * int((self._sized.ran["partition"] == ALL).any())
+        self._limits = Limits(self.seen, self._sized, self._capacity())
         self._caps: dict[float | None, list[Cap]] = {None: []}
 
     def caps(self, exceptions: float | None) -> list[Cap]:
@@ -98,6 +99,14 @@ class Draft:
             for name in times.index
         ]
         return Site(nodes=kinds, partitions=partitions, queue_as=self._queue_as)
+
+    def _capacity(self) -> pd.DataFrame:
+        """By partition, as the log names it."""
+        site = self.machine
+        nodes = np.array([(k.cpus, k.memory, sum(k.gpus.values())) for _, k in site.each_node])
+        sums = {each.name: nodes[site.indices(each.nodes)].sum(0) for each in site.partitions}
+        table = pd.DataFrame.from_dict(sums, "index", float, list(AMOUNTS))
+        return table.rename({self._unnamed: ""})
 
     @cached_property
     def known_outages(self) -> list[Outage]:

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from ...core.arrays import Floats
-from .observed import AMOUNTS, Observed
+from .observed import AMOUNTS, Mask, Observed
 
 FEWEST_JOBS = 5  # that a limit must have held back, and let go at different times
 LEAST_SHARE = 0.1  # that it must explain, of its jobs' waiting beside free resources
-NEARLY_ALL = 0.9  # of the peak use: a level above it is only the machine being full
+NEARLY_ALL = 0.8  # of a partition, which is as full as jobs of odd shapes can make it
 SHORT_WAIT = 120.0  # seconds, which any scheduler may take
 PROBES = np.array([0.2, 0.5, 0.8])  # how far into each wait the machine is looked at
 _RESOURCES = {"": "", "cpus": "cpu", "gpus": "gres/gpu"}
@@ -25,9 +25,10 @@ class Cap(NamedTuple):
 
 
 class Limits:
-    def __init__(self, seen: Observed, sized: Observed) -> None:
-        """No limit shuts out a job of `sized`."""
-        self._seen, self._sized = seen, sized
+    def __init__(self, seen: Observed, sized: Observed, capacity: pd.DataFrame) -> None:
+        """No limit shuts out a job of `sized`. `capacity` has the AMOUNTS of each partition."""
+        self._seen, self._sized, self._capacity = seen, sized, capacity
+        self._filling: dict[tuple[str, ...], Mask] = {}
         waits = seen.column("wait")
         rows = np.repeat(np.flatnonzero(waits > SHORT_WAIT), len(PROBES))
         times = seen.column("eligible")[rows] + waits[rows] * np.resize(PROBES, len(rows))
@@ -79,18 +80,28 @@ class Limits:
         for labels, per_user, amount in self._scopes():
             use, owners = seen.in_use(amount, *labels, *["user"] * per_user), seen.codes(*labels)
             wanted = use.at(self._rows, self._times) + use.amounts[self._rows]
-            everything = seen.in_use(amount).peaks[0]
+            wanted[self._fills_its_nodes(*labels, *["user"] * per_user)] = 0
             members = pd.Series(owners).groupby(owners).indices
             for code, probes in pd.Series(wanted).groupby(owners[self._rows]).indices.items():
                 own = members[code]
                 owner = {name: str(seen.ran[name].iat[own[0]]) for name in labels}
                 most = max(_ceiling(use.reached[own], exceptions), self._largest(owner, amount))
-                if amount and most > NEARLY_ALL * everything:
-                    continue
                 held, total = probes[wanted[probes] > most], self._waits[probes].sum()
                 users = len(set(seen.column("user")[self._rows[held]]))
                 if self._telling(held, total) and (users > 1 or not (per_user and not amount)):
                     yield Cap(owner, per_user, _RESOURCES[amount], round(most)), held, total
+
+    def _fills_its_nodes(self, *owner: str) -> Mask:
+        """By probe. That is a want of nodes, and a limit in its place would idle any new ones."""
+        if owner not in self._filling:
+            has = self._capacity.loc[self._seen.column("partition")[self._rows]]
+            full = np.zeros(len(self._rows), bool)
+            for amount in has.columns[has.any()]:
+                use = self._seen.in_use(amount, *dict.fromkeys((*owner, "partition")))
+                wanted = use.at(self._rows, self._times) + use.amounts[self._rows]
+                full |= wanted > NEARLY_ALL * has[amount].replace(0, np.inf).to_numpy()
+            self._filling[owner] = full
+        return self._filling[owner]
 
     def _largest(self, owner: dict[str, str], amount: str) -> float:
         if not amount:

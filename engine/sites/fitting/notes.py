@@ -56,7 +56,7 @@ def _rules(site: Site, exceptions: float | None, simulated: int) -> Iterator[str
         broken = f"up to {percent(exceptions)} of the starts" if exceptions else "no start"
         yield (
             "Limits: levels at which jobs of the earlier part waited though the machine had room, "
-            f"and which {broken} went beyond."
+            f"and which {broken} went beyond. Adding nodes does not raise them."
         )
     if site.preemption.by != "none":
         yield "Preemption: of the QOS whose jobs the earlier part shows preempted, by the others."
