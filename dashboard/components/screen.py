@@ -13,7 +13,7 @@ def link_error(problem: str) -> html.P:
 
 
 def first_screen(
-    title: str, task: str, actions: Sequence[Component], problem: str, foot: Component
+    title: str, task: str, actions: Sequence[Component], problem: str, *foot: Component
 ) -> html.Div:
     """Headline, warnings and stage. `problem` says what was wrong with the link, if anything."""
     topline = [
@@ -29,7 +29,7 @@ def first_screen(
             link_error(problem),
             task_slot(task),
             html.Div(id="stage", className="stage"),
-            foot,
+            *foot,
         ],
         className="screen",
     )

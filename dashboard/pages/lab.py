@@ -65,13 +65,12 @@ def layout(lab: str, /, **query: Any) -> html.Div:
             disabled=True,
         ),
     ]
-    screen = first_screen(
-        f"{get_lab(lab).title} lab", "run", actions, problem, tabs.tab_strip(lab, query.get("tab"))
-    )
+    foot = (*fitting.slot(lab), tabs.tab_strip(lab, query.get("tab")))
+    screen = first_screen(f"{get_lab(lab).title} lab", "run", actions, problem, *foot)
     return html.Div(
         [
             html.Aside([form.form(scenario), share.run_sharing()], className="sidebar"),
-            html.Main([*fitting.slot(lab), screen, tabs.tab_body()]),
+            html.Main([screen, tabs.tab_body()]),
             share.linked_place(query),
             dcc.Store(id="ticket"),
             dcc.Store(id="painted"),  # the ticket again, for what can wait until its run is drawn

@@ -129,9 +129,15 @@ def _on_site(scenario: Scenario, site: str | None) -> tuple[Scenario, list[str]]
     elif had and not site:
         machine = getattr(after, "machine", None) or "the log's"
         said.append(f"With no site, the machine is {machine} and the policy {after.policy}.")
-    if site and sample and sample.file not in logs_of(site).values():
+    if site and sample and sample.file not in logs_of(site).values() and not _is_fitted(site):
         said.append("The jobs are still a sample's: drop the site's own log to replay it.")
     return after, said
+
+
+def _is_fitted(site: str) -> bool:
+    with suppress(InputError):  # the run says why
+        return load_site(site).fitted is not None
+    return False
 
 
 def _unfitting(scenario: Scenario, site: str) -> tuple[str, ...]:

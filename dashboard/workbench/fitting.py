@@ -61,5 +61,5 @@ def register(app: Dash) -> None:
         if identity(now.source) != identity(fitted["source"]):
             said = "The site that was fitted to the log before this one is in the library."
             return told_ticket(now, now, reset, said)
-        said = "It is saved in the library, and the Site tab says what was inferred."
+        said = "It is in the library, and the Site tab says what was inferred."
         return opened(form, None, fitted["site"], said)

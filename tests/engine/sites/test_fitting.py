@@ -92,6 +92,11 @@ def test_a_limit_is_found_where_there_is_one(tmp_path, rules, cap):
     assert draft.caps(0) == [cap] * bool(cap)
 
 
+@pytest.mark.parametrize("name", ["shared-nodes-1", "shared-nodes-2"])
+def test_a_full_partition_is_not_taken_for_a_limit(name):
+    assert recorded_draft(name).caps(0.1) == []
+
+
 @pytest.mark.parametrize("nodes", ["n[1-8]", "n[7-8]"])
 def test_an_outage_is_found_with_its_nodes_and_times(tmp_path, nodes):
     outage = {"nodes": nodes, "start": "10h", "end": "16h", "state": "drain"}
