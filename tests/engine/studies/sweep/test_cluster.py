@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from pandas.testing import assert_frame_equal
 
+import schedscope as ss
 from schedscope.engine.core.errors import Cancelled, InputError
 from schedscope.engine.core.progress import Progress
 from schedscope.engine.sharing import open_scenario
@@ -39,6 +40,15 @@ def cluster():
 
 def parcels(cluster):
     return [name for name in cluster.scheduler.worker_plugins if name.startswith("schedscope")]
+
+
+def test_a_cluster_gives_a_plan_the_same_runs(cluster, tmp_path):
+    option = [{"name": "More", "machine": 24}]
+    plan = {"workloads": 3, "baseline": busy_log(tmp_path).settings(), "option": option}
+    here = ss.plan(plan, workers=1)
+    there = ss.plan(plan, scheduler=cluster.scheduler_address, fresh=True)
+    assert_frame_equal(here.runs, there.runs)
+    assert_frame_equal(here.groups, there.groups)
 
 
 def test_a_cluster_gives_the_serial_rows_though_a_worker_is_killed(cluster, tmp_path):
