@@ -166,7 +166,7 @@ def _assumptions(r: Reading) -> Iterator[str]:
         "nodes bought or retired, if the whole year is like the log. Staff, space and storage are "
         "left out."
     )
-    if not any(getattr(each.scenario, "feedback", False) for each in r.study.candidates):
+    if not any(each.scenario.feedback for each in r.study.candidates):
         yield "People are taken to submit the same work however long they wait."
     for row, candidate in enumerate(r.study.candidates):
         if error := results.error(row):

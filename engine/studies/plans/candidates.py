@@ -41,13 +41,7 @@ class Candidate:
     def circumstances(self) -> tuple[Value, ...]:
         """What befalls a centre, and is no matter of choice. The day of a maintenance is one."""
         each = self.scenario
-        return (
-            each.demand,
-            each.load,
-            each.mtbf,
-            getattr(each, "feedback", False),
-            bool(each.maintenance),
-        )
+        return each.demand, each.load, each.mtbf, each.feedback, bool(each.maintenance)
 
 
 def baseline_of(plan: Plan) -> BatchScenario:
@@ -144,8 +138,10 @@ def _resized(scenario: BatchScenario, more: int) -> BatchScenario:
         raise InputError(
             "A mesh or torus grows by its sides. Give the option a machine.", "machine"
         )
-    usual = math.ceil(default_processors(load_whole(scenario))[0] * scenario.growth)
-    size = math.prod(scenario.sides) if scenario.sides else -(-usual // scenario.cabinet)
+    size = math.prod(scenario.sides)
+    if not scenario.sides:
+        usual, _ = default_processors(load_whole(scenario))
+        size = math.ceil(usual * scenario.growth / scenario.cabinet)
     if size + more < 1:
         raise InputError(f"It retires {-more:,} of a machine of {size:,}. Retire fewer.", "node")
     return scenario.replace(machine=size + more)

@@ -96,7 +96,7 @@ class Option(Named):
 class Plan(Table):
     question: Text = ""
     workloads: Annotated[Count, Field(ge=FEWEST_WORKLOADS, le=MOST_WORKLOADS)] = 20
-    measure: Text = "mean_wait"
+    measure: Text = "mean_queued"
     choose: Literal["best", "cheapest"] = "best"  # the cheapest is of those that meet the goal
     goal: Text = ""
     growth: Text = ""  # of the demand, a year
