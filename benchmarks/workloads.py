@@ -5,6 +5,7 @@ are read from beside the folder of logs.
 """
 
 import sys
+from functools import partial
 from itertools import product
 from pathlib import Path
 
@@ -32,8 +33,9 @@ def cost() -> bool:
     demo = BatchScenario.parse({"source": "demo-site", "site": "busy-site"})
     options = product(range(1, 5), (None, "cpu:1", "cpu:2", "gpu:1"))
     runs = [demo.replace(resample=number, add_nodes=nodes) for number, nodes in options]
-    (one,) = best_times(lambda: execute(demo))
-    (every,) = best_times(lambda: [*map(execute, runs)], rounds=1)
+    execute(demo)
+    times = [best_times(partial(execute, demo), partial(execute, run), rounds=1) for run in runs]
+    one, every = np.mean(times, axis=0) * (1, len(runs))
     return at_most("Four options on four workloads of the demo site", every / one, 20, "x one run")
 
 
