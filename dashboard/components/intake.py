@@ -13,7 +13,7 @@ from ...engine.core.units import count
 from ...engine.labs import get_lab
 from ...engine.traces.formats import FORMATS
 from ...engine.traces.profile import columns_used, facts
-from ...engine.traces.trace import Trace
+from ...engine.traces.trace import COPY_OF, Trace
 from .cards import plain_table, sentences, tile
 
 
@@ -26,7 +26,8 @@ def intake_report(intake: Intake, trace: Trace) -> html.Div:
         "Adjustments": count(sum(intake.adjusted.values())),
     }
     if len(trace.jobs) != intake.jobs:
-        figures["Selected"] = count(len(trace.jobs))
+        reshaped = trace.counted_from or COPY_OF in trace.jobs
+        figures["Replayed" if reshaped else "Selected"] = count(len(trace.jobs))
     tiles = [tile(label, value) for label, value in figures.items()]
     account: list[Component] = [html.Div(tiles, className="headline")]
     if intake.skipped or intake.adjusted:

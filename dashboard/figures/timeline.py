@@ -145,8 +145,8 @@ def plain_timeline(
     if warm := counted_from(run) / seconds:
         place = {"xref": "x", "yref": "paper", "x0": 0, "x1": warm, "y0": 0, "y1": 1}
         look = {"fillcolor": faded(MUTED, 0.25), "line": {"width": 1, "dash": "dot"}}
-        label = {"text": "Warm-up", "textposition": "bottom left", "font": {"size": 11}}
-        layout["shapes"] = [{"type": "rect", "label": label, **place, **look}]
+        words = {"text": "Warm-up", "textposition": "bottom left", "font": {"size": 11}}
+        layout["shapes"] = [{"type": "rect", "label": words, **place, **look}]
     # Plotly draws an axis only if a trace uses it.
     traces.append({"type": "scatter", "x": [], "y": [], "name": ""})
     return {"data": traces, "layout": layout}

@@ -14,7 +14,7 @@ from ..core.progress import Progress
 from ..core.run import Run, Verdict
 from ..core.sources import Inputs
 from ..sites.load import SITES, load_site
-from ..traces.groups import held_of, waits_of
+from ..traces.groups import counted, held_of, waits_of
 from ..traces.load import load_trace, quotable, windows
 from ..traces.samples import SAMPLES
 from ..traces.selection import time_in
@@ -172,6 +172,8 @@ class BatchLab(Lab[BatchScenario]):
             ],
             axis=1,
         ).assign(**cap_columns(run, self.scenario_of(run)))
+        if "counted_from" in run.facts:
+            table["warm_up"] = ~counted(run)
         return table.iloc[jobs["row"].argsort()] if "row" in jobs else table
 
     def repeats(self, scenario: BatchScenario, count: int) -> list[BatchScenario]:

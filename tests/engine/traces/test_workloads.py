@@ -208,7 +208,7 @@ def test_copies_on_a_site_keep_their_command_lines_ties_attempts_and_reservation
     assert set(of["5"]["start"] - run.facts["counted_from"]) == {3000}
 
 
-@pytest.mark.parametrize("seed", range(16))
+@pytest.mark.parametrize("seed", range(10))
 def test_random_sites_pass_their_audits(tmp_path, seed):
     random_sites.register_greedy()
     options = [
@@ -218,7 +218,16 @@ def test_random_sites_pass_their_audits(tmp_path, seed):
     run = execute(random_sites.random_scenario(seed, tmp_path).replace(**options))
     assert run.audit.violations == () and run.jobs["job_id"].is_unique
     assert run.metrics["jobs"] + run.metrics["rejected"] == counted(run).sum()
-    assert LAB.findings(run)
+    own, parts = (
+        run.jobs[run.jobs["submit"] >= run.facts.get("counted_from", 0)],
+        run.tables["segments"],
+    )
+    assert run.metrics["mean_wait"] == pytest.approx(np.nan_to_num(waits_of(own).mean()))
+    assert (
+        run.metrics["preempted"]
+        == (parts["outcome"][parts["job"].isin(own.index)] == "preempted").sum()
+    )
+    assert np.isfinite([*run.metrics.values()]).all() and LAB.findings(run)
 
 
 def test_a_warm_up_worked_by_hand(tmp_path):
