@@ -3,7 +3,7 @@
 
 import { clock, plural } from "schedscope/format.js";
 import { crossHatch, css, faded, mix, strikes } from "schedscope/palette.js";
-import { DOWN, LOST, RESERVED } from "schedscope/replay.js";
+import { DOWN, LOST, RESERVED, SETUP } from "schedscope/replay.js";
 import { describeEvent, eventOf } from "schedscope/site/events.js";
 
 /** @typedef {import("schedscope/lane.js").Lane} Lane */
@@ -17,12 +17,13 @@ export const [DOWN_FILL, DOWN_INK, LOST_INK] = [0x667085, 0xdfe2e9, 0xa81800];
 const KEYS = {
   [DOWN]: ["down", "Down", "Out of service, for maintenance or repair"],
   [RESERVED]: ["ahead", "Maintenance ahead", "Known to the scheduler, and not yet begun"],
+  [SETUP]: ["waking", "Powering up", "A job holds these, and waits for some to wake"],
   [LOST]: ["lost", "Lost work", "An attempt that a failure stopped"],
 };
 
 /** The keys of the marks that the Gantt shows now. @param {Lane} lane */
 export const markKeys = ({ replay, state }) =>
-  replay.marks
+  [...replay.marks, ...(replay.extra.wakes ? [SETUP] : [])]
     .filter((kind) => kind !== RESERVED || state.ahead.length)
     .map((kind) => {
       const name = replay.extra.site?.marks[kind];
@@ -66,6 +67,8 @@ export function describeMark(lane, block) {
   if (event) return describeEvent(lane, event);
   if (block.kind === DOWN) return `Down for ${downFor(lane, block)} ${span}`;
   if (block.kind === RESERVED) return `Maintenance ahead, ${span}`;
+  if (block.kind === SETUP && lane.replay.extra.wakes)
+    return `Job ${lane.replay.idOf(block.job)} waits for its nodes to power up, ${span}`;
   if (block.kind !== LOST || block.end > lane.player.knownUntil) return "";
   const why = lane.replay.extra.site ? "it was preempted or a node went down" : "a node went down";
   return `Lost work: job ${lane.replay.idOf(block.job)} ran ${span}, when ${why}`;

@@ -20,6 +20,7 @@ CURVES = {
     "utilization": "CPUs in use",
     "gpu_utilization": "GPUs in use",
     "stranded": "Stranded CPUs",
+    "off": "CPUs off",
     "queue_length": "Queue",
 }
 

@@ -96,9 +96,10 @@ class BatchView(LabView):
         return run.step_at(series["time"].iat[instant])
 
     def extra(self, run: Run, window: Window) -> dict[str, Any]:
+        common = {"queue": True, "wakes": "off" in run.tables}
         if "site" in run.facts:  # its facts name every user, which the player has no need of
-            return {"queue": True, "site": pack_site(run, window.rows)}
-        extra = run.facts | {"queue": True}
+            return common | {"site": pack_site(run, window.rows)}
+        extra = run.facts | common
         if (links := run.tables.get("links")) is not None:
             links = links[links["job"].isin(window.rows)]
             segment = links.get("segment", links["job"])

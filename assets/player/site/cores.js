@@ -150,7 +150,7 @@ export class Cores {
     const { firsts, shares, has } = nodes;
     const held = new Int32Array(firsts[firsts.length - 1]).fill(FREE);
     this.#pieces = [];
-    for (const { job, lo, hi } of lane.state.work) {
+    for (const { job, lo, hi } of [...lane.state.work, ...lane.state.setup]) {
       held.fill(job, lo, hi);
       for (let node = nodes.nodeOf(lo); firsts[node] < hi; node++) {
         const [from, to] = [Math.max(lo, firsts[node]), Math.min(hi, firsts[node + 1])];
