@@ -7,6 +7,7 @@ import shutil
 from urllib.parse import parse_qs, urlencode
 
 import pytest
+import tomli_w
 
 import schedscope as ss
 from schedscope.cli import main
@@ -20,7 +21,7 @@ from schedscope.engine.core.sources import sample_path
 from schedscope.engine.labs import MODULES, execute, get_lab
 from schedscope.engine.traces.editing import with_pseudonyms
 from support import ROOT
-from support.exports import unpacked
+from support.exports import unpacked, unzipped
 
 pytestmark = pytest.mark.slow
 
@@ -110,6 +111,22 @@ def test_no_command_on_a_site_gives_a_name_or_a_path(cluster, command, name):
     exports = command(*asked, outputs=outputs) | {"json": command(*asked, "--json")["printed"]}
     assert leaks(exports) == {}
     assert "account-" in exports["report"]
+
+
+def test_nor_does_a_plans_brief_or_its_slides(cluster, command, folder):
+    log, site = cluster
+    baseline = {"source": str(log), "site": str(site), "pseudonyms": True, **ASKED}
+    options = [
+        {"name": "A limit", "limits": f"{LIMIT}=1"},
+        {"name": "More nodes", "add_nodes": "bigmem:1"},
+    ]
+    plan, slides = folder / "plan.toml", folder / "brief.pptx"
+    values = {"version": 1, "workloads": 3, "baseline": baseline, "option": options}
+    plan.write_text(tomli_w.dumps(values))
+    exports = command("plan", plan, "--workers", 1, "--slides", slides, outputs=["report", "out"])
+    exports["slides"] = unzipped(slides.read_bytes())
+    assert leaks(exports) == {}
+    assert "account-" in exports["report"] and "account-" in exports["slides"]
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """A brief as a PowerPoint file."""
 
+import html
 import io
 import math
 from dataclasses import replace
@@ -9,7 +10,9 @@ import openpyxl
 import pptx
 import pytest
 from pptx.enum.shapes import PP_PLACEHOLDER
+from scipy import stats
 
+import schedscope as ss
 from schedscope.dashboard.report.brief import brief_report
 from schedscope.dashboard.report.powerpoint import brief_slides
 from schedscope.engine.studies.brief import Bars, Chart, Section
@@ -68,3 +71,23 @@ def test_a_brief_with_next_to_nothing_in_it(value):
     titles = [slide.shapes.title.text for slide in opened(brief).slides]
     assert titles == [brief.question, brief.headline, "Little"]
     assert f"<b>{'0' if value == 0 else '–'}</b>" in brief_report(brief)
+
+
+def test_a_plans_chart_has_the_means_and_the_paired_ranges_of_its_runs(tmp_path):
+    options = [{"name": "Backfill", "policy": "easy"}, {"name": "Larger", "machine": 24}]
+    baseline = {"source": "teaching", "machine": 16, "policy": "fcfs"}
+    plan = ss.plan({"workloads": 4, "baseline": baseline, "option": options}, workers=1)
+    plan.slides(tmp_path / "out.pptx")
+    chart, *_ = briefs.charts_in(pptx.Presentation(tmp_path / "out.pptx"))
+    unit = {"minutes": 60, "hours": 3600}[chart.chart_title.text_frame.text.split()[-1]]
+    waits = plan.runs.pivot(index="workload", columns="option", values="mean_queued") / unit
+    today, *drawn = briefs.ranges_of(chart.series[0])
+    assert today[1] == pytest.approx(level := waits["Today"].mean())
+    for option, bar in zip(options, drawn, strict=True):
+        low, high = stats.ttest_rel(
+            own := waits[option["name"]], waits["Today"]
+        ).confidence_interval()
+        assert bar == pytest.approx((max(0, level + low), own.mean(), level + high))
+
+    plan.report(tmp_path / "out.html")
+    assert html.escape((tmp_path / "out.html").read_text("utf-8")) in plan._repr_html_()

@@ -3,7 +3,9 @@
 import base64
 import gzip
 import html
+import io
 import re
+import zipfile
 from urllib.parse import unquote_plus
 
 # What every report carries: Plotly, the player and the styles.
@@ -25,3 +27,11 @@ def unpacked(text):
 
     text = html.unescape(PACKED.sub(opened, PROGRAM.sub("", text)))
     return f"{text}\n{unquote_plus(unquote_plus(text))}"  # a link may hold another link
+
+
+def unzipped(content):
+    """The XML of an Office file, and of the workbooks inside it."""
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        parts = [archive.read(name) for name in archive.namelist()]
+    texts = (unzipped(p) if p[:2] == b"PK" else p.decode() for p in parts if p[:1] in b"P<")
+    return "\n".join(texts)

@@ -7,8 +7,9 @@ import { listenForPresenting } from "schedscope/presenting/mode.js";
 /** Ways to set a page, from the best, each with the sizes to try in points. */
 const SETTINGS = [
   { fit: "", largest: 10, least: 9 },
-  { fit: "words", largest: 10, least: 9 },
-  { fit: "words tight", largest: 9.5, least: 3 },
+  { fit: "wrapped", largest: 10, least: 8.5 },
+  { fit: "wrapped chartless", largest: 10, least: 8.5 },
+  { fit: "wrapped chartless tight", largest: 9.5, least: 3 },
 ];
 
 /** A chart goes before the words become small. @param {HTMLElement} page */
