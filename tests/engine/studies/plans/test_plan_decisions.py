@@ -110,7 +110,7 @@ def test_those_who_lose_are_named(tmp_path):
     said = words(fill(buying(tmp_path), [TODAY, A, B], groups=waits))
     assert "“B” helps partition cpu (20 min less), and hurts partition gpu (10 min longer)." in said
     assert "“A” helps partition cpu (10 min less), and clearly hurts nobody." in said
-    assert "If the jobs of partition gpu matter most, “Today” serves them better." in said
+    assert "If the jobs of partition gpu matter most, “A” serves them better." in said
 
 
 def test_maintenance_has_a_cost_and_only_its_day_is_chosen(tmp_path):
