@@ -131,7 +131,7 @@ def test_a_gap_on_an_idle_machine_points_to_limits_and_to_whom_they_hold(tmp_pat
     assert who.startswith("100% of the gap falls on user privdi, with 25% of the jobs")
     assert room.startswith("for 100% of the missing wait the real machine had room")
     hidden = json.dumps(simulated(tmp_path, log, pseudonyms=True).trust.plain())
-    assert "user user-4" in hidden and "priv" not in hidden
+    assert "falls on user-4," in hidden and "priv" not in hidden
 
 
 @pytest.mark.parametrize(("first", "why"), [(0, "before the first one here"), (101, "an outage")])
