@@ -29,5 +29,7 @@ def by_partition(
         change = html.Span(said, className=f"change {verdict * each.moved}")
         return html.Span([*words, change], className="partition", title=title)
 
-    parts = [*map(part, compare.partition_waits(baseline, other)[: compare.MOST_PARTITIONS])]
-    return parts and [html.Span(lead), *parts]
+    if not (waits := compare.partition_waits(baseline, other)[: compare.MOST_PARTITIONS]):
+        return []
+    lead = lead.replace("wait", "time queued") if waits[0].whole else lead
+    return [html.Span(lead), *map(part, waits)]

@@ -16,7 +16,7 @@ from ..core.units import clock, duration, number, percent, plural, show
 from ..feedback.changes import changes_in_words
 from ..labs import get_lab
 from ..sharing import as_text
-from ..traces.groups import GROUPINGS, UNSTATED, counted_only, groups_of, waits_of
+from ..traces.groups import GROUPINGS, UNSTATED, counted_only, groups_of, queued_of, waits_of
 from ..traces.trust.judging import LATENCY
 from ..traces.trust.verdict import SINGLE_JOBS, Trust
 from .divergence import first_difference
@@ -126,8 +126,15 @@ def metric_rows(
         yield metric, cells
 
 
-def delays(run: Run) -> pd.Series:
-    """Each job's wait, or where jobs have no submission, its start."""
+def _any_split(*runs: Run) -> bool:
+    """A cap shortens first waits and adds later ones, so jobs are then compared by all of them."""
+    return any(run.metrics.get("split") for run in runs)
+
+
+def delays(run: Run, whole: bool = False) -> pd.Series:
+    """Each job's wait or `whole` time queued, or where jobs have no submission, its start."""
+    if whole:
+        return queued_of(counted_only(run))
     jobs = counted_only(run).jobs
     return waits_of(jobs) if "eligible" in jobs else jobs["start"] - jobs.get("submit", 0.0)
 
@@ -157,10 +164,11 @@ def job_changes(baseline: Run, other: Run) -> pd.DataFrame:
         name for name in ("job_id", "user", "size") if name in jobs and jobs[name].notna().any()
     ]
     groups = {by.column: names for by, names in groups_of(baseline).items() if by.column != "user"}
+    whole = _any_split(baseline, other)
     both = (
         jobs[known]
-        .assign(**groups, before=delays(baseline))
-        .merge(other.jobs[["job_id"]].assign(after=delays(other)), on="job_id")
+        .assign(**groups, before=delays(baseline, whole))
+        .merge(other.jobs[["job_id"]].assign(after=delays(other, whole)), on="job_id")
         .dropna(subset=["before", "after"])
     )
     if not _same_jobs(baseline, other):
@@ -229,6 +237,7 @@ class PartitionWait(NamedTuple):
     name: str
     before: float
     after: float
+    whole: bool = False  # with the waits of later pieces
 
     @property
     def moved(self) -> bool:
@@ -247,9 +256,8 @@ def partition_waits(baseline: Run, other: Run) -> list[PartitionWait]:
         return []
     groups = changes.groupby("partition")
     names = groups["change"].sum().abs().sort_values(ascending=False, kind="stable").index
-    return [
-        PartitionWait(*row) for row in groups[["before", "after"]].mean().loc[names].itertuples()
-    ]
+    means = groups[["before", "after"]].mean().loc[names].assign(whole=_any_split(baseline, other))
+    return [PartitionWait(*row) for row in means.itertuples()]
 
 
 def partitions_in_words(
@@ -270,7 +278,8 @@ def partitions_in_words(
     parts = [words(each) for each in waits[:MOST_PARTITIONS]]
     if rest := len(waits[MOST_PARTITIONS:]):
         parts.append(f"{rest:,} more are affected less")
-    return [f"Mean wait by partition, from {names[0]} to {names[1]}: {'; '.join(parts)}."]
+    what = "time queued" if waits[0].whole else "wait"
+    return [f"Mean {what} by partition, from {names[0]} to {names[1]}: {'; '.join(parts)}."]
 
 
 def _figures_in_words(baseline: Run, other: Run, names: tuple[str, str]) -> list[str]:
@@ -327,9 +336,10 @@ def _findings(
         told = ["size", "user", *["partition"] * bool(by_partition)]
         columns = (_most_telling(changes, told), "user", "size")
         found += filter(None, (_who(changes, column) for column in columns))
+        less, more = ("queued less", "more") if _any_split(*runs) else ("started sooner", "later")
         found.append(
-            f"In {names[1]}, {plural((change < 0).sum(), 'job')} started sooner, "
-            f"{(change > 0).sum():,} later and {(change == 0).sum():,} as before."
+            f"In {names[1]}, {plural((change < 0).sum(), 'job')} {less}, "
+            f"{(change > 0).sum():,} {more} and {(change == 0).sum():,} as before."
         )
     found += figures[LEADING_FIGURES:]
     if (change > 0).any():

@@ -66,12 +66,18 @@ def _repeats(name: str, metric: Metric, figures: Sequence[Figures]) -> bool:
     return bool(metric.unless_as) and not any(gap > 1e-6 for gap in gaps)
 
 
-def inapplicable(*runs: Run) -> tuple[str, ...]:
-    """The metrics that pages and reports leave out, since they say nothing of any of the runs."""
+def needless(*runs: Run) -> list[str]:
+    """The metrics that only repeat another, or are about pieces where nothing may be split."""
     metrics, figures = get_lab(runs[0].scenario.lab).metrics, [run.metrics for run in runs]
     idle = [name for name, metric in metrics.items() if _repeats(name, metric, figures)]
     if not any(getattr(run.scenario, "splits", False) for run in runs):
         idle += ("split", "checkpoint_time")
+    return idle
+
+
+def inapplicable(*runs: Run) -> tuple[str, ...]:
+    """The metrics that pages and reports leave out, since they say nothing of any of the runs."""
+    idle = needless(*runs)
     if all("site" in run.facts for run in runs):
         return (*idle, *ONLY_IF_WIRED, "moulded")
     flat = all("site" in run.facts or run.facts.get("topology") == "flat" for run in runs)

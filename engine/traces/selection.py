@@ -22,7 +22,7 @@ from .edits import Edits, apply_edits, changing, outdated, parse_edits
 from .groups import GROUPINGS, UNSTATED, Grouping
 from .options import TraceOptions
 from .pseudonyms import concealed, pseudonyms_of
-from .trace import Trace
+from .trace import LOGGED_START, Trace
 from .workload import workload
 
 Options = TypeVar("Options", bound=TraceOptions)
@@ -132,7 +132,7 @@ def _shares(whole: Trace, options: TraceOptions) -> dict[Group, float]:
 
 def _rebased(jobs: pd.DataFrame, origin: float, load: float) -> pd.DataFrame:
     submit = (jobs["submit"] - origin) / load
-    later = jobs.columns.intersection(["eligible", "recorded_start", "end"])
+    later = jobs.columns.intersection(["eligible", "recorded_start", LOGGED_START, "end"])
     times = {name: submit + (jobs[name] - jobs["submit"]) for name in later}
     return jobs.assign(submit=submit, **times).reset_index(drop=True)
 

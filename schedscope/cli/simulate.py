@@ -16,7 +16,14 @@ from ..engine.core.run import Run
 from ..engine.core.units import show
 from ..engine.labs import MODULES, execute, get_lab
 from ..engine.studies.configuration import configuration
-from ..engine.studies.reporting import AUDIT_PASSED, about_results, measured, notes, spelled
+from ..engine.studies.reporting import (
+    AUDIT_PASSED,
+    about_results,
+    measured,
+    needless,
+    notes,
+    spelled,
+)
 from ..engine.studies.trust import is_quick, trust_in
 from ..engine.studies.what_if import effect_in_words
 from ..engine.traces.export import run_evalys, run_swf
@@ -156,7 +163,7 @@ def _summarise(lab: Lab[Any], run: Run) -> None:
     print_table(
         (metric.label, spelled(run, name))
         for name, metric in lab.metrics.items()
-        if name in run.metrics
+        if name in run.metrics and name not in needless(run)
     )
     say()
     say(f"Simulated in {show(run.simulate_seconds, 'duration')}.")

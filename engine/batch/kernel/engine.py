@@ -358,7 +358,9 @@ class Engine:
         self._failed[index] += 1
         lost = failures and self._failed[index] > failures.requeues
         self._stop(index, reasons.LOST if lost else reasons.REQUEUE, node)
-        if not lost:
+        if lost:
+            self._left(index)
+        else:
             self._requeue(index)
 
     def _begin_event(self, event: Event) -> None:

@@ -43,8 +43,9 @@ def findings(run: Run, scenario: BatchScenario) -> list[str]:
         return [f"The walltime cap killed {plural(number, 'job')}.{_whose(run, hit)}"]
     return [
         f"The walltime cap split {plural(number, 'job')} into {count(number + cuts.sum())} pieces, "
-        f"whose checkpoints took {percent(run.metrics['checkpoint_time'])} of the time that jobs "
-        f"ran. {'It' if number == 1 else 'On average they'} queued for "
+        f"whose checkpoints took {duration(cuts.sum() * scenario.checkpoint_cost)}, or "
+        f"{percent(run.metrics['checkpoint_time'])} of the machine's use. "
+        f"{'It' if number == 1 else 'On average they'} queued for "
         f"{duration(queued_of(run)[hit].mean())} in all.{_whose(run, hit)}"
     ]
 

@@ -13,6 +13,7 @@ from schedscope.engine.batch.lab import LAB
 from schedscope.engine.batch.results.explaining import history_of, moment_of
 from schedscope.engine.batch.scenario import BatchScenario
 from schedscope.engine.core.errors import InputError
+from schedscope.engine.studies import compare
 from schedscope.engine.studies.reporting import headline_metrics
 from schedscope.engine.traces.groups import queued_of
 from support.batch import (
@@ -77,6 +78,12 @@ def test_time_queued_is_shown_only_where_it_differs_from_the_wait():
     assert plain["mean_queued"] == plain["mean_wait"] == (200 + 130) / 3
     assert "mean_queued" not in headline_metrics("batch", plain)
     assert "mean_queued" in headline_metrics("batch", plain, capped)
+
+
+def test_a_comparison_counts_the_waits_of_later_pieces():
+    runs = run_jobs(JOBS, machine=4), run_jobs(JOBS, **CAP)
+    runs = [replace(run, scenario=run.scenario.replace(source="tour")) for run in runs]
+    assert compare.job_changes(*runs)["change"].tolist() == [50, -150, -50]
 
 
 def test_a_job_that_only_asks_for_more_asks_for_the_cap_and_may_then_backfill():

@@ -91,6 +91,31 @@ def test_a_rejection_is_a_result_and_a_hold_keeps_its_length():
     assert jobs.loc[1, ["submit", "eligible", "start"]].tolist() == [120, 140, 140]
 
 
+def test_a_job_that_is_lost_to_a_failure_is_a_result():
+    log = log_of(("ann", 0, 0, 9000, 1), ("ann", 9005, 9005, 0, 1))
+    run = run_jobs(log, feedback=True, machine=1, mtbf=100, repair=1, requeues=0)
+    assert run.jobs["submit"].iat[1] == run.jobs["end"].iat[0] + 5 < 9000
+
+
+@pytest.mark.parametrize("options", [{"resample": 1}, {"demand": "+100%"}])
+def test_copies_keep_their_think_times(options, tmp_path):
+    # Each job queued for 100 s and ran for 200 s, and its user then thought for 500 s.
+    starts = [day * DAY + 9000 * (user + 1) for day in range(6) for user in range(4)]
+    rows = [
+        f"{at}{n},u{at % 4},{start + 800 * n},{start + 800 * n + 100},200,1\n"
+        for at, start in enumerate(starts)
+        for n in range(2)
+    ]
+    (log := tmp_path / "log.csv").write_text("id,user,submit,start,runtime,nodes\n" + "".join(rows))
+    run = ss.simulate(log, machine=64, feedback=True, **options)
+    assert run.audit.passed
+    jobs = run.jobs.set_index("job_id")
+    seconds = [name for name in jobs.index if name[-1] == "1" and name[:-1] + "0" in jobs.index]
+    firsts = jobs.loc[[name[:-1] + "0" for name in seconds]]
+    assert len(seconds) > 20
+    assert set(jobs.loc[seconds, "submit"] - firsts["end"].to_numpy()) == {500}
+
+
 def test_jobs_with_no_user_keep_their_times():
     log = log_of(("", 0, 500, 100, 1), ("", 700, 700, 10, 1), ("ann", 800, 800, 10, 1))
     assert submits(log) == [0, 700, 800]

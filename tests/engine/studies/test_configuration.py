@@ -59,7 +59,7 @@ def test_a_comparison_gives_each_partitions_wait_and_a_difference_that_is_real()
     runs = execute(DEMO), execute(MORE)
     waits = partition_waits(*runs)
     assert waits[0].name == "cpu"
-    for name, *means in waits:
+    for name, *means, _ in waits:
         own = [run.jobs.query("partition == @name", local_dict={"name": name}) for run in runs]
         assert means == pytest.approx([(jobs["start"] - jobs["eligible"]).mean() for jobs in own])
     assert first_difference(*runs).time > 0  # the first job starts at once on either
