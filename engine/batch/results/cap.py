@@ -54,7 +54,7 @@ def _whose(run: Run, hit: pd.Series) -> str:
     said = ""
     for by, names in groups_of(run).items():
         if by.column in ("user", "account", "partition"):
-            each = [f"{name} ({count(n)})" for name, n in names[hit].value_counts().items()]
+            each = [f"{name} ({plural(n, 'job')})" for name, n in names[hit].value_counts().items()]
             said += f" By {by.noun}: {listing(each, MOST_NAMED)}."
     return said
 

@@ -58,7 +58,7 @@ def test_a_case_worked_by_hand():
     }
     assert {name: run.metrics[name] for name in expected} == pytest.approx(expected)
     said = " ".join(LAB.findings(run))
-    assert "split 1 job into 3 pieces" in said and "By user: ann (1)." in said
+    assert "split 1 job into 3 pieces" in said and "By user: ann (1 job)." in said
     assert "cut it 2 times. After its first start it queued for another 50 s" in LAB.explain(
         run, 0, None
     )
@@ -70,7 +70,7 @@ def test_killing_by_hand():
     assert run.audit.violations == ()
     assert run.jobs["end"].tolist() == [100, 130, 170]
     assert (run.metrics["killed"], run.metrics["lost_work"]) == (1, 150 / 300)
-    assert "The walltime cap killed 1 job. By user: ann (1)." in LAB.findings(run)
+    assert "The walltime cap killed 1 job. By user: ann (1 job)." in LAB.findings(run)
 
 
 def test_time_queued_is_shown_only_where_it_differs_from_the_wait():

@@ -141,7 +141,7 @@ class SiteHistory(History):
     @cached_property
     def _submitted(self) -> Floats:
         if "turn_step" in self._columns:
-            return self.step_times[self.column("turn_step")]
+            return self.step_times.take(self.column("turn_step"))
         return np.asarray(self.run.jobs["submit"])
 
     @cached_property
