@@ -162,8 +162,8 @@ class Draft:
         for name, standing in self._standing("account").items() if choice.shares else ():
             members[name, ""] = {"shares": max(1, _out_of_100(standing))}
         for owner, per_user, resource, most in self.caps(choice.exceptions):
-            if name := owner.get("qos"):
-                row = qos[name]
+            if "qos" in owner:
+                row = qos[owner["qos"]]
             elif "partition" not in owner:
                 row = members.setdefault((owner.get("account", ROOT), owner.get("user", "")), {})
             else:

@@ -74,7 +74,7 @@ class Observed:
         self.has_users = self.ran["user"].nunique() > 1
 
     def column(self, name: str) -> NDArray[Any]:
-        return self.ran[name].to_numpy()
+        return np.asarray(self.ran[name].to_numpy())
 
     def codes(self, *names: str) -> NDArray[np.intp]:
         """A number for each combination of these labels."""
@@ -108,7 +108,8 @@ class InUse:
     @cached_property
     def reached(self) -> Floats:
         """For each row, what its owner held once it had started."""
-        return np.maximum(self.at(np.arange(len(self.owners)), self._start), self.amounts)
+        held = self.at(np.arange(len(self.owners)), self._start)
+        return np.asarray(np.maximum(held, self.amounts))
 
     @cached_property
     def peaks(self) -> Floats:

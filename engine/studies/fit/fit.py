@@ -104,6 +104,6 @@ def _require_enough(trace: Trace, cut: float, until: str | None) -> None:
         cure = f"Choose a later time: the log covers {span_of(trace.whole or trace)}."
         raise InputError(
             f"{plural(started, 'job')} had started by {when}, and a fit needs {FEWEST_JOBS} at "
-            f"least. {cure if until else 'Export a longer period, or select more jobs.'}",
+            f"least. {cure if until else 'Export more jobs, or choose a later Until (--until).'}",
             "until" if until else None,
         )

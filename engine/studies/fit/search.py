@@ -20,7 +20,7 @@ def alternatives(draft: Draft, large: bool) -> dict[str, list[Any]]:
     for exceptions in (0.0, 0.02, 0.1, 0.25):
         if draft.caps(exceptions) not in map(draft.caps, limits):
             limits.append(exceptions)
-    values = {
+    values: dict[str, list[Any]] = {
         "exceptions": limits,
         "qos": [0, 1000, 10_000] * int(several["qos"]),
         "fairshare": [0, 1000, 10_000] * int(several["user"] or several["account"]),
