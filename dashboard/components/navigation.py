@@ -24,6 +24,7 @@ GROUPS = {
         "feedback": Entry("Feed tasks to processors of unknown speed"),
     },
     "Studies": {
+        "plan": Entry("What to buy or change, in a brief with ranges", sidebar="Baseline"),
         "history": Entry("What a log says really happened"),
         "compare": Entry("Two runs side by side, and who gains"),
         "sweep": Entry("Try many settings, or find the least that will do"),

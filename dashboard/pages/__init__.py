@@ -1,3 +1,14 @@
 """A file a page. Each has `register(app)`, which adds its address, callbacks and routes."""
 
-MODULES = ("lab", "history", "compare", "library", "sweep", "papers", "learn", "moments", "host")
+MODULES = (
+    "lab",
+    "history",
+    "compare",
+    "library",
+    "sweep",
+    "plan",
+    "papers",
+    "learn",
+    "moments",
+    "host",
+)

@@ -1,0 +1,191 @@
+"""The Plan page: a centre's options, compared in a brief. assets/player/plan/ draws the editor."""
+
+import base64
+from contextlib import suppress
+from typing import Any, cast
+from urllib.parse import parse_qsl
+
+from dash import ClientsideFunction, Dash, Input, Output, dcc, html, no_update
+from flask import Response, abort, request
+
+from ...engine import sharing
+from ...engine.batch.scenario import BatchScenario
+from ...engine.core.errors import InputError
+from ...engine.core.export import to_csv
+from ...engine.core.progress import Progress
+from ...engine.core.stored import MOST_BYTES
+from ...engine.studies.plans.briefing import brief_of
+from ...engine.studies.plans.candidates import baseline_of
+from ...engine.studies.plans.export import groups_table, options_table, runs_table
+from ...engine.studies.plans.mixes import with_proposed
+from ...engine.studies.plans.privacy import concealed
+from ...engine.studies.plans.stored import to_toml
+from ...engine.traces.load import load_whole
+from ...engine.traces.samples import SAMPLES
+from ..components.controls import data
+from ..components.form_values import FORM, read_form
+from ..components.navigation import add_page
+from ..components.screen import link_error
+from ..components.task import long_callback, task_slot
+from ..downloads import download
+from ..plans import answers
+from ..plans.draft import Draft, draft_of, fault_of, option_names, plan_of
+from ..plans.fields import changes_for, fields_for
+from ..plans.starts import STARTS, starts_for
+from ..report.brief import brief_report
+from ..services import services
+from ..workbench import form
+from ..workbench.pickers import DEMO
+
+UNFOLDED = ("source", "site", "first", "machine", "policy", "pseudonyms")
+TABLES = {"options.csv": options_table, "groups.csv": groups_table, "runs.csv": runs_table}
+POWERPOINT = "application/vnd.openxmlformats-officedocument.presentationml.presentation"
+
+
+def _opening(query: dict[str, Any]) -> tuple[BatchScenario, Draft | None, str]:
+    """The baseline, the plan unless it is to be an example, and what was wrong with the link.
+
+    A `scenario` becomes the baseline of a plan that is about the same log and site.
+    """
+    base: Any = services().opening
+    if not base or base.lab != "batch" or base.source in SAMPLES:
+        base = sharing.from_page("batch", {"source": DEMO, **SAMPLES[DEMO].preset})
+    try:
+        given = None
+        if "scenario" in query:
+            base = given = sharing.from_query("batch", dict(parse_qsl(str(query["scenario"]))))
+        with suppress(*[InputError] * bool(given)):
+            if query.keys() - {"scenario"}:
+                own = baseline_of(plan := answers.plan_in(query))
+                if not given or given.files() == own.files():
+                    return base if given else own, draft_of(plan), ""
+    except InputError as error:
+        return base, None, f"This link cannot be opened, so an example is shown instead. {error}"
+    return base, None, ""
+
+
+def layout(**query: Any) -> html.Div:
+    base, draft, problem = _opening(query)
+    options = base.options()
+    sidebar = [
+        html.P("The baseline", className="sidebar-title"),
+        form.form(base, options, folded=options.keys() - {*UNFOLDED}),
+    ]
+    files = [
+        dcc.Upload(html.Button("Open"), id="open-plan", max_size=MOST_BYTES),
+        html.Button("Save", id="save-plan", title="As a file that schedscope plan runs"),
+        html.Button("Copy link", **data(copy="link")),
+    ]
+    main = [
+        html.Header([html.H1("Plan"), html.Div(files, className="row")]),
+        link_error(problem),
+        html.Div(id="open-error", className="error", role="alert"),
+        html.Div(id="plan-editor"),
+        task_slot("draft"),
+        task_slot("plan"),
+        html.Div(id="plan-answer"),
+    ]
+    return html.Div(
+        [
+            html.Aside(sidebar, className="sidebar"),
+            html.Main(main, className="page planning"),
+            dcc.Store(id="plan-draft", data={"revision": 0, "draft": draft, "start": not draft}),
+            *(dcc.Store(id=f"plan-{name}") for name in ("checked", "asked", "answered", "opened")),
+        ],
+        className="workbench",
+    )
+
+
+def _check(progress: Progress, asked: dict[str, Any], *filled: Any) -> list[Any]:
+    """What the editor needs to know of its draft. Nothing is run.
+
+    With `start`, the draft is that starting point, or else the first that suits the baseline.
+    """
+    draft = asked["draft"] or Draft(own={}, costs={}, node=[], option=[])
+    found: dict[str, Any] = {"revision": asked["revision"]}
+    try:
+        base = cast(BatchScenario, read_form(*filled))
+        load_whole(base, progress)
+        starts = {name: draft_of(plan) for name, plan in starts_for(base).items()}
+        if asked["start"] and starts:
+            draft = found["draft"] = starts.get(asked["start"]) or next(iter(starts.values()))
+        found |= {
+            "fields": fields_for(base),
+            "starts": {name: [STARTS[name].label, STARTS[name].note] for name in starts},
+            "start": next((name for name in starts if starts[name] == draft), None),
+            "changes": [changes_for(base, option) for option in draft["option"]],
+            "names": option_names(draft),
+        }
+        plan = concealed(plan_of(draft, base))
+        if asked.get("propose"):
+            found["proposed"] = draft_of(with_proposed(plan.model_copy(update={"propose": True})))
+        elif base.pseudonyms:
+            found["concealed"] = draft_of(plan)
+        if plan.budget and not plan.option:  # a run would propose mixes that no card shows
+            raise InputError("Add an option, or choose Propose mixes.", "option")
+        study = answers.recalled(plan)
+        found |= {"query": answers.query_of(plan), "answer": answers.answer_of(study)}
+    except InputError as error:
+        found["fault"] = fault_of(error, draft)
+    return [found]
+
+
+def _run(progress: Progress, asked: dict[str, Any]) -> list[Any]:
+    return [answers.run(answers.plan_in(dict(parse_qsl(asked["query"]))), progress)]
+
+
+def _file(name: str) -> Response:
+    plan = answers.plan_in(request.args)
+    if name == "plan.toml":
+        return download(to_toml(plan), name, "text/plain")
+    if name not in ("brief.html", "brief.pptx", *TABLES):
+        abort(404)
+    study = answers.recalled(plan, request.args.get("attempt", ""))
+    if (brief := brief_of(study)) is None:
+        raise InputError("The runs of this plan are not here. Run it first.")
+    if name in TABLES:
+        return download(to_csv(TABLES[name](study)), name, "text/csv")
+    if name == "brief.pptx":
+        from ..report.powerpoint import brief_slides  # its library is slow to import
+
+        return download(brief_slides(brief), name, POWERPOINT)
+    link = request.host_url.rstrip("/") + answers.replay_link(*brief.replays)
+    # A server is often called after its cluster.
+    return download(brief_report(brief, "" if study.base.pseudonyms else link), name, "text/html")
+
+
+def register(app: Dash) -> None:
+    add_page("plan", layout)
+    app.server.add_url_rule("/api/plan/<name>", "plan", _file)
+    checked, answered = Output("plan-checked", "data"), Output("plan-answered", "data")
+    long_callback(app, "draft", [checked], [Input("plan-draft", "data"), *FORM], _check)
+    long_callback(app, "plan", [answered], [Input("plan-asked", "data")], _run, on_load=False)
+    for function, store in {
+        "showDraft": "plan-checked",
+        "showAnswer": "plan-answered",
+        "showRunning": "plan-status",
+    }.items():
+        app.clientside_callback(
+            ClientsideFunction("schedscope", function),
+            Input(store, "data"),
+            prevent_initial_call=True,
+        )
+
+    app.clientside_callback(
+        "(link) => void (link && location.assign(link))", Input("plan-opened", "data")
+    )
+
+    @app.callback(
+        Output("plan-opened", "data"),
+        Output("open-error", "children"),
+        Output("open-plan", "contents"),
+        Input("open-plan", "contents"),
+        prevent_initial_call=True,
+    )
+    def open_file(contents: str) -> tuple[Any, str, None]:
+        try:
+            plan = answers.opened(base64.b64decode(contents.partition(",")[2]))
+            baseline_of(plan)
+        except InputError as error:
+            return no_update, str(error), None
+        return f"/plan?{answers.query_of(plan)}", "", None
