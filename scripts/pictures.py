@@ -42,6 +42,7 @@ PICTURES: dict[str, tuple[str, Callable[[Page], None] | None]] = {
     "convex": ("/convex", None),
     "feedback": ("/feedback", None),
     "history": ("/history", None),
+    "plan": ("/plan", None),
     "compare": ("/compare", _first_difference),
     "presenting": ("/?source=teaching&machine=16&step=24&job=9", _presenting),
 }
@@ -63,7 +64,7 @@ def main(names: list[str]) -> None:
             address, prepare = PICTURES[name]
             with watched_page(browser) as page:
                 page.goto(server + address)
-                page.wait_for_selector(f"{STAGE}, #history .bars")
+                page.wait_for_selector(f"{STAGE}, #history .bars, .editor .option")
                 if prepare:
                     prepare(page)
                 page.evaluate("document.activeElement.blur()")

@@ -1,10 +1,12 @@
 """No export gives a real name under pseudonyms, and no report says where a file is kept."""
 
 import gzip
+import io
 import json
 import re
 import shutil
-from urllib.parse import parse_qs, urlencode
+import zipfile
+from urllib.parse import parse_qs, unquote_plus, urlencode
 
 import pytest
 import tomli_w
@@ -21,6 +23,7 @@ from schedscope.engine.core.sources import sample_path
 from schedscope.engine.labs import MODULES, execute, get_lab
 from schedscope.engine.traces.editing import with_pseudonyms
 from support import ROOT
+from support.clients import LocalTab, form_of
 from support.exports import unpacked, unzipped
 
 pytestmark = pytest.mark.slow
@@ -208,7 +211,7 @@ def test_every_route_that_gives_a_file_is_searched_here(client):
         *(f"/api/<lab>/{file}" for file in RUN_FILES),
         *(f"/api/batch/{file}" for file in LOG_FILES),
         *(f"/api/sweep/{file}" for file in SWEEP_FILES),
-        *("/api/moments/moments.toml", "/api/moments/report.html"),
+        *("/api/moments/moments.toml", "/api/moments/report.html", "/api/plan/<name>"),
         *("/api/comparison/<name>", "/api/history/<name>", "/api/learn/lessons/<name>"),
         *NEVER_UNDER_PSEUDONYMS,
     }
@@ -235,6 +238,29 @@ def test_no_export_of_a_run_on_the_page_does(plain, client):
     assert leaks(exports) == {}
     labels = [site_choices(each)[1]["label"] for each in (asked, shown.replace(pseudonyms=False))]
     assert labels == [f"Site: site-{plain.site[-16:-12]}", "Site: hogwarts"]
+
+
+def test_no_export_of_a_plan_on_the_page_does(plain):
+    typed = {
+        "own": {"question": "Is hogwarts fair to user01?", "workloads": "3"},
+        "costs": {},
+        "node": [{"id": "0", "name": "bigmem", "partition": "bigmem"}],
+        "option": [{"buy:0": "1", "limits": f"{LIMIT}=1", "demand": "account/physics:+9%"}],
+    }
+    tab, asked = LocalTab(create_app().server), {"revision": 1, "draft": typed, "start": None}
+    form = form_of("batch", plain.replace(pseudonyms=True).settings())
+    checked = tab.begin("draft", asked, *form).finish().shown["plan-checked"]["data"]
+    exports = {"answer": json.dumps(tab.begin("plan", checked).finish().shown)}
+    assert "Is site fair to user-" in exports["answer"]
+    for file in ("plan.toml", "brief.html", "options.csv", "groups.csv", "runs.csv", "brief.pptx"):
+        answer = tab.client.get(f"/api/plan/{file}?{checked['query']}")
+        assert answer.status_code == 200
+        if file.endswith("pptx"):
+            slides = zipfile.ZipFile(io.BytesIO(answer.data))
+            exports[file] = str([slides.read(name) for name in slides.namelist() if "xml" in name])
+        else:
+            exports[file] = answer.text
+    assert leaks(exports | {"address": unquote_plus(checked["query"])}) == {}
 
 
 def test_no_export_of_a_comparison_does_whichever_side_has_them(plain, client):

@@ -123,7 +123,7 @@ def _rules(base: BatchScenario, jobs: pd.DataFrame) -> Values:
             less = f"qos/{busiest.name}.max_tres_per_user/cpu={most:.0f}"
             options += [{"name": "Fewer CPUs for each user", "limits": less}] * bool(most < now)
         if site.priority.fairshare:
-            options.append({"name": "No fair share", "weight_fairshare": 0})
+            options.append({"name": "No fair share", "weight_fairshare": "0"})
     if not options:
         label, orders = base.options()["order"].label, ("fair-share", "shortest")
         options = [{"name": f"{label} {n}", "order": n} for n in orders if n != base.order]

@@ -17,6 +17,7 @@ PAGES = {
     "/feedback": STAGE,
     "/history": "#by-account",
     "/compare": STAGE,
+    "/plan": ".editor .option",
     "/sweep?scenario=source%3Dteaching&vary=policy%3Dfcfs,easy": "#runs .ag-row",
     "/papers?study=hu-fig2": "#claims",
     "/learn": "main a",

@@ -28,6 +28,9 @@ def server():
         (f"/library?site={__file__}", NO_PATHS),
         (f"/library?source=teaching&site={__file__}", NO_PATHS),
         (f"/papers?study=hu-fig4&trace={__file__}", NO_PATHS),
+        (f"/plan?plan=version%3D1%0Abaseline.source%3D'{__file__}'", NO_PATHS),
+        (f"/plan?scenario=source%3D{__file__}", NO_PATHS),
+        ("/plan?plan=version%3D1%0Aoption%3D[", "not valid TOML"),
         (f"/sweep?scenario=source%3Dteaching&vary=source%3Dteaching,{__file__}", NO_PATHS),
     ],
 )

@@ -8,7 +8,7 @@ from ...batch.scenario import BatchScenario
 from ...core.scenario import Value
 from ...core.stored import located
 from ...sites.load import load_site
-from ...sites.pseudonyms import names_for
+from ...sites.pseudonyms import Names, names_for
 from ...traces.groups import GROUPINGS
 from ...traces.load import load_whole, quotable
 from ...traces.pseudonyms import pseudonyms_of
@@ -53,10 +53,10 @@ def concealed(plan: Plan) -> Plan:
 def _pseudonyms(base: BatchScenario) -> dict[str, str]:
     """For the names that have letters: a number in a sentence is seldom a user."""
     whole = load_whole(base)
-    kinds = {column: pseudonyms_of(whole, column) for column in reversed(GROUPINGS)}
+    kinds: Names = {column: pseudonyms_of(whole, column) for column in reversed(GROUPINGS)}
     if base.site:
         site = load_site(base.site)
-        kinds = {"site": {site.name: "site"}} | kinds | dict(names_for(site, whole))
+        kinds = {"site": {site.name: "site"}, **kinds, **names_for(site, whole)}
     pairs = (pair for kind in kinds.values() for pair in kind.items())
     return {old: new for old, new in pairs if re.search(r"[^\W\d_]", old)}
 
