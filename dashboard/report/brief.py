@@ -43,10 +43,8 @@ def brief_report(brief: Brief, link: str = "") -> str:
 
 def _bars(chart: Chart) -> list[list[Bar]]:
     """For each category, a bar a series. All are on one scale, which includes zero."""
-    figures = [each for series in chart.series for part in series[1:] for each in part]
-    ends = [0.0, *filter(math.isfinite, figures)]
-    least, span = min(ends), (max(ends) - min(ends)) or 1
-    decimals = max(0, 1 - math.floor(math.log10(max(map(abs, ends)) or 10)))
+    least, most = deck.extent(chart)
+    span, decimals = most - least, max(0, 1 - math.floor(math.log10(max(most, -least))))
 
     def spelled(value: float) -> str:
         sign = "+" if least < 0 and round(value, decimals) else ""

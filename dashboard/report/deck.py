@@ -161,6 +161,13 @@ def title_of(chart: Chart) -> str:
     return f"{chart.title}, in {chart.unit}" if chart.unit else chart.title
 
 
+def extent(chart: Chart) -> tuple[float, float]:
+    """The ends of a scale that holds zero, and every bar with its range."""
+    figures = (each for series in chart.series for part in series[1:] for each in part)
+    ends = [0.0, *filter(math.isfinite, figures)]
+    return (min(ends), max(ends)) if any(ends) else (0, 10)
+
+
 def shares_of(columns: int) -> list[float]:
     """Of a table's width. The first column holds names."""
     first = max(0.32, 1 / columns - 0.1) if columns > 1 else 1

@@ -12,7 +12,7 @@ from pptx.chart.data import CategoryChartData
 from pptx.dml.color import RGBColor
 from pptx.enum.chart import XL_CHART_TYPE, XL_LEGEND_POSITION, XL_TICK_LABEL_POSITION
 from pptx.enum.dml import MSO_LINE, MSO_PATTERN
-from pptx.enum.shapes import MSO_SHAPE
+from pptx.enum.shapes import MSO_CONNECTOR, MSO_SHAPE
 from pptx.enum.text import MSO_ANCHOR, MSO_AUTO_SIZE, PP_ALIGN
 from pptx.oxml import parse_xml
 from pptx.oxml.ns import nsdecls, qn
@@ -86,13 +86,13 @@ def _decorate(shapes: Any, slide: Slide) -> None:
     if slide.kind == "given":
         band = shapes.add_shape(MSO_SHAPE.RECTANGLE, 0, 0, width, edge)
         _fill(band.fill, ACCENT)
-        band.line.fill.background()
-        band.shadow.inherit = False
         shapes.title.element.addprevious(band.element)
     elif slide.kind == "withheld":
-        rule = shapes.add_connector(1, 0, edge, width, edge)
+        rule = shapes.add_connector(MSO_CONNECTOR.STRAIGHT, 0, edge, width, edge)
         rule.line.color.rgb = _colour(MUTED)
-        rule.line.width, rule.line.dash_style, rule.shadow.inherit = Pt(3), MSO_LINE.DASH, False
+        rule.line.width, rule.line.dash_style = Pt(3), MSO_LINE.DASH
+    for style in shapes.element.xpath(".//p:style"):  # the template's shadows and outlines
+        style.getparent().remove(style)
 
 
 def _frame(shape: Any, top: float, height: float) -> Any:
@@ -188,8 +188,12 @@ def _chart(shapes: Any, chart: Chart, size: int, top: float) -> None:
     names.reverse_order, names.tick_label_position = True, XL_TICK_LABEL_POSITION.LOW
     scale.major_gridlines.format.line.color.rgb = _colour(LINE)
     scale.format.line.fill.background()
-    if not any(each < 0 for series in chart.series for each in (*series.values, *series.lows)):
-        scale.minimum_scale = 0
+    # Left to itself, the axis would cut off the error bars.
+    least, most = deck.extent(chart)
+    power = 10.0 ** math.floor(math.log10((most - least) / 8))
+    step = next(n * power for n in (1, 2, 5, 10, 20) if 8 * n * power >= most - least)
+    scale.minimum_scale = step * math.floor(least / step)
+    scale.maximum_scale, scale.major_unit = step * math.ceil(most / step), step
 
 
 def _error_bars(series: Any, above: Any, below: Any) -> None:

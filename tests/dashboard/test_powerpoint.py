@@ -47,6 +47,7 @@ def test_charts_hold_their_values_and_ranges_in_a_sheet_that_can_be_edited():
     assert [*chart.plots[0].categories] == briefs.GROUPS
     assert [series.name for series in chart.series] == briefs.NAMES[1:]
     assert briefs.ranges_of(chart.series[1]) == [(-10, -8, -7), (-3, -1, 0), (4, 6, 7)]
+    assert (chart.value_axis.minimum_scale, chart.value_axis.maximum_scale) == (-15, 15)
     sheet = sheet_of(chart)
     for reference in chart._chartSpace.xpath(".//c:numRef"):
         cells = sheet[reference.findtext("{*}f").removeprefix("Sheet1!").replace("$", "")]

@@ -26,6 +26,7 @@ function fitToPaper(page) {
 
 listenForPresenting();
 takeSlides();
+byId("print").hidden = top !== self; // a notebook's frame may not print
 byId("print").addEventListener("click", () => print());
 addEventListener("beforeprint", () => {
   const paper = byId("paper");
