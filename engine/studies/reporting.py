@@ -19,6 +19,7 @@ WAITS = (
     *("mean_bounded_slowdown", "weighted_response", "weighted_slowdown"),
 )
 ONLY_IF_WIRED = ("fso_jobs", "fso_links", "fragmentation_loss")
+OF_PIECES = ("split", "checkpoint_time")  # a finding gives these, as a headline has no room
 MOST_FINDINGS = 5  # that a page or a report opens with
 
 # The audit looks at the model alone, and must never pass for a check against reality.
@@ -71,7 +72,7 @@ def needless(*runs: Run) -> list[str]:
     metrics, figures = get_lab(runs[0].scenario.lab).metrics, [run.metrics for run in runs]
     idle = [name for name, metric in metrics.items() if _repeats(name, metric, figures)]
     if not any(getattr(run.scenario, "splits", False) for run in runs):
-        idle += ("split", "checkpoint_time")
+        idle += OF_PIECES
     return idle
 
 
@@ -93,7 +94,8 @@ def headline_metrics(lab: str, *figures: Figures) -> dict[str, Metric]:
     return {
         name: metric
         for name, metric in worth_showing(lab, *figures).items()
-        if metric.headline or (metric.setback and not slight(name, metric))
+        if metric.headline
+        or (metric.setback and name not in OF_PIECES and not slight(name, metric))
     }
 
 
