@@ -1,6 +1,7 @@
-"""A brief in its own file: on screen, on paper and as slides."""
+"""A brief on screen, on paper and as slides."""
 
 import re
+from urllib.parse import urlencode
 
 import pytest
 from playwright.sync_api import expect
@@ -123,3 +124,22 @@ def test_markup_in_names_stays_text_on_a_phone_and_in_both_themes(opened):
     assert page.locator(".brief :is(img, [title])").count() == 0
     assert page.evaluate("document.documentElement.scrollWidth") == 390
     assert violations(page) + violations(page, theme="dark", only="color-contrast") == []
+
+
+def test_the_plan_page_presents_its_brief(page, server):
+    plan = """version = 1
+    workloads = 3
+    baseline = { source = "teaching", machine = "16" }
+    option = [{ name = "Presented", machine = "28" }]"""
+    page.goto(f"{server}/plan?{urlencode({'plan': plan})}")
+    page.click("#run-plan")
+    expect(page.locator("#plan-progress")).to_have_attribute("data-state", "done")
+    expect(page.locator(".brief-provisional")).to_have_count(0)
+    headline = page.inner_text(".brief-answer h2")
+    page.click("#present")
+    page.keyboard.press("ArrowRight")
+    expect(page.locator("#brief-slide h1")).to_have_text(headline)
+    expect(page.locator("#brief-slide h1")).to_be_in_viewport()
+    page.keyboard.press("p")
+    expect(page.locator(".brief")).to_be_visible()
+    expect(page.locator("#brief-slide")).to_be_hidden()

@@ -3,7 +3,7 @@
 import { clamp, element } from "schedscope/dom.js";
 import { present, presenting, turnWithArrows } from "schedscope/presenting/mode.js";
 
-const host = element("main", { id: "brief-slide", "aria-live": "polite" });
+const host = element("div", { id: "brief-slide", role: "main", "aria-live": "polite" });
 /** @type {Element[]} */ let slides = [];
 let index = 0;
 
@@ -13,7 +13,7 @@ function show(wanted) {
   host.replaceChildren(...slides.slice(index, index + 1));
 }
 
-/** Call it whenever the page's brief has come, changed or gone. */
+/** Call it whenever the page's brief has come or changed. */
 export function takeSlides() {
   const template = document.querySelector(".brief > template");
   slides = template instanceof HTMLTemplateElement ? [...template.content.children] : [];

@@ -1,5 +1,6 @@
 // The Plan page. The server checks each draft, and runs a plan only when it is asked to.
 
+import { takeSlides } from "schedscope/brief/slides.js";
 import { Address } from "schedscope/dash/address.js";
 import { setProps } from "schedscope/dash/page.js";
 import { button, byId, element } from "schedscope/dom.js";
@@ -205,8 +206,10 @@ export function showDraft(checked) {
 export function showAnswer(answer) {
   // The answer to the plan on screen does not give way to that of an earlier one.
   if (shown?.query === query && answer.query !== query) return;
-  if (JSON.stringify(answer) !== JSON.stringify(shown))
+  if (JSON.stringify(answer) !== JSON.stringify(shown)) {
     byId("plan-answer").replaceChildren(stale, ...answerParts(answer));
+    takeSlides();
+  }
   shown = answer;
   if (leading) {
     fold(true);
