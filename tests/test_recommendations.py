@@ -87,7 +87,7 @@ def test_a_setting_that_kills_more_jobs_is_no_answer(tmp_path):
 def test_a_backlog_that_no_window_shows_still_counts(tmp_path):
     # One job a window. Alone none waits, but together they need all four nodes.
     log = write_log(tmp_path / "log.csv", [(10 * n, 1000, 1) for n in range(4)])
-    search = ss.search(log, "machine=1..6", "max_wait<=0", windows=4, workers=1)
+    search = ss.search(log, "machine=1..6", "max_wait<=0", windows=4, warm_up="0", workers=1)
     assert answer_of(search) == {"machine": "4"}
     assert search.tried["worst_max_wait"].tolist() == [2970, 980, 970, 0, 0, 0]
 

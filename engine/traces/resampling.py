@@ -5,6 +5,7 @@ more often than real ones. The draws are therefore matched to the log's own load
 """
 
 import math
+from itertools import compress
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -17,6 +18,7 @@ from .copies import DAY, HOUR, WEEK, moved
 
 REACH = 2  # periods before and after
 TRIES = 64
+LIKE = 1.5  # the most by which like periods differ in their number of users
 FEWEST_PERIODS, SHORT_PERIODS = 4, 8
 FEWEST_USERS = 4
 MOST_POOLS = 6
@@ -47,7 +49,7 @@ class Span(NamedTuple):
 def resampled(arrivals: pd.DataFrame, span: Span, number: int, before: float = 0) -> pd.DataFrame:
     """Workload `number`, or else the work that comes in so many seconds `before` it."""
     free = arrivals[~arrivals["fixed"]].sort_values("time", kind="stable", ignore_index=True)
-    times, users, loads = free["time"].to_numpy(), users_of(free), _loads(free)
+    times, users, loads = free["time"].to_numpy().clip(span.first), users_of(free), _loads(free)
     rng, period = np.random.default_rng([number, bool(before)]), span.period
     periods = int((span.last - span.first) // period) + 1
     end = np.nextafter(span.last, np.inf)
@@ -61,6 +63,12 @@ def resampled(arrivals: pd.DataFrame, span: Span, number: int, before: float = 0
         near = near[(until + (near - at) * period <= end) | (near == like)]
         shifts = (at - near) * period
         rows = [np.arange(*np.searchsorted(times, [since - s, until - s])) for s in shifts]
+        if period < WEEK and span.last - span.first >= DAY:
+            # A weekend or a night must not stand for a working day. Its few users give it away.
+            present = np.array([len(np.unique(users[each])) for each in rows])
+            usual = present[near == like]
+            alike = (present <= LIKE * usual) & (usual <= LIKE * present)
+            near, shifts, rows = near[alike], shifts[alike], [*compress(rows, alike)]
         sources = np.repeat(np.arange(len(near)), [*map(len, rows)])
         every = np.concatenate(rows)
         who, active = pd.factorize(users[every])

@@ -1,5 +1,6 @@
 import random
 
+import numpy as np
 import pytest
 
 import schedscope as ss
@@ -134,7 +135,8 @@ def test_windows_hold_each_selected_job_once(tmp_path, seed):
     (tmp_path / "log").write_text(logs.joined([["id", "submit", "runtime", "size"], *rows]))
     options = TraceOptions(source=str(tmp_path / "log"), first=rng.choice([None, 50]), since="0.5")
     count = rng.randint(1, 7)
-    parts = [ids(load_trace(window)) for window in windows(options, count)]
+    traces = map(load_trace, windows(options, count))
+    parts = [np.array(ids(each))[each.jobs["submit"] >= each.counted_from] for each in traces]
     assert len(parts) == count
     assert [job for part in parts for job in part] == ids(load_trace(options))
     with pytest.raises(InputError, match="fewer windows"):

@@ -5,7 +5,6 @@ from functools import cache
 from random import Random
 
 import numpy as np
-import pandas as pd
 import pytest
 
 import schedscope as ss
@@ -94,6 +93,15 @@ def test_a_workload_depends_on_its_number_and_on_nothing_that_an_option_changes(
     later = warm.jobs[warm.jobs["submit"] >= warm.counted_from]
     assert len(later) < len(warm.jobs) and later["job_id"].tolist() == cold["job_id"].tolist()
     assert (later["submit"] - warm.counted_from).tolist() == cold["submit"].tolist()
+
+
+@pytest.mark.parametrize("until", ["20d", "3d12h"])
+def test_shorter_periods_keep_weekends_and_nights_quiet(office, until):
+    logged = jobs_of(source=office(), until=until).set_index("job_id")["submit"]
+    jobs = jobs_of(source=office(), until=until, resample=1, warm_up="0")
+    assert (abs(jobs["submit"] - jobs["copy_of"].map(logged)) > HOUR / 2).mean() > 0.2
+    assert (jobs["submit"] + HOUR).mod(WEEK).max() < 5 * DAY
+    assert (jobs["submit"] + HOUR).mod(DAY).max() < 10 * HOUR
 
 
 def test_notices_say_what_was_resampled(office):
@@ -312,5 +320,5 @@ def test_sweeps_and_searches_repeat_over_resampled_workloads():
         ("tour", {"resample": 1}),
         ("imaging", {"lab": "workflow"}),
     ):
-        with pytest.raises(InputError, match="(?i)resample"):
+        with pytest.raises(InputError, match=r"(?i)resample"):
             ss.sweep(source, {"seed": [1, 2]}, resamples=2, **more)
