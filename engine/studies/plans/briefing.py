@@ -8,7 +8,7 @@ from ...core.units import capitalised, listing, number, percent, plural
 from ...traces.groups import GROUPINGS
 from ...traces.load import load_trace, quotable
 from ...traces.trust import verdict as verdicts
-from ...traces.trust.judging import TOLERANCE
+from ...traces.trust.judging import LATENCY, TOLERANCE
 from ..brief import Brief, Cell, Section, Table
 from ..reporting import AUDIT_PASSED
 from . import recommendation
@@ -93,7 +93,18 @@ def _horizon(r: Reading) -> Iterator[Section]:
 
     growth = quotable(r.study.base.replace(demand=plan.growth)).demand
     opening = f"Suppose that work changes by {growth} a year. The goal: {goal_in_words(goal)}."
-    yield Section("When we run out", (opening, *map(sentence, (0, *r.leading[:2]))))
+    said = [opening, *map(sentence, (0, *r.leading[:2]))]
+    if (trust := r.study.trust) and (off := _against(r, trust.recorded)):
+        longer, early = ("longer", "early") if off > 0 else ("shorter", "late")
+        said.append(f"Waits in the trials are {longer} than real ones, so these dates are {early}.")
+    yield Section("When we run out", tuple(said))
+
+
+def _against(r: Reading, wait: float) -> int:
+    """Whether the unchanged baseline waits clearly longer (1) or less (-1) in the trials."""
+    off = r.results.values("mean_wait")[0].mean() - wait
+    clear = r.study.real == r.study.base and abs(off) > max(LATENCY, TOLERANCE * wait)
+    return int(math.copysign(clear, off))
 
 
 def _match(r: Reading, span: float) -> Section:
@@ -132,7 +143,7 @@ def _match(r: Reading, span: float) -> Section:
 def _on_the_trials(r: Reading, replayed: float) -> Iterator[str]:
     """A reader who meets two figures for today's wait must be told why."""
     tried = r.results.values("mean_wait")[0].mean()
-    if r.study.real == r.study.base and abs(tried - replayed) > max(60, TOLERANCE * replayed):
+    if _against(r, replayed):
         yield (
             f"The trials reshuffle that work and start with a busy cluster, which gives "
             f"{roughly(tried)}. So rely on the changes in percent more than on the times."

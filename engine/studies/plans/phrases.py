@@ -71,7 +71,8 @@ def change_range(gap: Gap, unit: str = "duration") -> str:
 def size_of(each: Estimate, unit: str = "duration") -> str:
     """Of a difference that is beyond chance: `10 min (likely 7 to 13 min)`."""
     low, high = sorted((abs(each.low), abs(each.high)))
-    return f"{roughly(abs(each.mean), unit)} (likely {between(low, high, unit)})"
+    size, span = roughly(abs(each.mean), unit), between(low, high, unit)
+    return size if span == f"about {size}" else f"{size} (likely {span})"
 
 
 def name_of(metric: str) -> str:

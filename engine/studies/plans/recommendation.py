@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from ...core.units import listing, plural
 from ...traces.groups import GROUPINGS
 from ...traces.trust import verdict as verdicts
+from ..reporting import JOBS
 from ..sweep.summary import CONFIDENCE
 from .decision import Answer, Out, meeting, scores_of
 from .model import MOST_WORKLOADS
@@ -54,17 +55,28 @@ def reasons(r: Reading) -> list[str]:
 
 def _effect(r: Reading, row: int, subject: str, briefly: bool = False) -> str:
     effect, unit = r.effect(row), r.unit
-    if not effect.sign:
+    if not effect.beyond_chance:
         return f"{subject} makes no clear difference to the {r.measure}."
     verb = ("shortens", "lengthens") if unit == "duration" else ("lowers", "raises")
-    after = effect.level + effect.difference.mean
-    opening = f"{subject} {verb[effect.sign > 0]} the {r.measure}"
+    after = effect.level + (by := effect.difference.mean)
+    opening = f"{subject} {verb[by > 0]} the {r.measure}"
     if briefly:
-        return f"{opening} by about {roughly(abs(effect.difference.mean), unit)}."
-    return (
-        f"{opening} from {roughly(effect.level, unit)} to {roughly(after, unit)}: "
-        f"by {size_of(effect.difference, unit)}."
+        return f"{opening} by about {roughly(abs(by), unit)}."
+    span = f" from {roughly(effect.level, unit)} to {roughly(after, unit)}:"
+    said = (
+        f"{opening}{span if effect.sign else ' slightly,'} by {size_of(effect.difference, unit)}."
     )
+    return said + _in_all(r, row)
+
+
+def _in_all(r: Reading, row: int) -> str:
+    """A stop delays some jobs much, which an average over a long log hides."""
+    if r.study.candidates[row].scenario.maintenance == r.study.base.maintenance:
+        return ""
+    hours = r.results.values("mean_queued") * r.results.values(JOBS) / 3600
+    more = gap(hours[row], hours[0]).difference.mean
+    amount = plural(rough(abs(more)), "hour") if abs(more) >= 1 else roughly(abs(more) * 3600)
+    return f" In all, jobs wait about {amount} {'more' if more > 0 else 'less'}."
 
 
 def _for_the_choice(r: Reading) -> Iterator[str]:
@@ -155,7 +167,8 @@ def would_change(r: Reading) -> list[str]:
     if answer is Answer.TIE:
         return [*_more_trials(r), *_other_groups(r)][:MOST_SAID]
     if answer is Answer.CHOICE:
-        return [*_other_groups(r), *_more_money(r), *_more_demand(r), *_luck(r)][:MOST_SAID]
+        said = (*_other_groups(r), *_more_money(r), *_saving(r), *_more_demand(r), *_luck(r))
+        return list(said[:MOST_SAID])
     return list(_more_money(r))
 
 
@@ -212,6 +225,16 @@ def _more_money(r: Reading) -> Iterator[str]:
         price = r.money(candidates[row].price) if candidates[row].price else "no purchase"
         part = whole_percent(thrifty[row])
         yield f"If money is short, {r.name(row)} brings {part} of the gain for {price}."
+
+
+def _saving(r: Reading) -> Iterator[str]:
+    """The option that costs least beside the baseline, and what that does to the measure."""
+    savings = {row: r.yearly("total", row) for row in r.decision.ranked[1:]}
+    savings = {row: each for row, each in savings.items() if each.sign < 0}
+    if savings and r.study.plan.choose == "best":
+        row = min(savings, key=lambda row: savings[row].difference.mean)
+        amount = r.money(rough(-savings[row].difference.mean))
+        yield f"If cost matters more, {r.name(row)} saves about {amount} a year."
 
 
 def _more_demand(r: Reading) -> Iterator[str]:

@@ -26,11 +26,16 @@ class Gap:
     level: float
 
     @property
+    def beyond_chance(self) -> bool:
+        return self.difference.low > 0 or self.difference.high < 0
+
+    @property
     def sign(self) -> int:
         """0 unless the difference is beyond chance, and large enough to matter."""
-        each = self.difference
-        clear = (each.low > 0 or each.high < 0) and abs(each.mean) > SLIGHT * abs(self.level)
-        return int(np.sign(each.mean)) if clear else 0
+        mean = self.difference.mean
+        return (
+            int(np.sign(mean)) * (abs(mean) > SLIGHT * abs(self.level)) if self.beyond_chance else 0
+        )
 
     @property
     def share(self) -> float:

@@ -59,6 +59,14 @@ def test_a_tie_withholds_the_recommendation_and_names_the_cheaper(tmp_path):
     assert "If cost decides, “A” is the cheaper" in words(study)
 
 
+def test_a_saving_is_named_beside_a_recommendation_to_change_nothing(tmp_path):
+    """An idle node draws 150 W, which with cooling costs $276 a year. Its upkeep is $50."""
+    retire = {"name": "Retire", "retire": {"node": 1}}
+    brief = brief_of(fill(study_of(tmp_path, retire, node=[NODE], workloads=5), [A, TODAY]))
+    assert brief.headline == "Keep things as they are."
+    assert "If cost matters more, “Retire” saves about $330 a year." in brief.would_change
+
+
 def test_a_certain_but_tiny_gain_is_a_tie(tmp_path):
     assert decided(fill(buying(tmp_path), [TODAY, TODAY - 5, TODAY - 10])).tied == [2, 1, 0]
 
@@ -118,6 +126,8 @@ def test_maintenance_has_a_cost_and_only_its_day_is_chosen(tmp_path):
     one = fill(study_of(tmp_path, days[0], workloads=5), [B, A])
     assert decided(one).answer is Answer.NO_CHOICE
     assert brief_of(one).headline == "“Early” lengthens the average wait by about 10 min."
+    slight = fill(study_of(tmp_path, days[0], workloads=5), [TODAY, TODAY + 36])
+    assert "slightly, by 36 s. In all, jobs wait about 1 hour more" in words(slight)
     assert recommended(fill(study_of(tmp_path, *days, workloads=5), [B, TODAY, A])) == "Late"
 
 
