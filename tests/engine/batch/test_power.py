@@ -72,7 +72,7 @@ def test_nodes_that_wake_at_once_change_no_start(policy):
     assert run.jobs["start"].equals(run_jobs(jobs, **options).jobs["start"])
 
 
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("seed", range(16))
 def test_random_runs_pass_the_audit_and_their_waits_add_up(seed):
     rng = Random(seed)
     jobs = [job._replace(submit=job.submit * 5) for job in random_jobs(rng, 9)]

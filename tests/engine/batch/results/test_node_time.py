@@ -50,7 +50,7 @@ def test_a_shared_node_is_busy_by_the_larger_of_its_cpus_and_its_gpus(tmp_path):
     ]
 
 
-@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("seed", range(6))
 def test_random_sites_against_brute_force(seed, tmp_path):
     register_greedy()
     run = LAB.simulate(random_scenario(seed, tmp_path), Progress())

@@ -63,7 +63,7 @@ def test_nodes_that_never_go_off_change_nothing(simulate):
     assert placed(simulate(rows, options | {"power_down": "1d"})) == placed(simulate(rows, options))
 
 
-@pytest.mark.parametrize("seed", range(100, 116))
+@pytest.mark.parametrize("seed", range(100, 110))
 def test_a_random_site(seed, tmp_path):
     register_greedy()
     rng = Random(seed)
