@@ -239,7 +239,7 @@ def _fill(fill: Any, colour: str, pattern: MSO_PATTERN | None = None) -> None:
 
 
 def _colour(code: str) -> RGBColor:
-    return RGBColor(*bytes.fromhex(code))
+    return RGBColor(*bytes.fromhex(code))  # type: ignore[no-untyped-call]
 
 
 def _clean(text: str) -> str:
