@@ -64,7 +64,8 @@ def change(gap: Gap, unit: str = "duration") -> str:
 
 
 def change_range(gap: Gap, unit: str = "duration") -> str:
-    ends = (Estimate(1, end, end, end) for end in (gap.difference.low, gap.difference.high))
+    least = max(gap.difference.low, -gap.level)  # no figure falls below zero
+    ends = (Estimate(1, end, end, end) for end in (least, gap.difference.high))
     return " to ".join(change(Gap(end, gap.level), unit) for end in ends)
 
 

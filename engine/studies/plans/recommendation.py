@@ -249,7 +249,7 @@ def _more_demand(r: Reading) -> Iterator[str]:
     elif len(stress.candidates) > 1:
         rival = r.name(r.decision.ranked[1])
         yield {
-            -1: f"More demand would not: with {STRESS[1:]} more work it still beats {rival}.",
+            -1: f"More demand would not change it. {opening}, it still beats {rival}.",
             0: f"{opening}, it can no longer be told from {rival}.",
             1: f"{opening}, {rival} becomes the better choice.",
         }[gap(*scores_of(r.study.plan, stress)).sign]
@@ -267,6 +267,6 @@ def _luck(r: Reading) -> Iterator[str]:
         else:
             low, high = r.values[best].min(), r.values[best].max()
             yield (
-                f"Luck would not: it led in all {trials} trials, in which its {r.measure} was "
+                f"It is not luck. It led in all {trials} trials, in which its {r.measure} was "
                 f"{between(low, high, r.unit)}."
             )

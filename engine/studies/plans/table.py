@@ -23,7 +23,9 @@ from .phrases import (
 )
 from .reading import Reading
 from .results import gap
-from .who import main_groups
+from .who import label_of, main_groups
+
+NARROW = 0.1  # a range within this share of a figure shows that it stays about the same
 
 
 def options(r: Reading) -> Section:
@@ -40,7 +42,7 @@ def options(r: Reading) -> Section:
     ]
     for name in names:
         waits = r.results.queued(column, name)
-        header = Cell(name, f"{GROUPINGS[column].noun}, average wait")
+        header = Cell(label_of(column, name), f"{GROUPINGS[column].noun}, average wait")
         columns[header] = [_cell(waits, row, "duration", 1) for row in rows]
     if goal and horizons:
         columns[Cell("Goal is missed")] = [_horizon(r, years) for years in horizons]
@@ -53,7 +55,7 @@ def options(r: Reading) -> Section:
     ]
     caption = (
         f"Under each figure is the range in which its change from {r.name(0)} very likely lies "
-        "(95%). “Same” means that any change is within chance, or under 2%."
+        "(95%). “Same” and “unclear” mean that any change is within chance, or under 2%."
     )
     if goal:
         caption += f" The goal is that {goal_in_words(goal)}."
@@ -71,7 +73,9 @@ def _cell(values: Floats, row: int, unit: str, worse: int) -> Cell:
     if math.isnan(effect.difference.low) or not (effect.difference.low or effect.difference.high):
         return Cell(text, "same" * (effect.difference.count > 1))
     if not effect.sign:
-        return Cell(text, f"same: {change_range(effect, unit)}")
+        widest = max(-effect.difference.low, effect.difference.high)
+        word = "same" if widest <= NARROW * abs(effect.level) else "unclear"
+        return Cell(text, f"{word}: {change_range(effect, unit)}")
     tone: Tone = "worse" if effect.sign == worse else "better"
     return Cell(f"{text} ({change(effect, unit)})", change_range(effect, unit), tone)
 

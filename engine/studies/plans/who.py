@@ -31,6 +31,11 @@ def main_groups(results: Results) -> tuple[str, list[str]]:
     return "", []
 
 
+def label_of(column: str, name: str) -> str:
+    """A bare number would pass for a figure."""
+    return capitalised(GROUPINGS[column].called(name)) if name.isdecimal() else name
+
+
 def _called(column: str, names: list[str]) -> str:
     if column == LENGTH:
         return f"jobs that run {listing(names)}"
@@ -41,11 +46,14 @@ def _called(column: str, names: list[str]) -> str:
 
 
 def _changes(results: Results, row: int, column: str) -> dict[str, Gap]:
-    """Among many groups some differ by chance, so each is held to a stricter level."""
-    names = _groups(results, column)
-    confidence = 1 - (1 - CONFIDENCE) / max(1, len(names))
-    waits = {name: results.queued(column, name) for name in names}
-    return {name: gap(each[row], each[0], confidence) for name, each in waits.items()}
+    """Among many groups some differ by chance, so any beyond the table's need more proof."""
+    names, (main, shown) = _groups(results, column), main_groups(results)
+    strict = 1 - (1 - CONFIDENCE) / max(1, len(names))
+    return {
+        name: gap(waits[row], waits[0], CONFIDENCE if column == main and name in shown else strict)
+        for name in names
+        for waits in [results.queued(column, name)]
+    }
 
 
 def _clear(changes: dict[str, Gap], sign: int) -> list[tuple[str, float]]:
@@ -76,7 +84,11 @@ def _story(r: Reading, row: int) -> str:
     if not said:
         return f"{r.name(row)} changes no group's wait clearly."
     still = [name for name in shown if not changes[main][name].sign] if main in changes else []
-    rest = f" It does little for {_called(main, still)}." if still and "helps" in said[0] else ""
+    rest = (
+        f" There is no clear change for {_called(main, still)}."
+        if still and "helps" in said[0]
+        else ""
+    )
     return f"{r.name(row)} {', and '.join(said)}.{rest}"
 
 
@@ -97,8 +109,9 @@ def _chart(r: Reading) -> Chart | None:
         Bars(r.study.candidates[row].name, *map(tuple, (own.T / size).tolist()))
         for row, own in zip(rows, figures, strict=True)
     )
+    labels = tuple(label_of(column, name) for name in names)
     title = f"Change in average wait by {GROUPINGS[column].noun} (below zero is shorter)"
-    return Chart(title, unit.replace("min", "minutes"), tuple(names), tuple(series))
+    return Chart(title, unit.replace("min", "minutes"), labels, tuple(series))
 
 
 def undone(r: Reading) -> Section:
@@ -114,7 +127,7 @@ def undone(r: Reading) -> Section:
             return {
                 KILLED: f"{amount} of jobs are stopped before they finish",
                 REJECTED: f"{amount} of jobs can never run",
-                LOST_WORK: f"{amount} of the computing is lost",
+                LOST_WORK: f"{amount} of the computing is lost to interruptions",
             }[name]
 
         return listing([part(name) for name in names])
