@@ -58,24 +58,13 @@ class Meter:
         busy = usual.busy if given.busy_watts is None else given.busy_watts / size
         return Watts(idle, busy, None in (given.idle_watts, given.busy_watts))
 
-    def yearly(self, candidate: Candidate, kinds: Sequence[NodeTime], span: float) -> Yearly:
-        """All options do the same work, so all are metered over one `span`.
-
-        One that ends sooner stands idle for the rest, or off if it powers nodes down.
-        """
-        joules, costs = 0.0, self._costs
-        for kind in kinds:
-            watts = self.watts(kind)
-            rest = kind.nodes * span - kind.busy - kind.idle - kind.off
-            idle = kind.idle + rest * (not candidate.scenario.power_down)
-            joules += kind.busy * watts.busy + idle * watts.idle
+    def yearly(self, candidate: Candidate, kinds: Sequence[NodeTime]) -> Yearly:
+        costs, powers = self._costs, zip(kinds, map(self.watts, kinds), strict=True)
+        joules = sum(kind.busy * watts.busy + kind.idle * watts.idle for kind, watts in powers)
+        span = (kinds[0].busy + kinds[0].idle + kinds[0].off) / kinds[0].nodes
         kwh = joules * self._cabinet / span / 1000 * HOURS * costs.pue if span else math.nan
         running = kwh * costs.electricity + candidate.kept_up * costs.upkeep
         return Yearly(kwh, kwh * costs.carbon, running, running + candidate.price / costs.lifetime)
-
-
-def span_of(kinds: Sequence[NodeTime]) -> float:
-    return (kinds[0].busy + kinds[0].idle + kinds[0].off) / kinds[0].nodes
 
 
 def _hardware(each: NodeType, base: BatchScenario) -> Hardware:

@@ -31,7 +31,8 @@ def for_plans(run: Run) -> tuple[Queued, list[list[float]]]:
         table = queued.groupby(names, observed=True).agg(["size", "mean"])
         table = table.nlargest(MOST_GROUPS, "size")
         found[column] = dict(zip(map(str, table.index), table.to_numpy().tolist(), strict=True))
-    return found, [list(map(float, kind)) for kind in node_time(run)]
+    # A real machine does not run empty once the log ends, so that part is not metered.
+    return found, [list(map(float, kind)) for kind in node_time(run, jobs["submit"].max())]
 
 
 def _bands(values: pd.Series, names: dict[float, str]) -> pd.Series:
