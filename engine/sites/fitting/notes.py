@@ -61,7 +61,7 @@ def _rules(site: Site, exceptions: float | None, simulated: int) -> Iterator[str
     if site.preemption.by != "none":
         yield "Preemption: of the QOS whose jobs the earlier part shows preempted, by the others."
     yield (
-        "Priority weights and the depth of backfill: of those tried, the closest to the record in "
+        "Priority weights and backfill: of those tried, the closest to the record in "
         f"simulations of {plural(simulated, 'job')} of the earlier part."
     )
     ranked = {

@@ -6,6 +6,7 @@ were really running, and knows nothing that happened after the cut.
 
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -22,10 +23,16 @@ from ...sites.stored import to_toml
 from ...traces.trust.judging import TOLERANCE
 
 STRETCHES, JOBS = 3, 1200  # in each
+LONG = 10_000  # jobs
 LEAD_IN = 0.25  # of a stretch's jobs, which let a queue form
 LARGE = 1000  # nodes, beyond which stretches are half as long
 ROUNDS = 500  # of the engine, between two looks at whether the work was cancelled
 NO_WAIT = 60.0  # seconds, below which a gap in waits is the scheduler's latency
+
+
+class Match(NamedTuple):
+    error: float  # 0 if perfect. It adds the gaps in the mean wait, in groups' and in jobs'.
+    ratio: float  # of the simulated mean wait to the recorded one
 
 
 class Stretch:
@@ -82,18 +89,25 @@ class Stretch:
 
 
 class Sample:
-    """All of a short earlier part, or else stretches that are spread over it and end with it."""
+    """All of a short earlier part, or else stretches that are spread over it and end with it.
 
-    def __init__(self, scenario: BatchScenario, draft: Draft, folder: Path) -> None:
-        self._draft, self._folder = draft, folder
+    A `long` sample is one stretch, in which a queue that keeps growing has time to show.
+    """
+
+    def __init__(
+        self, scenario: BatchScenario, draft: Draft, folder: Path, long: bool = False
+    ) -> None:
+        self._scenario, self._draft, self._folder = scenario, draft, folder
         count = len(draft.seen.trace.jobs)
         self.large = len(draft.machine.each_node) > LARGE
-        each = JOBS // (1 + self.large)
+        stretches, each = (1, LONG) if long else (STRETCHES, JOBS)
+        each //= 1 + self.large
         spans = [(0, count)]
-        if count > STRETCHES * each:
-            ends = (count * (at + 1) // STRETCHES for at in range(STRETCHES))
+        if count > stretches * each:
+            ends = (count * (at + 1) // stretches for at in range(stretches))
             spans = [(end - each, end) for end in ends]
         self.size = sum(last - first for first, last in spans)
+        self.whole = self.size == count
         self._stretches = [Stretch(scenario, draft, *span) for span in spans]
         self._recorded = np.concatenate([each.recorded for each in self._stretches])
         jobs = pd.concat([each.jobs for each in self._stretches])
@@ -105,17 +119,20 @@ class Sample:
         self._groupings = [pd.factorize(each)[0] for each in labels]
         self._files: dict[Choice, Path] = {}
 
-    def error(self, choice: Choice, progress: Progress) -> float:
-        """0 for a perfect match. It adds the gaps in the mean wait, in groups' and in jobs'."""
+    def longer(self) -> "Sample":
+        return Sample(self._scenario, self._draft, self._folder, long=True)
+
+    def match(self, choice: Choice, progress: Progress) -> Match:
         # Preparing jobs takes long, and weights do not bear on it.
         alike = Choice(choice.exceptions, 1, 1, 1, 1, choice.shares)
         if alike not in self._files:
-            self._files[alike] = self._folder / f"site-{len(self._files)}.toml"
+            self._files[alike] = self._folder / f"site-{choice.exceptions}-{choice.shares}.toml"
             self._files[alike].write_bytes(to_toml(self._draft.site(alike)).encode())
         waits = [each.simulated(self._files[alike], choice, progress) for each in self._stretches]
         simulated, recorded = np.concatenate(waits) + NO_WAIT, self._recorded + NO_WAIT
         gaps, scale = simulated - recorded, (simulated.sum() + recorded.sum()) / 2
         groups = [abs(np.bincount(codes, gaps)).sum() / scale for codes in self._groupings]
         jobs = abs(np.log(simulated / recorded)).mean()
-        whole = max(0, abs(np.log(simulated.sum() / recorded.sum())) - TOLERANCE)
-        return float(2 * whole + np.mean(groups) + jobs / 2)
+        ratio = float(simulated.sum() / recorded.sum())
+        whole = max(0, abs(np.log(ratio)) - TOLERANCE)
+        return Match(float(2 * whole + np.mean(groups) + jobs / 2), ratio)

@@ -1,4 +1,5 @@
 import json
+from types import SimpleNamespace
 
 import pandas as pd
 import pytest
@@ -8,11 +9,13 @@ from schedscope.engine.batch.scenario import BatchScenario
 from schedscope.engine.core.errors import Cancelled, InputError
 from schedscope.engine.core.progress import Progress
 from schedscope.engine.labs import execute
+from schedscope.engine.sites.fitting.draft import Choice
 from schedscope.engine.sites.load import store_site
 from schedscope.engine.sites.stored import from_toml, to_toml
 from schedscope.engine.studies.fit import sample
 from schedscope.engine.studies.fit.fit import fit_site, run_on
-from support.fitting import EIGHT_NODES, HOUR, as_run, fitted, jobs_at, log_in
+from schedscope.engine.studies.fit.search import search
+from support.fitting import EIGHT_NODES, HOUR, as_run, draft_of, fitted, jobs_at, log_in
 from support.recordings import real_waits, recording, waits
 
 
@@ -46,9 +49,9 @@ def test_the_weight_that_orders_the_queue_is_recovered(tmp_path, factor):
 
 def test_nothing_after_the_cut_shapes_the_rules_or_the_nodes(tmp_path, monkeypatch):
     monkeypatch.setattr(sample, "JOBS", 25)
-    errors, error = [], sample.Sample.error
+    errors, error = [], sample.Sample.match
     monkeypatch.setattr(
-        sample.Sample, "error", lambda *a, **k: errors.append(error(*a, **k)) or errors[-1]
+        sample.Sample, "match", lambda *a, **k: errors.append(error(*a, **k)) or errors[-1]
     )
     real = EIGHT_NODES | {"qos": [{"name": "normal", "max_jobs_per_user": 1}]}
     log = as_run(tmp_path, jobs_at(0.5, 160, partition=["main"]), real, listed=True)
@@ -70,6 +73,23 @@ def test_nothing_after_the_cut_shapes_the_rules_or_the_nodes(tmp_path, monkeypat
     _, trust = run_on(site, log_in(tmp_path, other), Progress())
     assert trust.verdict == "does not fit"
     assert f"It cannot run {later.sum()} held-out jobs" in trust.held_out
+
+
+def test_a_rule_that_matches_short_stretches_but_lets_the_queue_run_away_is_taken_back(tmp_path):
+    def short(choice, _):
+        return sample.Match(1 - max(choice.job_size, 0) / 60_000, 1)
+
+    def long(choice, _):
+        return sample.Match(5, 8) if choice.job_size > 3000 else short(choice, _)
+
+    def found(over_a_long_stretch):
+        longer = SimpleNamespace(match=over_a_long_stretch)
+        own = {"large": False, "whole": False, "size": 10_000, "longer": lambda: longer}
+        return search(draft, SimpleNamespace(match=short, **own), Progress())
+
+    draft = draft_of(tmp_path, never_waiting().assign(cpus=[1, 2] * 12))
+    assert found(short) == Choice(job_size=30_000)
+    assert found(long) == Choice(job_size=3000)
 
 
 def never_waiting(count=24):
