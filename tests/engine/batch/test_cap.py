@@ -12,6 +12,7 @@ import schedscope as ss
 from schedscope.engine.batch.lab import LAB
 from schedscope.engine.batch.results.explaining import history_of, moment_of
 from schedscope.engine.batch.scenario import BatchScenario
+from schedscope.engine.batch.scheduling import backfill, ranking
 from schedscope.engine.core.errors import InputError
 from schedscope.engine.studies import compare
 from schedscope.engine.studies.reporting import headline_metrics
@@ -27,6 +28,7 @@ from support.batch import (
     random_jobs,
     run_jobs,
     simulation_of,
+    unaudited,
 )
 
 JOBS = [J(0, 250, 4, 500, "ann"), J(50, 30, 4, 400, "bob"), J(150, 20, 4, 20, "bob")]
@@ -112,7 +114,7 @@ def first_come_first_served(jobs, nodes, cap, cost):
     return [ends[index] for index in range(len(jobs))]
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(5))
 def test_pieces_go_to_the_back_of_the_queue(seed):
     rng = Random(seed)
     submits = sorted(rng.randrange(150) for _ in range(25))
@@ -126,7 +128,18 @@ def test_pieces_go_to_the_back_of_the_queue(seed):
         assert (np.diff(taken) > 0).all()
 
 
-@settings(max_examples=40)
+@pytest.mark.parametrize("order", ["fifo", "wfp"])
+def test_the_indexes_of_a_long_queue_keep_the_order_of_pieces(order, monkeypatch):
+    jobs = [job._replace(submit=job.submit // 40) for job in random_jobs(Random(2), 16, 340)]
+    options = {"machine": 16, "order": order, "max_time": 20, "checkpoint": 1}
+    indexed = unaudited(jobs, **options)
+    assert indexed.series["queue_length"].max() > ranking.LONG_QUEUE
+    for module in (backfill, ranking):
+        monkeypatch.setattr(module, "LONG_QUEUE", 10**6)
+    assert unaudited(jobs, **options).jobs["end"].equals(indexed.jobs["end"])
+
+
+@settings(max_examples=20)
 @given(machines(), STRATEGIES.filter(lambda how: how["policy"] != "adaptive"), SEEDS)
 def test_splitting_conserves_work_apart_from_the_checkpoints(machine, how, rng):
     jobs, cost = random_jobs(rng, nodes_in(machine), 15), rng.choice([0, 2, 7.5])

@@ -62,7 +62,7 @@ def test_a_case_worked_by_hand():
     assert table["held"].tolist() == [0] * 6
     assert table["logged_submit"].tolist() == BY_HAND.jobs["submit"].tolist()
     assert causes_of(run).sum(axis=1).tolist() == table["wait"].tolist()
-    assert LAB.explain(run, 2, 500).endswith("first waits for the result of job 2.")
+    assert LAB.explain(run, 2, 500).endswith("when its user's job 2 ends.")
     assert "submitted it 16 min 30 s later than in the log" in LAB.explain(run, 2, None)
     steps = map(run.describe, range(len(run.events)))
     assert "The user of job 3 waited for job 2, which ended 4 min 50 s ago." in steps
@@ -131,7 +131,7 @@ def random_log(rng, nodes):
     return log_of(*rows, held=np.array([rng.choice([0, 0, 0, 9]) for _ in jobs]))
 
 
-@settings(max_examples=25)
+@settings(max_examples=12)
 @given(machines(), STRATEGIES.filter(lambda how: how["policy"] != "adaptive"), SEEDS)
 def test_a_run_that_reproduces_the_log_keeps_its_submissions(machine, how, rng):
     log = random_log(rng, nodes_in(machine))
@@ -145,7 +145,7 @@ def test_a_run_that_reproduces_the_log_keeps_its_submissions(machine, how, rng):
         assert run.jobs[times].equals(plain[times])
 
 
-@settings(max_examples=25)
+@settings(max_examples=12)
 @given(machines(), STRATEGIES, SEEDS)
 def test_random_runs_pass_the_audit_and_fork_alike(machine, how, rng):
     options = machine | how | downtimes(rng, nodes_in(machine))

@@ -204,7 +204,7 @@ def not_queued(run: Run, job: pd.Series, now: float) -> Explanation:
         )
     text = f"Arrives at {run.when(job['submit'])}."
     if (other := _awaited(run, job)) is not None:
-        text += f" Its user first waits for the result of job {other}."
+        text += f" That depends on when its user's job {other} ends."
     return Explanation("not submitted", text)
 
 

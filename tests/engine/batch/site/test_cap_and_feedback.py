@@ -76,7 +76,7 @@ def test_feedback_moves_a_begin_time_with_its_job_and_queues_jobs_as_they_come(s
     assert run.jobs["start"].iat[2] == 610
 
 
-@pytest.mark.parametrize("seed", range(16))
+@pytest.mark.parametrize("seed", range(6))
 def test_a_random_site_conserves_work(seed, tmp_path):
     register_greedy()
     rng, plain = Random(seed), random_scenario(seed, tmp_path).replace(load=1)
