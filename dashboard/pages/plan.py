@@ -13,7 +13,9 @@ from ...engine.batch.scenario import BatchScenario
 from ...engine.core.errors import InputError
 from ...engine.core.export import to_csv
 from ...engine.core.progress import Progress
+from ...engine.core.scenario import Scenario
 from ...engine.core.stored import MOST_BYTES
+from ...engine.labs import files_of
 from ...engine.studies.plans.briefing import brief_of
 from ...engine.studies.plans.candidates import baseline_of
 from ...engine.studies.plans.export import groups_table, options_table, runs_table
@@ -42,6 +44,13 @@ TABLES = {"options.csv": options_table, "groups.csv": groups_table, "runs.csv": 
 POWERPOINT = "application/vnd.openxmlformats-officedocument.presentationml.presentation"
 
 
+def _at_hand(base: Scenario) -> BatchScenario:
+    """A link that needs a file says so, and opens once that is dropped on the page."""
+    for _, name, kind in files_of(base):
+        kind.locate(name)
+    return cast(BatchScenario, base)
+
+
 def _opening(query: dict[str, Any]) -> tuple[BatchScenario, Draft | None, str]:
     """The baseline, the plan unless it is to be an example, and what was wrong with the link.
 
@@ -53,10 +62,11 @@ def _opening(query: dict[str, Any]) -> tuple[BatchScenario, Draft | None, str]:
     try:
         given = None
         if "scenario" in query:
-            base = given = sharing.from_query("batch", dict(parse_qsl(str(query["scenario"]))))
+            settings = dict(parse_qsl(str(query["scenario"])))
+            base = given = _at_hand(sharing.from_query("batch", settings))
         with suppress(*[InputError] * bool(given)):
             if query.keys() - {"scenario"}:
-                own = baseline_of(plan := answers.plan_in(query))
+                own = _at_hand(baseline_of(plan := answers.plan_in(query)))
                 if not given or given.files() == own.files():
                     return base if given else own, draft_of(plan), ""
     except InputError as error:
@@ -185,7 +195,7 @@ def register(app: Dash) -> None:
     def open_file(contents: str) -> tuple[Any, str, None]:
         try:
             plan = answers.opened(base64.b64decode(contents.partition(",")[2]))
-            baseline_of(plan)
+            _at_hand(baseline_of(plan))
         except InputError as error:
             return no_update, str(error), None
         return f"/plan?{answers.query_of(plan)}", "", None

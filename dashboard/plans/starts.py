@@ -119,14 +119,14 @@ def _rules(base: BatchScenario, jobs: pd.DataFrame) -> Values:
         if site.qos:
             busiest = max(site.qos, key=lambda each: (jobs["qos"] == each.name).sum())
             now = busiest.max_tres_per_user.get("cpu", site.cpus)
-            most = max(now * 2 // 3, jobs["size"][jobs["qos"] == busiest.name].max())
+            most = max(now // 2, jobs["size"][jobs["qos"] == busiest.name].max())
             less = f"qos/{busiest.name}.max_tres_per_user/cpu={most:.0f}"
             options += [{"name": "Fewer CPUs for each user", "limits": less}] * bool(most < now)
         if site.priority.fairshare:
             options.append({"name": "No fair share", "weight_fairshare": "0"})
-    if not options:
+    if len(options) < 2:
         label, orders = base.options()["order"].label, ("fair-share", "shortest")
-        options = [{"name": f"{label} {n}", "order": n} for n in orders if n != base.order]
+        options += [{"name": f"{label} {n}", "order": n} for n in orders if n != base.order]
     return {"question": "Should the shares or limits change?", "option": options}
 
 
@@ -135,9 +135,9 @@ STARTS = {
         "Buy nodes", _buying, "The budget and the prices are made up. Put in your own quotes."
     ),
     "maintenance": Start(
-        "Stop for maintenance", _maintenance, "Each stop takes the whole machine. Set your dates."
+        "Maintenance", _maintenance, "Each stop takes the whole machine. Set your dates."
     ),
-    "cap": Start("Cap the walltime", _cap, "Longer jobs save a checkpoint, and queue again."),
+    "cap": Start("Walltime cap", _cap, "Longer jobs save a checkpoint, and queue again."),
     "growth": Start(
         "When do we run out?", _running_out, "The goal and the growth are examples. Set your own."
     ),
@@ -146,7 +146,7 @@ STARTS = {
         _power,
         "Watts and the price of electricity are assumed until given.",
     ),
-    "rules": Start("Change shares or limits", _rules, "These changes are examples. Set your own."),
+    "rules": Start("Shares and limits", _rules, "These changes are examples. Set your own."),
 }
 
 
