@@ -33,6 +33,16 @@ def _presenting(page: Page) -> None:
     page.wait_for_selector("#slide[data-moment='1']")
 
 
+def _run_plan(page: Page) -> None:
+    page.click("#run-plan")
+    page.wait_for_selector("#plan-progress[data-state=done]", state="attached", timeout=0)
+
+
+def _edit_plan(page: Page) -> None:
+    if page.is_hidden(".editor"):  # it has run already
+        page.click("#fold-plan")
+
+
 # Each picture's address, and what to do there first.
 PICTURES: dict[str, tuple[str, Callable[[Page], None] | None]] = {
     "batch": ("/", _optical_links),
@@ -42,7 +52,8 @@ PICTURES: dict[str, tuple[str, Callable[[Page], None] | None]] = {
     "convex": ("/convex", None),
     "feedback": ("/feedback", None),
     "history": ("/history", None),
-    "plan": ("/plan", None),
+    "plan": ("/plan", _run_plan),
+    "plan-options": ("/plan", _edit_plan),
     "compare": ("/compare", _first_difference),
     "presenting": ("/?source=teaching&machine=16&step=24&job=9", _presenting),
 }
@@ -64,7 +75,7 @@ def main(names: list[str]) -> None:
             address, prepare = PICTURES[name]
             with watched_page(browser) as page:
                 page.goto(server + address)
-                page.wait_for_selector(f"{STAGE}, #history .bars, .editor .option")
+                page.wait_for_selector(f"{STAGE}, #history .bars, #plan-note")
                 if prepare:
                     prepare(page)
                 page.evaluate("document.activeElement.blur()")

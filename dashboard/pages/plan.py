@@ -1,7 +1,6 @@
 """The Plan page: a centre's options, compared in a brief. assets/player/plan/ draws the editor."""
 
 import base64
-from contextlib import suppress
 from typing import Any, cast
 from urllib.parse import parse_qsl
 
@@ -15,11 +14,13 @@ from ...engine.core.export import to_csv
 from ...engine.core.progress import Progress
 from ...engine.core.scenario import Scenario
 from ...engine.core.stored import MOST_BYTES
+from ...engine.core.units import plural
 from ...engine.labs import files_of
 from ...engine.studies.plans.briefing import brief_of
 from ...engine.studies.plans.candidates import baseline_of
 from ...engine.studies.plans.export import groups_table, options_table, runs_table
 from ...engine.studies.plans.mixes import with_proposed
+from ...engine.studies.plans.model import Plan
 from ...engine.studies.plans.privacy import concealed
 from ...engine.studies.plans.stored import to_toml
 from ...engine.traces.load import load_whole
@@ -51,31 +52,30 @@ def _at_hand(base: Scenario) -> BatchScenario:
     return cast(BatchScenario, base)
 
 
-def _opening(query: dict[str, Any]) -> tuple[BatchScenario, Draft | None, str]:
-    """The baseline, the plan unless it is to be an example, and what was wrong with the link.
-
-    A `scenario` becomes the baseline of a plan that is about the same log and site.
-    """
-    base: Any = services().opening
-    if not base or base.lab != "batch" or base.source in SAMPLES:
+def _linked(query: dict[str, Any]) -> tuple[BatchScenario, Plan | None]:
+    """A `scenario` takes the place of the plan's baseline. With neither, there is an example."""
+    plan = answers.plan_in(query) if query.keys() - {"scenario"} else None
+    base = services().opening
+    if "scenario" in query:
+        base = sharing.from_query("batch", dict(parse_qsl(str(query["scenario"]))))
+    elif plan:
+        base = baseline_of(plan)
+    elif not base or base.lab != "batch" or base.source in SAMPLES:
         base = sharing.from_page("batch", {"source": DEMO, **SAMPLES[DEMO].preset})
-    try:
-        given = None
-        if "scenario" in query:
-            settings = dict(parse_qsl(str(query["scenario"])))
-            base = given = _at_hand(sharing.from_query("batch", settings))
-        with suppress(*[InputError] * bool(given)):
-            if query.keys() - {"scenario"}:
-                own = _at_hand(baseline_of(plan := answers.plan_in(query)))
-                if not given or given.files() == own.files():
-                    return base if given else own, draft_of(plan), ""
-    except InputError as error:
-        return base, None, f"This link cannot be opened, so an example is shown instead. {error}"
-    return base, None, ""
+    return _at_hand(base), plan
 
 
 def layout(**query: Any) -> html.Div:
-    base, draft, problem = _opening(query)
+    problem, afresh = "", list[Any]()
+    try:
+        base, plan = _linked(query)
+    except InputError as error:
+        problem = f"This link cannot be opened, so an example is shown instead. {error}"
+        base, plan = _linked({})
+    if plan and baseline_of(plan).files() != base.files():
+        back = html.A("Back to that plan", href=f"/plan?{answers.query_of(plan)}")
+        afresh = ["Your last plan was about another log or site, so this starts afresh. ", back]
+    draft = draft_of(plan) if plan and not afresh else None
     options = base.options()
     sidebar = [
         html.P("The baseline", className="sidebar-title"),
@@ -89,6 +89,7 @@ def layout(**query: Any) -> html.Div:
     main = [
         html.Header([html.H1("Plan"), html.Div(files, className="row")]),
         link_error(problem),
+        html.P(afresh, id="plan-afresh", className="hint", hidden=not afresh),
         html.Div(id="open-error", className="error", role="alert"),
         html.Div(id="plan-editor"),
         task_slot("draft"),
@@ -104,6 +105,19 @@ def layout(**query: Any) -> html.Div:
         ],
         className="workbench",
     )
+
+
+def _with_mixes(plan: Plan, draft: Draft) -> tuple[Draft, str]:
+    """They replace the unnamed purchases, which are as a rule the mixes for an earlier budget."""
+    kept = tuple(
+        option
+        for option, typed in zip(plan.option, draft["option"], strict=True)
+        if any(text and not key.startswith("buy:") for key, text in typed.items())
+    )
+    after = with_proposed(plan.model_copy(update={"option": kept, "propose": True}))
+    added, gone = len(after.option) - len(kept), len(plan.option) - len(kept)
+    said = f"Proposed {plural(added, 'option')}" + f", in place of {gone}" * bool(gone) + "."
+    return draft_of(after), said
 
 
 def _check(progress: Progress, asked: dict[str, Any], *filled: Any) -> list[Any]:
@@ -128,7 +142,7 @@ def _check(progress: Progress, asked: dict[str, Any], *filled: Any) -> list[Any]
         }
         plan = concealed(plan_of(draft, base))
         if asked.get("propose"):
-            found["proposed"] = draft_of(with_proposed(plan.model_copy(update={"propose": True})))
+            found["proposed"], found["said"] = _with_mixes(plan, draft)
         elif base.pseudonyms:
             found["concealed"] = draft_of(plan)
         if plan.budget and not plan.option:  # a run would propose mixes that no card shows

@@ -61,7 +61,7 @@ def run(plan: Plan, progress: Progress) -> Answer:
     """The answer so far is in `progress`, and is what a cancelled plan gives."""
     study, due, shown = Study(plan), 0.0, 0
     attempt = new_attempt() * any(uses_plugin(each.scenario) for each in study.candidates)
-    _outcomes.put((query_of(plan), attempt), study.outcomes)
+    _outcomes.put(key := (query_of(plan), attempt), study.outcomes)
     progress.subject = sharing.title_of(study.base)
 
     def show(fraction: float, text: str) -> None:
@@ -71,8 +71,12 @@ def run(plan: Plan, progress: Progress) -> Answer:
             progress.so_far = [answer_of(study, attempt)]
             due, shown = time.monotonic() + REDRAW, results.workloads
 
-    with suppress(Cancelled), Runner(backend=services().sweeps) as runner:
-        study.run(runner, Progress(show))
+    try:
+        with suppress(Cancelled), Runner(backend=services().sweeps) as runner:
+            study.run(runner, Progress(show))
+    except InputError:
+        _outcomes.put(key, {})  # or the failed baseline would be recalled, and never tried again
+        raise
     study.recall()  # a cancel may come before the stored runs are all read
     if (answer := answer_of(study, attempt)) is None:
         raise Cancelled

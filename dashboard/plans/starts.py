@@ -54,10 +54,11 @@ def _buying(base: BatchScenario, jobs: pd.DataFrame) -> Values:
         return None
     else:
         noun = base.size_noun(whole := load_whole(base))
-        size = {"node": 1, "GPU": 4}.get(noun, _CPUS)
+        units = default_processors(whole)[0]
+        size = {"node": 1, "GPU": 4}.get(noun, _CPUS if units >= 10 * _CPUS else 1)
         price = _price(_CPUS, size * (noun == "GPU"))
         nodes = {"Node": {"size": size, "price": price}}
-        worth = price * default_processors(whole)[0] / size
+        worth = price * units / size
     if not nodes:
         return None
     types = [{"name": name, **own} for name, own in nodes.items()]
@@ -88,22 +89,26 @@ def _cap(base: BatchScenario, jobs: pd.DataFrame) -> Values:
     return {"question": "Should the longest walltime drop?", "option": options} if caps else None
 
 
-def _running_out(base: BatchScenario, jobs: pd.DataFrame) -> Values:
-    """The goal leaves room above the waits that were recorded."""
+def _goal(jobs: pd.DataFrame) -> str:
+    """It leaves room above the waits that were recorded."""
     waits = jobs["recorded_start"] - jobs.get("eligible", jobs["submit"]).fillna(jobs["submit"])
     least = 1.5 * waits.quantile(0.95) if waits.notna().any() else 4 * HOUR
-    limit = next((each for each in _ROUND if each >= least), _ROUND[-1])
-    return {
-        "question": "When do we run out?",
-        "goal": f"p95_wait<={_time(limit)}",
-        "growth": "+20%",
-    }
+    return f"p95_wait<={_time(next((each for each in _ROUND if each >= least), _ROUND[-1]))}"
+
+
+def _running_out(base: BatchScenario, jobs: pd.DataFrame) -> Values:
+    return {"question": "When do we run out?", "goal": _goal(jobs), "growth": "+20%"}
 
 
 def _power(base: BatchScenario, jobs: pd.DataFrame) -> Values:
+    """By waits alone, nodes that stay on would always win."""
     label, times = base.options()["power_down"].label, ("10 min", "1 h")
-    options = [{"name": f"{label} {time}", "power_down": time} for time in times]
-    return {"question": "Should idle nodes be powered down?", "option": options}
+    return {
+        "question": "Should idle nodes be powered down?",
+        "option": [{"name": f"{label} {time}", "power_down": time} for time in times],
+        "choose": "cheapest",
+        "goal": _goal(jobs),
+    }
 
 
 def _rules(base: BatchScenario, jobs: pd.DataFrame) -> Values:
@@ -144,7 +149,7 @@ STARTS = {
     "power": Start(
         "Power idle nodes down",
         _power,
-        "Watts and the price of electricity are assumed until given.",
+        "The goal is an example. Watts and the price of electricity are assumed until given.",
     ),
     "rules": Start("Shares and limits", _rules, "These changes are examples. Set your own."),
 }

@@ -90,6 +90,25 @@ def test_a_file_opens_and_its_words_stay_text(page, server):
     expect(page.locator("#plan-replays a")).to_have_text("<b>Larger</b>")
     expect(page.locator(".brief-table").first).to_contain_text("<b>Larger</b>")
 
+    page.goto(f"{page.url}&scenario=source%3Dteaching%26machine%3D20")
+    expect(page).to_have_url(re.compile("Larger.*machine.*20"))
+    expect(page.locator("#plan-afresh")).to_be_hidden()
+
+
+def test_another_log_starts_afresh_and_its_starting_points_can_be_undone(page, server):
+    page.goto(f"{server}/plan?{urlencode({'plan': TEACHING, 'scenario': urlencode(BASELINE)})}")
+    expect(page.locator("#plan-afresh a")).to_have_attribute("href", re.compile("Larger"))
+    box(page, "budget").fill("$16,000")
+    page.click("text=Propose mixes")
+    expect(box(page, "option.0.name")).to_have_attribute("placeholder", "2 × CPU node")
+    expect(page.locator(".editor .option")).to_have_count(1)
+    page.click("#start-cap")
+    expect(box(page, "option.0.max_time")).to_be_visible()
+    page.click("#announced .undo")
+    page.get_by_text("Pseudonyms", exact=True).click()
+    expect(box(page, "node.1.partition")).to_have_value(re.compile(r"partition-\d"))
+    expect(box(page, "budget")).to_have_value("$16,000")
+
 
 def test_ranges_come_early_and_a_cancelled_plan_resumes(page, server):
     plan = TEACHING.replace("= 3", "= 200").replace('"teaching", machine = "16"', '"gaia-like"')

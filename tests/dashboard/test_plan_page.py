@@ -24,8 +24,8 @@ def draft(own=(), costs=(), node=(), option=({"policy": "fcfs"},)):
     return {"own": dict(own), "costs": dict(costs), "node": types, "option": list(option)}
 
 
-def checked(tab, draft, **baseline):
-    asked = {"revision": 1, "draft": draft, "start": None}
+def checked(tab, draft, propose=False, **baseline):
+    asked = {"revision": 1, "draft": draft, "start": None, "propose": propose}
     return (
         tab.begin("draft", asked, *form_of("batch", SITE | baseline))
         .finish()
@@ -89,6 +89,17 @@ def test_a_fault_names_its_field(tab, typed, baseline, path):
     found = checked(tab, typed, **baseline)
     assert ".".join(found["fault"]["path"]) == path
     assert "query" not in found
+
+
+def test_mixes_replace_only_the_purchases_that_have_no_name(tab):
+    kept = [{"buy:7": "1", "name": "Mine"}, {"buy:7": "1", "policy": "fcfs"}]
+    found = checked(tab, draft({"budget": "30"}, option=[{"buy:7": "2"}, *kept]), propose=True)
+    assert found["proposed"]["option"] == [
+        {"buy:0": "1", "name": "Mine"},
+        {"buy:0": "1", "policy": "fcfs"},
+        {"buy:0": "3"},
+    ]
+    assert found["said"] == "Proposed 1 option, in place of 1."
 
 
 def test_a_file_is_refused_until_the_plan_has_run_and_a_link_names_no_path(tab):

@@ -17,7 +17,8 @@ import { Editor } from "schedscope/plan/editor.js";
  * @property {number} revision
  * @property {Fault} [fault]
  * @property {Draft} [draft] the starting point that was asked for
- * @property {Draft} [proposed] with mixes of nodes added
+ * @property {Draft} [proposed] with the mixes of nodes that were asked for
+ * @property {string} [said] about those
  * @property {Draft} [concealed]
  * @property {import("schedscope/plan/editor.js").Fields} [fields]
  * @property {Record<string, string[]>} starts each one's label and note
@@ -73,6 +74,7 @@ function edited(before, said) {
   for (const each of starts.querySelectorAll("button")) each.ariaPressed = "false";
   clearTimeout(timer);
   timer = setTimeout(check, TYPING_PAUSE);
+  tell(note);
   offerUndo(before, said);
   showState();
 }
@@ -83,7 +85,6 @@ function offerUndo(before, text = "") {
   const undo = () => {
     editor.draft = before;
     editor.draw();
-    tell(note);
     edited();
   };
   announce({ text, undo });
@@ -145,12 +146,14 @@ function blame(fault, seek) {
 function showStarts({ starts: offered, start }) {
   const buttons = Object.entries(offered).map(([value, [label]]) => {
     const choose = () => (fold(false), check({ start: value }));
-    const own = { class: "", value, id: `start-${value}`, "aria-pressed": String(value === start) };
-    return button(label, "", choose, own);
+    const own = { class: "", value, id: `start-${value}` };
+    const made = document.getElementById(own.id) ?? button(label, "", choose, own);
+    made.ariaPressed = String(value === start);
+    return made;
   });
-  const focused = starts.contains(document.activeElement) ? document.activeElement?.id : "";
-  starts.replaceChildren(element("span", {}, "Start from"), ...buttons);
-  if (focused) document.getElementById(focused)?.focus();
+  // A button that is put back loses the focus, and any click that has begun.
+  if (buttons.length !== starts.children.length - 1 || buttons.some((each) => !each.isConnected))
+    starts.replaceChildren(element("span", {}, "Start from"), ...buttons);
   if (start) tell(note, { text: offered[start][1] });
 }
 
@@ -185,9 +188,7 @@ export function showDraft(checked) {
     else editor.update();
     showStarts(checked);
     if (asked.propose && !fault) {
-      const added = draft.option.length - before.option.length;
-      if (added) edited(before, `Added ${added} ${added > 1 ? "options" : "option"}.`);
-      else announce({ text: "No mix was added: the plan has them all, or no room for more." });
+      edited(before, checked.said);
       return check();
     }
     if (differs && wasOwn && checked.start) offerUndo(before, "This replaced your plan.");

@@ -228,7 +228,7 @@ export class Editor {
     const unfold = () => (this.#folds.set("rare", true), this.draw("node.0.idle_watts"));
     const more = button("Hardware and watts", "Describe the nodes further", unfold, plain);
     more.hidden = detailed || !node.length;
-    const title = "Add options that spend the budget on these node types";
+    const title = "Ways to spend the budget. They replace purchases that you have not named.";
     const mixes = button("Propose mixes", title, this.propose, plain);
     return [...rows, div("fields", ...this.#own(["budget"]), mixes, adder, more), errorAt("node")];
   }

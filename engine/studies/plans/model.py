@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, StringConstraints, ValidationInfo, model_validator
 
 from ...core.errors import InputError, unknown
-from ...core.quantities import read
+from ...core.quantities import ANY, Range, read
 from ...core.scenario import Value
 from ...core.stored import Table
 
@@ -16,11 +16,11 @@ MOST_NAME, MOST_TEXT = 60, 200  # characters
 FEWEST_WORKLOADS = 3  # from fewer, a range says next to nothing
 
 
-def _typed(unit: str) -> BeforeValidator:
+def _typed(unit: str, within: Range = ANY) -> BeforeValidator:
     def value_of(given: Any, info: ValidationInfo) -> Any:
         if not isinstance(given, str):
             return given
-        return read(given.strip().strip("$€£¥"), unit, info.field_name or "A value")
+        return read(given.strip().strip("$€£¥"), unit, info.field_name or "A value", within)
 
     return BeforeValidator(value_of)
 
@@ -29,6 +29,7 @@ Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max
 Text = Annotated[str, StringConstraints(strip_whitespace=True, max_length=MOST_TEXT)]
 Amount = Annotated[float, _typed("number"), Field(ge=0, le=1e13)]
 Count = Annotated[int, _typed("count"), Field(ge=0, le=10**6)]
+Share = Annotated[float, _typed("percent", Range(0, 1)), Field(ge=0, le=1)]
 
 
 class NodeType(Table):
@@ -58,7 +59,7 @@ class Costs(Table):
     pue: Annotated[Amount, Field(ge=1, le=5)] = 1.4
     carbon: Amount = 0.35  # kg of CO2 for a kWh
     lifetime: Annotated[Amount, Field(ge=1, le=30)] = 5  # years
-    upkeep: Annotated[float, _typed("percent"), Field(ge=0, le=1)] = 0.05  # of the price, a year
+    upkeep: Share = 0.05  # of the price, a year
 
 
 class Named(Table):
