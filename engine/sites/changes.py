@@ -133,7 +133,7 @@ def _value(text: str, name: str, resource: str) -> float | None:
         return read(text, "minutes", name, Range(0, 1e10))  # as in Slurm
     if resource != "mem":
         return int(read(text, "count", name, Range(0, 1e10 if resource else 2**32, below=True)))
-    return megabytes(text, name, Range(0, 1e10))
+    return megabytes(text, name, Range(0, 2**33))
 
 
 def limits_of(site: Site) -> Iterator[Limit]:

@@ -41,7 +41,7 @@ def parse_hardware(description: str) -> dict[str, Any]:
         if key == "cpus":
             given[key] = int(read(value, "count", "A node's CPUs", Range(1, 4096)))
         elif key == "memory":
-            given[key] = megabytes(value, "A node's memory", Range(1, 1e10))
+            given[key] = megabytes(value, "A node's memory", Range(1, 2**33))
         else:
             given[key] = _gpus(value)
     return given

@@ -100,7 +100,7 @@ def test_another_log_starts_afresh_and_its_starting_points_can_be_undone(page, s
     expect(page.locator("#plan-afresh a")).to_have_attribute("href", re.compile("Larger"))
     box(page, "budget").fill("$16,000")
     page.click("text=Propose mixes")
-    expect(box(page, "option.0.name")).to_have_attribute("placeholder", "2 × CPU node")
+    expect(box(page, "option.0.name")).to_have_attribute("placeholder", "2 CPU nodes")
     expect(page.locator(".editor .option")).to_have_count(1)
     page.click("#start-cap")
     expect(box(page, "option.0.max_time")).to_be_visible()

@@ -3,6 +3,7 @@
 from itertools import product
 
 from ...core.errors import InputError
+from ...core.units import plural
 from .model import MOST_NAME, MOST_OPTIONS, Option, Plan
 
 # By the number of node types: in how many equal parts the budget is shared out among them.
@@ -57,4 +58,10 @@ def _filled(budget: float, prices: dict[str, float], parts: dict[str, int]) -> d
 
 
 def name_of(mix: dict[str, int]) -> str:
-    return " + ".join(f"{count:,} × {name}" for name, count in mix.items() if count)
+    """Only a name that ends in `node` is known to take an s."""
+    parts = (
+        plural(count, name) if name.lower().endswith("node") else f"{count:,} × {name}"
+        for name, count in mix.items()
+        if count
+    )
+    return " + ".join(parts)

@@ -22,7 +22,7 @@ MOST_SAID = 4
 def headline(r: Reading) -> str:
     decision, goal = r.decision, r.study.goal
     if decision.answer is Answer.CHOICE:
-        return f"Choose {r.name(r.chosen)}." if r.chosen else "Keep things as they are."
+        return _choice(r, r.chosen) if r.chosen else "Keep things as they are."
     if decision.answer is Answer.POOR_MATCH:
         return "No recommendation: the model does not match this cluster's history well enough."
     if decision.answer is Answer.TIE:
@@ -36,6 +36,14 @@ def headline(r: Reading) -> str:
     return "These are things that may happen, so there is none to choose."
 
 
+def _choice(r: Reading, row: int) -> str:
+    """An option that is called after its nodes needs no quotation marks."""
+    each = r.study.candidates[row]
+    if each.what == f"Buy {each.name}":
+        return f"{each.what.replace(' + ', ' and ')}."
+    return f"Choose {r.name(row)}."
+
+
 def reasons(r: Reading) -> list[str]:
     decision, said = r.decision, []
     if decision.answer is Answer.POOR_MATCH:
@@ -45,7 +53,9 @@ def reasons(r: Reading) -> list[str]:
     else:
         lead = "In the model, " * (decision.answer is Answer.POOR_MATCH)
         rows = [row for row in decision.tied if row] if decision.answer is Answer.TIE else r.leading
-        said += (_effect(r, row, lead + r.name(row)) for row in rows[:2])
+        said += (
+            " ".join([_effect(r, row, lead + r.name(row)), *_costs(r, row)]) for row in rows[:2]
+        )
     if decision.answer is Answer.TIE:
         said += _cheaper(r)
     if decision.answer is not Answer.POOR_MATCH and _unchecked(r):

@@ -42,7 +42,7 @@ def options(r: Reading) -> Section:
     ]
     for name in names:
         waits = r.results.queued(column, name)
-        header = Cell(label_of(column, name), f"{GROUPINGS[column].noun}, average wait")
+        header = Cell(label_of(column, name), GROUPINGS[column].noun)
         columns[header] = [_cell(waits, row, "duration", 1) for row in rows]
     if goal and horizons:
         columns[Cell("Goal is missed")] = [_horizon(r, years) for years in horizons]
@@ -53,7 +53,9 @@ def options(r: Reading) -> Section:
         (cells[0], *[Cell("–")] * (len(cells) - 1)) if r.results.error(row) else cells
         for row, cells in enumerate(zip(*columns.values(), strict=True))
     ]
-    caption = (
+    caption = f"Each {GROUPINGS[column].noun}'s column is its average wait. " if names else ""
+    caption += "A partition is a part of the cluster with its own queue. " * (column == "partition")
+    caption += (
         f"Under each figure is the range in which its change from {r.name(0)} very likely lies "
         "(95%). “Same” and “unclear” mean that any change is within chance, or under 2%."
     )
