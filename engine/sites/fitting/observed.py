@@ -103,7 +103,7 @@ class InUse:
     def at(self, rows: ArrayLike, times: Floats) -> Floats:
         """What these rows' owners held then."""
         moments = (times + self.owners[np.asarray(rows)] * self._span).round(4)
-        return self._levels[np.searchsorted(self._times, moments, "right")]
+        return np.asarray(self._levels[np.searchsorted(self._times, moments, "right")])
 
     @cached_property
     def reached(self) -> Floats:
