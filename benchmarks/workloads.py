@@ -42,11 +42,10 @@ def cost() -> bool:
 def bias(name: str, **options: object) -> None:
     plain = BatchScenario.parse(options)
     logged = waits(plain).mean()
-    for start, warm_up in (("cold", "0"), ("warm", None)):
-        drawn = (plain.replace(resample=n + 1, warm_up=warm_up) for n in range(WORKLOADS))
-        ratios = np.array([waits(each).mean() for each in drawn]) / logged
-        figure = f"{ratios.mean():.2f} x {logged / 60:.0f} min, deviation {ratios.std(ddof=1):.2f}"
-        note(f"{name}, resampled and {start}", figure)
+    drawn = (plain.replace(resample=n + 1) for n in range(WORKLOADS))
+    ratios = np.array([waits(each).mean() for each in drawn]) / logged
+    figure = f"{ratios.mean():.2f} x {logged / 60:.0f} min, deviation {ratios.std(ddof=1):.2f}"
+    note(f"{name}, resampled", figure)
 
 
 def agreement(scenario: BatchScenario, count: int) -> None:

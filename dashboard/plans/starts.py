@@ -92,7 +92,7 @@ def _cap(base: BatchScenario, jobs: pd.DataFrame) -> Values:
 def _goal(jobs: pd.DataFrame) -> str:
     """It leaves room above the waits that were recorded."""
     waits = jobs["recorded_start"] - jobs.get("eligible", jobs["submit"]).fillna(jobs["submit"])
-    least = 1.5 * waits.quantile(0.95) if waits.notna().any() else 4 * HOUR
+    least = 2 * waits.quantile(0.95) if waits.notna().any() else 4 * HOUR
     return f"p95_wait<={_time(next((each for each in _ROUND if each >= least), _ROUND[-1]))}"
 
 

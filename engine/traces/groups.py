@@ -1,13 +1,14 @@
 """The ways to group a log's jobs: by user, account, partition, QOS or queue."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import pandas as pd
 
 from ..core.run import Run
+from ..core.units import listing
 
 Titles = Mapping[str, Mapping[str, str]]  # as in a Trace: queue -> "1" -> "express"
 UNSTATED = "(none)"
@@ -34,6 +35,11 @@ class Grouping(NamedTuple):
     def called(self, name: object) -> str:
         """One group, inside a sentence. A pseudonym such as `user-45` says its own kind."""
         return str(name) if str(name).startswith(f"{self.column}-") else f"{self.noun} {name}"
+
+    def all_called(self, names: Sequence[str]) -> str:
+        if all(self.called(name) == name for name in names):
+            return listing(names)
+        return f"{self.plural if names[1:] else self.noun} {listing(names)}"
 
     def names(self, jobs: pd.DataFrame, titles: Titles | None = None) -> pd.Series:
         """Each job's group, as a person reads it."""

@@ -112,7 +112,7 @@ class TraceOptions(Scenario):
         _filter(
             "Warm-up",
             "Fill the machine first with the jobs of this long before Since, as in 7d. They count "
-            "in no figure. A resampled run has one unless this is 0.",
+            "in no figure. A resampled run has one, unless its log began on an empty machine.",
             "none",
         ),
     ] = None

@@ -7,6 +7,17 @@ import pandas as pd
 
 from .trace import Trace
 
+PROMPT = 60.0  # seconds, within which a scheduler starts a job that has room
+
+
+def began_empty(chosen: Trace, whole: Trace) -> bool:
+    """Whether these are the log's first jobs, and half filled the machine with hardly a wait."""
+    jobs = chosen.jobs
+    if not whole.recorded_peak or jobs["submit"].iloc[0] > whole.jobs["submit"].iloc[0]:
+        return False
+    first = jobs[jobs["size"].cumsum() - jobs["size"] < whole.recorded_peak / 2]
+    return bool((first["recorded_start"] - first["eligible"] <= PROMPT).mean() >= 0.8)
+
 
 def since_then(earlier: Trace, begin: float) -> Trace:
     """The jobs submitted from `begin` on, after what the log shows was left of older ones then.

@@ -17,7 +17,7 @@ from .io_needs import IO_FIELDS
 from .options import TraceOptions
 from .resampling import Span, resampled
 from .trace import Trace
-from .warm_up import since_then
+from .warm_up import began_empty, since_then
 
 NOTICEABLE = 0.05  # of a group's work, between the growth that was asked for and what it got
 Shares = dict[Group, float]  # by the values that the jobs hold
@@ -33,6 +33,9 @@ def workload(
     """
     span, number, said = Span.of(chosen.jobs), options.resample or 0, list[str]()
     asked, warm = options.warm_up_for(span.period), None
+    if number and options.warm_up is None and began_empty(chosen, real):
+        asked = 0  # it would add a backlog that the real machine never had
+        said.append("The log shows the machine empty at its start, so there is no warm-up.")
     if number:
         length = min(asked, max(span.last - span.first, span.period))
     else:

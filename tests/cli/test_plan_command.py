@@ -22,7 +22,7 @@ def plan(tmp_path):
     steady_log(folder)
 
     def write(text):
-        (folder / "plan.toml").write_text(HEAD + text)
+        (folder / "plan.toml").write_text(HEAD + text, "utf-8")
         return folder / "plan.toml"
 
     return write
@@ -57,6 +57,7 @@ def test_the_command_and_python_agree(cli, plan, tmp_path):
         (BASELINE + MORE + "budget = 5", "budget belongs at the top of the file"),
         ("budgit = 5\n" + BASELINE + MORE, "Did you mean 'budget'?"),
         ("budget = 'lots'\n" + BASELINE + MORE, "budget cannot be 'lots'"),
+        ("budget = '15.000'\n" + BASELINE + MORE, "could be 15,000 or about 15"),
         ("budget = 5\n" + BASELINE, "No node type has a price within the budget"),
         ("growth = '+20%'\n" + BASELINE, "Growth needs a goal"),
         ("growth = 'fast'\ngoal = 'p95_wait<=1h'\n" + BASELINE, "Cannot read the demand 'fast'"),
@@ -71,6 +72,11 @@ def test_a_mistake_is_named(cli, plan, text, message):
     assert code == 2
     assert message in err
     assert "(--" not in err
+
+
+@pytest.mark.parametrize("typed", ["$40,000", "40k", "0.04M", "40 000 €", "40000.00"])
+def test_a_sum_of_money_as_people_write_it(plan, typed):
+    assert open_plan(plan(f"budget = '{typed}'\n{BASELINE}{MORE}")).budget == 40_000
 
 
 def test_no_output_overwrites_the_plan_or_its_log(cli, plan):

@@ -28,15 +28,19 @@ def cap_columns(run: Run, scenario: BatchScenario) -> dict[str, pd.Series]:
     return {"runtime": runtime, "queued": queued_of(run), "checkpoint_time": cuts * cost}
 
 
+def cut_by_cap(run: Run, scenario: BatchScenario) -> pd.Series:
+    """Whether each job was split or killed, in a run that has a cap."""
+    if scenario.splits:
+        return checkpoints_of(run) > 0
+    jobs = run.jobs
+    last = run.events["reason"].to_numpy()[jobs["end_step"]]
+    return (last == reasons.TIMEOUT) & jobs["end"].notna() & (jobs["runtime"] >= jobs["cap"])
+
+
 def findings(run: Run, scenario: BatchScenario) -> list[str]:
     if not scenario.max_time:
         return []
-    jobs, cuts = run.jobs, checkpoints_of(run)
-    if scenario.splits:
-        hit = cuts > 0
-    else:
-        last = run.events["reason"].to_numpy()[jobs["end_step"]]
-        hit = (last == reasons.TIMEOUT) & jobs["end"].notna() & (jobs["runtime"] >= jobs["cap"])
+    cuts, hit = checkpoints_of(run), cut_by_cap(run, scenario)
     if not (number := int(hit.sum())):
         return [f"The walltime cap {'split' if scenario.splits else 'killed'} no job."]
     if not scenario.splits:

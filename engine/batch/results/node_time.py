@@ -27,11 +27,10 @@ class NodeTime(NamedTuple):
     off: float
 
 
-def node_time(run: Run, until: float = 0.0) -> list[NodeTime]:
-    """From the end of any warm-up `until` a later time, or else until the last job ends."""
+def node_time(run: Run) -> list[NodeTime]:
+    """From the end of any warm-up until the last job ends."""
     since = float(run.facts.get("counted_from", 0))
-    if until <= since:
-        until = float(np.nanmax(run.jobs["end"].to_numpy(), initial=since))
+    until = float(np.nanmax(run.jobs["end"].to_numpy(), initial=since))
     if "site" in run.facts:
         kinds = (node.kind for node in site_of(run).each_node)
         hardware = np.array([(k.cpus, k.memory, sum(k.gpus.values())) for k in kinds])

@@ -38,10 +38,12 @@ def brief_of(study: Study) -> Brief | None:
     trace = load_trace(study.base)
     span = float(trace.jobs["submit"].iloc[-1])
     sections = [options(r), *_horizon(r), *[gains_and_losses(r)] * bool(r.rows), undone(r)]
-    headline = recommendation.headline(r)
-    if not r.rows and len(sections) > 2:  # growth is the whole question
-        poor = r.decision.answer is Answer.POOR_MATCH
-        headline = headline if poor else sections[1].sentences[1]
+    headline, reasons = recommendation.headline(r), recommendation.reasons(r)
+    if not r.rows and study.horizons() and r.decision.answer is not Answer.POOR_MATCH:
+        opening, headline, *caveats = sections.pop(1).sentences  # growth is the whole question
+        reasons = [opening, *caveats, *reasons]
+    elif not r.rows and plan.growth and not study.complete:
+        headline = "The years ahead are not yet simulated."
     done = f"{results.workloads} of {plan.workloads} trials are done"
     if results.workloads == plan.workloads:
         done = "The last checks are not done"
@@ -49,12 +51,12 @@ def brief_of(study: Study) -> Brief | None:
         question=plan.question or _question(r),
         basis=(
             f"From {plural(len(trace.jobs), 'job')} in {display_name(study.base.source)}, "
-            f"submitted over {roughly(span)}. Each option was simulated on the same "
-            f"{results.workloads} trials: likely variations of that work."
+            f"submitted over {roughly(span)}. Each option was simulated in the same "
+            f"{results.workloads} trials. A trial is similar work, arriving in another order."
         ),
         recommends=r.chosen is not None,
         headline=headline,
-        reasons=tuple(recommendation.reasons(r)),
+        reasons=tuple(reasons),
         would_change=tuple(recommendation.would_change(r)),
         sections=(*sections, _match(r, span)),
         assumptions=tuple(_assumptions(r)),
@@ -82,14 +84,15 @@ def _horizon(r: Reading) -> Iterator[Section]:
     def sentence(row: int) -> str:
         first, middle, last = spread(horizons[row])
         early, usual, late = (after(each, plan.costs.lifetime) for each in (first, middle, last))
+        lead = f"With {r.name(row)}, the goal is" if r.rows else "The goal is"
         if math.isinf(first):
-            return f"With {r.name(row)}, the goal is still met {usual}."
+            return f"{lead} still met {usual}."
         if not last:
-            return f"With {r.name(row)}, the goal is missed already."
+            return f"{lead} missed already."
         when = f"still met {usual}" if math.isinf(middle) else f"first missed {usual}"
         when = when if middle else "often missed already"
         span = f" (at the earliest {early}, at the latest {late})" * (first != last)
-        return f"With {r.name(row)}, the goal is {when}{span}."
+        return f"{lead} {when}{span}."
 
     growth = quotable(r.study.base.replace(demand=plan.growth)).demand
     opening = f"Suppose that work changes by {growth} a year. The goal: {goal_in_words(goal)}."
@@ -142,11 +145,10 @@ def _match(r: Reading, span: float) -> Section:
 
 def _on_the_trials(r: Reading, replayed: float) -> Iterator[str]:
     """A reader who meets two figures for today's wait must be told why."""
-    tried = r.results.values("mean_wait")[0].mean()
-    if _against(r, replayed):
+    if off := _against(r, replayed):
         yield (
-            f"The trials reshuffle that work and start with a busy cluster, which gives "
-            f"{roughly(tried)}. So rely on the changes in percent more than on the times."
+            f"In the trials, the same cluster has {'longer' if off > 0 else 'shorter'} waits than "
+            "this. So rely on the changes in percent more than on the times."
         )
 
 

@@ -22,7 +22,7 @@ class Watts(NamedTuple):
     assumed: bool = True  # in part, at least
 
 
-# With no site, by what the machine is counted in. Anything else counts as a CPU.
+# A node of unknown hardware, and the parts of one. A processor counts as a CPU.
 _USUAL = {"node": Watts(150, 500), "GPU": Watts(60, 400), "CPU": Watts(4, 12)}
 
 
@@ -40,7 +40,7 @@ class Meter:
 
     def __init__(self, plan: Plan, base: BatchScenario) -> None:
         self._costs, self._cabinet = plan.costs, base.cabinet
-        self.noun = "node" if base.site else base.size_noun(load_whole(base))
+        self.noun = base.size_noun(load_whole(base))
         self._types: dict[Hardware, NodeType] = {}
         for each in plan.node:
             if each.idle_watts is not None or each.busy_watts is not None:
@@ -49,8 +49,11 @@ class Meter:
     def watts(self, kind: NodeTime) -> Watts:
         """Of one node of a site, or else of one of the log's units."""
         usual = _USUAL.get(self.noun, _USUAL["CPU"])
-        if kind.cpus:
-            usual = Watts(100 + 40 * kind.gpus, 200 + 5 * kind.cpus + 300 * kind.gpus)
+        # A site that was fitted to a log of bare nodes gives each one CPU.
+        if kind.gpus or kind.cpus > (self.noun == "node"):
+            cpu, gpu = _USUAL["CPU"], _USUAL["GPU"]
+            idle = kind.cpus * cpu.idle + kind.gpus * gpu.idle
+            usual = Watts(idle, kind.cpus * cpu.busy + kind.gpus * gpu.busy)
         if (given := self._types.get((kind.cpus, kind.memory, kind.gpus))) is None:
             return usual
         size = 1 if kind.cpus else given.size
@@ -58,13 +61,24 @@ class Meter:
         busy = usual.busy if given.busy_watts is None else given.busy_watts / size
         return Watts(idle, busy, None in (given.idle_watts, given.busy_watts))
 
-    def yearly(self, candidate: Candidate, kinds: Sequence[NodeTime]) -> Yearly:
-        costs, powers = self._costs, zip(kinds, map(self.watts, kinds), strict=True)
-        joules = sum(kind.busy * watts.busy + kind.idle * watts.idle for kind, watts in powers)
-        span = (kinds[0].busy + kinds[0].idle + kinds[0].off) / kinds[0].nodes
+    def yearly(self, candidate: Candidate, kinds: Sequence[NodeTime], span: float) -> Yearly:
+        """All options do the same work, so all are metered over one `span`.
+
+        One that ends sooner stands idle for the rest, or off if it powers nodes down.
+        """
+        joules, costs = 0.0, self._costs
+        for kind in kinds:
+            watts = self.watts(kind)
+            rest = kind.nodes * span - kind.busy - kind.idle - kind.off
+            idle = kind.idle + rest * (not candidate.scenario.power_down)
+            joules += kind.busy * watts.busy + idle * watts.idle
         kwh = joules * self._cabinet / span / 1000 * HOURS * costs.pue if span else math.nan
         running = kwh * costs.electricity + candidate.kept_up * costs.upkeep
         return Yearly(kwh, kwh * costs.carbon, running, running + candidate.price / costs.lifetime)
+
+
+def span_of(kinds: Sequence[NodeTime]) -> float:
+    return (kinds[0].busy + kinds[0].idle + kinds[0].off) / kinds[0].nodes
 
 
 def _hardware(each: NodeType, base: BatchScenario) -> Hardware:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 
-from ...core.units import listing, plural
+from ...core.units import listing, percent, plural
 from ...traces.groups import GROUPINGS
 from ...traces.trust import verdict as verdicts
 from ..reporting import JOBS
@@ -86,7 +86,9 @@ def _in_all(r: Reading, row: int) -> str:
     hours = r.results.values("mean_queued") * r.results.values(JOBS) / 3600
     more = gap(hours[row], hours[0]).difference.mean
     amount = plural(rough(abs(more)), "hour") if abs(more) >= 1 else roughly(abs(more) * 3600)
-    return f" In all, jobs wait about {amount} {'more' if more > 0 else 'less'}."
+    down = gap(*r.results.values("down_time")[[row, 0]]).difference.mean
+    lost = f", and {percent(down)} of the period's capacity is lost" if down >= 0.001 else ""
+    return f" In all, jobs wait about {amount} {'more' if more > 0 else 'less'}{lost}."
 
 
 def _for_the_choice(r: Reading) -> Iterator[str]:
@@ -128,7 +130,9 @@ def _cheaper(r: Reading) -> Iterator[str]:
     least, following = sorted(tied, key=lambda row: totals[row].mean())[:2]
     if (saving := gap(totals[following], totals[least])).sign > 0:
         amount = r.money(rough(saving.difference.mean))
-        yield f"If cost decides, {r.name(least)} is the cheaper, by about {amount} a year in all."
+        bought = any(r.study.candidates[row].price for row in tied)
+        spread = ", with each price spread over the nodes' life" * bought
+        yield f"If cost decides, {r.name(least)} is the cheaper, by about {amount} a year{spread}."
 
 
 def _mismatch(r: Reading) -> str:
@@ -168,17 +172,24 @@ def _left_out(r: Reading) -> Iterator[str]:
 def would_change(r: Reading) -> list[str]:
     answer = r.decision.answer
     if answer is Answer.POOR_MATCH:
-        cure = (
-            "correct the site's description where it differs from the real cluster"
-            if r.study.base.site
-            else "give it the cluster's own configuration, or fit one to the log (schedscope fit)"
-        )
+        cure = "add the cluster's own settings, or else to choose Fit a site on the Batch page"
+        if r.study.trust and r.study.trust.held_out:
+            cure = "replace the guessed settings with the real ones, or to fit them to a longer log"
+        elif r.study.base.site:
+            cure = "check the settings that the Site tab lists as assumed or not modelled"
         return [f"A better model would allow one. Ask the cluster's administrator to {cure}."]
     if answer is Answer.TIE:
         return [*_more_trials(r), *_other_groups(r)][:MOST_SAID]
     if answer is Answer.CHOICE:
         said = (*_other_groups(r), *_more_money(r), *_saving(r), *_more_demand(r), *_luck(r))
         return list(said[:MOST_SAID])
+    goal = r.study.goal
+    if answer is Answer.NONE_WILL_DO and goal and r.decision.out.get(0) is Out.MISSES_GOAL:
+        missed = r.results.workloads - meeting(goal, r.results)[0]
+        return [
+            f"A looser goal would allow one. It is that {goal_in_words(goal)}, and even "
+            f"{r.name(0)} misses that in {missed} of {r.results.workloads} trials."
+        ]
     return list(_more_money(r))
 
 
@@ -207,8 +218,7 @@ def _other_groups(r: Reading) -> Iterator[str]:
         if margin.sign < 0 and margin.difference.mean < -LEAST_CHANGE:
             favoured.setdefault(rival, []).append(name)
     for rival, own in list(favoured.items())[:2]:
-        by = GROUPINGS[column]
-        who = f"{by.plural} {listing(own)}" if own[1:] else by.called(own[0])
+        who = GROUPINGS[column].all_called(own)
         yield f"If the jobs of {who} matter most, {r.name(rival)} serves them better."
 
 

@@ -13,7 +13,7 @@ from ...core.arrays import Floats
 from ..sweep.outcomes import Outcome
 from ..sweep.summary import CONFIDENCE, Estimate, estimate
 from .candidates import Candidate
-from .costs import Meter, Yearly
+from .costs import Meter, Yearly, span_of
 
 SLIGHT = 0.02  # a smaller share of a figure is no reason to prefer an option, however certain
 
@@ -95,7 +95,9 @@ class Results:
     @cached_property
     def _yearly(self) -> Floats:
         found = np.full((len(self.candidates), self.workloads, len(Yearly._fields)), math.nan)
-        for row, workload in np.ndindex(found.shape[:2]):
-            if kinds := self.kinds(row, workload):
-                found[row, workload] = self.meter.yearly(self.candidates[row], kinds)
+        for workload in range(self.workloads):
+            ran = {row: k for row in range(len(found)) if (k := self.kinds(row, workload))}
+            span = max(map(span_of, ran.values()), default=0)
+            for row, kinds in ran.items():
+                found[row, workload] = self.meter.yearly(self.candidates[row], kinds, span)
         return found

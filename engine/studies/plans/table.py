@@ -9,6 +9,7 @@ from ...core.units import capitalised, number, plural
 from ...traces.groups import GROUPINGS
 from ..brief import Bars, Cell, Chart, Section, Table, Tone
 from ..sweep.summary import estimate
+from .candidates import Candidate
 from .decision import meeting
 from .horizon import spread
 from .phrases import (
@@ -32,7 +33,7 @@ def options(r: Reading) -> Section:
     column, names = main_groups(r.results)
     candidates, goal, horizons = r.study.candidates, r.study.goal, r.study.horizons()
     rows = range(len(candidates))
-    columns = {Cell("Option"): [Cell(each.name, each.what) for each in candidates]}
+    columns = {Cell("Option"): [Cell(each.name, _what(each)) for each in candidates]}
     if any(each.price for each in candidates):
         prices = (r.money(each.price) if each.price else "–" for each in candidates)
         columns[Cell("To buy")] = list(map(Cell, prices))
@@ -57,12 +58,18 @@ def options(r: Reading) -> Section:
     caption += "A partition is a part of the cluster with its own queue. " * (column == "partition")
     caption += (
         f"Under each figure is the range in which its change from {r.name(0)} very likely lies "
-        "(95%). “Same” and “unclear” mean that any change is within chance, or under 2%."
+        "(95%). “Same” means no clear change, and at most 10%. “Unclear” may go either way."
     )
     if goal:
         caption += f" The goal is that {goal_in_words(goal)}."
     table = Table(tuple(columns), tuple(body), caption, r.chosen)
-    return Section("The options", (), table, _chart(r))
+    return Section("The options", (), table, _chart(r) if r.rows else None)
+
+
+def _what(candidate: Candidate) -> str:
+    """Nothing, where its name says it all."""
+    name, what = candidate.name.lower(), candidate.what.lower()
+    return "" if what in (name, f"buy {name}") else candidate.what
 
 
 def _cell(values: Floats, row: int, unit: str, worse: int) -> Cell:
@@ -76,8 +83,8 @@ def _cell(values: Floats, row: int, unit: str, worse: int) -> Cell:
         return Cell(text, "same" * (effect.difference.count > 1))
     if not effect.sign:
         widest = max(-effect.difference.low, effect.difference.high)
-        word = "same" if widest <= NARROW * abs(effect.level) else "unclear"
-        return Cell(text, f"{word}: {change_range(effect, unit)}")
+        same = widest <= NARROW * abs(effect.level)
+        return Cell(text, "same" if same else f"unclear: {change_range(effect, unit)}")
     tone: Tone = "worse" if effect.sign == worse else "better"
     return Cell(f"{text} ({change(effect, unit)})", change_range(effect, unit), tone)
 

@@ -1,16 +1,18 @@
 """Who gains and who loses, and what work is left undone."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
 
+from ...core.arrays import Floats
 from ...core.units import capitalised, listing, number, percent
 from ...traces.groups import GROUPINGS
 from ..brief import Bars, Chart, Section
 from ..reporting import JOBS, KILLED, LOST_WORK, REJECTED
 from ..sweep.breakdown import LENGTH, SIZE
 from ..sweep.summary import CONFIDENCE
-from .phrases import rough, roughly, time_unit
+from .phrases import rough, roughly, time_unit, whole_percent
 from .reading import Reading
 from .results import Gap, Results, gap
 
@@ -41,8 +43,7 @@ def _called(column: str, names: list[str]) -> str:
         return f"jobs that run {listing(names)}"
     if column == SIZE:
         return f"jobs of {listing(names)}"
-    by = GROUPINGS[column]
-    return f"{by.plural} {listing(names)}" if names[1:] else by.called(names[0])
+    return GROUPINGS[column].all_called(names)
 
 
 def _changes(results: Results, row: int, column: str) -> dict[str, Gap]:
@@ -71,16 +72,18 @@ def _story(r: Reading, row: int) -> str:
     for sign, word in ((-1, "less"), (1, "longer")):
         clear = {column: found for column in changes if (found := _clear(changes[column], sign))}
         # The table's groups come first, and then whoever else feels it most.
-        others = sorted(clear.keys() - {main}, key=lambda column: (-clear[column][0][1], column))
+        others = sorted(
+            clear.keys() - {main}, key=lambda by: (by != "account", -clear[by][0][1], by)
+        )
         named = [(main, each) for each in clear.get(main, [])[:2]]
-        named += [(column, clear[column][0]) for column in others[: 1 + (sign > 0)]]
+        named += [(column, clear[column][0]) for column in others[:2]]
         parts = [
             f"{_called(column, [name])} ({roughly(by)} {word})" for column, (name, by) in named
         ]
         if parts:
             said.append(f"{'helps' if sign < 0 else 'hurts'} {listing(parts)}")
         elif said:
-            said.append("clearly hurts nobody")
+            said.append("no group clearly loses")
     if not said:
         return f"{r.name(row)} changes no group's wait clearly."
     still = [name for name in shown if not changes[main][name].sign] if main in changes else []
@@ -112,6 +115,35 @@ def _chart(r: Reading) -> Chart | None:
     labels = tuple(label_of(column, name) for name in names)
     title = f"Change in average wait by {GROUPINGS[column].noun} (below zero is shorter)"
     return Chart(title, unit.replace("min", "minutes"), labels, tuple(series))
+
+
+def _under_caps(r: Reading, split: Floats) -> Iterator[str]:
+    rows = [row for row in r.leading if r.study.candidates[row].scenario.max_time]
+    for row in rows[:MOST_OPTIONS]:
+        if split[row].any():
+            yield (
+                f"With {r.name(row)}, {percent(split[row].mean())} of jobs run too long and are "
+                f"cut into pieces.{_whose(r.results, row)}"
+            )
+        elif whose := _whose(r.results, row):
+            yield f"With {r.name(row)}, jobs that run too long are stopped.{whose}"
+    if cut := [r.study.candidates[row].scenario for row in rows if split[row].any()]:
+        yield (
+            "This assumes that every such job can save its state and carry on, which takes "
+            f"{roughly(cut[0].checkpoint_cost)}. One that cannot would be killed."
+        )
+
+
+def _whose(results: Results, row: int) -> str:
+    for column in ("account", "user"):
+        jobs: Counter[str] = Counter()
+        for each in results.outcomes[row]:
+            jobs.update(each.cut.get(column, {}))
+        if jobs and len(results.groups(column)) > 1:
+            top = dict(jobs.most_common(MOST_OPTIONS))
+            share = whole_percent(sum(top.values()) / jobs.total())
+            return f" Of those, {share} belong to {_called(column, list(top))}."
+    return ""
 
 
 def undone(r: Reading) -> Section:
@@ -147,4 +179,5 @@ def undone(r: Reading) -> Section:
         elif len(more) < len(r.rows):
             yield capitalised(f"no {'other ' * bool(more)}option clearly changes that.")
 
-    return Section("Work that is killed or turned away", tuple(sentences()))
+    said = (*sentences(), *_under_caps(r, results.values("split") / jobs))
+    return Section("Work that is killed or turned away", said)

@@ -4,7 +4,9 @@ import math
 
 import pandas as pd
 
+from ...batch.results.cap import cut_by_cap
 from ...batch.results.node_time import node_time
+from ...batch.scenario import BatchScenario
 from ...core.run import Run
 from ...traces.groups import counted, queued_of, stated, work_of
 from ...traces.load import size_noun_of
@@ -18,7 +20,7 @@ _LENGTHS = {3600: "under an hour", 6 * 3600: "1 to 6 hours", 86400: "6 to 24 hou
 _SIZES = {1: "1", 8: "2 to 8", 64: "9 to 64", 512: "65 to 512", math.inf: "over 512"}
 
 
-def for_plans(run: Run) -> tuple[Queued, list[list[float]]]:
+def for_plans(run: Run) -> tuple[Queued, list[list[float]], dict[str, dict[str, int]]]:
     jobs, noun = run.jobs, size_noun_of(run)
     groups = {by.column: by.names(jobs, run.facts.get("titles")) for by in stated(jobs)}
     # No option may move a job to another group, so these go by what the log says of it.
@@ -31,8 +33,12 @@ def for_plans(run: Run) -> tuple[Queued, list[list[float]]]:
         table = queued.groupby(names, observed=True).agg(["size", "mean"])
         table = table.nlargest(MOST_GROUPS, "size")
         found[column] = dict(zip(map(str, table.index), table.to_numpy().tolist(), strict=True))
-    # A real machine does not run empty once the log ends, so that part is not metered.
-    return found, [list(map(float, kind)) for kind in node_time(run, jobs["submit"].max())]
+    cut = {}
+    if isinstance(run.scenario, BatchScenario) and run.scenario.max_time:
+        hit = cut_by_cap(run, run.scenario) & counted(run)
+        named = groups.keys() & {"account", "user"}
+        cut = {by: groups[by][hit].value_counts()[:MOST_GROUPS].to_dict() for by in named}
+    return found, [list(map(float, kind)) for kind in node_time(run)], cut
 
 
 def _bands(values: pd.Series, names: dict[float, str]) -> pd.Series:

@@ -29,6 +29,7 @@ class Outcome:
     # Only a plan's runs have these.
     queued: Queued = field(default_factory=dict)
     node_time: list[list[float]] = field(default_factory=list)  # a NodeTime for each kind
+    cut: dict[str, dict[str, int]] = field(default_factory=dict)  # by a cap: whose, and how many
 
 
 def run_cell(scenario: Scenario, progress: Progress | None = None) -> Outcome:

@@ -178,8 +178,7 @@ class Evidence:
             top = np.argsort(jobs - shares)[: min(3, max(1, len(names) // 8))]
             share, usual, by = shares[top].sum(), jobs[top].sum(), GROUPINGS[column]
             if share >= max(0.4, 2 * usual):
-                listed = listing([names[i] for i in top])
-                who = f"{by.plural} {listed}" if len(top) > 1 else by.called(listed)
+                who = by.all_called([names[i] for i in top])
                 words = (
                     f"{percent(round(share, 2))} of the gap falls on {who}, with "
                     f"{percent(usual)} of the jobs, which points to a limit or a priority"

@@ -89,7 +89,7 @@ def test_a_workload_depends_on_its_number_and_on_nothing_that_an_option_changes(
     assert jobs_of(**asked, pseudonyms=True)[numbers].equals(jobs[numbers])
     assert set(jobs_of(**asked | {"resample": 3})["job_id"]) != set(jobs["job_id"])
 
-    warm, cold = load_trace(scenario(**asked)), jobs_of(**asked, warm_up="0")
+    warm, cold = load_trace(scenario(**asked, warm_up="1h")), jobs_of(**asked, warm_up="0")
     later = warm.jobs[warm.jobs["submit"] >= warm.counted_from]
     assert len(later) < len(warm.jobs) and later["job_id"].tolist() == cold["job_id"].tolist()
     assert (later["submit"] - warm.counted_from).tolist() == cold["submit"].tolist()
@@ -203,7 +203,7 @@ def test_copies_on_a_site_keep_their_command_lines_ties_attempts_and_reservation
         "source": write_sacct(tmp_path / "log", rows),
         "site": write_site(tmp_path / "s.toml", site),
     }
-    run = execute(scenario(**files, demand="+200%", resample=1))
+    run = execute(scenario(**files, demand="+200%", resample=1, warm_up="500"))
     assert run.audit.passed and (run.tables["requests"]["job"] < 0).sum() == 3
     jobs = LAB.job_table(run)[counted(run)]
     jobs[["tag", "id"]] = jobs["job_id"].str.rpartition("-")[[0, 2]]

@@ -166,7 +166,7 @@ class SiteMoment(Moment):
                 parts.append(f"{count(number)} {'is' if number == 1 else 'are'} {words}")
             left &= ~applies
         if number := int(left.sum()):
-            few = "too little" if number >= shape[a.MIN_NODES] else "room"
+            few = "too little free between them" if number >= shape[a.MIN_NODES] else "room"
             parts.append(f"{count(number)} {'has' if number == 1 else 'have'} {few}")
         firsts = self.history.requests.first_cpus
         ranges = tuple(

@@ -2,12 +2,10 @@ import pytest
 
 import schedscope as ss
 from schedscope.engine.batch.results.node_time import NodeTime, node_time
-from schedscope.engine.labs import execute
 from schedscope.engine.studies.plans.briefing import brief_of
 from schedscope.engine.studies.plans.mixes import proposed
 from schedscope.engine.studies.plans.stored import from_values
 from schedscope.engine.studies.plans.study import Study
-from schedscope.engine.studies.sweep.breakdown import for_plans
 from support.plans import fill, study_of
 from support.sweeps import write_log
 
@@ -17,8 +15,8 @@ HOURS = 365.25 * 24
 
 
 def test_energy_and_cost_worked_by_hand(tmp_path):
-    """Two hours are metered, in which two jobs of an hour keep one node busy."""
-    log = write_log(tmp_path / "jobs.csv", [(0, 3600, 1), (3600, 3600, 1), (7200, 9999, 1)])
+    """Two jobs of one node and one hour. One node takes two hours over them, and two take one."""
+    log = write_log(tmp_path / "two.csv", [(0, 3600, 1), (0, 3600, 1)])
     options = [
         {"name": "Buy", "buy": {"node": 1}, "cost": 400},
         {"name": "Buy and switch off", "buy": {"node": 1}, "power_down": "1s"},
@@ -26,14 +24,14 @@ def test_energy_and_cost_worked_by_hand(tmp_path):
     baseline = {"source": log, "machine": 1}
     study = study_of(tmp_path, *options, baseline=baseline, node=[NODE], costs=COSTS)
     today, bought, off = (
-        study.meter.yearly(each, [NodeTime(*k) for k in for_plans(execute(each.scenario))[1]])
+        study.meter.yearly(each, node_time(ss.simulate(**each.scenario.settings())._run), 7200)
         for each in study.candidates
     )
     # Over two hours: 0.8 kWh busy, and for the second node 0.2 kWh idle. Cooling adds half.
     assert today == pytest.approx((0.6 * HOURS, 0.3 * HOURS, 0.12 * HOURS, 0.12 * HOURS))
     running = 0.15 * HOURS + 800
     assert bought == pytest.approx((0.75 * HOURS, 0.375 * HOURS, running, running + 8400 / 4))
-    assert off.kwh == pytest.approx(today.kwh, rel=1e-4)  # it idles for a second
+    assert off.kwh == pytest.approx(today.kwh)
 
 
 def test_a_sites_nodes_draw_the_power_of_their_own_type():
@@ -44,8 +42,17 @@ def test_a_sites_nodes_draw_the_power_of_their_own_type():
     kinds = node_time(ss.simulate("busy-site", site="busy-site", first=5)._run)
     assert {(kind.gpus, study.meter.watts(kind)) for kind in kinds} == {
         (4, (300, 2000, False)),
-        (0, (100, 360, True)),
+        (0, (128, 384, True)),
     }
+
+
+def test_a_machine_draws_the_same_with_a_site_as_without(tmp_path):
+    meter = study_of(tmp_path, {"name": "More", "machine": 6}).meter
+    flat, pooled = (meter.watts(NodeTime(5, cpus, 0, 0, 0, 0, 0)) for cpus in (0, 1))
+    assert flat == pooled == (150, 500, True)
+    meter.noun = "processor"
+    flat, pooled = (meter.watts(NodeTime(5, cpus, 0, 0, 0, 0, 0)) for cpus in (0, 8))
+    assert (8 * flat.idle, 8 * flat.busy) == pooled[:2]
 
 
 def test_a_node_of_several_processors_on_a_flat_machine(tmp_path):

@@ -117,7 +117,7 @@ def test_those_who_lose_are_named(tmp_path):
     waits = {"cpu": [TODAY, A, B], "gpu": [TODAY, TODAY, TODAY + 600 + WOBBLE]}
     said = words(fill(buying(tmp_path), [TODAY, A, B], groups=waits))
     assert "“B” helps partition cpu (20 min less), and hurts partition gpu (10 min longer)." in said
-    assert "“A” helps partition cpu (10 min less), and clearly hurts nobody." in said
+    assert "“A” helps partition cpu (10 min less), and no group clearly loses." in said
     assert "If the jobs of partition gpu matter most, “A” serves them better." in said
 
 

@@ -1,6 +1,7 @@
 """Plans on the engine."""
 
 import math
+import re
 
 import pytest
 from scipy import stats
@@ -85,6 +86,39 @@ def test_an_option_that_cannot_run_spoils_no_other(tmp_path):
     study = finished(study_of(tmp_path, MORE, bad, workloads=3, measure="utilization"))
     assert decided(study).ranked == [0, 1]
     assert "“Bad” could not be run. The maintenance takes 99" in str(brief_of(study).assumptions)
+
+
+def written(path, header, rows):
+    path.write_text("\n".join([header, *rows]))
+    return str(path)
+
+
+def test_a_brief_says_whose_jobs_a_cap_cuts_and_what_it_assumes(tmp_path):
+    """Only physics has jobs of over an hour, and they are a quarter of all."""
+    kinds = ["5400,u0,physics", "600,u1,bio", "600,u2,bio", "600,u3,bio"]
+    rows = [f"{n},{600 * n},1,{kinds[n % 4]}" for n in range(96)]
+    log = written(tmp_path / "long.csv", "job_id,submit,size,runtime,user,account", rows)
+    cap = {"name": "Cap", "max_time": "1h"}
+    options = [cap, cap | {"name": "Kill", "over_max_time": "kill"}]
+    said = words(finished(study_of(tmp_path, *options, baseline={"source": log}, workloads=3)))
+    whose = "Of those, 100% belong to account physics."
+    cut = re.search(rf"“Cap”, ([\d.]+)% of jobs run too long and are cut .{{12}} {whose}", said)
+    assert float(cut[1]) == pytest.approx(25, abs=1.5)
+    assert f"“Kill”, jobs that run too long are stopped. {whose}" in said
+    assert "can save its state and carry on, which takes 10 min" in said
+
+
+@pytest.mark.parametrize(("wait", "warm"), [(0, False), (900, True)])
+def test_trials_start_empty_only_if_the_real_machine_did(tmp_path, wait, warm):
+    rows = [f"{n},{600 * n},{600 * n + wait},3000,2,u{n % 4}" for n in range(60)]
+    log = written(tmp_path / "log.csv", "job_id,submit,start,runtime,size,user", rows)
+
+    def is_warm(**options):
+        return "counted_from" in ss.simulate(log, resample=1, **options)._run.facts
+
+    assert is_warm() == warm
+    assert is_warm(since="2h")
+    assert is_warm(warm_up="1h")
 
 
 def test_a_goal_is_missed_about_when_the_work_outgrows_the_machine(tmp_path):
