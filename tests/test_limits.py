@@ -20,7 +20,7 @@ OPTIONS = [
     ("batch", {"source": "teaching", "machine": "65537", "topology": "torus"}, "65,536"),
     ("batch", {"source": "teaching", "machine": "256x257"}, "65,536"),
     ("batch", {"source": "teaching", "machine": "x".join(["99999"] * 6)}, "65,536"),
-    ("workflow", {"source": "layered", "tasks": 100_001}, "100000"),
+    ("workflow", {"source": "layered", "tasks": 100_001}, "100,000"),
     ("workflow", {"source": "layered", "speeds": "999999999x1"}, "1,024"),
     ("workflow", {"source": "layered", "tasks": 9000, "processors": 1024}, "too many"),
     (

@@ -31,7 +31,7 @@ def folder(tmp_path):
     return written(tmp_path / "private" / "ours", sample())
 
 
-@pytest.mark.parametrize("site", [str(SAMPLE), "/nowhere", ".", "~", "../x@0123456789abcdef", " "])
+@pytest.mark.parametrize("site", [str(SAMPLE), "/nowhere", ".", "~", "../x@0123456789abcdef"])
 def test_no_route_from_a_page_takes_a_path(site):
     query, base = urlencode(FEW | {"site": site}), scenario()
     routes = [
@@ -46,6 +46,10 @@ def test_no_route_from_a_page_takes_a_path(site):
     for route in routes:
         with pytest.raises(ss.InputError, match=r"only samples|cannot change|cannot be|no values"):
             route()
+
+
+def test_a_blank_site_is_none():
+    assert sharing.from_page("batch", FEW | {"site": " "}).site is None
 
 
 def test_a_lesson_takes_only_a_sample_site_or_its_own():

@@ -35,7 +35,7 @@ def test_a_dropped_logs_names_stay_text_on_the_page_and_in_its_files(page, serve
     upload(page, "mine.csv", LOG)
     expect(page.locator("#findings")).to_contain_text(f"User {NAME} used the most: 75%")
     table = downloaded(page, page.get_by_text("By user (CSV)"), tmp_path).read_text()
-    assert table.startswith("user,jobs,processor_hours,")
+    assert table.startswith("user,jobs,node_hours,")
     assert "\n'=1+1,1,1,0.25," in table
     page.click("#open-share")
     report = downloaded(page, "#download-report", tmp_path)
