@@ -43,7 +43,7 @@ def test_the_menus_work_by_keyboard_and_leave_the_replay_alone(page, server):
     expect(labs).to_have_attribute("aria-expanded", "false")
     page.keyboard.press("ArrowDown")
     page.keyboard.press("ArrowDown")
-    expect(page.get_by_role("link", name="Compare Two runs")).to_be_focused()
+    expect(page.get_by_role("link", name="History What a log")).to_be_focused()
     page.keyboard.press("Escape")
     expect(studies).to_be_focused()
     expect(page.locator("nav [aria-expanded=true]")).to_have_count(0)

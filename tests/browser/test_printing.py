@@ -45,7 +45,7 @@ REPORTS = {
     **{lab: (lambda lab=lab: opening(lab), 1) for lab in MODULES},
     "site": (lambda: ss.simulate("busy-site", site="busy-site", first=150), 1),
     "comparison": (comparison, 2),
-    "sweep": (lambda: ss.sweep("tour", vary={"load": "1..2:0.5"}, windows=2, workers=1), 0),
+    "sweep": (lambda: ss.sweep("tour", vary={"load": "1..2:0.5"}, resamples=4, workers=1), 0),
     "history": (lambda: ss.history("busy-site"), 0),
 }
 
@@ -66,7 +66,8 @@ def test_a_printed_report_has_its_charts_and_its_clock_on_well_filled_pages(page
     if lanes:
         assert parts.pop(2 * lanes).text == page.inner_text("#clock") != ""
     for number, (part, share) in enumerate(zip(parts, on_screen, strict=True)):
-        assert part.colour > max(0.001, (share or 0) / 2), f"chart {number} is blank"
+        # A machine's frame is wider on paper, so the machine fills less of it.
+        assert part.colour > max(0.001, (share or 0) / 3), f"chart {number} is blank"
     if kind == "workflow":  # its last task ends where the axis does
         assert Part(parts[1].pixels[:, -2:], "").colour > 0.1
     assert min(printout.filled()[:-1], default=1) > 0.5
