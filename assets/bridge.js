@@ -2,9 +2,7 @@
 // that hands over to the modules in player/dash/.
 (() => {
   const tab = Math.random().toString(36).slice(2);
-  const SETTLING_MS = 250;
   let serial = 0;
-  let settling = 0;
   /** @type {Map<string, number>} each task's newest request */
   const latest = new Map();
 
@@ -42,13 +40,6 @@
     }
   }
 
-  /** The form's hints wait a moment, so that they take no time from a quick run. */
-  function settle() {
-    clearTimeout(settling);
-    const tell = () => window.dash_clientside.set_props("form-settled", { data: ++serial });
-    settling = setTimeout(tell, SETTLING_MS);
-  }
-
   window.dash_clientside = {
     ...window.dash_clientside,
     schedscope: {
@@ -72,7 +63,6 @@
       showLearn: handOver("learn", "showLearn"),
       showMoments: handOver("moments", "showMoments"),
       showTexts,
-      settle,
       showRun: handOver("lab", "showRun"),
       showComparison: handOver("compare", "showComparison"),
     },

@@ -23,7 +23,7 @@ from ..components.controls import (
     slider_props,
     to_control,
 )
-from ..components.form_values import FORM, FORM_STATE, read_form
+from ..components.form_values import FORM, read_form
 from ..components.hints import Hint, hints_for
 from ..services import Ticket, scenario_for
 from . import pickers, pseudonyms
@@ -69,7 +69,6 @@ def form(
             dcc.Store(id="form-open"),
             dcc.Store(id="form-change"),
             dcc.Store(id="form-filled"),
-            dcc.Store(id="form-settled"),
             dcc.Store(id="form-shape", data=_shape(scenario)),
         ],
         className="form",
@@ -104,20 +103,14 @@ def register(app: Dash) -> None:
         prevent_initial_call=True,
     )
 
-    app.clientside_callback(
-        ClientsideFunction("schedscope", "settle"), FORM[0], prevent_initial_call=True
-    )
-
     @app.callback(
-        Input("form-settled", "data"),
-        *FORM_STATE,
+        *FORM,
         State("form-shape", "data"),
         State("form-open", "data"),
         State("form-note", "children", allow_optional=True),
         prevent_initial_call=True,
     )
     def show_what_applies(
-        _: int,
         values: list[Any],
         ids: list[dict[str, str]],
         lab: str,
