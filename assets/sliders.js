@@ -2,8 +2,8 @@
 // A browser sends `change` for what a person does alone, so placing a slider never echoes back.
 addEventListener("change", ({ target }) => {
   if (!(target instanceof HTMLInputElement) || !target.closest(".slider")) return;
-  window.dash_clientside.set_props(
-    { option: JSON.parse(target.id).slider },
-    { value: target.value },
-  );
+  const option = JSON.parse(target.id).slider;
+  // The box may still be waiting for a pause in typing.
+  window.dash_clientside.schedscope.showTexts({ values: { [option]: target.value } });
+  window.dash_clientside.set_props({ option }, { value: target.value });
 });
