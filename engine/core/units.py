@@ -101,6 +101,11 @@ def capitalised(text: str) -> str:
     return text[0].upper() + text[1:]
 
 
+def in_a_sentence(label: str) -> str:
+    """In lower case, unless it begins with an abbreviation."""
+    return label[0].lower() + label[1:] if label[1].islower() else label
+
+
 def listing(items: Sequence[str], most: int | None = None) -> str:
     """`a, b and c`, or past `most` items, `a, b and 7 more`."""
     if most is not None and len(items) > most:

@@ -8,7 +8,7 @@ from ...batch.scenario import BatchScenario
 from ...core.errors import InputError
 from ...core.scenario import Value
 from ...core.stored import located
-from ...core.units import capitalised, listing
+from ...core.units import capitalised, in_a_sentence, listing
 from ...sharing import open_scenario
 from ...sites.load import load_site
 from ...traces.load import default_processors, load_whole, quotable
@@ -161,5 +161,5 @@ def _in_words(option: Option, base: BatchScenario, changed: BatchScenario) -> st
         elif isinstance(value, bool):
             text = "on" if value else "off"
         label = shown.options()[name].label
-        parts.append(f"{label[0].lower() + label[1:] if label[1].islower() else label} {text}")
+        parts.append(f"{in_a_sentence(label)} {text}")
     return capitalised(listing(parts)) if parts else "No change"

@@ -2,7 +2,7 @@
 
 import math
 
-from ...core.units import count, number, show
+from ...core.units import count, in_a_sentence, number, show
 from ...labs import get_lab
 from ..sweep.goals import RELATIONS, Goal
 from ..sweep.summary import Estimate
@@ -78,7 +78,7 @@ def size_of(each: Estimate, unit: str = "duration") -> str:
 
 def name_of(metric: str) -> str:
     label = get_lab("batch").metrics[metric].label
-    return _NAMES.get(metric, label[0].lower() + label[1:] if label[1].islower() else label)
+    return _NAMES.get(metric, in_a_sentence(label))
 
 
 def goal_in_words(goal: Goal) -> str:

@@ -10,7 +10,7 @@ import numpy as np
 
 from ...core.arrays import Floats
 from ...core.run import Run
-from ...core.units import listing, percent
+from ...core.units import in_a_sentence, listing, percent
 from ..groups import GROUPINGS
 from ..load import default_processors, options_of, processors_of
 from ..recorded import Pairs, is_record, pair
@@ -60,7 +60,7 @@ def judge(run: Run, trace: Trace, fit: Fit | None = None) -> Trust | None:
         return Trust(
             WHAT_IF,
             *_means(pairs),
-            changes=tuple(_in_a_sentence(options.options()[name].label) for name in changes),
+            changes=tuple(in_a_sentence(options.options()[name].label) for name in changes),
             may_be_real=changes == ["site"] or (typed and size > usual and not trace.processors),
         )
     if fit:
@@ -112,10 +112,6 @@ def weigh(pairs: Pairs) -> Trust:
 
 def _means(pairs: Pairs) -> tuple[int, float, float]:
     return len(pairs.recorded), float(pairs.recorded.mean()), float(pairs.simulated.mean())
-
-
-def _in_a_sentence(label: str) -> str:
-    return label[0].lower() + label[1:] if label[1].islower() else label
 
 
 def _allowance(mean: float, share: float = 1) -> float:
