@@ -13,7 +13,6 @@ from typing import NamedTuple, cast
 import pandas as pd
 
 from ..batch.allocators.boxes.allocator import Boxes
-from ..batch.allocators.boxes.shapes import shapes_for
 from ..batch.kernel.engine import Engine
 from ..batch.kernel.state import State
 from ..batch.lab import LAB
@@ -23,6 +22,7 @@ from ..batch.results.record import record
 from ..batch.scenario import BatchScenario
 from ..batch.simulation import Simulation
 from ..batch.topology.grid import mask_of, nodes_of
+from ..batch.topology.shapes import shapes_for
 from ..core.errors import InputError
 from ..core.intake import Intake
 from ..core.run import Run

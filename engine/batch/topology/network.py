@@ -7,6 +7,13 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
+from ...core.errors import InputError
+from ..model.job import Allocation
+from .grid import Grid, grid_of, lowest_few, nodes_of
+from .layout import Layout, in_box, in_order
+from .routes import Floats, Hops, Ints, dimension_order
+from .shapes import shapes_for
+
 if TYPE_CHECKING:
     import networkx as nx
 
@@ -25,6 +32,28 @@ class Topology(ABC):
     @abstractmethod
     def in_words(self, contents: str) -> str:
         """The machine, given a phrase for its nodes."""
+
+    # For jobs that communicate, a wired topology gives `route` and `capacities`.
+
+    def route(self, sources: Ints, targets: Ints) -> Hops:
+        """The links from each source to its target. A link serves both directions."""
+        raise InputError(
+            "This topology has no routes, so its jobs cannot communicate. Choose another, or set "
+            "the communication share to 0.",
+            "comm_share",
+        )
+
+    def capacities(self) -> Floats:
+        """Of each link, by its number. A node's own link has 1."""
+        return np.zeros(0)
+
+    def ideal(self, count: int) -> Allocation:
+        """The most compact place for so many nodes. Alone there, a job runs as it was logged."""
+        return Allocation((1 << count) - 1)
+
+    def layout(self, allocation: Allocation) -> Layout:
+        """A job with optical `links` routes along this grid, and those links are its own."""
+        return in_order(np.fromiter(nodes_of(allocation.resources), np.intp))
 
 
 class Flat(Topology):
@@ -73,3 +102,25 @@ class Torus(Topology):
 
     def in_words(self, contents: str) -> str:
         return f"a {'×'.join(map(str, self.sides))} {self.kind} ({contents})"
+
+    @property
+    def grid(self) -> Grid:
+        return grid_of(self.sides, self.wraps)
+
+    def route(self, sources: Ints, targets: Ints) -> Hops:
+        rings = [self.wraps and side > 2 for side in self.sides]
+        return dimension_order(self.sides, rings, sources, targets)
+
+    def capacities(self) -> Floats:
+        return np.ones(len(self.sides) * math.prod(self.sides))
+
+    def ideal(self, count: int) -> Allocation:
+        shape = shapes_for(count, self.grid)[0]
+        return Allocation(lowest_few(self.grid.box(shape, 0), count), 0.0, shape, 0)
+
+    def layout(self, allocation: Allocation) -> Layout:
+        """A scattered job has the grid of its ideal box."""
+        if allocation.shape:
+            return in_box(self.grid, allocation)
+        nodes = np.flatnonzero(self.grid.to_array(allocation.resources))
+        return in_order(nodes, *in_box(self.grid, self.ideal(len(nodes)))[:2])

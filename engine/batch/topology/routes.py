@@ -4,12 +4,41 @@ On a torus each leg goes the shorter way round, and upwards if the two are equal
 links is an array of flags indexed [axis, node], for the wire from that node to the next one up.
 """
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
-from .grid import Grid
+from .grid import Grid, Shape
 
 Flags = NDArray[np.bool_]
+Ints = NDArray[np.intp]
+Floats = NDArray[np.float64]
+
+
+class Hops(NamedTuple):
+    """The routes of some pairs of nodes: an entry for each link that each crosses, in any order."""
+
+    pair: Ints  # its place among the sources and targets
+    link: Ints
+
+
+def dimension_order(sides: Shape, rings: Sequence[bool], sources: Ints, targets: Ints) -> Hops:
+    """A link's number is axis x nodes + the node at its lower end."""
+    nodes, stride, pairs, links = int(np.prod(sides)), 1, [], []
+    for axis, (side, ring) in enumerate(zip(sides, rings, strict=True)):
+        here, there = sources // stride % side, targets // stride % side
+        ahead = (there - here) % side
+        upwards = 2 * ahead <= side if ring else there >= here
+        steps = np.where(upwards, ahead, -ahead % side)
+        line = axis * nodes + targets % stride + sources - sources % (stride * side)
+        pair = np.repeat(np.arange(len(sources)), steps)
+        lowest = np.where(upwards, here, there) - (np.cumsum(steps) - steps)
+        pairs.append(pair)
+        links.append(line[pair] + (lowest[pair] + np.arange(len(pair))) % side * stride)
+        stride *= side
+    return Hops(np.concatenate(pairs), np.concatenate(links))
 
 
 def links_crossed(grid: Grid, sources: Flags, targets: Flags) -> Flags:

@@ -14,12 +14,12 @@ import schedscope as ss
 from schedscope.engine.batch.allocators.boxes.allocator import Boxes, Optics
 from schedscope.engine.batch.allocators.boxes.io_nodes import spread
 from schedscope.engine.batch.allocators.boxes.placement.base import FirstFit
-from schedscope.engine.batch.allocators.boxes.shapes import shapes_for
 from schedscope.engine.batch.lab import LAB, causes_of
 from schedscope.engine.batch.model.job import Job, Need
 from schedscope.engine.batch.scenario import BatchScenario
 from schedscope.engine.batch.topology.grid import Grid, nodes_of
 from schedscope.engine.batch.topology.network import Torus
+from schedscope.engine.batch.topology.shapes import shapes_for
 from schedscope.engine.core.errors import InputError
 from schedscope.engine.core.ranges import parse_ranges, ranges_by_job
 from support.batch import J, random_jobs, run_jobs

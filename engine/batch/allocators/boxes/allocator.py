@@ -9,12 +9,12 @@ from typing import NamedTuple
 from ...model import reasons
 from ...model.job import Allocation, Job, Need, Request
 from ...topology.grid import Grid, lowest, lowest_few, mask_of
+from ...topology.shapes import shapes_for
 from ..base import Allocator, Planned, Refusal
 from .io_nodes import Demand
 from .placement.base import FirstFit, Openings, Placement
 from .placement.optical import place_optically
 from .placement.wired import place_wired
-from .shapes import shapes_for
 from .survey import Floors, Survey
 
 

@@ -10,11 +10,11 @@ import pytest
 from schedscope.engine.batch.allocators.boxes.placement.base import Box, Openings
 from schedscope.engine.batch.allocators.boxes.placement.best_fit import ALIKE, BestFit, company
 from schedscope.engine.batch.allocators.boxes.placement.sites import PATIENCE, SMALLER, Sites
-from schedscope.engine.batch.allocators.boxes.shapes import shapes_for
 from schedscope.engine.batch.allocators.boxes.survey import Survey
 from schedscope.engine.batch.model.job import Job
 from schedscope.engine.batch.scenario import BatchScenario
 from schedscope.engine.batch.topology.grid import Grid, nodes_of
+from schedscope.engine.batch.topology.shapes import shapes_for
 from schedscope.engine.labs import execute
 
 SIDES = [(1,), (2,), (13,), (5, 5), (8, 4), (3, 1, 4), (2, 2, 3, 4), (2,) * 6]

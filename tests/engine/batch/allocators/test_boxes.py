@@ -10,9 +10,9 @@ import pytest
 
 from schedscope.engine.batch.allocators.boxes.allocator import Boxes, Optics
 from schedscope.engine.batch.allocators.boxes.placement.base import FirstFit
-from schedscope.engine.batch.allocators.boxes.shapes import shapes_for
 from schedscope.engine.batch.model.job import Job
 from schedscope.engine.batch.topology.grid import Grid, nodes_of
+from schedscope.engine.batch.topology.shapes import shapes_for
 
 HOSTS = [(7,), (4, 4), (5, 3), (6, 4), (3, 3, 3), (2, 3, 4), (2, 2, 2, 3), (1, 4, 2), (2,) * 5]
 

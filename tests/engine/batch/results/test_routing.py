@@ -5,11 +5,13 @@ import math
 import random
 from collections import Counter
 
+import networkx as nx
 import numpy as np
 import pytest
 
 from schedscope.engine.batch.results.traffic.sharing import with_traffic
 from schedscope.engine.batch.topology.grid import Grid
+from schedscope.engine.batch.topology.network import Torus
 from schedscope.engine.batch.topology.routes import link_count, links_crossed
 from schedscope.engine.core.progress import Progress
 from schedscope.engine.core.ranges import parse_ranges, ranges_by_job
@@ -49,6 +51,25 @@ def test_the_links_crossed_are_those_of_every_walk():
         found = links_crossed(grid, *(np.isin(np.arange(grid.size), nodes) for nodes in ends))
         expected = {hop[:2] for hop in walked(sides, grid.wraps, *ends)}
         assert set(map(tuple, np.argwhere(found).tolist())) == expected, (sides, ends)
+
+
+def test_each_pairs_route_is_its_walk_and_a_shortest_path_in_networkx():
+    rng = random.Random(4)
+    for _ in range(40):
+        sides, wraps = (
+            tuple(rng.randint(2, 6) for _ in range(rng.randint(2, 3))),
+            rng.random() < 0.7,
+        )
+        size, graph = math.prod(sides), nx.grid_graph(sides, periodic=wraps)
+        graph = nx.convert_node_labels_to_integers(graph, ordering="sorted")
+        sources, targets = np.array([rng.choices(range(size), k=12) for _ in "st"])
+        hops = Torus(sides, wraps).route(sources, targets)
+        for pair, ends in enumerate(zip(sources.tolist(), targets.tolist(), strict=True)):
+            steps = list(walk(sides, wraps, *ends))
+            expected = sorted(axis * size + lower for axis, lower, _ in steps)
+            assert sorted(hops.link[hops.pair == pair]) == expected
+            assert all(graph.has_edge(*step[1:]) for step in steps)
+            assert len(steps) == nx.shortest_path_length(graph, *ends)
 
 
 @pytest.mark.parametrize("wraps", [True, False])

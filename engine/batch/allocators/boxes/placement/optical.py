@@ -13,8 +13,8 @@ import numpy as np
 
 from ....model.job import Allocation
 from ....topology.grid import Grid, Shape
+from ....topology.shapes import least_degree
 from ..io_nodes import Demand
-from ..shapes import least_degree
 from ..survey import Survey
 from .stand_ins import StandIns
 from .wired import connected_cells, without_highest

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from functools import lru_cache
 
-from ...topology.grid import Grid, Shape
+from .grid import Grid, Shape
 
 
 def factorisations(size: int, sides: Shape) -> Iterator[Shape]:
