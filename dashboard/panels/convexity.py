@@ -95,6 +95,6 @@ CONVEXITY = Panel(
     "Boxes or scattered",
     _figures,
     content=_content,
-    applies=lambda run: run.facts["topology"] not in ("flat", "site") and run.metrics["jobs"] > 0,
+    applies=lambda run: run.facts["topology"] in ("mesh", "torus") and run.metrics["jobs"] > 0,
     places_figures=True,
 )

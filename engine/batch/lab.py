@@ -92,7 +92,7 @@ class BatchLab(Lab[BatchScenario]):
             run.facts["changes"] = [notice.plain() for notice in edited]
         if trust := judge(run, trace, workload.site.fit if workload.site else None):
             run.facts["trust"] = trust.plain()
-        return with_traffic(run, progress) if scenario.traffic and scenario.network.wired else run
+        return with_traffic(run, progress) if scenario.traffic and scenario.network.boxed else run
 
     def audit(self, run: Run) -> list[str]:
         return list(self.verdict(run).violations)

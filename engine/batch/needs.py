@@ -61,7 +61,9 @@ def _count_by_size(scenario: BatchScenario) -> Callable[[int], Need]:
 
 def io_notices(scenario: BatchScenario, jobs: pd.DataFrame, needs: dict[int, Need]) -> list[str]:
     """Say so when I/O settings or columns have no effect."""
-    if not scenario.network.wired and (scenario.io_nodes or scenario.io_at or scenario.traffic):
+    if not scenario.network.boxed and (scenario.io_nodes or scenario.io_at or scenario.traffic):
+        if scenario.network.wired:
+            return ["I/O nodes and the count of shared links need a mesh or torus."]
         return ["A flat machine has no I/O nodes and no links. Give it a shape, such as 8x16."]
     if scenario.io_sites:
         unused = "No job needs an I/O node. Set the share that do, or fill the io_count column."

@@ -52,7 +52,7 @@ class Pace:
 def slow_setting(settings: BatchScenario, waiting: int) -> str:
     """What most likely costs the time, and what would be quicker."""
     jobs, long_queue = plural(waiting, "waiting job"), waiting > LONG_QUEUE // 4
-    boxes = settings.network.wired and not settings.scatters
+    boxes = settings.network.boxed and not settings.scatters
     if not POLICIES.is_built_in(settings.policy):
         return f"The plug-in policy {settings.policy} runs at every event, with {jobs}."
     if long_queue and settings.policy == "conservative":

@@ -26,9 +26,9 @@ from .model.shared import Shared
 from .model.workload import Jobs, Runtimes
 from .needs import io_notices, needs_of
 from .on_site.setup import Setup, as_asked, set_up, without_simulated_stops
-from .options.machine import MOST_FLAT
 from .scenario import BatchScenario
 from .think_times import think_times_of
+from .topology.network import Torus
 
 NO_REQUEST = "no request: the runtime is used"
 EXTENDED = "ran past its request: the request is raised"
@@ -87,7 +87,7 @@ def prepare(scenario: BatchScenario, trace: Trace) -> Workload:
     size_noun = "CPU" if site else scenario.size_noun(trace)
     noun = "cabinet" if scenario.cabinet > 1 else size_noun
     scenario.require_counted_in(noun)
-    nodes, overbooked = math.prod(scenario.sides), 0
+    nodes, overbooked, network = math.prod(scenario.sides), 0, scenario.network
     if site:
         nodes = site.nodes.cpus
     elif not scenario.sides:
@@ -95,24 +95,32 @@ def prepare(scenario: BatchScenario, trace: Trace) -> Workload:
         processors = math.ceil(int(usual) * scenario.growth)
         if scenario.machine:
             origin = f"{scenario.machine} on {usual:,}, {origin}"
-        nodes = -(-processors // scenario.cabinet)
-        notices.append(f"The machine is flat, with {plural(processors, size_noun)}: {origin}.")
+        nodes = math.prod(network.sides_for(-(-processors // scenario.cabinet)))
+        size = f"{plural(processors, size_noun)}: {origin}."
+        notices.append(
+            f"The machine is {network.sized(nodes).in_words(plural(nodes, noun))}, chosen to hold "
+            f"{size}"
+            if network.wired
+            else f"The machine is flat, with {size}"
+        )
         # After a branch, a policy would take the extra nodes for real ones.
         as_it_was = not scenario.machine and scenario.cabinet == 1 and len(scenario.phases()) == 1
-        if as_it_was and (overbooked := max(0, logged.peak - nodes)):
+        if as_it_was and not network.wired and (overbooked := max(0, logged.peak - nodes)):
             nodes += overbooked
             notices.append(
                 f"At times the log has up to {plural(nodes, noun)} "
                 "in use. The picture makes room for them, and utilisation can then pass 100%."
             )
-        if nodes > MOST_FLAT:
+        if nodes > scenario.most_nodes:
             raise InputError(
-                f"The log implies a machine of {plural(nodes, noun)}; the limit is {MOST_FLAT:,}. "
-                "Choose a machine, or group processors in cabinets.",
+                f"The log implies a machine of {plural(nodes, noun)}; the limit is "
+                f"{scenario.most_nodes:,}. Choose a machine, or group processors in cabinets.",
                 "machine",
             )
-    if scenario.fso and not scenario.network.wired:
+    if scenario.fso and not network.wired:
         notices.append("FSO terminals change nothing on a flat machine, where any nodes serve.")
+    elif scenario.fso and not network.boxed:
+        notices.append("FSO terminals change nothing here. They mend boxes on a mesh or torus.")
     elif scenario.fso and all(settings.scatters for _, settings in scenario.phases()):
         notices.append("FSO terminals change nothing for scattered jobs, which take any nodes.")
     needs = needs_of(scenario, jobs)
@@ -166,13 +174,14 @@ def prepare(scenario: BatchScenario, trace: Trace) -> Workload:
 
 
 def build_allocator(scenario: BatchScenario, nodes: int, outages: bool = False) -> Allocator:
-    if not scenario.network.wired:
-        wake_time = saving.wake_time if (saving := scenario.power_saving) else 0.0
-        return (NumberedCounts if outages else Counts)(nodes, wake_time)
-    return (AnyNodes if scenario.scatters else Boxes)(
-        scenario.grid,
-        PLACEMENTS[scenario.placement](),
-        Optics(scenario.fso, scenario.fso_max_size, scenario.fso_max_share, scenario.fso_delay),
-        scenario.guest_dims,
-        scenario.io_sites,
-    )
+    match scenario.network.sized(nodes):
+        case Torus(grid=grid):
+            optics = Optics(
+                scenario.fso, scenario.fso_max_size, scenario.fso_max_share, scenario.fso_delay
+            )
+            placement = PLACEMENTS[scenario.placement]()
+            return (AnyNodes if scenario.scatters else Boxes)(
+                grid, placement, optics, scenario.guest_dims, scenario.io_sites
+            )
+    wake_time = saving.wake_time if (saving := scenario.power_saving) else 0.0
+    return (NumberedCounts if outages else Counts)(nodes, wake_time)

@@ -11,10 +11,10 @@ from .commitments import Commitments
 from .downtime import ignored_downtime
 from .feedback import mistimed
 from .io_nodes import unserved
-from .links import bad_links
 from .power import ignored_power
 from .reasons import Reasons, Waits
 from .reservations import Reservations
+from .wiring import misplaced
 
 
 def audit(run: Run, scenario: BatchScenario, waits: Waits) -> Verdict:
@@ -34,8 +34,7 @@ def audit(run: Run, scenario: BatchScenario, waits: Waits) -> Verdict:
     reservations = Reservations(commitments, scenario)
     found += first_few(reservations.broken()) + first_few(reservations.trespasses())
     found += first_few(ignored_cap(run, scenario)) + first_few(mistimed(run))
-    if scenario.network.wired:
-        found += first_few(bad_links(segments, scenario))
+    found += first_few(misplaced(commitments, scenario))
     if scenario.io_sites:
         found += first_few(unserved(segments, scenario))
     reasons = Reasons(commitments, scenario, waits)

@@ -28,7 +28,7 @@ def unaccounted(run: Run, scenario: BatchScenario) -> Iterator[str]:
     ran = ~np.isnan(end)
     needs = np.ceil(jobs["size"].to_numpy() / scenario.cabinet)
     most = run.resources.count
-    if scenario.guest_dims and scenario.layout != "flat":
+    if scenario.guest_dims and scenario.network.boxed:
         most = math.prod(sorted(scenario.sides)[-scenario.guest_dims :])
 
     def held(kind: Kind, since: np.ndarray, until: np.ndarray) -> np.ndarray:

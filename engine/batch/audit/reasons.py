@@ -14,9 +14,9 @@ from ..model import reasons
 from ..model.causes import Wait
 from ..model.segments import jobs_of_segments
 from ..scenario import BatchScenario
-from .boxes import some_box_holds
 from .commitments import OUTAGE, RESERVED, RUNNING, Commitments
 from .pairs import Rows
+from .wiring import surely_fits
 
 Waits = Callable[[int, int], list[Wait]]  # of the first so many jobs in the queue at a step
 STEPS, JOBS = 8, 3  # the size of each sample
@@ -114,7 +114,7 @@ class Reasons:
             down = wait.nodes <= idle + len(self._down(step))
             return wait.cause == ("downtime" if down else "capacity")
         if wait.cause == "fragmentation":
-            return every.wired and not self._has_box(wait.nodes, step, live)
+            return every.wired and not self._has_place(wait.nodes, step, live)
         if wait.cause == "io":
             return "io_count" in self.run.jobs and self.run.jobs["io_count"].iat[wait.segment] > 0
         if wait.cause == "downtime":
@@ -156,10 +156,10 @@ class Reasons:
                 return True
         return False
 
-    def _has_box(self, size: int, step: int, live: Rows) -> bool:
+    def _has_place(self, size: int, step: int, live: Rows) -> bool:
         count = self.run.resources.count
         busy = reduce(or_, (self.all.sets[row] for row in self._of_kind(live, RUNNING)), 0)
         octets = np.frombuffer(busy.to_bytes(count // 8 + 1, "little"), np.uint8)
         free = 1 - np.unpackbits(octets, count=count, bitorder="little")
         free[list(self._down(step))] = 0
-        return some_box_holds(self.scenario, size, [(free, size)])
+        return surely_fits(self.scenario, size, free)

@@ -168,8 +168,8 @@ class DowntimeOptions(IoOptions):
     def _check_power(self) -> Self:
         if self.power_down and self.network.wired:
             raise InputError(
-                "Nodes power down only on a flat machine or a site, not on a mesh or torus. Choose "
-                "one of those, or clear that.",
+                "Nodes power down only on a flat machine or a site, not on a mesh or torus or any "
+                "other network. Choose one of those, or clear that.",
                 "power_down",
             )
         if self.power_down and self.repeats:

@@ -15,14 +15,15 @@ from ...traces.options import TraceOptions
 from ...traces.trace import Trace
 from ..allocators.boxes.placement import PLACEMENTS
 from ..topology.grid import Grid, grid_of
-from ..topology.network import Flat, Topology, Torus
+from ..topology.kinds import TOPOLOGIES
+from ..topology.network import Topology
 
 MOST_FLAT = 2_000_000
 MOST_TORUS = 65_536
 MOST_DIMENSIONS = 6
 RELATIVE = re.compile(r"(\+[0-9]{1,4}|-[0-9]{1,2})(\.[0-9]{1,3})?%")
 # What may follow a machine's size, as the pages print it.
-_LAYOUTS = ("mesh", "torus")
+_LAYOUTS = tuple(name for name in TOPOLOGIES.choices() if TOPOLOGIES[name].wired)
 _ALIKE = {"CPU", "core", "processor"}
 _WORDS = {
     word.lower().removesuffix("s"): word
@@ -44,8 +45,12 @@ def _as_change(text: str) -> str | None:
     return change if RELATIVE.fullmatch(change) else None
 
 
+def is_wired(scenario: "MachineOptions") -> bool:
+    return TOPOLOGIES[scenario.layout].wired
+
+
 def has_grid(scenario: "MachineOptions") -> bool:
-    return scenario.network.wired
+    return TOPOLOGIES[scenario.layout].boxed
 
 
 def has_boxes(scenario: "MachineOptions") -> bool:
@@ -70,11 +75,7 @@ class MachineOptions(TraceOptions):
             "Topology",
             "How nodes are wired. By default a number is flat and a shape is a torus.",
             "Machine",
-            choices={
-                "flat": "Any free nodes serve.",
-                "mesh": "A job needs a box of neighbours.",
-                "torus": "A job needs a box, which may wrap around.",
-            },
+            choices=TOPOLOGIES.choices,
             placeholder="by shape",
         ),
     ] = None
@@ -85,7 +86,7 @@ class MachineOptions(TraceOptions):
             "Which of the free boxes a job takes.",
             "Machine",
             choices=PLACEMENTS.choices,
-            applies=has_grid,
+            applies=is_wired,
         ),
     ] = "first-fit"
     cabinet: Annotated[
@@ -120,7 +121,7 @@ class MachineOptions(TraceOptions):
             return name
         if change := _as_change(text):
             return change
-        shape = text.rstrip(string.ascii_letters) if text[-3:].isalpha() else text
+        shape = text.rstrip(string.ascii_letters + "-") if text[-3:].isalpha() else text
         word = text[len(shape) :]
         word = _WORDS.get(word.lower().removesuffix("s"), word)
         if not re.fullmatch(r"[\d\s,.'’xX×*]+", shape) or word not in ("", *_WORDS.values()):
@@ -145,12 +146,8 @@ class MachineOptions(TraceOptions):
                 "Clear one of them.",
                 "machine",
             )
-        if has_grid(self) and not self.sides:
-            raise InputError(
-                f"A {self.layout} needs a shape. Give the machine's sides, such as 32x32.",
-                "machine",
-            )
-        nodes, most = math.prod(self.sides), MOST_TORUS if has_grid(self) else MOST_FLAT
+        TOPOLOGIES[self.layout].of(self)
+        nodes, most = math.prod(self.sides), self.most_nodes
         if nodes > most:
             raise InputError(
                 f"That machine has {nodes:,} nodes; a {self.layout} machine may have {most:,}. "
@@ -173,10 +170,10 @@ class MachineOptions(TraceOptions):
         return (self.machine or "").partition(" ")[2]
 
     def size_noun(self, trace: Trace) -> str:
-        """On a mesh or torus each of a job's processors is a node, unless they are in cabinets."""
+        """On a network each of a job's processors is a node, unless they are in cabinets."""
         if self.cabinet > 1:
             return trace.unit
-        return "node" if has_grid(self) else super().size_noun(trace)
+        return "node" if is_wired(self) else super().size_noun(trace)
 
     def may_count(self, noun: str) -> bool:
         """`100 nodes` must not pass for 100 CPUs."""
@@ -232,9 +229,12 @@ class MachineOptions(TraceOptions):
 
     @property
     def network(self) -> Topology:
-        if self.layout == "flat":
-            return Flat(self.sides)
-        return Torus(self.sides, wraps=self.layout == "torus")
+        """Its shape may depend on the log, so a run asks for it `sized`."""
+        return TOPOLOGIES[self.layout].of(self)
+
+    @property
+    def most_nodes(self) -> int:
+        return MOST_TORUS if is_wired(self) else MOST_FLAT
 
     @property
     def grid(self) -> Grid:
@@ -243,5 +243,5 @@ class MachineOptions(TraceOptions):
 
     @property
     def scatters(self) -> bool:
-        """Whether jobs on a mesh or torus take any nodes, not boxes."""
+        """Whether jobs take the lowest free nodes, whatever the wiring."""
         return not PLACEMENTS[self.placement].convex

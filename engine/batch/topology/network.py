@@ -3,7 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 
 import numpy as np
 
@@ -18,8 +18,30 @@ if TYPE_CHECKING:
     import networkx as nx
 
 
+class Wiring(Protocol):
+    """The options of a scenario that describe its network."""
+
+    @property
+    def sides(self) -> tuple[int, ...]: ...
+
+
 class Topology(ABC):
     wired: ClassVar[bool]  # whether nodes have places, so that it matters which a job gets
+    boxed: ClassVar[bool] = False  # whether it is one grid, with boxes, optics and I/O nodes
+
+    @classmethod
+    @abstractmethod
+    def of(cls, options: Wiring) -> "Topology":
+        """A scenario's. It raises InputError for sides that it cannot have."""
+
+    @classmethod
+    def sides_for(cls, nodes: int) -> tuple[int, ...]:
+        """What to give as the machine, for one that has so many nodes or a few more."""
+        return (nodes,)
+
+    def sized(self, nodes: int) -> "Topology":
+        """With a shape for so many nodes, if the scenario gave it none."""
+        return self
 
     @abstractmethod
     def graph(self, nodes: int) -> "nx.Graph[int]":
@@ -57,10 +79,16 @@ class Topology(ABC):
 
 
 class Flat(Topology):
+    """Any free nodes serve."""
+
     wired = False
 
     def __init__(self, sides: tuple[int, ...]) -> None:
         self.sides = sides  # only for the picture
+
+    @classmethod
+    def of(cls, options: Wiring) -> Topology:
+        return cls(options.sides)
 
     def graph(self, nodes: int) -> "nx.Graph[int]":
         import networkx as nx  # slow to import
@@ -77,11 +105,33 @@ class Flat(Topology):
 
 @dataclass(frozen=True)
 class Torus(Topology):
-    """Or a mesh, if it does not wrap. Node numbers run fastest along the first axis."""
+    """A job needs a box, which may wrap around.
 
-    wired = True
+    Node numbers run fastest along the first axis.
+    """
+
+    wired = boxed = True
     sides: tuple[int, ...]
-    wraps: bool
+    wraps: bool = True
+
+    @classmethod
+    def of(cls, options: Wiring) -> Topology:
+        network = cls(options.sides)
+        if not network.sides:
+            raise InputError(
+                f"A {network.kind} needs a shape. Give the machine's sides, such as 32x32.",
+                "machine",
+            )
+        return network
+
+    @classmethod
+    def sides_for(cls, nodes: int) -> tuple[int, ...]:
+        """The smallest in three dimensions with no side over twice another."""
+        root = math.ceil(nodes ** (1 / 3))
+        near = range(max(1, root // 2), 2 * root + 1)
+        shapes = (sorted((a, b, -(-nodes // (a * b)))) for a in near for b in near)
+        even = (shape for shape in shapes if shape[2] <= 2 * shape[0])
+        return tuple(min(even, key=lambda shape: (math.prod(shape), shape[2])))
 
     @property
     def kind(self) -> str:
@@ -124,3 +174,10 @@ class Torus(Topology):
             return in_box(self.grid, allocation)
         nodes = np.flatnonzero(self.grid.to_array(allocation.resources))
         return in_order(nodes, *in_box(self.grid, self.ideal(len(nodes)))[:2])
+
+
+@dataclass(frozen=True)
+class Mesh(Torus):
+    """A job needs a box of neighbours."""
+
+    wraps: bool = False

@@ -1,0 +1,27 @@
+"""What each kind of topology demands of a job's nodes."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from numpy.typing import NDArray
+
+from ..scenario import BatchScenario
+from ..topology.network import Torus
+from .boxes import some_box_holds
+from .commitments import Commitments
+from .links import bad_links
+
+
+def misplaced(commitments: Commitments, scenario: BatchScenario) -> Iterator[str]:
+    run = commitments.run
+    match scenario.network.sized(run.resources.count):
+        case Torus():
+            yield from bad_links(run, scenario)
+
+
+def surely_fits(scenario: BatchScenario, size: int, free: NDArray[Any]) -> bool:
+    """Whether enough free nodes, of which `free` flags each, are certain to hold a job."""
+    match scenario.network:
+        case Torus():
+            return some_box_holds(scenario, size, [(free, size)])
+    return True

@@ -1,0 +1,12 @@
+"""The topologies that a scenario chooses between.
+
+A kind with a rule of placement of its own also has a case in `preparation.build_allocator`, and
+one in `audit/wiring.py`.
+"""
+
+from ...core.registry import Registry
+from .network import Flat, Mesh, Topology, Torus
+
+TOPOLOGIES: Registry[type[Topology]] = Registry(
+    "topology", {"flat": Flat, "mesh": Mesh, "torus": Torus}
+)
