@@ -18,7 +18,7 @@ Value = TypeVar("Value")
 CHANGEABLE = (
     *("policy", "order", "predictor", "backfill_order", "categories", "margin", "placement"),
     *("expansion", "sigma", "parallelism", "fso", "fso_delay", "fso_max_size", "fso_max_share"),
-    *WHAT_IFS,
+    *("promote_after", *WHAT_IFS),
 )
 _BRANCH = re.compile(r"([^=]*):(?!\d)(.*)", re.DOTALL)
 

@@ -32,6 +32,7 @@ from .preparation import Workload, build_allocator
 from .scenario import BatchScenario
 from .scheduling import POLICIES, SITE_DEPTHS
 from .scheduling.orders import ORDERS, Fifo, Order
+from .scheduling.promotion import Promotion
 from .scheduling.ranking import BY_ARRIVAL, Ranking
 from .scheduling.slurm.holds import Holds
 from .scheduling.slurm.scheduler import Slurm
@@ -60,6 +61,7 @@ class Simulation:
         self.hindsight = Hindsight(workload.runtimes)
         self.estimator = Estimator(workload.known)
         self._order: Order = ORDERS[self.settings.order]()
+        self._promotion: Promotion | None = None
         self._set_policy()
         self._set_predictor()
         self._set_ranking()
@@ -165,9 +167,15 @@ class Simulation:
     def _set_ranking(self) -> None:
         engine, state = self.engine, self.engine.state
         untidy = isinstance(engine.scheduler, PluggedIn)
+        if (after := self.settings.promotion_wait) != (self._promotion and self._promotion.after):
+            self._promotion, state.promoted = Promotion(after, state) if after else None, {}
+        # A branch may have rejected some.
+        state.promoted = {
+            job: at for job, at in state.promoted.items() if not state.gone[job.index]
+        }
         # Once the queue has been recorded, the record must be kept up.
-        if untidy or engine.order or type(self._order) is not Fifo:
-            engine.order = ranking = Ranking(self._order, state, untidy)
+        if untidy or engine.order or after or type(self._order) is not Fifo:
+            engine.order = ranking = Ranking(self._order, state, untidy, self._promotion)
             ranking.sort()
         elif not self.workload.site:
             state.rank = BY_ARRIVAL

@@ -7,7 +7,6 @@ import tomli_w
 
 import schedscope as ss
 from schedscope.engine.batch.scenario import BatchScenario
-from schedscope.engine.batch.scheduling.orders import ORDERS
 from schedscope.engine.sites.hosts import expand
 from schedscope.engine.sites.model import Site
 
@@ -58,6 +57,10 @@ def register_greedy():
             for job in list(cluster.queue):
                 if spot := cluster.fit(job):
                     cluster.start(job, spot)
+
+
+# A longer list would give each seed another scenario.
+DRAWN_ORDERS = ("fifo", "lifo", "biggest", "smallest", "shortest", "wfp", "fair-share")
 
 
 def random_scenario(seed, folder):
@@ -279,7 +282,7 @@ def _what_ifs(rng, site, chance):
     ]
     changes = {
         "policy": rng.choice(["slurm", "fcfs", "easy", "conservative", "greedy"]),
-        "order": rng.choice(list(ORDERS.choices())),
+        "order": rng.choice(DRAWN_ORDERS),
         **{"weight_fairshare": rng.choice([0, 5000]), "bf_interval": "45s", "half_life": "5min"},
     }
     if site["partitions"]:

@@ -1,8 +1,9 @@
 """The cluster at one instant, and the only actions that change it. It holds no true runtimes."""
 
 from bisect import bisect_left
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Any
 
 from ..allocators.base import Allocator
@@ -35,6 +36,7 @@ class State:
         self.queue: list[Job] = []  # in the chosen order
         self.rank: Callable[[Job], Any] | None = None  # sorts the queue, unless its order ages
         self.gone = bytearray(jobs)  # by job index: whether it has left the queue
+        self.promoted: dict[Job, int] = {}  # the first in the queue, and the step that said so
         self.running: dict[int, Job] = {}
         self.reservations: dict[int, Reservation] = {}  # by job index
         self.stretches: dict[int, float] = {}  # what resizing has multiplied a job's times by
@@ -102,6 +104,16 @@ class State:
         journal.allocations.append(allocation)
         journal.planned_ends.append(planned_end)
         self.started.append((job, now + allocation.delay, planned_end))
+
+    def promote(self, job: Job, waited: float) -> None:
+        """Move a waiting job ahead of all but those that were promoted before it."""
+        self.queue.insert(len(self.promoted), self.queue.pop(self._place(job)))
+        self.promoted[job] = self.journal.steps
+        self.log(reasons.PROMOTE, job.index, waited)
+
+    def promoted_since(self, step: int) -> Iterator[Job]:
+        """The latest first."""
+        return takewhile(lambda job: self.promoted[job] >= step, reversed(self.promoted))
 
     def _place(self, job: Job) -> int:
         queue = self.queue

@@ -344,6 +344,11 @@ WAKE = _reason(
     "Job {job} holds its nodes, but must wait {delay:duration} for {hosts:node} to power up.",
 )
 AWAKE = _reason("start", "", "The nodes of job {job} are up, and it begins to compute.")
+PROMOTE = _reason(
+    "promote",
+    "waited",
+    "Job {job} has waited {waited:duration}, so it is promoted ahead of all that have waited less.",
+)
 
 REASONS, SITE_REASONS = tuple(_REASONS), tuple(_IN_CPUS)
 OVERTAKES = (OVERTAKE, ENDS_IN_TIME, USES_SPARE, FILLS_GAP, OVERTAKE_LOGGED, BACKFILLED)

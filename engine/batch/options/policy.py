@@ -5,7 +5,8 @@ from typing import Annotated, Any, Self
 from pydantic import Field, field_validator, model_validator
 
 from ...core.errors import InputError
-from ...core.scenario import Option
+from ...core.quantities import Range, read
+from ...core.scenario import Option, Unit
 from ..predictors import PREDICTORS
 from ..scheduling import POLICIES
 from ..scheduling.orders import ORDERS
@@ -14,6 +15,10 @@ from .machine import MachineOptions
 
 def _is_adaptive(scenario: "PolicyOptions") -> bool:
     return scenario.policy == "adaptive"
+
+
+def _promotion_wait(text: str) -> float:
+    return read(text, "duration", "Promote after", Range(1, 1e10), "promote_after")
 
 
 def _is_clustered(scenario: "PolicyOptions") -> bool:
@@ -56,6 +61,19 @@ class PolicyOptions(MachineOptions):
             applies=lambda s: not s.repeats,
         ),
     ] = "fifo"
+    promote_after: Annotated[
+        str | None,
+        Unit("duration"),
+        Option(
+            "Promote after",
+            "Jobs that have waited this long go first, in order of arrival, as in 55h. A bare "
+            "number is seconds.",
+            "Policy",
+            applies=lambda s: not s.repeats and s.called("order", s.order) != "fifo",
+            placeholder="never",
+            advanced=True,
+        ),
+    ] = None
     predictor: Annotated[
         str,
         Option(
@@ -128,6 +146,14 @@ class PolicyOptions(MachineOptions):
     def _fifo_is_the_queue(cls, value: Any) -> Any:
         return "queue" if value == "fifo" else value
 
+    @field_validator("promote_after")
+    @classmethod
+    def _check_promotion(cls, text: str | None) -> str | None:
+        if text is None or text.lower() in ("never", "none"):
+            return None
+        _promotion_wait(text)
+        return text
+
     @model_validator(mode="after")
     def _check_feedback(self) -> Self:
         if self.feedback and self.load != 1:
@@ -142,6 +168,12 @@ class PolicyOptions(MachineOptions):
     def repeats(self) -> bool:
         """Whether the run is the recorded schedule, and no simulation."""
         return self.policy == "recorded"
+
+    @property
+    def promotion_wait(self) -> float | None:
+        """In seconds. None if no job is ever promoted, as in a queue that goes by arrival."""
+        text = self.promote_after
+        return _promotion_wait(text) if text and self.applies("promote_after") else None
 
     @property
     def uses_estimates(self) -> bool:

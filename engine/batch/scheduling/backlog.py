@@ -30,7 +30,8 @@ class Lane:
 
 
 class Backlog:
-    """A job that has started stays in the index until a search comes upon it."""
+    """A job that has started stays in the index until a search comes upon it. So does the old
+    entry of one that was promoted."""
 
     def __init__(self, rank: Callable[[Job], Any], shortest_first: bool) -> None:
         self._rank, self._shortest_first = rank, shortest_first
@@ -39,7 +40,8 @@ class Backlog:
         self._heights = Random(0)
         self._requeued: dict[int, Job] = {}  # each is a new object with the old index
         self._newest = -1
-        self._parked: list[Job] = []  # too long to start before the maintenance is over
+        self._step = 0  # it has the promotions before this one
+        self._parked: list[Entry] = []  # too long to start before the maintenance is over
 
     @staticmethod
     def kept_up(backlog: "Backlog | None", state: State, shortest_first: bool) -> "Backlog | None":
@@ -48,16 +50,23 @@ class Backlog:
             return None
         if backlog:
             backlog._add(state.arrivals)
+            if state.promoted:
+                backlog._add(state.promoted_since(backlog._step))
             if backlog._parked and state.allocator.altered:
                 parked, backlog._parked = backlog._parked, []
-                backlog._add(job for job in parked if not backlog._has_left(job, state))
+                backlog._add(e.job for e in parked if not backlog._is_outdated(e, state))
         else:
             backlog = Backlog(state.rank, shortest_first)
             backlog._add(state.queue)
+        if state.promoted:
+            backlog._step = state.journal.steps
         return backlog
 
-    def _has_left(self, job: Job, state: State) -> bool:
-        return bool(state.gone[job.index]) or self._requeued.get(job.index, job) is not job
+    def _is_outdated(self, entry: Entry, state: State) -> bool:
+        job = entry.job
+        if state.gone[job.index] or self._requeued.get(job.index, job) is not job:
+            return True
+        return job in state.promoted and entry.key[1] != self._rank(job)
 
     def _add(self, jobs: Iterable[Job]) -> None:
         for job in jobs:
@@ -79,8 +88,8 @@ class Backlog:
         while firsts:
             key, entry, lane = heappop(firsts)
             job = entry.job
-            parks = state.allocator.maintenance and self._parks(job, state)
-            if parks or self._has_left(job, state):
+            parks = state.allocator.maintenance and self._parks(entry, state)
+            if parks or self._is_outdated(entry, state):
                 if not self._drop(entry, lane):
                     continue
                 shadow, spare = plan.limits()
@@ -96,12 +105,12 @@ class Backlog:
             if later := treap.first(lane.tree, key, state.now, deadline):
                 heappush(firsts, (later.key, later, lane))
 
-    def _parks(self, job: Job, state: State) -> bool:
+    def _parks(self, entry: Entry, state: State) -> bool:
         """Set a job aside if the next maintenance alone keeps it from starting."""
-        outage = state.allocator.maintenance[0]
+        job, outage = entry.job, state.allocator.maintenance[0]
         left = state.allocator.nodes - outage.nodes.bit_count()
         if blocked := job.nodes > left and state.now + job.longest > outage.start:
-            self._parked.append(job)
+            self._parked.append(entry)
         return blocked
 
     def _firsts(self, state: State, plan: Plan, after: Key) -> list[tuple[Key, Entry, Lane]]:

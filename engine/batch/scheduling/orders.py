@@ -70,6 +70,13 @@ class Shortest(_Fixed):
         return job.estimate
 
 
+class Saf(_Fixed):
+    """Smallest area first: estimate × size."""
+
+    def key(self, job: Job, now: float) -> float:
+        return job.estimate * job.size
+
+
 class Priority(Order):
     """An order that ages, and can work out its keys for a whole queue at once."""
 
@@ -127,6 +134,7 @@ ORDERS: Registry[type[Order]] = Registry(
         "biggest": Biggest,
         "smallest": Smallest,
         "shortest": Shortest,
+        "saf": Saf,
         "wfp": Wfp,
         "fair-share": FairShare,
     },

@@ -46,6 +46,9 @@ class Waiting:
     def drop(self, gone: bytearray) -> None:
         self.indices = self.indices[~np.frombuffer(gone, bool).take(self.indices)]
 
+    def remove(self, jobs: Sequence[Job]) -> None:
+        self.indices = self.indices[~np.isin(self.indices, [job.index for job in jobs])]
+
     def sort(self, keys: Floats) -> list[Job] | None:
         """By key, then by arrival. Returns the jobs in their new order, if that is another."""
         turns, before, after = self["turn"], keys[:-1], keys[1:]

@@ -13,7 +13,9 @@ _MODEL = (
     *Reading._fields,
 )
 # Without a site nobody knows the real scheduler, so these are a guess at it.
-_GUESSES = ("policy", "order", "predictor", "backfill_order", "categories", "margin")
+_GUESSES = (
+    *("policy", "order", "promote_after", "predictor", "backfill_order", "categories", "margin"),
+)
 
 
 def _undoing(scenario: TraceOptions) -> dict[str, Value]:

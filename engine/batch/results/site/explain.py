@@ -30,7 +30,7 @@ class SiteMoment(Moment):
     def queue(self, most: int) -> list[tuple[int, Explanation]]:
         """Those that are eligible in order of priority, and then those that are held."""
         rows, jobs = self.history.queue(self.step, self.now)[:most], self.history.owners
-        found = [(jobs.item(row), self._why_waiting(row)) for row in rows]
+        found = [(jobs.item(row), self._in_queue(row)) for row in rows]
         held = list(self._holds.items())[: most - len(found)]
         return found + [(job, self._why_held(step)) for job, step in held]
 

@@ -123,7 +123,10 @@ class SiteHistory(History):
         rows = self.waiting(step)
         entries = np.array([self.entry(row, time) for row in rows.tolist()], np.int64)
         keys = self.version(time)[1].keys(entries, self._ages_from(time)[rows], *self._as_of(time))
-        return list(rows[in_order(keys, self._submitted[rows])].tolist())
+        rows = rows[in_order(keys, self._submitted[rows])]
+        promoted = self.promoted(rows, step)
+        first = np.argsort(np.where(promoted < 0, np.inf, promoted), kind="stable")
+        return list(rows[first].tolist())
 
     def factors(self, row: int, time: float) -> dict[str, float]:
         """The points in a waiting segment's priority, for each factor that the site weighs."""

@@ -43,7 +43,7 @@ class Moment:
     def queue(self, most: int) -> list[tuple[int, Explanation]]:
         """The first jobs in the queue, in the order that the policy saw them."""
         jobs = self.history.owners
-        return [(jobs.item(row), self._why_waiting(row)) for row in self.obstacles.queue[:most]]
+        return [(jobs.item(row), self._in_queue(row)) for row in self.obstacles.queue[:most]]
 
     def explain(self, job: int) -> Explanation:
         """The state of any job."""
@@ -53,7 +53,7 @@ class Moment:
         if not len(rows):
             return not_queued(self.run, segment, self.now)
         if step < self.history.left_queue[row]:
-            return self._why_waiting(row)
+            return self._in_queue(row)
         if segment["taken_step"] < 0:
             return Explanation("rejected", self.run.describe(segment["end_step"]))
         if step < segment["start_step"] and "off" in self.run.tables:
@@ -71,11 +71,16 @@ class Moment:
                 f"It starts at {self.run.when(aimed)}.",
             )
         if step < segment["end_step"]:
-            return Explanation("running", self.run.describe(segment["taken_step"]))
+            return Explanation("running", _why_started(self.history, row))
         kind = self.run.reasons[self.run.events["reason"].iat[segment["end_step"]]].kind
         if cause := {"kill": "killed", "interrupt": "held"}.get(kind):
             return Explanation(cause, self.run.describe(segment["end_step"]))
-        return Explanation("finished", self.run.describe(segment["taken_step"]))
+        return Explanation("finished", _why_started(self.history, row))
+
+    def _in_queue(self, row: int) -> Explanation:
+        why = self._why_waiting(row)
+        text = why.text + _promotion(self.history, row, self.step)
+        return Explanation(why.cause, text, why.resources, why.caption, why.reason)
 
     def _why_waiting(self, row: int) -> Explanation:
         wait, need = self.obstacles.of(row), self.history.needs.get(row)
@@ -195,6 +200,19 @@ class Moment:
         return " It is over the size limit for optical links."
 
 
+def _promotion(history: History, row: int, step: int) -> str:
+    if (at := history.promoted(row, step).item()) < 0:
+        return ""
+    waited = history.run.events[reasons.column(reasons.PROMOTE, "waited")].iat[at]
+    when = history.run.when(history.step_times.item(at))
+    return f" It was promoted at {when}, after waiting {duration(waited)}."
+
+
+def _why_started(history: History, row: int) -> str:
+    step = history.column("taken_step").item(row)
+    return history.run.describe(step) + _promotion(history, row, step)
+
+
 def not_queued(run: Run, job: pd.Series, now: float) -> Explanation:
     if job["eligible"] > job["submit"] and now >= job["submit"]:
         return Explanation(
@@ -231,7 +249,7 @@ def _need_in_words(need: Need | None) -> str:
 def story(history: History, row: int, split: pd.Series) -> Explanation:
     """A job's whole wait, split by cause, and why it then started."""
     run, job = history.run, history.run.jobs.iloc[row]
-    why_started, wait = run.describe(job["taken_step"]), job["start"] - job["eligible"]
+    why_started, wait = _why_started(history, row), job["start"] - job["eligible"]
     own, why = run.jobs[history.owners == row], run.events["reason"].to_numpy()
     if cuts := int((why[own["end_step"]] == reasons.SPLIT).sum()):
         later = duration(waits_of(own.iloc[1:]).sum())

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
+from itertools import pairwise
 from typing import Any, NamedTuple, cast
 
 import numpy as np
@@ -122,6 +123,26 @@ class History:
     @cached_property
     def _queues(self) -> list[NDArray[Any]]:
         return [column.to_numpy() for _, column in self.run.tables.get("queues", {}).items()]
+
+    def promoted(self, rows: Any, step: int) -> NDArray[np.int64]:
+        """The step at which each segment was promoted, or -1 if at this step it is not."""
+        steps = self._promotions[np.searchsorted(self._thresholds, step, "right")]
+        found: NDArray[np.int64] = np.where(steps[rows] <= step, steps[rows], -1)
+        return found
+
+    @cached_property
+    def _thresholds(self) -> list[int]:
+        """The branches that change the wait for promotion, and so undo every promotion."""
+        waits = [settings.promotion_wait for _, settings in self._phases]
+        branches = zip(self.run.steps_of("branch").tolist(), pairwise(waits), strict=False)
+        return [step for step, (before, after) in branches if before != after]
+
+    @cached_property
+    def _promotions(self) -> list[NDArray[np.int64]]:
+        steps, rows = self.run.steps_of("promote"), self.run.events["job"].to_numpy()
+        found = np.full((len(self._thresholds) + 1, len(self.run.jobs)), -1)
+        found[np.searchsorted(self._thresholds, steps), rows[steps]] = steps
+        return list(found)
 
     def job(self, row: int, step: int, time: float) -> Job:
         """A waiting job as it stood then: before any later branch predicted it afresh."""

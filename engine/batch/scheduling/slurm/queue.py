@@ -35,6 +35,8 @@ class Queue:
         self._planner, self._since = planner, np.zeros(len(self.limits))
         self._keys, self._key_of = array("q"), dict[int, int]()
         self._submitted = requests.entries["submit"].to_numpy(copy=True)
+        self._promoted = np.full(len(self.limits), np.inf)  # by entry: at which step
+        self._step = 0  # it has the promotions before this one
         self._moved = False  # whether some job was submitted at another time than in the log
         self._beat, self._shares = -np.inf, np.zeros(len(allocator.layout.site.associations))
         doomed = requests.entries[(requests.entries["cancelled"] > state.now) & by_priority]
@@ -47,7 +49,10 @@ class Queue:
 
     def entries(self, state: State) -> Ints:
         if self._by_priority:
-            return self._ranked()
+            ranked = self._ranked()
+            if state.promoted:
+                return ranked[np.argsort(self._promoted[ranked], kind="stable")]
+            return ranked
         own = [entry for job in state.queue for entry in self._allocator.entries(job.index)]
         return np.array(own, np.int64)
 
@@ -71,6 +76,10 @@ class Queue:
                     self._submitted[entry], self._moved = job.submit, True
                 new.append(entry)
         self._joining = []
+        if state.promoted:
+            for job in state.promoted_since(self._step):
+                self._promoted[allocator.entries(job.index)], changed = state.promoted[job], True
+            self._step = state.journal.steps
         while self._coming and self._coming[-1][1] <= now:
             entry, submit, cancelled = self._coming.pop()
             if cancelled > now and not allocator.refusal_of(entry := int(entry)):
@@ -96,6 +105,7 @@ class Queue:
         job = self.jobs[entry]
         for each in self._allocator.entries(job.index) if job else [entry]:
             del self.jobs[each]
+            self._promoted[each] = np.inf
             self.present[each], partition = False, self.partition_of[each]
             if left := self.in_partition.pop(partition) - 1:
                 self.in_partition[partition] = left

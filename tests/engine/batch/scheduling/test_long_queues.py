@@ -89,6 +89,7 @@ def lines_run(count, **options):
         {"policy": "fcfs", "order": "smallest"},
         {},
         {"order": "biggest", "backfill_order": "shortest"},
+        {"order": "saf", "promote_after": "2h"},
     ],
     ids=str,
 )
