@@ -26,6 +26,7 @@ from .batch.predictors.base import Predictor
 from .batch.scheduling import POLICIES
 from .batch.scheduling.orders import ORDERS, Order
 from .core.errors import InputError
+from .core.parameters import parameters_of
 from .core.registry import Registry
 from .core.scenario import Scenario
 
@@ -52,8 +53,24 @@ def register(part: Part, name: str | None = None) -> Part:
             f"{part!r} is not a plug-in. Subclass Policy, Order, Placement or Predictor."
         )
     name = name or re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "-", part.__name__).lower()
+    _check_parameters(_REGISTRIES[bases[0]], name, part)
     _REGISTRIES[bases[0]].add(name, part)
     return part
+
+
+def _check_parameters(registry: Registry[Any], name: str, part: type) -> None:
+    if not (parameters := parameters_of(name, part)):
+        return
+    from .batch.lab import LAB  # the other labs need none of it
+
+    kind = LAB.scenario_type
+    replaced = parameters_of(name, registry.plugged.get(name, object))
+    for option in parameters.keys() - replaced.keys():
+        if option in kind.options() or option in LAB.metrics or hasattr(kind, option):
+            raise InputError(
+                f"The plug-in '{name}' would add the option {option}, but that name is taken. "
+                "Rename the plug-in or its parameter."
+            )
 
 
 def registered() -> list[tuple[str, type]]:
@@ -63,7 +80,12 @@ def registered() -> list[tuple[str, type]]:
 
 def _named_in(text: str) -> list[type]:
     words = set(re.findall(r"[\w-]+", text.lower()))
-    return [part for name, part in registered() if name.lower() in words]
+    keys = {word.replace("-", "_") for word in words}
+    return [
+        part
+        for name, part in registered()
+        if name.lower() in words or keys & parameters_of(name, part).keys()
+    ]
 
 
 def names_plugin(text: str) -> bool:
@@ -71,8 +93,9 @@ def names_plugin(text: str) -> bool:
 
 
 def _used_by(scenario: Scenario) -> list[type]:
-    files = scenario.files()
-    options = [str(value) for name, value in scenario.settings().items() if name not in files]
+    files, settings = scenario.files(), scenario.settings()
+    options = [str(value) for name, value in settings.items() if name not in files]
+    options += settings.keys() & scenario.plugged().keys()
     return _named_in(" ".join(options)) if scenario.lab == "batch" else []
 
 
@@ -87,9 +110,10 @@ def origins(scenarios: Iterable[Scenario]) -> list[str]:
 
 
 def uses_plugin(scenario: Scenario) -> bool:
-    """Whether an option or a branch names a plug-in. Such a run is never stored or shared.
+    """Whether an option or a branch names a plug-in, or sets a parameter of one.
 
-    A plug-in can read any module, global or file, so no key could cover all that it depends on.
+    Such a run is never stored or shared. A plug-in can read any module, global or file, so no key
+    could cover all that it depends on.
     """
     return bool(_used_by(scenario))
 

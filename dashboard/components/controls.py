@@ -63,7 +63,7 @@ def reading(scenario: Scenario, name: str, typed: Any, hint: Hint) -> str:
 
 def changing_props(scenario: Scenario, name: str, hint: Hint) -> dict[str, Any]:
     """Those of a control's properties that depend on the other options."""
-    option, default = scenario.options()[name], type(scenario).model_fields[name].default
+    option, default = scenario.options()[name], scenario.default_of(name)
     if scenario.value_type(name) is bool:
         return {}
     if option.choices:
@@ -146,7 +146,7 @@ def data(**values: str) -> dict[str, Any]:
 
 def _control(scenario: Scenario, name: str, props: dict[str, Any]) -> Component:
     option, value, id = scenario.options()[name], to_control(scenario, name), control_id(name)
-    default = type(scenario).model_fields[name].default
+    default = scenario.default_of(name)
     if scenario.value_type(name) is bool:
         return dcc.Checklist(id=id, options={"on": option.label}, value=value)
     if option.choices:

@@ -2,9 +2,10 @@
 
 import inspect
 import re
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from .errors import InputError, unknown
+from .parameters import parameters_of
 
 T = TypeVar("T")
 
@@ -32,6 +33,16 @@ class Registry(Generic[T]):
         if name not in parts:
             raise unknown(self.what, name, parts)
         return parts[name]
+
+    def build(self, name: str, scenario: object, *arguments: Any) -> Any:
+        """An instance of a part. A plug-in has its parameters before its constructor runs."""
+        part: Any = self[name]
+        if name not in self.plugged or not (parameters := parameters_of(name, part)):
+            return part(*arguments)
+        built = part.__new__(part)
+        vars(built).update({own: getattr(scenario, key) for key, (own, _) in parameters.items()})
+        built.__init__(*arguments)
+        return built
 
     def choices(self) -> dict[str, str]:
         """Each name with the first line of its docstring."""

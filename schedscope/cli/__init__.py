@@ -1,9 +1,11 @@
 """The command line. Bad input exits 2 with a message; a failed audit exits 1."""
 
+import argparse
 import codecs
 import io
 import sys
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from importlib import import_module
 from typing import Annotated
 
@@ -91,12 +93,24 @@ def _bear_any_encoding() -> None:
             stream.reconfigure(errors="plainly")
 
 
+def _load_plugins(words: list[str]) -> None:
+    """Before the other words are read, since their parameters are flags."""
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False, exit_on_error=False)
+    parser.add_argument("--plugin", action="append", default=[])
+    with suppress(argparse.ArgumentError):  # the command says what is wrong
+        for place in parser.parse_known_args(words)[0].plugin:
+            from ..engine.plugins import load_plugin
+
+            load_plugin(place)
+
+
 def main(arguments: list[str] | None = None) -> None:
     _bear_any_encoding()
     words = sys.argv[1:] if arguments is None else arguments
     if not words or words[0] not in (*COMMANDS, "-h", "--help", "--version"):
         words = ["serve", *words]
     try:
+        _load_plugins(words)
         build(words[:1])(words, prog_name="schedscope")
     except InputError as error:
         from .output import printable

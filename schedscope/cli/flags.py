@@ -9,7 +9,6 @@ import typer
 from ..engine.core.errors import InputError
 from ..engine.core.quantities import ANY, TIMES, Range, is_whole, read, spell
 from ..engine.core.scenario import Scenario
-from ..engine.plugins import load_plugin
 
 
 def flag(metavar: str, help: str) -> Any:
@@ -46,25 +45,17 @@ SourceArgument = Annotated[
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 
 
-def _load_plugins(places: list[str] | None) -> list[str] | None:
-    for place in places or ():
-        load_plugin(place)
-    return places
-
-
+# `main` has loaded them by the time that a command is built.
 PluginFlag = Annotated[
     list[str] | None,
     typer.Option(
         "--plugin",
         metavar="FILE.py|MODULE",
-        callback=_load_plugins,
         help="Load your own policy, order, placement or predictor. May be repeated.",
     ),
 ]
 # Plug-ins are for the batch lab, but the others have always taken the flag.
-UnlistedPluginFlag = Annotated[
-    list[str] | None, typer.Option("--plugin", callback=_load_plugins, hidden=True)
-]
+UnlistedPluginFlag = Annotated[list[str] | None, typer.Option("--plugin", hidden=True)]
 
 
 def with_options(
@@ -94,7 +85,7 @@ def with_options(
 
 def _parameter(scenario_type: type[Scenario], name: str, hidden: bool) -> inspect.Parameter:
     option, kind = scenario_type.options()[name], scenario_type.value_type(name)
-    default, dashed = scenario_type.model_fields[name].default, name.replace("_", "-")
+    default, dashed = scenario_type.default_of(name), name.replace("_", "-")
     words = [option.help]
     if option.choices:
         words.append(f"One of: {', '.join(option.allowed())}.")
