@@ -6,6 +6,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from ...engine.core.units import count, plural, show
+from ...engine.studies.reporting import LONGEST_WAIT, SLOWDOWNS
 from ...engine.studies.sweep.findings import signed
 from ...engine.studies.sweep.plan import Plan, Setting
 from ...engine.studies.sweep.summary import BASELINE, Baseline, Line, summarise
@@ -30,6 +31,8 @@ def sweep_figures(
 ) -> dict[str, go.Figure]:
     chart = _Chart(sweep, metric, baseline, link)
     figures = {"curves": chart.curves()}
+    if metric in SLOWDOWNS:
+        figures["longest-wait"] = _Chart(sweep, LONGEST_WAIT, baseline, link).curves()
     if any(line.verdict != BASELINE and line.difference.count > 1 for line in chart.lines):
         figures["differences"] = chart.differences()
     if len(sweep.plan.values) > 1 or sweep.plan.windows > 1:

@@ -26,7 +26,7 @@ FEW_JOBS = 1000  # up to this, every predictor is run for comparison
 MANY_JOBS = 50_000  # beyond this, none is: each would take as long as the run itself
 COMPARED = (
     *("prediction_accuracy", "underestimated", "backfilled"),
-    *("mean_wait", "max_wait", "mean_bounded_slowdown"),
+    *("mean_wait", "mean_bounded_slowdown", "max_wait"),
 )
 
 

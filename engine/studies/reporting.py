@@ -18,6 +18,9 @@ WAITS = (
     *("mean_wait", "mean_queued", "p95_wait", "max_wait", "mean_queue_length", "makespan"),
     *("mean_bounded_slowdown", "weighted_response", "weighted_slowdown"),
 )
+SLOWDOWN, LONGEST_WAIT = "mean_bounded_slowdown", "max_wait"
+# Starving a few jobs lowers these, so the longest wait stands beside them.
+SLOWDOWNS = (SLOWDOWN, "weighted_slowdown")
 ONLY_IF_WIRED = ("fso_jobs", "fso_links", "fragmentation_loss")
 OF_PIECES = ("split", "checkpoint_time")  # a finding gives these, as a headline has no room
 MOST_FINDINGS = 5  # that a page or a report opens with

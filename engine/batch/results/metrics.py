@@ -43,6 +43,7 @@ METRICS = {
         "lower",
         True,
     ),
+    "max_wait": Metric("Longest wait", "duration", "The longest wait of any job.", "lower", True),
     "backfilled": Metric(
         "Backfilled", "count", "Jobs that started ahead of the head of the queue.", None, True
     ),
@@ -119,7 +120,6 @@ METRICS = {
     "makespan": Metric(
         "Makespan", "duration", "From the first submission to the last end.", "lower"
     ),
-    "max_wait": Metric("Longest wait", "duration", "The longest wait of any job.", "lower"),
     "mean_queue_length": Metric(
         "Mean queue length", "number", "Jobs waiting, averaged over time.", "lower"
     ),

@@ -18,6 +18,7 @@ def _figures(source: str) -> list[Figure]:
         Figure("backfilled", "Jobs backfilled", "Predictor", "backfilled", points),
         Figure("under", "Jobs that outlive their estimate", "Predictor", "underestimated", points),
         Figure("wait", "What that does to the wait", "Predictor", "mean_wait", points),
+        Figure("longest", "And to the longest wait", "Predictor", "max_wait", points),
     ]
 
 

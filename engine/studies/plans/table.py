@@ -8,6 +8,7 @@ from ...core.arrays import Floats
 from ...core.units import capitalised, number, plural
 from ...traces.groups import GROUPINGS
 from ..brief import Bars, Cell, Chart, Section, Table, Tone
+from ..reporting import LONGEST_WAIT, SLOWDOWNS
 from ..sweep.summary import estimate
 from .candidates import Candidate
 from .decision import meeting
@@ -41,6 +42,9 @@ def options(r: Reading) -> Section:
     columns[Cell(capitalised(r.measure), "all jobs")] = [
         _cell(r.values, row, r.unit, r.worse) for row in rows
     ]
+    if r.study.plan.measure in SLOWDOWNS:
+        longest = r.results.values(LONGEST_WAIT)
+        columns[Cell("Longest wait")] = [_cell(longest, row, "duration", 1) for row in rows]
     for name in names:
         waits = r.results.queued(column, name)
         header = Cell(label_of(column, name), GROUPINGS[column].noun)

@@ -5,10 +5,10 @@ from collections import Counter
 
 import numpy as np
 
-from ...core.units import number, percent, plural, show
+from ...core.units import duration, number, percent, plural, show
 from ...traces.options import TraceOptions
 from ..configuration import configuration
-from ..reporting import KILLED, LOST_WORK, REJECTED, UNDONE, nothing_ran, price_of_gain
+from ..reporting import KILLED, LOST_WORK, REJECTED, SLOWDOWNS, UNDONE, nothing_ran, price_of_gain
 from .plan import Cell, Setting
 from .search import Search
 from .summary import (
@@ -48,7 +48,7 @@ def summary_rows(
 ) -> tuple[list[str], list[list[str]]]:
     """A header and a row a setting, as people read them."""
     plan, about = sweep.plan, sweep.plan.lab.metrics[metric]
-    rows = []
+    rows, longest = [], sweep.longest_waits()
     for line in summarise(sweep, metric, baseline):
         value, gap, rival = line.value, line.difference, line.verdict != BASELINE
         row = {
@@ -61,6 +61,8 @@ def summary_rows(
             row["95% interval"] = span if rival and gap.count > 1 else ""
             row["Verdict"] = line.verdict
             row[f"{plan.repeat_noun.capitalize()}s"] = str(value.count)
+        if metric in SLOWDOWNS:
+            row["Longest wait"] = show(longest[line.setting], "duration")
         rows.append([*map(plan.show, plan.values, line.setting), *row.values()])
     return [*plan.values, *row], rows
 
@@ -121,8 +123,10 @@ def _extremes(sweep: Sweep, lines: list[Line], metric: str) -> str:
     most = max(line.value.count for line in lines)
     whole = [line for line in lines if line.value.count == most]
     low, high = (pick(whole, key=lambda line: line.value.mean) for pick in (min, max))
+    longest = sweep.longest_waits() if metric in SLOWDOWNS else {}
     ends = [
-        f"{word} at {sweep.plan.label(line.setting)} ({show(line.value.mean, about.unit)})"
+        f"{word} at {sweep.plan.label(line.setting)} ({show(line.value.mean, about.unit)}"
+        + (f"; longest wait {duration(longest[line.setting])})" if longest else ")")
         for word, line in (("lowest", low), ("highest", high))
     ]
     if len(whole) == 1:

@@ -13,7 +13,7 @@ from ...core.errors import InputError
 from ...core.progress import Progress
 from ...core.scenario import Scenario, Value
 from ...core.units import plural, show
-from ..reporting import REJECTED
+from ..reporting import LONGEST_WAIT, REJECTED, SLOWDOWNS
 from .axes import Axis
 from .goals import Goal
 from .outcomes import Outcome
@@ -170,6 +170,12 @@ class Search:
         ]
         header = [goal.about.label + worst for goal in self.goals]
         header += [f"{goal.about.label}, whole log" for goal in wholes]
+        if any(goal.metric in SLOWDOWNS for goal in self.goals):
+            header.append("Longest wait")
+            longest = self.sweep.longest_waits()
+            for row, trial in zip(rows, self.trials.values(), strict=True):
+                waits = [longest[trial.value,], figure(trial.whole, LONGEST_WAIT)]
+                row.insert(-1, show(np.fmax(*waits), "duration"))
         return [self.option, *header, "Goal"], rows
 
     def findings(self) -> list[str]:

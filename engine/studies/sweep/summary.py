@@ -11,6 +11,7 @@ import pandas as pd
 from ...core.arrays import Floats
 from ...core.errors import InputError, unknown
 from ...core.scenario import Value
+from ..reporting import LONGEST_WAIT, SLOWDOWNS
 from .axes import spell
 from .plan import Plan, Setting, as_number
 from .privacy import concealed
@@ -121,4 +122,7 @@ def summary_table(sweep: Sweep, metric: str, baseline: Baseline | None = None) -
         | {"change": line.change, "verdict": line.verdict}
         for line in summarise(sweep, metric, baseline)
     ]
-    return sweep.plan.exported(pd.DataFrame(rows))
+    table = pd.DataFrame(rows)
+    if metric in SLOWDOWNS:
+        table[LONGEST_WAIT] = list(sweep.longest_waits().values())
+    return sweep.plan.exported(table)

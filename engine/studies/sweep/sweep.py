@@ -18,9 +18,10 @@ from ...plugins import uses_plugin
 from ...traces.options import TraceOptions
 from ...traces.trust.verdict import Trust
 from ...traces.trust.what_ifs import unchanged
+from ..reporting import LONGEST_WAIT
 from .local import Pulse
 from .outcomes import Outcome, recall
-from .plan import Cell, Plan
+from .plan import Cell, Plan, Setting
 from .runner import Runner
 
 MOST_NOTES = 20
@@ -167,6 +168,11 @@ class Sweep:
             for outcome in self.outcomes
         ]
         return np.array(flat).reshape(-1, self.plan.windows)
+
+    def longest_waits(self) -> dict[Setting, float]:
+        """Of each setting, in any of its windows."""
+        longest = np.fmax.reduce(self.values(LONGEST_WAIT), axis=1)
+        return dict(zip(self.plan.settings, longest.tolist(), strict=True))
 
     def table(self) -> pd.DataFrame:
         """A row a run: the varied options, the window and its bounds, the metrics, any error."""

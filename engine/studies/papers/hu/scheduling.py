@@ -1,7 +1,9 @@
 """Figures 6 to 8: rigid against adaptive scheduling, on three hosts."""
 
+from dataclasses import replace
 from functools import partial
 
+from ...reporting import LONGEST_WAIT, SLOWDOWNS
 from ..study import Claim, Figure, Point, Study
 from ..verdicts import Judgement, Results, below, tally
 from .setup import FULL, HOSTS, PLOTTED, scenario, study
@@ -27,7 +29,7 @@ PUBLISHED: dict[str, dict[str, tuple[tuple[float, float], ...]]] = {
 
 
 def _figures(metric: str, source: str) -> list[Figure]:
-    return [
+    figures = [
         Figure(
             links,
             "Wired" if links == "wired" else "Fully optical",
@@ -46,6 +48,14 @@ def _figures(metric: str, source: str) -> list[Figure]:
         )
         for optical, links in enumerate(LINKS)
     ]
+    return figures + [_longest_wait(each) for each in figures if metric in SLOWDOWNS]
+
+
+def _longest_wait(figure: Figure) -> Figure:
+    """Of the same runs. The paper gives none."""
+    points = [replace(point, published=None) for point in figure.points]
+    name, title = f"{figure.name}, longest wait", f"{figure.title}: the longest wait"
+    return Figure(name, title, figure.x_label, LONGEST_WAIT, points)
 
 
 def _moves(before: float, after: float, direction: str) -> bool:
