@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -17,7 +18,8 @@ from .allocators.base import Allocator
 from .allocators.boxes.allocator import Boxes, Optics
 from .allocators.boxes.placement import PLACEMENTS
 from .allocators.counts import Counts, NumberedCounts
-from .allocators.scattered import AnyNodes
+from .allocators.scattered import AnyNodes, ByRule
+from .allocators.switches import over_many_leaves, under_lowest_switch
 from .cap import under_cap
 from .downtime import calendar_of, downtime_notices, site_calendar
 from .logged import to_repeat, to_simulate
@@ -28,7 +30,9 @@ from .needs import io_notices, needs_of
 from .on_site.setup import Setup, as_asked, set_up, without_simulated_stops
 from .scenario import BatchScenario
 from .think_times import think_times_of
+from .topology.graph import Network
 from .topology.network import Torus
+from .topology.switched import Dragonfly, Switched
 
 NO_REQUEST = "no request: the runtime is used"
 EXTENDED = "ran past its request: the request is raised"
@@ -117,6 +121,11 @@ def prepare(scenario: BatchScenario, trace: Trace) -> Workload:
                 f"{scenario.most_nodes:,}. Choose a machine, or group processors in cabinets.",
                 "machine",
             )
+    elif isinstance(network, Switched) and (shaped := network.sized(nodes)) != network:
+        words = shaped.in_words(plural(nodes, noun))
+        notices.append(f"The machine is {words}. For another shape, give three sides.")
+    if network.wired and not network.boxed and not PLACEMENTS.is_built_in(scenario.placement):
+        notices.append(f"The placement {scenario.placement} picks boxes, so it is not used here.")
     if scenario.fso and not network.wired:
         notices.append("FSO terminals change nothing on a flat machine, where any nodes serve.")
     elif scenario.fso and not network.boxed:
@@ -183,5 +192,13 @@ def build_allocator(scenario: BatchScenario, nodes: int, outages: bool = False) 
             return (AnyNodes if scenario.scatters else Boxes)(
                 grid, placement, optics, scenario.guest_dims, scenario.io_sites
             )
+        case Switched() | Network() if scenario.scatters:
+            return ByRule(nodes, None)
+        case Dragonfly(spans=spans) if scenario.placement != "best-fit":
+            return ByRule(nodes, partial(over_many_leaves, spans))
+        case Switched(spans=spans):
+            return ByRule(nodes, partial(under_lowest_switch, spans))
+        case Network() as network:
+            return ByRule(nodes, network.place)
     wake_time = saving.wake_time if (saving := scenario.power_saving) else 0.0
     return (NumberedCounts if outages else Counts)(nodes, wake_time)

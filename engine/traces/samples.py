@@ -17,6 +17,14 @@ SAMPLES = {
         "blue-waters.swf.gz",
         {"machine": "blue-waters", "io_share": 0.5, "io_pinned": 0.2, "traffic": True},
     ),
+    "fat-tree": Sample(
+        "Fat-tree: the tour under 16 leaf switches",
+        "tour.swf",
+        {"machine": "8x4x4", "topology": "fat-tree"},
+    ),
+    "dragonfly": Sample(
+        "Dragonfly: the tour in 8 groups", "tour.swf", {"machine": "4x4x8", "topology": "dragonfly"}
+    ),
     "busy-site": Sample("Busy site: a day under Slurm", "busy-site.txt.gz", {"machine": "416"}),
     "demo-site": Sample(
         "Demo site: Slurm, from its own files", "busy-site.txt.gz", {"site": "busy-site"}

@@ -1,22 +1,20 @@
-"""A mesh or torus that is scheduled as if it were flat."""
+"""Wired machines that are scheduled as if they were flat: enough free nodes always serve."""
 
-from collections.abc import Iterable
+import operator
+from collections.abc import Callable, Iterable
 
 from ..model.job import Allocation, Job
 from ..topology.grid import lowest_few
-from .base import Planned
+from .base import Allocator, Planned
 from .boxes.allocator import Boxes
 
 
-class AnyNodes(Boxes):
-    """A job takes the lowest free nodes, and its I/O nodes wherever they are."""
+class _Unboxed(Allocator):
+    counted = False
 
-    @property
-    def any_nodes_serve(self) -> bool:
-        return True
-
-    def fit(self, job: Job, free: int, at: float, running: Planned) -> Allocation | None:
-        return self._take(job, [free]) if self.fits(job, free, at, running) else None
+    def _take(self, job: Job, pools: list[int]) -> Allocation:
+        """The lowest nodes from each pool in turn."""
+        return Allocation(_filled(0, job.nodes, pools))
 
     def shadow(
         self, job: Job, now: float, free: int, running: Planned, kept: Allocation | None
@@ -35,6 +33,36 @@ class AnyNodes(Boxes):
             ).bit_count()
             allocation = kept if no_worse else allocation
         return now, allocation, later - allocation.resources
+
+
+class ByRule(_Unboxed):
+    """A network on which a rule picks a job's nodes, given its size and the set that is free."""
+
+    def __init__(self, nodes: int, rule: Callable[[int, int], int] | None) -> None:
+        super().__init__(nodes, (1 << nodes) - 1)
+        self.common, self.without = operator.and_, lambda nodes, others: nodes & ~others
+        self.count, self.resources_of = int.bit_count, int
+        self._rule = rule  # with none, it takes the lowest
+
+    def fits(self, job: Job, free: int, at: float, running: Planned) -> bool:
+        return job.nodes <= free.bit_count()
+
+    def fit(self, job: Job, free: int, at: float, running: Planned) -> Allocation | None:
+        if not self.fits(job, free, at, running):
+            return None
+        rule = self._rule
+        return Allocation(rule(job.nodes, free) if rule else lowest_few(free, job.nodes))
+
+
+class AnyNodes(_Unboxed, Boxes):
+    """A job takes the lowest free nodes of a grid, and its I/O nodes wherever they are."""
+
+    @property
+    def any_nodes_serve(self) -> bool:
+        return True
+
+    def fit(self, job: Job, free: int, at: float, running: Planned) -> Allocation | None:
+        return self._take(job, [free]) if self.fits(job, free, at, running) else None
 
     def _take(self, job: Job, pools: list[int]) -> Allocation:
         """Nodes from each pool in turn, with the last giving way to any I/O nodes they lack."""

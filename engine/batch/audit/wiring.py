@@ -7,9 +7,11 @@ from numpy.typing import NDArray
 
 from ..scenario import BatchScenario
 from ..topology.network import Torus
+from ..topology.switched import Switched
 from .boxes import some_box_holds
 from .commitments import Commitments
 from .links import bad_links
+from .switches import badly_switched
 
 
 def misplaced(commitments: Commitments, scenario: BatchScenario) -> Iterator[str]:
@@ -17,6 +19,8 @@ def misplaced(commitments: Commitments, scenario: BatchScenario) -> Iterator[str
     match scenario.network.sized(run.resources.count):
         case Torus():
             yield from bad_links(run, scenario)
+        case Switched() as network:
+            yield from badly_switched(commitments, scenario, network)
 
 
 def surely_fits(scenario: BatchScenario, size: int, free: NDArray[Any]) -> bool:

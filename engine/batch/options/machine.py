@@ -10,13 +10,15 @@ from pydantic import Field, field_validator, model_validator
 
 from ...core.errors import InputError
 from ...core.quantities import Range, read
-from ...core.scenario import Option, Value
+from ...core.scenario import Choices, Option, Value
 from ...traces.options import TraceOptions
 from ...traces.trace import Trace
 from ..allocators.boxes.placement import PLACEMENTS
+from ..topology.graph import Network
 from ..topology.grid import Grid, grid_of
 from ..topology.kinds import TOPOLOGIES
 from ..topology.network import Topology
+from ..topology.switched import Dragonfly, FatTree, Switched
 
 MOST_FLAT = 2_000_000
 MOST_TORUS = 65_536
@@ -28,6 +30,16 @@ _ALIKE = {"CPU", "core", "processor"}
 _WORDS = {
     word.lower().removesuffix("s"): word
     for word in (*_LAYOUTS, "nodes", "cabinets", "processors", "cores", "CPUs", "GPUs")
+}
+
+# Where jobs take no boxes, the placements that differ: what each is called, and what it does.
+_RULES: dict[type[Topology], dict[str, tuple[str, str]]] = {
+    FatTree: {"first-fit": ("lowest switch", "Slurm's rule: the lowest switch, then best fit.")},
+    Dragonfly: {
+        "first-fit": ("spread", "Slurm's rule: one router, or else as many as possible."),
+        "best-fit": ("best-fit", "The fullest router that can hold the job, or else group."),
+    },
+    Network: {"first-fit": ("the network's own", "By default, the closest free nodes.")},
 }
 
 
@@ -83,7 +95,7 @@ class MachineOptions(TraceOptions):
         str,
         Option(
             "Placement",
-            "Which of the free boxes a job takes.",
+            "Which of the free boxes or nodes a job takes.",
             "Machine",
             choices=PLACEMENTS.choices,
             applies=is_wired,
@@ -111,6 +123,18 @@ class MachineOptions(TraceOptions):
             advanced=True,
         ),
     ] = None
+
+    taper: Annotated[
+        float,
+        Field(ge=1, le=1000),
+        Option(
+            "Taper",
+            "At 2, uplinks or global links carry half of what their nodes can send.",
+            "Machine",
+            applies=lambda s: issubclass(TOPOLOGIES[s.layout], Switched),
+            advanced=True,
+        ),
+    ] = 1.0
 
     @field_validator("machine")
     @classmethod
@@ -205,6 +229,22 @@ class MachineOptions(TraceOptions):
         if change and self.machine:
             changes["machine"] = self.resized(change)
         return super().varied(**changes)
+
+    @property
+    def _rules(self) -> dict[str, tuple[str, str]]:
+        kind = TOPOLOGIES[self.layout]
+        return next((rules for base, rules in _RULES.items() if issubclass(kind, base)), {})
+
+    def offered(self, name: str) -> Choices:
+        choices = super().offered(name)
+        if name != "placement" or not self._rules:
+            return choices
+        own = {choice: about for choice, (_, about) in self._rules.items()}
+        others = (each for each in (self.placement, "scattered") if each not in own)
+        return own | {each: choices[each] for each in others}
+
+    def called(self, name: str, choice: str) -> str:
+        return self._rules[choice][0] if name == "placement" and choice in self._rules else choice
 
     def readable(self, name: str, value: Value) -> str:
         if name == "machine" and len(self.sides) == 1:

@@ -214,7 +214,11 @@ class SiteOptions(CapOptions):
 
     def called(self, name: str, choice: str) -> str:
         own = self.on_site and self.policy in SITE_DEPTHS
-        return "priority" if own and (name, choice) == ("order", "fifo") else choice
+        return (
+            "priority"
+            if own and (name, choice) == ("order", "fifo")
+            else super().called(name, choice)
+        )
 
     def settings(self) -> dict[str, Value]:
         """With a site, the default policy is the site's own."""

@@ -6,7 +6,9 @@ one in `audit/wiring.py`.
 
 from ...core.registry import Registry
 from .network import Flat, Mesh, Topology, Torus
+from .switched import Dragonfly, FatTree
 
 TOPOLOGIES: Registry[type[Topology]] = Registry(
-    "topology", {"flat": Flat, "mesh": Mesh, "torus": Torus}
+    "topology",
+    {"flat": Flat, "mesh": Mesh, "torus": Torus, "fat-tree": FatTree, "dragonfly": Dragonfly},
 )

@@ -24,6 +24,12 @@ class Wiring(Protocol):
     @property
     def sides(self) -> tuple[int, ...]: ...
 
+    @property
+    def layout(self) -> str: ...
+
+    @property
+    def taper(self) -> float: ...
+
 
 class Topology(ABC):
     wired: ClassVar[bool]  # whether nodes have places, so that it matters which a job gets
