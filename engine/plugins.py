@@ -1,4 +1,4 @@
-"""Users' own policies, queue orders, placements and predictors.
+"""Users' own policies, queue orders, placements, predictors and networks.
 
 They come from the Python API, from entry points, or from a command-line flag. Nothing that a link
 or a page sends ever reaches this module.
@@ -25,6 +25,8 @@ from .batch.predictors import PREDICTORS
 from .batch.predictors.base import Predictor
 from .batch.scheduling import POLICIES
 from .batch.scheduling.orders import ORDERS, Order
+from .batch.topology.graph import Network
+from .batch.topology.kinds import TOPOLOGIES
 from .core.errors import InputError
 from .core.parameters import parameters_of
 from .core.registry import Registry
@@ -37,20 +39,21 @@ _REGISTRIES: dict[type, Registry[Any]] = {
     Order: ORDERS,
     Placement: PLACEMENTS,
     Predictor: PREDICTORS,
+    Network: TOPOLOGIES,
 }
 
 Part = TypeVar("Part", bound=type)
 
 
 def register(part: Part, name: str | None = None) -> Part:
-    """Offer a subclass of Policy, Order, Placement or Predictor wherever the built-in ones are.
+    """Offer a subclass of Policy, Order, Placement, Predictor or Network with the built-in ones.
 
     Use it as a decorator. The name defaults to the class's: `SmallFirst` becomes `small-first`.
     """
     bases = [base for base in _REGISTRIES if isinstance(part, type) and issubclass(part, base)]
     if not bases:
         raise InputError(
-            f"{part!r} is not a plug-in. Subclass Policy, Order, Placement or Predictor."
+            f"{part!r} is not a plug-in. Subclass Policy, Order, Placement, Predictor or Network."
         )
     name = name or re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "-", part.__name__).lower()
     _check_parameters(_REGISTRIES[bases[0]], name, part)

@@ -42,9 +42,7 @@ class Parameter(Generic[V]):
             raise InputError(f"A parameter is a bool, int, float or str, so not {default!r}.")
         # Text from a link could otherwise name a path.
         if (self.type is str) != bool(self.choices):
-            raise InputError(
-                "A text parameter needs its choices. A number takes least and most."
-            )
+            raise InputError("A text parameter needs its choices. A number takes least and most.")
         if not all(isinstance(each, str) and each == each.strip() != "" for each in self.choices):
             raise InputError(f"A parameter's choices must be words, not {list(self.choices)}.")
         if unit and unit not in UNITS:

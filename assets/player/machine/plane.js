@@ -23,11 +23,12 @@ export class Plane {
   #floor = element("canvas");
   #wires = element("canvas");
 
-  /** @param {number[]} sides @param {string} topology */
-  constructor(sides, topology) {
+  /** @param {number[]} sides @param {string} topology @param {typeof layOut} arrange */
+  constructor(sides, topology, arrange = layOut) {
     this.sides = sides;
     this.topology = topology;
-    this.layout = layOut(sides, 100, 100);
+    this.arrange = arrange;
+    this.layout = arrange(sides, 100, 100);
   }
 
   get note() {
@@ -148,7 +149,7 @@ export class Plane {
     const { width, height } = lane.size;
     const { theme } = lane.player;
     if (width !== this.layout.width || height !== this.layout.height || theme !== this.#theme) {
-      this.layout = layOut(this.sides, width, height);
+      this.layout = this.arrange(this.sides, width, height);
       this.#paintFixtures((this.#theme = theme));
     }
     const { cell } = this.layout;
@@ -180,7 +181,8 @@ export class Plane {
     context.fillStyle = css(ink);
     this.#outline(context, reservation, reserved, 1);
 
-    const heavy = cell >= 9 ? 3 : 2;
+    const slender = this.layout.folded && this.layout.panels.length > 1 && cell < 5;
+    const heavy = cell >= 9 ? 3 : slender ? 1 : 2;
     context.fillStyle = css(theme.gap);
     if (anyMarked) this.#outline(context, this.#patches(marked, 0), marked, heavy);
     context.fillStyle = css(theme.ink);
@@ -253,6 +255,7 @@ export class Plane {
         const length = folded
           ? Math.min(columns, Math.ceil((total - first - row * down) / across))
           : columns;
+        if (length < 1) break;
         const middle = top + (row + 0.5) * cell;
         floor.fillRect(left, top + row * cell, length * cell, cell);
         const beyond = folded ? cell / 2 : columns > 2 && panels.length === 1 ? stub : 0;

@@ -11,7 +11,7 @@ import {
 
 /** @typedef {import("schedscope/network/leaves.js").Part} Part */
 
-const [SMALLEST_IN_RING, MOST_IN_RING, MOST_BEAMS, MOST_ARCS] = [4, 40, 12, 16];
+const [SMALLEST_IN_RING, MOST_IN_RING, MOST_BEAMS, MOST_ARCS] = [4, 20, 12, 16];
 
 /** Column and row of the places round the edge of a grid, clockwise. @param {number} across @param {number} down */
 function border(across, down) {
@@ -68,7 +68,7 @@ export function layOutDragonfly([each, routers, groups], total, width, height) {
     const [x, y] = slot.map((at, axis) => PADDING + (at + 0.5) * pitch[axis]);
     const [left, top] = [x - wide / 2, y - tall / 2];
     const inward = slot.map((at, axis) => (at ? (at === grid[axis] - 1 ? -1 : 0) : 1));
-    ports.push(ring ? [x + (inward[0] * wide) / 2, y + (inward[1] * tall) / 2] : [x, top]);
+    ports.push(ring ? [x + (inward[0] * wide) / 2, y + (inward[1] * tall) / 2] : [x, top + tall]);
     frames.push({
       path: rounded(left, top, wide, tall, unit),
       used: (held) => held(group * span, span) > 0,
@@ -78,7 +78,10 @@ export function layOutDragonfly([each, routers, groups], total, width, height) {
       const first = group * span + router * each;
       const [at, level] = [Math.round(left + (2 * unit) / 3 + router * step), top + 2.5 * unit];
       if (first < total) corners.push([at, Math.round(level + 1.3 * unit)]);
-      switches.push({ path: rounded(at, level, length, unit), used: (held) => held(first, each) > 0 });
+      switches.push({
+        path: rounded(at, level, length, unit),
+        used: (held) => held(first, each) > 0,
+      });
       for (let back = 1; back <= router && routers <= MOST_ARCS && unit > 2; back++) {
         const rise = 4 * unit * Math.sqrt(back / routers);
         wires.push({
@@ -92,7 +95,7 @@ export function layOutDragonfly([each, routers, groups], total, width, height) {
     ports.slice(0, group).forEach(([toX, toY], other) => {
       const bend = ring
         ? [(x + toX + width) / 4, (y + toY + height) / 4]
-        : [(x + toX) / 2, (y + toY) / 2 - Math.abs(x - toX) / 8];
+        : [(x + toX) / 2, (y + toY) / 2 + Math.abs(x - toX) / 8];
       const few = (/** @type {import("schedscope/network/leaves.js").Held} */ held) =>
         ring || frames.filter((frame) => frame.used(held, 0)).length <= MOST_BEAMS;
       (ring ? wires : beams).push({

@@ -10,7 +10,8 @@ export function layOutGraph({ points, links }, total, width, height) {
   const [xs, ys] = [width, height].map((length, axis) => {
     const values = points.map((point) => point[axis]);
     const [least, most] = [Math.min(...values), Math.max(...values)];
-    const share = (/** @type {number} */ at) => (most > least ? (at - least) / (most - least) : 0.5);
+    const share = (/** @type {number} */ at) =>
+      most > least ? (at - least) / (most - least) : 0.5;
     return values.map((at) => margin + share(at) * (length - 2 * margin));
   });
   let nearest = Infinity;

@@ -65,7 +65,10 @@ export function layOutTree(sides, total, width, height) {
     firsts.forEach((own, at) => {
       if (own >= total) return;
       const row = Math.floor(at / columns[level]);
-      const [left, top] = [x + trunk + (at % columns[level]) * across, y + unit + drop + row * down];
+      const [left, top] = [
+        x + trunk + (at % columns[level]) * across,
+        y + unit + drop + row * down,
+      ];
       const round = row ? `H${x}V${y + unit + drop / 2}` : "";
       const start = `M${left + levels[level - 1].width / 2} ${top}v${-drop / 2}`;
       parts.wires.push({

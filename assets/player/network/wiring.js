@@ -13,6 +13,7 @@ import { css, mix } from "schedscope/palette.js";
 /** @typedef {{topology: string, sides: number[], graph: import("schedscope/network/graph.js").Graph}} Facts */
 
 export const WIRINGS = ["fat-tree", "dragonfly", "graph"];
+const MOST_WIRES = 1500; // of a graph; more would be a grey mat
 
 export class Wiring extends Plane {
   #about = "";
@@ -53,7 +54,8 @@ export class Wiring extends Plane {
     context.globalCompositeOperation = "destination-over";
     const dense = this.facts.topology !== "fat-tree" && wires.length > 600;
     stroke(context, theme.accent, dense ? 1 : bold, { path: used[1] });
-    stroke(context, mix(theme.muted, theme.surface, dense ? 0.75 : 0.5), 1, { path: all[1] });
+    if (!this.facts.graph || wires.length <= MOST_WIRES)
+      stroke(context, mix(theme.muted, theme.surface, dense ? 0.75 : 0.5), 1, { path: all[1] });
     stroke(context, mix(theme.muted, theme.surface, 0.6), 1, { path: all[2] });
     context.globalCompositeOperation = "source-over";
   }
@@ -85,7 +87,8 @@ export class Wiring extends Plane {
 
   #ofAll() {
     const { topology, sides, graph } = this.facts;
-    if (graph) return plural(graph.links.length, "link");
+    const links = graph?.links.length;
+    if (graph) return plural(links, "link") + (links > MOST_WIRES ? "; a selected job's show" : "");
     return topology === "fat-tree"
       ? "Bars are switches"
       : `Bars are routers, ${sides[1]} a group. All groups are linked`;

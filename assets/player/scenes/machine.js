@@ -10,6 +10,7 @@ import { Solid } from "schedscope/machine/solid.js";
 import { IoNodes } from "schedscope/machine/storage.js";
 import { Traffic } from "schedscope/machine/traffic.js";
 import { downFor, nextMaintenance } from "schedscope/marks.js";
+import { WIRINGS, Wiring } from "schedscope/network/wiring.js";
 
 /** @typedef {import("schedscope/lane.js").Lane} Lane */
 /**
@@ -47,8 +48,10 @@ export default class MachineScene {
     this.links = new Links(lane);
     this.ioNodes = new IoNodes(lane);
     this.traffic = new Traffic(lane);
-    if (this.#machine === `${sides} ${topology} ${noun}`) return;
-    this.#machine = `${sides} ${topology} ${noun}`;
+    const { network, graph } = lane.replay.extra;
+    const machine = JSON.stringify([sides, topology, total, noun, network, graph]);
+    if (this.#machine === machine) return;
+    this.#machine = machine;
     this.nodes = {
       owner: new Int32Array(total),
       reserved: new Uint8Array(total),
@@ -57,9 +60,16 @@ export default class MachineScene {
       anyMarked: false,
     };
     const flat = topology === "flat";
-    const name = flat ? `Flat machine, ${plural(total, noun)}` : `${sides.join("×")} ${topology}`;
+    const own = flat ? "Flat machine" : network;
+    const name = own ? `${own}, ${plural(total, noun)}` : `${sides.join("×")} ${topology}`;
     lane.heading.replaceChildren(name, this.#due);
 
+    if (WIRINGS.includes(topology)) {
+      this.drawing = new Wiring({ topology, sides, graph }, total);
+      this.canvas.classList.remove("turns");
+      lane.tools.replaceChildren();
+      return lane.invalidate();
+    }
     /** @type {Record<string, string>} */
     let views = { plane: "Grid" };
     if (!flat && sides.length === 3) views = { solid: "3-D", plane: "Slices" };

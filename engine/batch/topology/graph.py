@@ -13,6 +13,7 @@ from ...core.errors import InputError
 from ..model.job import Allocation
 from ..model.shared import Shared
 from .grid import mask_of, nodes_of
+from .kinds import TOPOLOGIES
 from .network import Topology, Wiring
 from .routes import Floats, Hops, Ints
 
@@ -56,7 +57,7 @@ class Network(Topology, Shared):
 
     @classmethod
     def of(cls, options: Wiring) -> Topology:
-        network = cls()
+        network: Network = TOPOLOGIES.build(options.layout, options)
         network.name = options.layout
         return network
 
@@ -70,7 +71,7 @@ class Network(Topology, Shared):
         graph: object = self.build(nodes)
         if type(graph) is not nx.Graph:
             raise self._fault(f"built a {type(graph).__name__}", "Return a networkx.Graph")
-        own = [vertex for vertex, switch in graph.nodes(data="switch") if not switch][:nodes]
+        own = [vertex for vertex in graph if not graph.nodes[vertex].get("switch")][:nodes]
         if len(own) < nodes:
             raise self._fault(f"built {len(own):,} of {nodes:,} nodes", "Build them all")
         if len(graph) > MOST_VERTICES or graph.number_of_edges() > MOST_LINKS:
@@ -116,7 +117,7 @@ class Network(Topology, Shared):
 
     @cached_property
     def _keys(self) -> Ints:
-        return self._ends @ np.array([MOST_VERTICES, 1])
+        return np.asarray(self._ends @ [MOST_VERTICES, 1])
 
     def route(self, sources: Ints, targets: Ints) -> Hops:
         """One shortest path for each pair, walked back from the target."""

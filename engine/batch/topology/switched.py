@@ -145,7 +145,7 @@ class Dragonfly(Switched):
         links: nx.Graph[int] = nx.empty_graph(nodes)
         members = np.arange(nodes, nodes + routers * groups).reshape(groups, routers).tolist()
         links.add_edges_from((node, nodes + node // each) for node in range(nodes))
-        ports = {}
+        ports: dict[tuple[int, int, int], int] = {}
         for group, own in enumerate(members):
             links.add_nodes_from(own, level=1, group=group)
             links.add_edges_from(combinations(own, 2))
