@@ -9,8 +9,8 @@ from yardstick import TRACES, at_least, note, skip, trace_path
 from schedscope.engine.batch.scenario import BatchScenario
 from schedscope.engine.core.progress import Progress
 from schedscope.engine.core.units import duration
-from schedscope.engine.studies.fit.fit import fit_site, halfway, run_on
-from schedscope.engine.traces.load import load_trace
+from schedscope.engine.studies.fit.fit import fit_site, run_on
+from schedscope.engine.traces.load import halfway, load_trace
 from schedscope.engine.traces.trust.judging import MOST_REJECTED
 
 ARCHIVE = ("KTH", "CTC", "SDSC-SP2", "UniLu-Gaia", "SDSC-BLUE")
@@ -20,7 +20,7 @@ WARM_UP = "14d"  # of the first half, so that the second opens on a busy machine
 
 def within_a_factor_of_two(name: str, path: Path | str) -> bool:
     log = BatchScenario(source=str(path))
-    cut, began = f"{halfway(load_trace(log)):.0f}s", time.process_time()
+    cut, began = f"{halfway(load_trace(log).jobs['submit']):.0f}s", time.process_time()
     site = fit_site(log, cut, Progress())
     seconds, later = time.process_time() - began, log.replace(since=cut, warm_up=WARM_UP)
     run, trust = run_on(site, later, Progress())

@@ -75,7 +75,7 @@ def labelled(label: str, control: Component, help: str = "") -> html.Label:
     return html.Label([html.Span(label), control], title=help, className="labelled")
 
 
-def _text(id: Any, value: str, hint: str = "") -> dcc.Input:
+def text_box(id: Any, value: str, hint: str = "") -> dcc.Input:
     return dcc.Input(
         id=id, type="text", value=value, placeholder=hint, debounce=TYPING_PAUSE, autoComplete="off"
     )
@@ -100,7 +100,7 @@ def _axis(base: Scenario, row: int, text: str, label: str) -> html.Div:
     return html.Div(
         [
             labelled(label, picker),
-            labelled("Values", _text({"axis": row, "part": "values"}, values), VALUES_HELP),
+            labelled("Values", text_box({"axis": row, "part": "values"}, values), VALUES_HELP),
         ],
         id=f"axis-{row}",
         className="axis",
@@ -117,7 +117,7 @@ def _goal(search: Question) -> list[Component]:
         labelled(
             "Bound", choice("goal-relation", {k: v[1] for k, v in RELATIONS.items()}, relation)
         ),
-        labelled("Limit", _text("goal-limit", limit), "As in 3 h 20 min, 80% or 1,000."),
+        labelled("Limit", text_box("goal-limit", limit), "As in 3 h 20 min, 80% or 1,000."),
         dcc.Checklist({"on": "Try every value"}, ["on"] * search.exhaustive, id="exhaustive"),
     ]
 
@@ -134,7 +134,7 @@ def question_card(question: Question) -> html.Section:
     repeats = html.Div(
         [
             html.Label("Repeat over", htmlFor="windows"),
-            _text("windows", str(question.windows), "1"),
+            text_box("windows", str(question.windows), "1"),
             html.Label(
                 [
                     html.Span("Kind of repeat", className="unseen"),

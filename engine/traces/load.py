@@ -1,6 +1,10 @@
 """From a scenario's source to the jobs it replays."""
 
+import math
+from collections.abc import Sequence
+
 import numpy as np
+import pandas as pd
 
 from ..core.errors import InputError
 from ..core.progress import Progress
@@ -16,6 +20,8 @@ from .readers.detect import read_trace
 from .samples import SAMPLES
 from .selection import Options, chosen_jobs, select, with_concealed_filters
 from .trace import Trace
+
+LOPSIDED = 0.1  # of the jobs: with fewer in either half of the time, the jobs are halved instead
 
 # The page reruns at every move of a slider, so the last few files stay parsed.
 _recent: Recent[tuple[str, Reading], Trace] = Recent(count=4, room=2_000_000)  # jobs
@@ -101,11 +107,17 @@ def processors_of(run: Run) -> int:
     return nodes * cabinet
 
 
+def halfway(submits: pd.Series) -> float:
+    """Where a log's earlier part ends and its later part begins."""
+    middle = (submits.iloc[0] + submits.iloc[-1]) / 2
+    even = LOPSIDED <= (submits < middle).mean() <= 1 - LOPSIDED
+    return float(math.floor(middle if even else submits.median()))
+
+
 def windows(options: Options, count: int) -> list[Options]:
     """Consecutive time windows that between them hold each selected job once.
 
     They are equally long, unless that would leave one empty: then they have equally many jobs.
-    Each but the first starts warm, unless the options say how it starts.
     """
     if count == 1:
         return [options]
@@ -122,6 +134,15 @@ def windows(options: Options, count: int) -> list[Options]:
         edges = submits[np.arange(1, count) * len(submits) // count]
         if not np.diff([submits[0], *edges]).all():
             edges = distinct[np.arange(1, count) * len(distinct) // count]
+    return cut_at(options, edges.tolist())
+
+
+def cut_at(options: Options, edges: Sequence[float]) -> list[Options]:
+    """The windows between these times in the log.
+
+    Each but the first starts warm, unless the options say how it starts.
+    """
+    submits, count = chosen_jobs(load_whole(options), options)["submit"].to_numpy(), len(edges) + 1
     cuts = [options.since, *(repr(float(edge)).removesuffix(".0") for edge in edges), options.until]
     rest = options.first and int((submits >= edges[-1]).sum())
     # A branch's time is on the run's clock, so a warm-up would move it.

@@ -29,7 +29,7 @@ Vary = Mapping[str, Any] | Sequence[str]
 Listener = Callable[[float, str], None]
 
 
-def _axes(vary: Vary) -> list[Axis]:
+def axes_of(vary: Vary) -> list[Axis]:
     if isinstance(vary, Mapping):
         return [axis_of(option, values) for option, values in vary.items()]
     return [parse_axis(text) for text in ([vary] if isinstance(vary, str) else vary)]
@@ -57,7 +57,7 @@ def sweep(
     share done and a few words. The other options are those of `simulate`.
     """
     base = open_scenario(source_of(source), lab, options)
-    result = sweeps.Sweep(plan_sweep(base, _axes(vary), *repeats_asked(windows, resamples)))
+    result = sweeps.Sweep(plan_sweep(base, axes_of(vary), *repeats_asked(windows, resamples)))
     with Runner(workers, scheduler, fresh) as runner:
         result.run(runner, Progress(progress))
     result.require_results()
@@ -88,7 +88,7 @@ def search(
     base = open_scenario(source_of(source), lab, options)
     goals = [parse_goal(g, base) for g in ([goal] if isinstance(goal, str) else goal)]
     windows, resampled = repeats_asked(windows, resamples)
-    result = searches.Search(base, _axes(vary), goals, windows, largest, exhaustive, resampled)
+    result = searches.Search(base, axes_of(vary), goals, windows, largest, exhaustive, resampled)
     with Runner(workers, scheduler, fresh) as runner:
         result.run(runner, Progress(progress))
     return Search(result)

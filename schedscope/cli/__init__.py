@@ -32,6 +32,7 @@ COMMANDS = {
     "plan": ("plans", "Compare options with ranges and costs, and write a brief."),
     "sweep": ("sweep", "Run every combination of some options' values."),
     "search": ("sweep", "Find the smallest value that meets a goal."),
+    "tune": ("tune", "Choose settings on a log's earlier part, and judge them on the rest."),
     "reproduce": ("reproduce", "Rerun a paper's experiments."),
     "generate": ("generate", "Write a synthetic job log."),
     "lesson": ("lesson", "Check a lesson against the engine."),

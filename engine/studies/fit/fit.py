@@ -1,6 +1,5 @@
 """From a log to a fitted site, and to the verdict on it."""
 
-import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -20,7 +19,7 @@ from ...sites.fitting.draft import Draft
 from ...sites.load import store_site
 from ...sites.model import Site, reworded
 from ...sites.stored import to_toml
-from ...traces.load import load_trace, load_whole
+from ...traces.load import halfway, load_trace, load_whole
 from ...traces.options import Reading
 from ...traces.selection import FILTERS, filters_in, span_of, time_in
 from ...traces.trace import Trace
@@ -31,7 +30,6 @@ from .search import search
 # Those that say which jobs really ran. `until` is the fit's own.
 OPTIONS = ("first", "since", *FILTERS, *Reading._fields)
 FEWEST_JOBS = 10  # that started in the earlier part
-LOPSIDED = 0.1  # of the jobs: with fewer in either half of the time, the jobs are halved instead
 
 
 def log_of(scenario: Scenario) -> BatchScenario:
@@ -56,7 +54,9 @@ def open_log(source: str, options: Mapping[str, Any]) -> BatchScenario:
 def fit_site(log: BatchScenario, until: str | None, progress: Progress) -> Site:
     """With `until`, nothing that happened after it shapes the site, apart from its outages."""
     trace, whole = load_trace(log, progress), load_whole(log)
-    cut = time_in(whole, until, log, "until") - trace.first_submit if until else halfway(trace)
+    cut = halfway(trace.jobs["submit"])
+    if until:
+        cut = time_in(whole, until, log, "until") - trace.first_submit
     _require_enough(trace, cut, until)
     progress.report(0, "Inferring nodes, outages and limits")
     # The size that a file states is of all its partitions.
@@ -83,13 +83,6 @@ def run_on(site: Site, log: BatchScenario, progress: Progress) -> tuple[Run, Tru
     if (trust := trust_of(run)) is None:
         raise InputError("No job of this log can run on the fitted site. Check how it is read.")
     return run, trust
-
-
-def halfway(trace: Trace) -> float:
-    submits = trace.jobs["submit"]
-    middle = submits.iloc[-1] / 2
-    even = LOPSIDED <= (submits < middle).mean() <= 1 - LOPSIDED
-    return float(math.floor(middle if even else submits.median()))
 
 
 def _require_enough(trace: Trace, cut: float, until: str | None) -> None:
