@@ -7,7 +7,7 @@ from typing import Any, Self, cast
 from urllib.parse import urlencode
 
 from ..engine import sharing
-from ..engine.batch.branches import CHANGEABLE
+from ..engine.batch.branches import changeable
 from ..engine.batch.scenario import BatchScenario
 from ..engine.core.errors import InputError
 from ..engine.core.scenario import Scenario
@@ -69,7 +69,7 @@ class Comparing:
         baseline = self.scenarios[0]
         if self.branch is not None and isinstance(baseline, BatchScenario):
             changes = form.differences(baseline.in_force(self.branch))
-            changes = {name: value for name, value in changes.items() if name in CHANGEABLE}
+            changes = {name: value for name, value in changes.items() if name in changeable()}
             form = baseline.branched(self.branch, **changes) if changes else baseline
         # The one box for pseudonyms stands for every run.
         scenarios = [set_pseudonyms(each, has_pseudonyms(form)) for each in self.scenarios]

@@ -53,7 +53,11 @@ class LabView:
     details: ClassVar[tuple[Detail, ...]] = ()
     job_columns: ClassVar[tuple[str, ...]] = ()  # any others that the scene reads
     kept_groups: ClassVar[tuple[str, ...]] = ("Policy",)  # these survive a change of input
-    branchable: ClassVar[tuple[str, ...]] = ()  # the options that can change during a run
+
+    @property
+    def branchable(self) -> tuple[str, ...]:
+        """The options that can change during a run."""
+        return ()
 
     def scene_of(self, run: Run) -> str:
         return self.scene

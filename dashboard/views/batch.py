@@ -9,7 +9,7 @@ from dash.development.base_component import Component
 from numpy.typing import NDArray
 from plotly.graph_objects import Figure
 
-from ...engine.batch.branches import CHANGEABLE
+from ...engine.batch.branches import changeable
 from ...engine.core.run import Run
 from ...engine.core.scenario import Scenario
 from ...engine.traces.groups import counted_only
@@ -67,7 +67,10 @@ class BatchView(LabView):
         Detail("Estimate", "estimate", "duration"),
     )
     job_columns = ("asked_size", "submit_step", "taken_step", "start_step", "end_step", "limit")
-    branchable = CHANGEABLE
+
+    @property
+    def branchable(self) -> tuple[str, ...]:
+        return changeable()
 
     def scene_of(self, run: Run) -> str:
         return "site" if "site" in run.facts else self.scene

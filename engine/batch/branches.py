@@ -9,18 +9,24 @@ from typing import TypeVar
 from ..core.errors import InputError
 from ..core.quantities import Range, is_date, read
 from ..core.units import Dates, clock
-from .options.site import WHAT_IFS
+from .options.site import WHAT_IFS, SiteOptions
 
 Branch = tuple[float, dict[str, str]]
 Value = TypeVar("Value")
 
 # The workload and the wiring are fixed for the whole of a run.
-CHANGEABLE = (
+_CHANGEABLE = (
     *("policy", "order", "predictor", "backfill_order", "categories", "margin", "placement"),
     *("expansion", "sigma", "parallelism", "fso", "fso_delay", "fso_max_size", "fso_max_share"),
     *("promote_after", *WHAT_IFS),
 )
 _BRANCH = re.compile(r"([^=]*):(?!\d)(.*)", re.DOTALL)
+
+
+def changeable() -> tuple[str, ...]:
+    """The options that a branch may change, with the parameters of their plug-ins."""
+    plugged = SiteOptions.plugged()
+    return (*_CHANGEABLE, *(name for name in plugged if plugged[name].chooser in _CHANGEABLE))
 
 
 def parse_branches(text: str | None) -> list[Branch]:
@@ -39,9 +45,9 @@ def parse_branches(text: str | None) -> list[Branch]:
         time = read(match[1], "clock", "A branch's time", Range(0), "branch")
         for key, _, value in pairs:
             name = key.strip().replace("-", "_")
-            if name not in CHANGEABLE:
+            if name not in (allowed := changeable()):
                 raise InputError(
-                    f"A branch cannot change '{name[:80]}'. Only these: {', '.join(CHANGEABLE)}.",
+                    f"A branch cannot change '{name[:80]}'. Only these: {', '.join(allowed)}.",
                     "branch",
                 )
             branches.setdefault(time, {})[name] = value.strip()

@@ -19,6 +19,8 @@ class Cluster:
         self.cabinet = state.cabinet
         self.queue = state.queue  # the waiting jobs, in the chosen order
         self.arrivals = state.arrivals  # those that have joined it since the last pass
+        # By these, a subclass of a built-in policy tells whether its plan is still up to date.
+        self._passes = self._changes = 0
 
     @property
     def now(self) -> float:
@@ -75,6 +77,7 @@ class Cluster:
         """Give a waiting job its nodes. `why` and `shadow` explain it if it is not the first."""
         if isinstance(allocator := self._state.allocator, SharedNodes):
             why, shadow = reasons.CHOSEN, allocator.hosts(spot)
+        self._changes += 1
         self._state.start(job, spot, why, shadow)
 
     def reserve(
@@ -97,6 +100,7 @@ class Cluster:
     def mould(self, job: Job, size: int, stretch: float) -> None:
         """Give a waiting job another size, and multiply its times by `stretch`."""
         self._whole_nodes()
+        self._changes += 1
         self._state.resize(job, size, stretch, reasons.RESIZE)
 
     def nodes_for(self, size: int) -> int:
@@ -130,4 +134,5 @@ class PluggedIn:
         self.policy, self._cluster = policy, Cluster(state)
 
     def schedule(self, state: State) -> None:
+        self._cluster._passes += 1
         self.policy.schedule(self._cluster)

@@ -188,7 +188,7 @@ def build_allocator(scenario: BatchScenario, nodes: int, outages: bool = False) 
             optics = Optics(
                 scenario.fso, scenario.fso_max_size, scenario.fso_max_share, scenario.fso_delay
             )
-            placement = PLACEMENTS[scenario.placement]()
+            placement = PLACEMENTS.build(scenario.placement, scenario)
             return (AnyNodes if scenario.scatters else Boxes)(
                 grid, placement, optics, scenario.guest_dims, scenario.io_sites
             )

@@ -60,7 +60,7 @@ class Simulation:
             self.engine.admit_by(Holds(workload.site.conditions))
         self.hindsight = Hindsight(workload.runtimes)
         self.estimator = Estimator(workload.known)
-        self._order: Order = ORDERS[self.settings.order]()
+        self._order: Order = ORDERS.build(self.settings.order, self.settings)
         self._promotion: Promotion | None = None
         self._set_policy()
         self._set_predictor()
@@ -68,6 +68,12 @@ class Simulation:
 
     def fork(self) -> Self:
         return deepcopy(self)
+
+    def hand_over(self) -> Engine:
+        """For a caller that makes each pass itself. It finds the queue as a plug-in would."""
+        self.engine.scheduler = None
+        self._set_ranking()
+        return self.engine
 
     def run(self, progress: Progress | None = None) -> None:
         """To the end, through every branch."""
@@ -92,7 +98,9 @@ class Simulation:
     def branch(self, at: float, settings: BatchScenario) -> None:
         """Switch to other settings. All that is due before that time must have happened."""
         state, before, self.settings = self.engine.state, self.settings, settings
-        changed = settings.differences(before).keys()
+        # A plug-in with other parameters is built afresh, as another plug-in would be.
+        choosers = {name: each.chooser for name, each in settings.plugged().items()}
+        changed = {choosers.get(name, name) for name in settings.differences(before)}
         state.now = at
         if self.workload.site and isinstance(old := state.allocator, SharedNodes):
             state.allocator = self._site_allocator(self.workload.site, at, old.usage)
@@ -123,7 +131,7 @@ class Simulation:
             self._set_predictor()
             self._teach_predictor()
         if "order" in changed:
-            self._order = ORDERS[settings.order]()
+            self._order = ORDERS.build(settings.order, settings)
             self._teach_order()
         self._set_ranking()
         if self.engine.order:
@@ -144,7 +152,7 @@ class Simulation:
         """A plug-in gets the whole scenario, and a built-in part only the options that it names."""
         part = registry[name]
         if not registry.is_built_in(name):
-            return part(self.settings)
+            return registry.build(name, self.settings, self.settings)
         offered = dict(self.settings) | {"hindsight": self.hindsight}
         return part(**{option: offered[option] for option in inspect.signature(part).parameters})
 
@@ -154,6 +162,8 @@ class Simulation:
             engine.scheduler = Slurm(engine.state, SITE_DEPTHS[name], self.settings.order == "fifo")
             return
         policy = self._build(POLICIES, name)
+        if isinstance(policy, Policy):  # whose constructor may not have kept it
+            vars(policy).setdefault("scenario", self.settings)
         engine.state.in_turn = reasons.START_LOGGED if self.settings.repeats else reasons.START
         engine.scheduler = PluggedIn(policy, engine.state) if isinstance(policy, Policy) else policy
 
@@ -166,7 +176,7 @@ class Simulation:
 
     def _set_ranking(self) -> None:
         engine, state = self.engine, self.engine.state
-        untidy = isinstance(engine.scheduler, PluggedIn)
+        untidy = isinstance(engine.scheduler, PluggedIn | None)
         if (after := self.settings.promotion_wait) != (self._promotion and self._promotion.after):
             self._promotion, state.promoted = Promotion(after, state) if after else None, {}
         # A branch may have rejected some.

@@ -35,7 +35,7 @@ class Lapses:
         lapsed = np.isin(died, self.run.steps_of("branch"))
         # After an expiry, conservative backfilling makes its whole plan again. With optical links
         # it may not find the old place, or take one sooner that must be aimed.
-        afresh = self._under(rows, lambda s: s.policy == "conservative" and has_optics(s))
+        afresh = self._under(rows, lambda s: s.replans and has_optics(s))
         lapsed |= afresh & self._ends_with(rows, self.run.steps_of("expire"))
         asked = ~lapsed & (died < self.taken[self.all.job[rows]])
         asked &= self._under(rows, lambda settings: settings.policy != "conservative")

@@ -176,6 +176,11 @@ class PolicyOptions(MachineOptions):
         return _promotion_wait(text) if text and self.applies("promote_after") else None
 
     @property
+    def replans(self) -> bool:
+        """Whether the policy may make all its reservations afresh when a prediction expires."""
+        return getattr(POLICIES[self.policy], "_replans", False)
+
+    @property
     def uses_estimates(self) -> bool:
         return not self.repeats and (
             self.policy != "fcfs"

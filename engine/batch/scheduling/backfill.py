@@ -21,6 +21,7 @@ class Backfill:
     def __init__(self, depth: float, backfill_order: str = "queue") -> None:
         self.depth = depth
         self.shortest_first = backfill_order == "shortest"
+        self.fickle = False  # whether a job that was refused may pass, though nothing came free
         self.plan: Plan | None = None
         self.backlog: Backlog | None = None
 
@@ -48,7 +49,7 @@ class Backfill:
             self.backlog = Backlog.kept_up(self.backlog, state, self.shortest_first)
         if allocator.idle and len(queue) > len(booked):
             # If nothing came free, no job that was refused can fit.
-            lone = depth and not changed and len(state.arrivals) < 2
+            lone = depth and not changed and len(state.arrivals) < 2 and not self.fickle
             for job in state.arrivals if lone else self.candidates(state, plan):
                 if job.nodes <= allocator.idle and (found := plan.squeeze_in(job)):
                     state.start(job, *found)
@@ -137,6 +138,8 @@ class Conservative(Backfill):
 
     Mu'alem and Feitelson (2001). The queue order decides who moves up first.
     """
+
+    _replans = True
 
     def __init__(self) -> None:
         super().__init__(math.inf)

@@ -1,6 +1,7 @@
 """The order of the queue."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +15,16 @@ class Order:
     """Subclass this to sort the queue your own way. Lower keys go first, ties by arrival."""
 
     ages = True  # whether a job's key can change while it waits
+    _at_once = False  # whether `Priority.keys` agrees with `key`
+
+    def __init_subclass__(cls, **arguments: Any) -> None:
+        """The short cuts that a base class takes need not hold for a key that replaces its own."""
+        super().__init_subclass__(**arguments)
+        if cls.__module__ != __name__:
+            for name, safe in (("ages", True), ("_at_once", False)):
+                nearest = next(own for own in map(vars, cls.__mro__) if own.keys() & {name, "key"})
+                if name not in nearest:
+                    setattr(cls, name, safe)
 
     @property
     def remembers(self) -> bool:
@@ -80,6 +91,8 @@ class Saf(_Fixed):
 class Priority(Order):
     """An order that ages, and can work out its keys for a whole queue at once."""
 
+    _at_once = True
+
     def keys(self, waiting: Waiting, now: float) -> Floats:
         raise NotImplementedError
 
@@ -87,22 +100,25 @@ class Priority(Order):
 class Wfp(Priority):
     """Largest (wait / estimate)³ × size first."""
 
+    exponent: float = 3
+
     def key(self, job: Job, now: float) -> float:
-        return -(((now - job.submit) / (job.estimate or 1.0)) ** 3) * job.size
+        return -(((now - job.submit) / (job.estimate or 1.0)) ** self.exponent) * job.size
 
     def keys(self, waiting: Waiting, now: float) -> Floats:
         estimate = np.where(waiting["estimate"], waiting["estimate"], 1.0)
-        keys: Floats = -(((now - waiting["submit"]) / estimate) ** 3) * waiting["size"]
+        keys: Floats = -(((now - waiting["submit"]) / estimate) ** self.exponent) * waiting["size"]
         return keys
 
 
 class FairShare(Priority):
     """The user with the least recent use first; use halves in a week."""
 
-    DECAY = math.log(2) / (7 * 86400)
+    half_life: float = 7 * 86400
 
     def __init__(self) -> None:
         self._accounts: dict[str, tuple[float, int, float]] = {}  # use, processors held, as of
+        self._decay = math.log(2) / self.half_life
 
     def key(self, job: Job, now: float) -> float:
         return self._use(job.user, now)
@@ -112,8 +128,8 @@ class FairShare(Priority):
 
     def _use(self, user: str, now: float) -> float:
         use, held, since = self._accounts.get(user, (0.0, 0, now))
-        lost = -math.expm1(-self.DECAY * (now - since))
-        return use * (1 - lost) + held * lost / self.DECAY
+        lost = -math.expm1(-self._decay * (now - since))
+        return use * (1 - lost) + held * lost / self._decay
 
     def started(self, job: Job, now: float) -> None:
         self._hold(job, now, job.size)
@@ -123,7 +139,7 @@ class FairShare(Priority):
 
     def _hold(self, job: Job, now: float, change: int) -> None:
         held = self._accounts[job.user][1] if job.user in self._accounts else 0
-        self._accounts[job.user] = (self.key(job, now), held + change, now)
+        self._accounts[job.user] = (self._use(job.user, now), held + change, now)
 
 
 ORDERS: Registry[type[Order]] = Registry(

@@ -2,6 +2,7 @@
 
 from bisect import insort
 from operator import attrgetter
+from typing import cast
 
 from ..kernel.state import LONG_QUEUE, State
 from ..model.job import Job
@@ -40,8 +41,8 @@ class Ranking:
         if type(order) is Fifo and not self._promotion:
             if any(job.submit < state.now for job in arrivals):  # requeued
                 self.sort()
-        elif len(queue) > LONG_QUEUE // 4 and isinstance(order, Priority) and not self._untidy:
-            self._sort_at_once(order)
+        elif len(queue) > LONG_QUEUE // 4 and order._at_once and not self._untidy:
+            self._sort_at_once(cast(Priority, order))
         elif order.ages or (arrivals and self._untidy):
             if self._waiting:
                 self._waiting.clear()

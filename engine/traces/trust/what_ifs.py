@@ -22,7 +22,8 @@ def _undoing(scenario: TraceOptions) -> dict[str, Value]:
     """For each option that departs from the real system, the value that does not."""
     settings = scenario.settings()
     guesses = not on_site(scenario) and settings.get("policy") != "adaptive"
-    kept = (*_MODEL, *_GUESSES * guesses)
+    kept = [*_MODEL, *_GUESSES * guesses]
+    kept += [name for name, each in scenario.plugged().items() if each.chooser in kept]
     undone: dict[str, Value] = {name: None for name in settings if name not in kept}
     if (size := _stated_size(scenario)) and "machine" in undone:
         undone["machine"] = size
