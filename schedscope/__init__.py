@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from .api.sweeps import Sweep as Sweep
     from .api.sweeps import search as search
     from .api.sweeps import sweep as sweep
+    from .engine.batch.agents.decisions import Agent as Agent
     from .engine.batch.allocators.boxes.placement.base import Box as Box
     from .engine.batch.allocators.boxes.placement.base import Openings as Openings
     from .engine.batch.allocators.boxes.placement.base import Placement as Placement
@@ -41,33 +42,58 @@ if TYPE_CHECKING:
     from .engine.batch.plugin_view import Cluster as Cluster
     from .engine.batch.plugin_view import Policy as Policy
     from .engine.batch.predictors.base import Predictor as Predictor
+    from .engine.batch.scheduling.orders import Biggest as Biggest
+    from .engine.batch.scheduling.orders import FairShare as FairShare
+    from .engine.batch.scheduling.orders import Fifo as Fifo
+    from .engine.batch.scheduling.orders import Lifo as Lifo
     from .engine.batch.scheduling.orders import Order as Order
+    from .engine.batch.scheduling.orders import Saf as Saf
+    from .engine.batch.scheduling.orders import Shortest as Shortest
+    from .engine.batch.scheduling.orders import Smallest as Smallest
+    from .engine.batch.scheduling.orders import Wfp as Wfp
+    from .engine.batch.subclassing import Conservative as Conservative
+    from .engine.batch.subclassing import Easy as Easy
+    from .engine.batch.subclassing import Fcfs as Fcfs
     from .engine.core.errors import InputError as InputError
+    from .engine.core.parameters import Parameter as Parameter
     from .engine.plugins import register as register
 
 __version__ = "0.2.0"
 
 _HOMES = {
+    "Agent": ".engine.batch.agents.decisions",
+    "Biggest": ".engine.batch.scheduling.orders",
     "Box": ".engine.batch.allocators.boxes.placement.base",
     "Cluster": ".engine.batch.plugin_view",
     "Comparison": ".api.comparisons",
-    "compare": ".api.comparisons",
+    "Conservative": ".engine.batch.subclassing",
+    "Easy": ".engine.batch.subclassing",
+    "FairShare": ".engine.batch.scheduling.orders",
+    "Fcfs": ".engine.batch.subclassing",
+    "Fifo": ".engine.batch.scheduling.orders",
     "FittedSite": ".api.sites",
     "History": ".api.history",
     "InputError": ".engine.core.errors",
     "Job": ".engine.batch.model.job",
+    "Lifo": ".engine.batch.scheduling.orders",
     "Log": ".api.logs",
     "Openings": ".engine.batch.allocators.boxes.placement.base",
     "Order": ".engine.batch.scheduling.orders",
+    "Parameter": ".engine.core.parameters",
     "Placement": ".engine.batch.allocators.boxes.placement.base",
     "Plan": ".api.plans",
     "Policy": ".engine.batch.plugin_view",
     "Predictor": ".engine.batch.predictors.base",
     "Reproduction": ".api.papers",
     "Run": ".api.runs",
+    "Saf": ".engine.batch.scheduling.orders",
     "Search": ".api.sweeps",
+    "Shortest": ".engine.batch.scheduling.orders",
     "Site": ".api.sites",
+    "Smallest": ".engine.batch.scheduling.orders",
     "Sweep": ".api.sweeps",
+    "Wfp": ".engine.batch.scheduling.orders",
+    "compare": ".api.comparisons",
     "fetch": ".api.logs",
     "fit": ".api.sites",
     "history": ".api.history",
