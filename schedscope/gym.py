@@ -56,10 +56,10 @@ class SchedulingEnv(gymnasium.Env[Observation, SupportsIndex]):
         self._reward = reward if callable(reward) else REWARDS[reward]
         self.slots, self.backfill = slots, backfill
         most = float(np.finfo(np.float32).max)
-        figures = {name: spaces.Box(0, most, shape) for name, shape in shapes_for(slots).items()}
-        self.observation_space = spaces.Dict(
-            {**figures, "action_mask": spaces.MultiBinary(slots + 1)}
-        )
+        parts: dict[str, spaces.Space[Any]] = {
+            name: spaces.Box(0, most, shape) for name, shape in shapes_for(slots).items()
+        }
+        self.observation_space = spaces.Dict(parts | {"action_mask": spaces.MultiBinary(slots + 1)})
         self.action_space = spaces.Discrete(slots + 1)
 
         scenario = cast(BatchScenario, open_scenario(source_of(source), "batch", options))

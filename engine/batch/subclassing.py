@@ -72,12 +72,9 @@ class _Hooked(Backfill):
             return
         if (cluster._passes, cluster._changes) != self._expected:
             self._catch_up(state)
-        held = list(self.plan.booked) if self.plan and 1 < self.depth < math.inf else []
+        if self.plan and self.depth > 1 and (state.allocator.extended or state.allocator.altered):
+            self.withdraw_overtaken(state, self.plan)  # before the plan forgets them
         self.schedule(state)
-        # A plan that was made afresh may have left out some that have since been overtaken.
-        for job in held:
-            if self.plan and job not in self.plan.booked:
-                state.withdraw(job)
         if not self.depth and type(self.policy).may_backfill is not Fcfs.may_backfill:
             for job in self._allowed(state.queue[1:]):
                 if found := state.allocator.fit_now(job, state.now):

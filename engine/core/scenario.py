@@ -136,15 +136,19 @@ class Scenario(BaseModel):
                 return self.default_of(name)
 
     @classmethod
+    def _parameter(cls, name: str) -> Parameter[Any]:
+        parameter: Parameter[Any] = cls.plugged()[name].parameter
+        return parameter
+
+    @classmethod
     def default_of(cls, name: str) -> Any:
-        plugged = cls.plugged().get(name)
-        return plugged.parameter.default if plugged else cls.model_fields[name].default
+        return (cls.model_fields.get(name) or cls._parameter(name)).default
 
     @classmethod
     def value_type(cls, name: str) -> type:
         """`str`, `int`, `float` or `bool`, whether or not the option may be left empty."""
         if name not in cls.model_fields:
-            return cls.plugged()[name].parameter.type
+            return cls._parameter(name).type
         annotation = cls.model_fields[name].annotation
         kinds: tuple[Any, ...] = get_args(annotation) or (annotation,)
         kind: type = next(kind for kind in kinds if kind is not type(None))
@@ -154,14 +158,14 @@ class Scenario(BaseModel):
     def unit_of(cls, name: str) -> str:
         """Empty for an option that is no quantity."""
         if name not in cls.model_fields:
-            return cls.plugged()[name].parameter.read_in
+            return cls._parameter(name).read_in
         stated = (item.name for item in cls.model_fields[name].metadata if isinstance(item, Unit))
         return next(stated, {int: "count", float: "number"}.get(cls.value_type(name), ""))
 
     @classmethod
     def range_of(cls, name: str) -> Range:
         if name not in cls.model_fields:
-            return cls.plugged()[name].parameter.range
+            return cls._parameter(name).range
         ends = {
             key: getattr(item, key)
             for item in cls.model_fields[name].metadata

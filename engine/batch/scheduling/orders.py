@@ -103,7 +103,8 @@ class Wfp(Priority):
     exponent: float = 3
 
     def key(self, job: Job, now: float) -> float:
-        return -(((now - job.submit) / (job.estimate or 1.0)) ** self.exponent) * job.size
+        weight: float = ((now - job.submit) / (job.estimate or 1.0)) ** self.exponent
+        return -weight * job.size
 
     def keys(self, waiting: Waiting, now: float) -> Floats:
         estimate = np.where(waiting["estimate"], waiting["estimate"], 1.0)

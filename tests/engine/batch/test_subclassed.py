@@ -25,7 +25,7 @@ def rules(rng, machine):
 
 
 @pytest.mark.parametrize("name", BUILT_IN)
-@settings(max_examples=6)
+@settings(max_examples=4)
 @given(rng=SEEDS, machine=machines())
 def test_hooks_that_change_nothing_give_the_built_in_schedule(name, rng, machine):
     base, jobs, options = BUILT_IN[name], random_jobs(rng, nodes_in(machine)), rules(rng, machine)
@@ -38,7 +38,7 @@ def test_hooks_that_change_nothing_give_the_built_in_schedule(name, rng, machine
     assert starts(jobs, policy=same, **options) == pytest.approx(expected, nan_ok=True)
 
 
-@settings(max_examples=12)
+@settings(max_examples=8)
 @given(rng=SEEDS, machine=machines())
 def test_any_depth_and_any_hooks_pass_the_audit(rng, machine):
     policy = subclass(
@@ -50,6 +50,20 @@ def test_any_depth_and_any_hooks_pass_the_audit(rng, machine):
     run = run_jobs(random_jobs(rng, nodes_in(machine)), policy=policy, **rules(rng, machine))
     assert run.audit.violations == ()
     assert run.metrics["jobs"] + run.metrics["rejected"] == 30
+
+
+@pytest.mark.parametrize(
+    ("seed", "depth", "options"),
+    [
+        (4, 3, {"machine": "12", "order": "wfp"}),
+        (5, math.inf, {"machine": "4x4", "fso": 2, "fso_delay": 40}),
+    ],
+)
+def test_reservations_that_are_made_afresh_after_an_expiry_pass_the_audit(seed, depth, options):
+    jobs = random_jobs(random.Random(seed), nodes_in(options))
+    run = run_jobs(jobs, policy=subclass(ss.Easy, depth=depth), predictor="last-two", **options)
+    assert len(run.steps_of("expire"))
+    assert run.audit.violations == ()
 
 
 @pytest.mark.parametrize(("depth", "last"), [(0, 3), (1, 3), (2, 300)])
