@@ -1,9 +1,10 @@
-"""The report of a sweep, and of a goal search."""
+"""The report of a sweep, of a goal search, and of a break-even."""
 
 from ...engine import sharing
 from ...engine.core.export import to_csv
 from ...engine.core.notices import as_warnings
 from ...engine.core.units import count, plural
+from ...engine.studies.break_even import BreakEven
 from ...engine.studies.sweep import findings as words
 from ...engine.studies.sweep.partitions import partition_rows
 from ...engine.studies.sweep.repeat import search_command, sweep_command
@@ -11,7 +12,9 @@ from ...engine.studies.sweep.search import Search
 from ...engine.studies.sweep.summary import Baseline, summary_table
 from ...engine.studies.sweep.sweep import Sweep
 from ...engine.studies.trust import table_of
+from ...engine.traces.load import quotable
 from ...engine.traces.trust.verdict import LABEL
+from ..figures.break_even import break_even_figure
 from ..figures.searches import search_figures
 from ..figures.sweeps import sweep_figures
 from .page import Report, Table, render
@@ -62,6 +65,20 @@ def sweep_report(
                 sharing.to_toml(plan.quotable).strip(),
                 sweep_command(plan, metric, baseline),
             ],
+        )
+    )
+
+
+def break_even_report(study: BreakEven) -> str:
+    return render(
+        Report(
+            title=f"{sharing.title_of(study.scenario)}: when placement pays",
+            subtitle="A SchedScope break-even.",
+            findings=study.findings(),
+            figures={"break-even": break_even_figure(study)},
+            tables=[Table(*study.rows(), {"values.csv": to_csv(study.table().reset_index())})],
+            assumptions=[study.method(), *study.notes()],
+            scenarios=[sharing.to_toml(quotable(study.scenario)).strip()],
         )
     )
 

@@ -17,6 +17,7 @@ from ...engine.traces.load import size_title
 from ..figures.site import site_timeline
 from ..packing import pack_table
 from ..panels import convexity
+from ..panels.break_even import BREAK_EVEN
 from ..panels.fair_share import FAIR_SHARE
 from ..panels.findings import FINDINGS
 from ..panels.input import INPUT, RECORDED
@@ -39,6 +40,7 @@ class BatchView(LabView):
         WAITS,
         FAIR_SHARE,
         convexity.CONVEXITY,
+        BREAK_EVEN,
         PREDICTION,
         SPEEDUP,
         RECORDED,
@@ -64,6 +66,9 @@ class BatchView(LabView):
         Detail("Starts", "start", "clock"),
         Detail("Stops", "stopped", "clock", optional=True),
         Detail("Runtime", "runtime", "duration"),
+        Detail("Pattern", "pattern", "text"),
+        Detail("Slowed by", "slowed", "duration", optional=True),
+        Detail("Slowing", "slowed_by", "text"),
         Detail("Estimate", "estimate", "duration"),
     )
     job_columns = ("asked_size", "submit_step", "taken_step", "start_step", "end_step", "limit")

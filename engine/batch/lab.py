@@ -34,6 +34,7 @@ from .results.explaining import history_of, moment_of, story, waits_by_cause
 from .results.metrics import CURVES, METRICS
 from .results.record import record
 from .results.traffic.sharing import JOB_COLUMNS, TRAFFIC_CURVES, TRAFFIC_METRICS, with_traffic
+from .results.traffic.slowing import SLOWING_COLUMNS, SLOWING_METRICS
 from .results.waits.explain import not_queued
 from .results.waits.obstacles import Obstacles
 from .scenario import BatchScenario
@@ -55,7 +56,7 @@ class BatchLab(Lab[BatchScenario]):
     command = "run"
     summary = "Replay a job log on a flat machine, a mesh or a torus with optical links."
     samples = SAMPLES
-    metrics = METRICS | TRAFFIC_METRICS
+    metrics = METRICS | TRAFFIC_METRICS | SLOWING_METRICS
     curves = CURVES | TRAFFIC_CURVES
     scenario_type = BatchScenario
 
@@ -169,6 +170,7 @@ class BatchLab(Lab[BatchScenario]):
                     **jobs[["account", "partition", "qos", "queue"]],
                 ),
                 jobs.filter(["io_count", "io_pins", "io_used", "logged_submit", *JOB_COLUMNS]),
+                jobs.filter(SLOWING_COLUMNS),
             ],
             axis=1,
         ).assign(**cap_columns(run, self.scenario_of(run)))

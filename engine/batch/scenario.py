@@ -13,10 +13,10 @@ from ..sites.pseudonyms import Names, names_for
 from ..traces.trace import Trace
 from .branches import parse_branches, phase_at, spell_branches
 from .options.cap import renamed_caps
-from .options.site import SiteOptions
+from .options.communication import CommunicationOptions
 
 
-class BatchScenario(SiteOptions):
+class BatchScenario(CommunicationOptions):
     lab: ClassVar[str] = "batch"
 
     branch: Annotated[

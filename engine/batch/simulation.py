@@ -55,7 +55,15 @@ class Simulation:
             allocator = PoweredCounts(nodes, self.power)
         else:
             allocator = build_allocator(self.settings, workload.nodes, bool(workload.calendar))
-        self.engine = Engine(workload.known, workload.runtimes, workload.calendar, allocator)
+        inputs = workload.known, workload.runtimes, workload.calendar, allocator
+        self.engine: Engine
+        if scenario.communicates:
+            from .kernel.slowed import SlowedEngine  # it brings SciPy
+
+            traffic = scenario.traffic_on(nodes)
+            self.engine = SlowedEngine(*inputs, traffic, kills=scenario.overrun == "kill")
+        else:
+            self.engine = Engine(*inputs)
         if workload.site:
             self.engine.admit_by(Holds(workload.site.conditions))
         self.hindsight = Hindsight(workload.runtimes)
@@ -196,7 +204,7 @@ class Simulation:
         for _, why, index in state.journal.past():
             if why in (reasons.FINISH, reasons.TIMEOUT):
                 job = workload.known.submitted(index)
-                self.estimator.learn(job, workload.runtimes.seconds[index])
+                self.estimator.learn(job, self.engine.observed(index))
         for job in state.queue:
             self.estimator.predict_afresh(job, state.now)
 

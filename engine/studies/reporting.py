@@ -16,7 +16,7 @@ UNDONE = (REJECTED, KILLED, LOST_WORK)
 # Leaving work undone shortens these.
 WAITS = (
     *("mean_wait", "mean_queued", "p95_wait", "max_wait", "mean_queue_length", "makespan"),
-    *("mean_bounded_slowdown", "weighted_response", "weighted_slowdown"),
+    *("mean_bounded_slowdown", "mean_response", "weighted_response", "weighted_slowdown"),
 )
 SLOWDOWN, LONGEST_WAIT = "mean_bounded_slowdown", "max_wait"
 # Starving a few jobs lowers these, so the longest wait stands beside them.

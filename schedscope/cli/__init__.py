@@ -32,7 +32,8 @@ COMMANDS = {
     "plan": ("plans", "Compare options with ranges and costs, and write a brief."),
     "sweep": ("sweep", "Run every combination of some options' values."),
     "search": ("sweep", "Find the smallest value that meets a goal."),
-    "tune": ("tune", "Choose settings on a log's earlier part, and judge them on the rest."),
+    "tune": ("tune", "Choose settings on a log's start, and judge them on the rest."),
+    "break-even": ("break_even", "Find how much jobs must communicate for placement to pay."),
     "reproduce": ("reproduce", "Rerun a paper's experiments."),
     "generate": ("generate", "Write a synthetic job log."),
     "lesson": ("lesson", "Check a lesson against the engine."),
@@ -62,7 +63,7 @@ def _load(name: str) -> Callable[..., None]:
     elif home == "sweep":
         command = module.for_every_lab(getattr(module, name))
     else:
-        command = getattr(module, name)
+        command = getattr(module, name.replace("-", "_"))
     return command
 
 

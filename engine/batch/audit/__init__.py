@@ -14,6 +14,7 @@ from .io_nodes import unserved
 from .power import ignored_power
 from .reasons import Reasons, Waits
 from .reservations import Reservations
+from .slowing import misslowed
 from .wiring import misplaced
 
 
@@ -37,6 +38,8 @@ def audit(run: Run, scenario: BatchScenario, waits: Waits) -> Verdict:
     found += first_few(misplaced(commitments, scenario))
     if scenario.io_sites:
         found += first_few(unserved(segments, scenario))
+    if scenario.communicates and not found:  # routes need places that are legal
+        found = first_few(misslowed(segments, scenario))
     reasons = Reasons(commitments, scenario, waits)
     found = found or first_few(reasons.false_ones())
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from ...core.run import Kind, Run
 from ..scenario import BatchScenario
+from .slowing import SLACK
 
 
 def uncounted(run: Run) -> Iterator[str]:
@@ -43,6 +44,9 @@ def unaccounted(run: Run, scenario: BatchScenario) -> Iterator[str]:
     needs_io = np.asarray(jobs.get("io_count", 0)) > 0  # those rejections have their own check
     aiming = held(Kind.SETUP, taken, start)
     resized = jobs["size"].to_numpy() != jobs["asked_size"].to_numpy()
+    # Moving an end rounds it. `slowing` checks what a job is said to have lost.
+    slack, slowed = (SLACK, jobs["slowed"].fillna(0)) if scenario.communicates else (0, 0)
+    late, changed = end - (start + runtime), abs(runtime - slowed - jobs["asked_runtime"]) > slack
     moulded = np.zeros(len(jobs), bool)
     moulded[run.events["job"].to_numpy()[run.steps_of("mould")]] = True
     for broken, complaint in (
@@ -50,13 +54,13 @@ def unaccounted(run: Run, scenario: BatchScenario) -> Iterator[str]:
         (ran & ~((submit <= taken) & (taken <= start)), "started before it was submitted"),
         (ran & (taken < eligible), "started before it was eligible"),
         (
-            ran & np.where(stopped, end > start + runtime, end != start + runtime),
+            ran & np.where(stopped, late > slack, ~(abs(late) <= slack)),
             "did not run for its runtime",
         ),
         (held(Kind.WORK, start, end) != needs * ran, "did not hold exactly its nodes as it ran"),
         ((start > taken) & (aiming != needs), "did not hold its nodes while its links were aimed"),
         (
-            ~moulded & (resized | (runtime != jobs["asked_runtime"].to_numpy())),
+            ~moulded & (resized | changed),
             "changed its size or runtime without being moulded",
         ),
     ):

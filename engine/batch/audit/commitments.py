@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...core.run import Kind, Run
+from ..model import reasons
 from .pairs import Rows, pairs
 
 RUNNING, RESERVED, OUTAGE = range(3)
@@ -41,7 +42,7 @@ class Commitments:
         return [job, born, died, time, np.maximum(until, np.nextafter(time, np.inf)), nodes]
 
     def _running(self) -> Iterator[list[NDArray[Any]]]:
-        """As each job was first planned, and then as it was planned if it outlived that."""
+        """As each job was first planned, and then as it was planned each time it outlived that."""
         jobs = self.run.jobs
         born, died, taken, start, limit, nodes = (
             jobs[name].to_numpy()
@@ -50,10 +51,14 @@ class Commitments:
         planned = np.asarray(jobs.get("planned_end", start + jobs["estimate"].to_numpy()))
         steps = self.run.steps_of("expire")
         late, ran = self.run.events["job"].to_numpy()[steps], np.flatnonzero(born >= 0)
-        replanned = died.copy()
-        replanned[late] = steps
+        raised = self.run.events["reason"].to_numpy()[steps] == reasons.OVERRUN
+        granted = self.run.events[reasons.column(reasons.OVERRUN, "end")].to_numpy()[steps]
+        replanned, following = died.copy(), died[late]
+        for at in reversed(range(len(steps))):
+            following[at], replanned[late[at]] = replanned[late[at]], steps[at]
+        until = np.where(raised, granted, (start + limit)[late])
         yield [ran, born[ran], replanned[ran], taken[ran], planned[ran], nodes[ran]]
-        yield [late, steps, died[late], taken[late], (start + limit)[late], nodes[late]]
+        yield [late, steps, following, taken[late], until, nodes[late]]
 
     def _outages(self) -> list[NDArray[Any]]:
         if (table := self.run.tables.get("downtime")) is None:

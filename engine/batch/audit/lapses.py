@@ -18,14 +18,16 @@ Flags = NDArray[np.bool_]
 
 
 class Lapses:
-    """An *upset* is an expired prediction or a failure. Rows are those of the reservations."""
+    """An *upset* is an expired prediction or limit, or a failure. Rows are the reservations."""
 
     def __init__(self, commitments: Commitments, scenario: BatchScenario) -> None:
         self.all, self.scenario, self.run = commitments, scenario, commitments.run
         self.padded, self.exact = commitments.padded(), commitments.exact()
         self.times, self.jobs = commitments.times, jobs_of_segments(self.run)
         why = self.run.events["reason"].to_numpy()
-        self.upsets = np.flatnonzero((why == reasons.EXPIRE) | (why == reasons.FAILURE))
+        self.upsets = np.flatnonzero(
+            np.isin(why, (reasons.EXPIRE, reasons.OVERRUN, reasons.FAILURE))
+        )
         self.taken = self.run.jobs["taken_step"].to_numpy()
         self.unlisted: Flags = self.run.tables["promises"]["unlisted"].to_numpy()
 

@@ -69,6 +69,8 @@ class Estimator(Protocol):
 
 
 class Engine:
+    retimes = False  # whether ends move, in which case a subclass keeps the timers of attempts
+
     def __init__(
         self, jobs: Jobs, runtimes: Runtimes, calendar: Calendar, allocator: Allocator
     ) -> None:
@@ -137,6 +139,10 @@ class Engine:
         """An independent copy. It shares the inputs, and carries on exactly as this one would."""
         return deepcopy(self)
 
+    def observed(self, index: int) -> float:
+        """The runtime that a predictor learns from a job that has ended."""
+        return self._runtimes.seconds[index]
+
     def wake_at(self, time: float) -> None:
         """Have a round with a pass at a time that is not past."""
         heappush(self._timers, (time, WAKES, -1, 0))
@@ -166,7 +172,7 @@ class Engine:
         wired, released, now = not allocator.counted, allocator.released, state.now
         never, admission, picky = math.inf, self.admission, allocator.picky
         submit, watcher = coming[-1].submit if coming else never, admission or self.users
-        due, self.deciding = self.deciding, False
+        due, self.deciding, retimes = self.deciding, False, self.retimes
 
         while True:
             if due:
@@ -177,6 +183,8 @@ class Engine:
                         self._after_starts(admission)
                     if order:
                         order.after_pass(state)
+                    if retimes:
+                        self._retime()
                     for job, start, planned_end in started:
                         index = job.index
                         starts[index], end, attempt = start, start + runtimes[index], 0
@@ -199,6 +207,8 @@ class Engine:
                     allocator.changed = allocator.extended = allocator.altered = False
                 if wired:
                     self._note_fragmentation()
+            if retimes:
+                self._retime()
             if not rounds:
                 return True
             rounds -= 1
@@ -214,6 +224,9 @@ class Engine:
             while alarm == now and timers and timers[0][0] == now:
                 _, kind, index, attempt = heappop(timers)
                 if stops and kind < WAKES and stops.get(index, 0) != attempt:
+                    continue
+                if retimes and kind < WAKES:
+                    due |= self._fire_retimed(kind, index)
                     continue
                 if kind == ENDS and not (earlier and self._part(index)):
                     runtime = runtimes[index]
@@ -274,6 +287,13 @@ class Engine:
                 if to_decision:
                     self.deciding = True
                     return True
+
+    def _retime(self) -> None:
+        """Take over `state.started`, and set timers for the ends that have moved."""
+
+    def _fire_retimed(self, kind: int, index: int) -> bool:
+        """Returns whether a pass is due."""
+        raise NotImplementedError
 
     def _fetch(self, first: int) -> None:
         """Jobs are made a few at a time, so that a fork need not copy those far ahead."""

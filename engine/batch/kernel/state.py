@@ -151,6 +151,13 @@ class State:
         job.estimate = job.limit
         self.allocator.extend(job, start + job.limit)
 
+    def raise_limit(self, index: int, start: float, end: float) -> None:
+        """A running job has been slowed past its limit, and may go on until a later time."""
+        job = self.running[index]
+        self.log(reasons.OVERRUN, index, self.now - start, end)
+        job.estimate = job.limit = end - start
+        self.allocator.extend(job, end)
+
     def reserve(
         self, job: Job, time: float, allocation: Allocation, why: int = reasons.RESERVE_BEHIND
     ) -> None:

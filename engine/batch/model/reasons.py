@@ -349,6 +349,12 @@ PROMOTE = _reason(
     "waited",
     "Job {job} has waited {waited:duration}, so it is promoted ahead of all that have waited less.",
 )
+OVERRUN = _reason(
+    "expire",
+    "was end",
+    "The network has slowed job {job} past the {was:duration} that it was allowed. "
+    "It may run on until {end:clock}.",
+)
 
 REASONS, SITE_REASONS = tuple(_REASONS), tuple(_IN_CPUS)
 OVERTAKES = (OVERTAKE, ENDS_IN_TIME, USES_SPARE, FILLS_GAP, OVERTAKE_LOGGED, BACKFILLED)

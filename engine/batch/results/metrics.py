@@ -87,6 +87,13 @@ METRICS = {
         "lower",
         setback=True,
     ),
+    "network_time": Metric(
+        "Lost to the network",
+        "percent",
+        "Processor time that longer routes and shared links added, as a share of all use.",
+        "lower",
+        setback=True,
+    ),
     "requeued": Metric(
         "Requeued by failures", "count", "Times that a failure made a job start again.", "lower"
     ),
@@ -123,6 +130,7 @@ METRICS = {
     "mean_queue_length": Metric(
         "Mean queue length", "number", "Jobs waiting, averaged over time.", "lower"
     ),
+    "mean_response": Metric("Mean response", "duration", "A job's wait plus its runtime.", "lower"),
     "weighted_response": Metric(
         "Weighted response",
         "duration",
@@ -177,6 +185,13 @@ def _integral(run: Run, curve: str) -> float:
     return float((run.series[curve].to_numpy()[:-1] * np.diff(times)).sum())
 
 
+def _network_time(run: Run) -> float:
+    if "slowed" not in (rows := run.tables.get("segments", run.jobs)):
+        return 0.0
+    size = rows["size"].where(rows["end"].notna())
+    return _ratio((size * rows["slowed"]).sum(), (size * (rows["end"] - rows["start"])).sum())
+
+
 def measure(run: Run, processors: float) -> dict[str, float]:
     ran = run.jobs["end"].notna().to_numpy()
     count = int(ran.sum())
@@ -192,6 +207,7 @@ def measure(run: Run, processors: float) -> dict[str, float]:
     work, failed = size * runtime, np.zeros(count, bool)
     queued, wasted, requeued, computing = wait.sum(), 0.0, 0, runtime
     split, saving = 0, 0.0
+    slowed = np.asarray(run.jobs.get("slowed", np.zeros(len(ran))))[ran]
     if (segments := run.tables.get("segments")) is not None:
         outcome, stints = segments["outcome"], segments["end"] - segments["start"]
         wasted = (segments["size"] * stints)[outcome.isin(WASTED)].sum()
@@ -216,6 +232,9 @@ def measure(run: Run, processors: float) -> dict[str, float]:
         )
         delay = by_job["start"].max().to_numpy()[ran] - eligible - own_time
         computing = runtime + own
+        if "slowed" in segments:
+            earlier = segments["slowed"].where(logged & segments["end"].notna(), 0)
+            slowed = slowed + np.bincount(segments["job"], earlier)[ran]
         # What a lost job had still to do is lost too.
         wasted += (segments["size"] * (segments["runtime"] - stints))[outcome == "lost"].sum()
         if "work" in run.jobs:  # and so are the attempts that it had still to make
@@ -226,7 +245,10 @@ def measure(run: Run, processors: float) -> dict[str, float]:
     cut = np.asarray(run.jobs.get("cut", np.zeros(len(ran))))[ran] * asked
     last = float(end.max(initial=counted_from(run)))
     makespan, busy_span = last - counted_from(run), last - start.min(initial=last)
-    slowdown = np.maximum(1, (delay + computing) / np.maximum(computing, SLOWDOWN_FLOOR))[~failed]
+    # Time lost to the network is a delay too. As runtime, it would make a slowed job look better.
+    response, unslowed = delay + computing, computing - slowed
+    slowdown = np.maximum(1, response / np.maximum(unslowed, SLOWDOWN_FLOOR))[~failed]
+    weight = work * np.divide(unslowed, computing, np.ones(count), where=computing > 0)
     larger = np.maximum(estimate, runtime)
     accuracy = np.divide(np.minimum(estimate, runtime), larger, np.ones(count), where=larger > 0)
     on_site = {}
@@ -242,6 +264,7 @@ def measure(run: Run, processors: float) -> dict[str, float]:
         "lost_work": _ratio(wasted + cut.sum(), work.sum() + wasted + cut.sum()),
         "split": split,
         "checkpoint_time": saving,
+        "network_time": _network_time(run),
         "requeued": requeued,
         "down_time": _ratio(_integral(run, "down"), makespan),
         "off_time": _ratio(_integral(run, "off"), makespan),
@@ -253,8 +276,9 @@ def measure(run: Run, processors: float) -> dict[str, float]:
         "p95_wait": float(np.percentile(wait, 95)) if count else 0.0,
         "max_wait": float(wait.max(initial=0.0)),
         "mean_queue_length": _ratio(queued, makespan),
-        "weighted_response": _ratio((work * (delay + computing)).sum(), work.sum()),
-        "weighted_slowdown": _ratio((work * delay).sum(), (work * computing).sum()),
+        "mean_response": _ratio(response[~failed].sum(), len(slowdown)),
+        "weighted_response": _ratio((weight * response).sum(), weight.sum()),
+        "weighted_slowdown": _ratio((weight * (delay + slowed)).sum(), (weight * unslowed).sum()),
         "mean_bounded_slowdown": _ratio(slowdown.sum(), len(slowdown)),
         "backfilled": int(run.jobs["backfilled"].sum()),
         "fso_jobs": int(np.count_nonzero(links)),

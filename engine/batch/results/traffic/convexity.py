@@ -15,14 +15,19 @@ class Contrast(NamedTuple):
     scattered: Run
 
 
-def counterparts(scenario: BatchScenario) -> tuple[BatchScenario, BatchScenario]:
-    """The scenario in boxes throughout and scattered throughout, with its traffic measured."""
+def throughout(scenario: BatchScenario, *options: str) -> BatchScenario:
+    """With no branch that changes these options."""
     branches = [
         (time, kept)
         for time, changes in parse_branches(scenario.branch)
-        if (kept := {name: value for name, value in changes.items() if name != "placement"})
+        if (kept := {name: value for name, value in changes.items() if name not in options})
     ]
-    base = scenario.replace(traffic=True, branch=spell_branches(branches))
+    return scenario.replace(branch=spell_branches(branches))
+
+
+def counterparts(scenario: BatchScenario) -> tuple[BatchScenario, BatchScenario]:
+    """The scenario in boxes throughout and scattered throughout, with its traffic measured."""
+    base = throughout(scenario, "placement").replace(traffic=True)
     boxes = base.replace(placement="first-fit") if base.scatters else base
     return boxes, base.replace(placement="scattered")
 

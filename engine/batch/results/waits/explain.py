@@ -18,6 +18,7 @@ from ...model.calendar import Outage
 from ...model.causes import Wait
 from ...model.job import Need
 from ...topology.grid import lowest, nodes_of
+from ..traffic.slowing import slowing_of
 from .history import History
 from .obstacles import Obstacles
 
@@ -70,12 +71,13 @@ class Moment:
                 f"{plural(segment['link_count'], 'optical link')}. "
                 f"It starts at {self.run.when(aimed)}.",
             )
+        slowing = slowing_of(segment)
         if step < segment["end_step"]:
-            return Explanation("running", _why_started(self.history, row))
+            return Explanation("running", _why_started(self.history, row) + slowing)
         kind = self.run.reasons[self.run.events["reason"].iat[segment["end_step"]]].kind
         if cause := {"kill": "killed", "interrupt": "held"}.get(kind):
-            return Explanation(cause, self.run.describe(segment["end_step"]))
-        return Explanation("finished", _why_started(self.history, row))
+            return Explanation(cause, self.run.describe(segment["end_step"]) + slowing)
+        return Explanation("finished", _why_started(self.history, row) + slowing)
 
     def _in_queue(self, row: int) -> Explanation:
         why = self._why_waiting(row)
@@ -260,6 +262,8 @@ def story(history: History, row: int, split: pd.Series) -> Explanation:
     for step in own["end_step"].tolist():
         if step >= 0 and why[step] not in (reasons.FINISH, reasons.SPLIT):
             why_started += f" At {run.when(run.events['time'].iat[step])}: {run.describe(step)}"
+    if slowing := slowing_of(own.iloc[-1]):
+        why_started += slowing.replace("In all", "In its last attempt") if len(own) > 1 else slowing
     if drift := job["submit"] - job.get("logged_submit", job["submit"]):
         why_started += (
             f" Its user submitted it {duration(abs(drift))} {'later' if drift > 0 else 'sooner'} "

@@ -197,6 +197,8 @@ class History:
         start, planned = self.column("start")[rows], self._columns.get("planned_end")
         ends = start + self.column("estimate")[rows] if planned is None else planned[rows]
         ends = np.where(self._expired[rows] <= step, start + self.column("limit")[rows], ends)
+        for at, row in enumerate(rows.tolist()) if self._raised else ():
+            ends[at] = max([ends[at], *(end for s, end in self._raised.get(row, ()) if s <= step)])
         held = self.column("vertices")[rows].tolist()
         if self.wired:
             held = list(map(self._set_of, rows.tolist()))
@@ -220,8 +222,17 @@ class History:
     def _expired(self) -> NDArray[np.int64]:
         events = self.run.events
         found = np.full(len(self.run.jobs), len(events))
-        steps = self.run.steps_of("expire")
+        steps = np.flatnonzero(events["reason"] == reasons.EXPIRE)
         found[events["job"].to_numpy()[steps]] = steps
+        return found
+
+    @cached_property
+    def _raised(self) -> dict[int, list[tuple[int, float]]]:
+        """By segment: each step at which it was slowed past its limit, and its new planned end."""
+        found: dict[int, list[tuple[int, float]]] = {}
+        steps = self.run.events[self.run.events["reason"] == reasons.OVERRUN]
+        for step, row, end in steps[["job", reasons.column(reasons.OVERRUN, "end")]].itertuples():
+            found.setdefault(row, []).append((step, end))
         return found
 
     def _ranges(self, kind: Kind, by: str) -> PairsByJob:
