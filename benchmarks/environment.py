@@ -25,7 +25,9 @@ def measure(what: str, episodes: int, **settings: object) -> bool:
         steps.append(0)
         for _ in range(episodes):
             env.reset(seed=next(seeds))
-            while not env.step(0)[2]:
+            over = False
+            while not over:
+                over = env.step(0)[2]
                 steps[-1] += 1
 
     bare, seconds = best_times(bare_loop(jobs), play, rounds=3)

@@ -3,6 +3,7 @@ import math
 import shlex
 from urllib.parse import parse_qsl
 
+import networkx as nx
 import pytest
 
 import schedscope as ss
@@ -96,6 +97,19 @@ def test_policies_placements_and_predictors_have_theirs_from_the_constructor_on(
     options = {"placement": "nth", "nth_place": 5, "predictor": "part", "part_share": "20%"}
     run = run_jobs([J(0, 10, 1, 100)], machine="4x4", **options)
     assert run.jobs.loc[0, ["origin", "estimate"]].tolist() == [5, 20]
+
+
+def test_a_network_has_parameters_too():
+    @ss.register
+    class Circle(ss.Network):
+        reach = ss.Parameter(1, "To how many on each side a node is linked.", least=1)
+
+        def graph(self, nodes):
+            return nx.circulant_graph(nodes, range(1, self.reach + 1))
+
+    wired = scenario(machine=8, topology="circle", circle_reach=2)
+    assert wired.applies("circle_reach")
+    assert wired.network.sized(8).graph(8).number_of_edges() == 16
 
 
 def test_links_files_and_python_hold_what_is_not_the_default():

@@ -130,7 +130,14 @@ class Decisions:
                 self._start(job, place)
                 return True
             self.cluster.reserve(job, time, place)
-        others = plan.hopefuls([job, *(each for each in state.queue if each is not job)])
+        if not state.allocator.idle:
+            return False
+        # If nothing came free, no job that was refused can fit.
+        lone = not changed and len(state.arrivals) < 2
+        others = [job, *(state.arrivals if lone else state.queue)]
+        if not lone:
+            del others[others.index(job, 1)]
+        others = plan.hopefuls(others)  # which takes the first for the reserved one
         for other in sorted(others, key=attrgetter("estimate")) if self._shortest_first else others:
             if other.nodes <= state.allocator.idle and (found := plan.squeeze_in(other)):
                 self._start(other, found[0], reasons.FILLS_GAP)
