@@ -21,8 +21,10 @@ class Greedy(ss.Policy):
 class LeastWork(ss.Order):
     """Least processor time first."""
 
+    power = ss.Parameter(1.0, "The power to which a job's size is raised.", least=0, most=4)
+
     def key(self, job: ss.Job, now: float) -> float:
-        return job.size * job.estimate
+        return job.size**self.power * job.estimate
 
 
 @ss.register

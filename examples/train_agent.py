@@ -74,4 +74,6 @@ def main(log, generations=8, window=256, trials=40, **training):
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:] or ["gaia-like"])
+    if len(sys.argv) not in (2, 3):
+        sys.exit(__doc__)
+    main(*sys.argv[1:])

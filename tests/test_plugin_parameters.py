@@ -9,6 +9,7 @@ import pytest
 import schedscope as ss
 from schedscope.cli import main
 from schedscope.dashboard.comparing import Comparing
+from schedscope.dashboard.workbench.form import form
 from schedscope.engine import sharing
 from schedscope.engine.batch.scenario import BatchScenario
 from schedscope.engine.batch.scheduling.orders import ORDERS
@@ -143,6 +144,20 @@ def test_a_parameter_is_a_sweeps_axis_in_worker_processes():
     table = ss.sweep("tour", vary, machine=128, first=80, workers=2).table
     expected = [wait(order=order) for order in ("fifo", "fifo", "biggest", "smallest")]
     assert table["mean_wait"].tolist() == expected
+
+
+def test_a_parameter_has_a_control_while_its_plug_in_is_chosen():
+    def controls(shown):
+        return {str(getattr(part, "id", "")): part for part in form(shown)._traverse()}
+
+    chosen = controls(scenario(by_size_grace=5400))
+    assert chosen[str({"option": "by_size_grace"})].value == "90 min"
+    assert [each["value"] for each in chosen[str({"option": "by_size_of"})].options] == [
+        "size",
+        "estimate",
+    ]
+    assert not chosen["control-by_size_blind"].hidden
+    assert controls(scenario(order="fifo"))["control-by_size_blind"].hidden
 
 
 def test_a_branch_changes_a_parameter():
