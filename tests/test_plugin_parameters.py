@@ -13,6 +13,7 @@ from schedscope.dashboard.workbench.form import form
 from schedscope.engine import sharing
 from schedscope.engine.batch.scenario import BatchScenario
 from schedscope.engine.batch.scheduling.orders import ORDERS
+from schedscope.engine.batch.topology.graph import TOPOLOGIES, Network
 from schedscope.engine.plugins import load_plugin, uses_plugin
 from support.batch import J, run_jobs, starts
 
@@ -100,12 +101,14 @@ def test_policies_placements_and_predictors_have_theirs_from_the_constructor_on(
     assert run.jobs.loc[0, ["origin", "estimate"]].tolist() == [5, 20]
 
 
-def test_a_network_has_parameters_too():
+def test_a_network_has_parameters_too(monkeypatch):
+    monkeypatch.setattr(TOPOLOGIES, "plugged", {})
+
     @ss.register
-    class Circle(ss.Network):
+    class Circle(Network):
         reach = ss.Parameter(1, "To how many on each side a node is linked.", least=1)
 
-        def graph(self, nodes):
+        def build(self, nodes):
             return nx.circulant_graph(nodes, range(1, self.reach + 1))
 
     wired = scenario(machine=8, topology="circle", circle_reach=2)

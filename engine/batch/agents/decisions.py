@@ -25,7 +25,7 @@ MOST_SLOTS = 4096
 
 def shapes_for(slots: int) -> dict[str, tuple[int, ...]]:
     """Of the figures in an observation."""
-    if not isinstance(slots, int) or not 1 <= slots <= MOST_SLOTS:
+    if not isinstance(slots, int | np.integer) or not 1 <= slots <= MOST_SLOTS:
         raise InputError(f"An agent cannot see {slots!r} jobs. Give slots from 1 to {MOST_SLOTS}.")
     return {"queue": (slots, 4), "running": (slots, 2), "machine": (3,)}
 

@@ -23,7 +23,7 @@ class Windows:
         if jobs is None:
             return
         submits = chosen_jobs(load_whole(scenario), scenario)["submit"].to_numpy()
-        if not isinstance(jobs, int) or not 1 <= jobs <= len(submits):
+        if not isinstance(jobs, int | np.integer) or not 1 <= jobs <= len(submits):
             raise InputError(
                 f"A window cannot have {jobs!r} of {plural(len(submits), 'job')}. Give a whole "
                 "number up to that, or None for all."
