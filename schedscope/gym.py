@@ -59,7 +59,9 @@ class SchedulingEnv(gymnasium.Env[Observation, SupportsIndex]):
         parts: dict[str, spaces.Space[Any]] = {
             name: spaces.Box(0, most, shape) for name, shape in shapes_for(slots).items()
         }
-        self.observation_space = spaces.Dict(parts | {"action_mask": spaces.MultiBinary(slots + 1)})
+        self.observation_space = spaces.Dict(
+            parts | {"action_mask": spaces.MultiBinary([slots + 1])}
+        )
         self.action_space = spaces.Discrete(slots + 1)
 
         scenario = cast(BatchScenario, open_scenario(source_of(source), "batch", options))

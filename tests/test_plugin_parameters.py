@@ -154,7 +154,7 @@ def test_a_parameter_has_a_control_while_its_plug_in_is_chosen():
         return {str(getattr(part, "id", "")): part for part in form(shown)._traverse()}
 
     chosen = controls(scenario(by_size_grace=5400))
-    assert chosen[str({"option": "by_size_grace"})].value == "90 min"
+    assert chosen[str({"option": "by_size_grace"})].value == "1 h 30 min"
     assert [each["value"] for each in chosen[str({"option": "by_size_of"})].options] == [
         "size",
         "estimate",
