@@ -80,7 +80,8 @@ class Simulation:
     def hand_over(self) -> Engine:
         """For a caller that makes each pass itself. It finds the queue as a plug-in would."""
         self.engine.scheduler = None
-        self._set_ranking()
+        if self.engine.order or self.workload.site:  # or else the engine keeps it in order
+            self._set_ranking()
         return self.engine
 
     def run(self, progress: Progress | None = None) -> None:
