@@ -18,6 +18,7 @@ from .allocators.shared.tables import Layout
 from .allocators.shared.usage import Usage
 from .branches import phase_at
 from .kernel.engine import Engine
+from .kernel.slowed import SlowedEngine
 from .model import reasons
 from .model.calendar import KNOWN_AHEAD
 from .model.job import Job
@@ -58,8 +59,6 @@ class Simulation:
         inputs = workload.known, workload.runtimes, workload.calendar, allocator
         self.engine: Engine
         if scenario.communicates:
-            from .kernel.slowed import SlowedEngine  # it brings SciPy
-
             traffic = scenario.traffic_on(nodes)
             self.engine = SlowedEngine(*inputs, traffic, kills=scenario.overrun == "kill")
         else:

@@ -4,9 +4,8 @@ from array import array
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import coo_array, csr_array
 
-from ..topology.routes import Floats
+from ..topology.routes import Floats, Ints
 from ..topology.traffic import Load, Traffic
 
 MOST_UNSUMMED = 512  # periods of blame
@@ -67,10 +66,8 @@ class Contention:
     def blame(self) -> Floats:
         """With one row for each attempt and job."""
         attempt, job, seconds = np.concatenate(self._blame).T
-        if not len(seconds):
-            return self._blame[0]
-        sums = coo_array((seconds, (attempt.astype(np.intp), job.astype(np.intp)))).tocsr().tocoo()
-        return np.column_stack([sums.row, sums.col, sums.data])[sums.data > 0]
+        sums = _summed(attempt.astype(np.intp), job.astype(np.intp), seconds)
+        return np.column_stack(sums)[sums[2] > 0]
 
     def _work_out(self) -> Floats:
         """Each talking job's slowdown, and whom it has to blame from now on."""
@@ -92,14 +89,28 @@ class Contention:
 
         # The jobs on its busiest links share the blame by their loads there.
         worst = (met >= busiest[owner] * (1 - 1e-9)) & (added[owner] > 0)
-        shape = (len(loads), len(self.traffic.capacities))
-        near = np.isin(links, links[worst], kind="table")
-        held_at = csr_array((np.ones(worst.sum()), (owner[worst], links[worst])), shape)
-        loaded = csr_array((amounts[near], (links[near], owner[near])), shape[::-1])
-        pairs = (held_at @ loaded).tocoo()
-        apart = pairs.row != pairs.col
-        victim, culprit, load = pairs.row[apart], pairs.col[apart], pairs.data[apart]
+        own, other = _on_same_link(links, np.flatnonzero(worst))
+        victim, culprit, load = _summed(owner[own], owner[other], amounts[other])
         numbers, jobs = np.array([(each.number, each.job) for each in self._talking]).T
         rate = (added / slowdowns)[victim] * load / np.bincount(victim, load)[victim]
         self._blaming = np.column_stack([numbers[victim], jobs[culprit], rate])
         return slowdowns
+
+
+def _on_same_link(links: Ints, chosen: Ints) -> tuple[Ints, Ints]:
+    """Each chosen entry of `links`, paired with every other entry for the same link."""
+    wanted = np.zeros(links.max() + 1, bool)
+    wanted[links[chosen]] = True
+    near = np.flatnonzero(wanted[links])
+    near = near[links[near].argsort(kind="stable")]
+    first, past = links[near].searchsorted([links[chosen], links[chosen] + 1])
+    counts = past - first
+    own = chosen.repeat(counts)
+    other = near[(past - counts.cumsum()).repeat(counts) + np.arange(len(own))]
+    return own[own != other], other[own != other]
+
+
+def _summed(first: Ints, second: Ints, values: Floats) -> tuple[Ints, Ints, Floats]:
+    """The distinct pairs, with the sum for each."""
+    pairs, which = np.unique(first << 32 | second, return_inverse=True)
+    return pairs >> 32, pairs & 0xFFFFFFFF, np.bincount(which, values).astype(float)

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -10,6 +9,7 @@ import pandas as pd
 from ....core.lab import Metric
 from ....core.run import Run
 from ....core.units import count, duration, percent, plural
+from ...kernel.slowed import SlowedEngine
 from ...model import reasons
 from ...model.segments import by_segment
 from ...preparation import Workload
@@ -17,9 +17,6 @@ from ...scenario import BatchScenario
 from ...topology.routes import Ints
 from ...topology.traffic import ALL_TO_ALL, EVERY_PAIR, MIXED
 from ..intervals import Columns
-
-if TYPE_CHECKING:  # it brings SciPy, which a plain run does without
-    from ...kernel.slowed import SlowedEngine
 
 MOST_NAMED = 3
 SLOWING_COLUMNS = ("pattern", "slowed", "slowed_by")
@@ -42,7 +39,7 @@ SLOWING_METRICS = {
 
 
 def as_slowed(
-    workload: Workload, segments: Columns, taken: Ints, engine: "SlowedEngine"
+    workload: Workload, segments: Columns, taken: Ints, engine: SlowedEngine
 ) -> tuple[Workload, Columns, dict[str, pd.DataFrame]]:
     """With the runtimes that came about. `taken` has each attempt's segment."""
     owner, jobs = segments["job"], workload.jobs
