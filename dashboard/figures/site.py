@@ -13,7 +13,7 @@ from ...engine.sites.model import Site
 from .theme import MUTED, text
 from .timeline import MARGIN, plain_timeline
 
-MOST_GROUPS = 12
+MOST_GROUPS, MOST_SWITCHES = 12, 40
 LABELS = 9  # as many as fit down the side of the Gantt
 LETTERS = 21  # as many as fit in its margin
 CURVES = {
@@ -57,6 +57,22 @@ def node_groups(site: Site) -> list[tuple[str, list[int]]]:
     kept = dict(sizes.most_common(MOST_GROUPS - (len(order) > MOST_GROUPS)))
     rest = [node for own in order if own not in kept for node in groups[own]]
     named = [(title(own), groups[own]) for own in order if own in kept]
+    return named + [("Other nodes", rest)] * bool(rest)
+
+
+def switch_groups(site: Site) -> list[tuple[str, list[int]]]:
+    """The nodes by leaf switch, or by the lowest level that has few enough switches to draw."""
+    tree, level = site.tree, 0
+    heads = tree.leaves
+    while len(set(heads)) > MOST_SWITCHES and (level := level + 1) <= max(tree.levels):
+        above = ((each, tree.parents[each]) for each in heads)
+        heads = [up if up >= 0 and tree.levels[up] <= level else each for each, up in above]
+    groups = defaultdict(list)
+    for node, head in enumerate(heads):
+        groups[head].append(node)
+    order = sorted(groups, key=lambda head: (tree.parents[head], head))
+    named = [(tree.names[head] or "No switch", groups[head]) for head in order[:MOST_SWITCHES]]
+    rest = [node for head in order[MOST_SWITCHES:] for node in groups[head]]
     return named + [("Other nodes", rest)] * bool(rest)
 
 

@@ -12,7 +12,7 @@ from ...engine.batch.results.site.history import site_of
 from ...engine.core.ranges import PairsByJob
 from ...engine.core.run import Run
 from ..figures.gantt import marks_of
-from ..figures.site import node_groups, partitions_of
+from ..figures.site import node_groups, partitions_of, switch_groups
 from ..packing import pack_table
 
 SOON = 86400  # a reservation further off than this is not yet marked on its nodes
@@ -50,6 +50,10 @@ def _pack_fixtures(run: Run) -> dict[str, Any]:
     nodes["partitions"] = [
         ", ".join(site.partitions[each].name for each in own) for own in partitions_of(site)
     ]
+    network = None
+    if site.switches:
+        by_switch = [{"title": title, "nodes": own} for title, own in switch_groups(site)]
+        network = site.tree._asdict() | {"groups": by_switch}
     events = []
     if (downtime := run.tables.get("downtime")) is not None:
         ranges = PairsByJob(run.tables["downtime_nodes"].rename(columns={"row": "job"}), "lo", "hi")
@@ -60,6 +64,7 @@ def _pack_fixtures(run: Run) -> dict[str, Any]:
         "name": site.name,
         "nodes": pack_table(nodes),
         "groups": [{"title": title, "nodes": own} for title, own in node_groups(site)],
+        "network": network,
         "added": run.facts["added_nodes"],
         "events": events,
         "marks": {int(kind): mark.name for kind, mark in marks_of(run).items()},

@@ -33,7 +33,7 @@ _SLURM_NAMES = {
     **{"prioritytier": "tier", "priorityjobfactor": "job_factor"},
 }
 _TABLES = {"qos": "qos", "partition": "partitions"}
-_LISTING_NODES = ("partitions", "reservations", "outages")
+_LISTING_NODES = ("partitions", "switches", "reservations", "outages")
 _LIMIT = re.compile(r"(\w+)/(\S+?)\.(\w+)(?:/([\w/:.-]+))?=(\S.*)")
 _ITEM = re.compile(r"\S+(?:(?<=\d)\s+[a-zA-Z]+(?!\S)|(?<=[a-z])\s+\d+[a-z]*(?!\S))*")
 
@@ -243,7 +243,7 @@ def _commonest(site: Site, partition: int, given: Mapping[str, Any]) -> tuple[No
 
 
 def _grown(site: Site, partition: int, kind: Nodes, last: str, count: int) -> Site:
-    """The new nodes are named and placed after the `last` of their model."""
+    """The new nodes are named and placed after the `last` of their model, on its leaf switch."""
     stem = last.rstrip("0123456789")
     digits = last[len(stem) :]
     names = (f"{stem}{number:0{len(digits)}}" for number in itertools.count(int(digits or 0) + 1))
@@ -253,7 +253,12 @@ def _grown(site: Site, partition: int, kind: Nodes, last: str, count: int) -> Si
     partitions = list(site.partitions)
     grown = fold([*expand(partitions[partition].nodes), *new])
     partitions[partition] = partitions[partition].model_copy(update={"nodes": grown})
-    return site.but(nodes=nodes, partitions=tuple(partitions))
+    switches = [
+        each.model_copy(update={"nodes": fold([*own, *new])}) if last in own else each
+        for each in site.switches
+        for own in [expand(each.nodes)]
+    ]
+    return site.but(nodes=nodes, partitions=tuple(partitions), switches=switches)
 
 
 def _shrunk(site: Site, partition: int, members: list[str], count: int) -> Site:
@@ -271,7 +276,7 @@ def _shrunk(site: Site, partition: int, members: list[str], count: int) -> Site:
         return tuple(
             row.model_copy(update={field: fold(names)})
             for row, names in zip(rows, kept, strict=True)
-            if names or rows is site.partitions
+            if names or rows is site.partitions or rows is site.switches
         )
 
     return site.but(

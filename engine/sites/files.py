@@ -24,7 +24,7 @@ from .readers.syntax import kind_of
 
 MOST_BYTES, MOST_FILES, MOST_LEVELS = 200 * 10**6, 5000, 5
 _OPENING = 2**18
-_CONFS = ("slurm.conf", "gres.conf")
+_CONFS = ("slurm.conf", "gres.conf", "topology.conf")
 _HIDDEN = re.compile(r"(^|/)(__MACOSX/|\.)")
 _SPARE = re.compile(r"(~|\.(bak|old|orig|save|example|rpm\w+|dpkg-\w+))$", re.IGNORECASE)
 
@@ -62,7 +62,7 @@ class SiteFiles:
 
 
 def from_path(path: Path) -> SiteFiles:
-    """A slurm.conf brings the gres.conf and the includes that lie beside it."""
+    """A slurm.conf brings the gres.conf, the topology.conf and the includes that lie beside it."""
     if path.is_dir():
         return _from_disk(_stamped(_walk(path)), path.name or ".")
     name = _tidy(path.name)
@@ -86,10 +86,8 @@ def _from_disk(stamps: Stamps, title: str, unzip: bool = False, main: str = "") 
     openers: dict[str, Opener] = {name: partial(_open, path) for name, path in paths.items()}
     with _unzipped(openers) if unzip else nullcontext(_Upload(openers, title)) as upload:
         if main:
-            gres = "gres.conf" in openers and upload.kind("gres.conf") == "gres.conf"
-            files = _take(
-                upload, {main: "slurm.conf"} | ({"gres.conf": "gres.conf"} if gres else {})
-            )
+            beside = {n: n for n in _CONFS[1:] if n in openers and upload.kind(n) == n}
+            files = _take(upload, {main: "slurm.conf"} | beside)
         else:
             files = _choose(upload)
     files.paths = [] if unzip else [str(paths[name]) for name in files.paths]

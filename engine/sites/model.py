@@ -25,8 +25,9 @@ from ..core.errors import InputError, unknown
 from ..tables import parse_duration
 from ..traces.readers.details import memory_in
 from .hosts import expand
+from .switches import Tree, tree_of
 
-MOST_NODES, MOST_CPUS = 50_000, 2_000_000
+MOST_NODES, MOST_CPUS, MOST_SWITCHES = 50_000, 2_000_000, 5000
 ROOT, NO_QOS = "root", "normal"
 RESOURCE = re.compile(r"cpu|mem|node|billing|gres/gpu(:.+)?")
 
@@ -125,6 +126,14 @@ class Partition(Part):
     allow_qos: tuple[str, ...] = ()
     billing: Tres = {}  # weights, with mem for each MB; with none, a CPU costs 1
     preempt_mode: PreemptMode | None = None  # for its jobs; None is the site's
+
+
+class Switch(Part):
+    """A leaf lists its nodes, and any other the switches below it."""
+
+    name: Name
+    nodes: Hosts = ""
+    switches: Hosts = ""
 
 
 class Scheduling(Part):
@@ -259,6 +268,8 @@ class Site(Part):
     name: str = ""
     nodes: Annotated[tuple[Nodes, ...], Field(min_length=1)]
     partitions: tuple[Partition, ...] = ()  # with none, every job may use every node
+    switches: tuple[Switch, ...] = ()  # with none, nodes are chosen by their order
+    dragonfly: bool = False  # a job that no leaf switch can hold is spread over many
     scheduling: Scheduling = Scheduling()
     priority: Priority = Priority()
     preemption: Preemption = Preemption()
@@ -279,6 +290,10 @@ class Site(Part):
     @cached_property
     def node_index(self) -> dict[str, int]:
         return {node.name: index for index, node in enumerate(self.each_node)}
+
+    @cached_property
+    def tree(self) -> Tree:
+        return tree_of(self.switches, self.node_index)
 
     @property
     def default_partition(self) -> int:
@@ -329,18 +344,25 @@ class Site(Part):
             )
         _require_unique("node", [node.name for node in self.each_node])
         _require_unique("partition", [each.name for each in self.partitions])
+        _require_unique("switch", [each.name for each in self.switches])
         _require_unique("QOS", [each.name for each in self.qos])
         _require_unique(
             "association",
             ["/".join(filter(None, (a.account, a.user, a.partition))) for a in self.associations],
         )
-        listings: tuple[Partition | Reservation | Outage, ...]
-        listings = (*self.partitions, *self.reservations, *self.outages)
+        listings: tuple[Partition | Switch | Reservation | Outage, ...]
+        listings = (*self.partitions, *self.switches, *self.reservations, *self.outages)
         for listing in listings:
             for name in expand(listing.nodes):
                 if name not in self.node_index:
                     owner = f"{type(listing).__name__} {getattr(listing, 'name', '')}".strip()
                     raise InputError(f"{owner} lists the node '{name}', which is not defined.")
+        if len(self.switches) > MOST_SWITCHES:
+            raise InputError(f"A site has {MOST_SWITCHES:,} switches at most. List fewer levels.")
+        if self.dragonfly and not self.switches:
+            raise InputError("A dragonfly needs its switches. List them, or clear dragonfly.")
+        if self.switches:
+            tree_of(self.switches, self.node_index)
         periods: tuple[Reservation | Outage, ...] = (*self.reservations, *self.outages)
         for period in periods:
             with suppress(TypeError):  # only the log can relate a date to a number, or to no zone

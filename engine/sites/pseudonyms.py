@@ -51,6 +51,8 @@ def concealed(site: Site, names: Names) -> Site:
         {"": ""}, (name for kind in site.nodes for name in kind.features), "feature"
     )
 
+    switches = {each.name: f"switch{at + 1:04}" for at, each in enumerate(site.switches)}
+
     def renamed(part: P, **kinds: str) -> P:
         changes: dict[str, Any] = {}
         for field, kind in kinds.items():
@@ -91,6 +93,15 @@ def concealed(site: Site, names: Names) -> Site:
                 allow_qos="qos",
             )
             for each in site.partitions
+        ],
+        switches=[
+            renamed(each, nodes="nodes").model_copy(
+                update={
+                    "name": switches[each.name],
+                    "switches": fold(switches[name] for name in expand(each.switches)),
+                }
+            )
+            for each in site.switches
         ],
         priority=renamed(site.priority),
         qos=[renamed(each, name="qos", preempts="qos") for each in site.qos],

@@ -44,6 +44,7 @@ def summary(site: Site) -> dict[str, list[str]]:
     sections = {
         "Nodes": _nodes(site),
         "Partitions": map(_partition, site.partitions),
+        "Network": _network(site),
         "Scheduler": _scheduler(site),
         "Priority": _priority(site),
         "Limits": _limits(site),
@@ -99,6 +100,23 @@ def _partition(each: Partition) -> str:
         "down": not each.up,
     }
     return f"{each.name}: {', '.join(parts + [text for text, holds in remarks.items() if holds])}"
+
+
+def _network(site: Site) -> Iterator[str]:
+    if not site.switches:
+        return
+    yield (
+        "A job takes one leaf switch if it can, and is otherwise spread over many."
+        if site.dragonfly
+        else "A job takes nodes under the lowest switch that can hold it."
+    )
+    tree = site.tree
+    if (fabrics := tree.parents.count(-1)) > 1:
+        yield f"No switch joins the network's {count(fabrics)} parts, so no job spans two."
+    if loose := [name for name, at in site.node_index.items() if not tree.names[tree.leaves[at]]]:
+        yield f"On no switch: {_short(fold(loose))}"
+    for each in site.switches:
+        yield f"{each.name}: {_short(each.switches or each.nodes or 'no nodes')}"
 
 
 def _scheduler(site: Site) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """Small random sites, with logs and options that use every rule. A seed gives one of each."""
 
 from datetime import UTC, datetime
+from pathlib import Path
 from random import Random
 
 import tomli_w
@@ -8,6 +9,8 @@ import tomli_w
 import schedscope as ss
 from schedscope.engine.batch.scenario import BatchScenario
 from schedscope.engine.sites.hosts import expand
+from schedscope.engine.sites.load import load_site
+from schedscope.engine.sites.stored import to_toml
 from schedscope.engine.sites.model import Site
 
 ORIGIN = 1_740_988_800
@@ -78,6 +81,18 @@ def random_scenario(seed, folder):
     options = _options(rng, site, ran)
     site = write_site(folder / "site.toml", site)
     return BatchScenario.parse({"source": source, "site": site, "seed": seed, **options})
+
+
+def with_switches(scenario, seed):
+    """Its site under leaves in no order, some of which may be joined by nothing."""
+    rng, site = Random(seed), load_site(scenario.site)
+    names = rng.sample(list(site.node_index), len(site.node_index))[rng.random() < 0.2 :]
+    switches = [{"name": f"s{n}", "nodes": ",".join(names[n::4])} for n in range(4)]
+    above = {"a": "s[0-1]", "b": rng.choice(["s[2-3]", "s[1-3]"]), "top": "s[0-3]"}
+    switches += [{"name": n, "switches": below} for n, below in _some(rng, above, 0.7).items()]
+    site = site.but(switches=switches, dragonfly=rng.random() < 0.4)
+    (path := Path(scenario.site).with_name("switched.toml")).write_text(to_toml(site))
+    return scenario.replace(site=str(path))
 
 
 def _some(rng, choices, chance):

@@ -21,6 +21,7 @@ export default class SiteScene {
   /** @type {Nodes} */ nodes;
   /** @type {"jobs" | Resource} */ view = "jobs";
   /** @type {Cores | Heat | null} */ drawing = null;
+  #bySwitch = false;
   #views = "";
   /** What `drawing` and `#empty` were made for. */
   #made = "";
@@ -39,17 +40,20 @@ export default class SiteScene {
 
   load() {
     const { lane } = this;
-    const { has, names } = (this.nodes = new Nodes(lane.replay.extra.site));
+    const { has, names, network } = (this.nodes = new Nodes(lane.replay.extra.site));
     this.#made = "";
     const heat = Object.entries(HEAT)
       .filter(([resource]) => has[/** @type {Resource} */ (resource)].some(Boolean))
       .map(([resource, noun]) => [resource, `${noun} heat map`]);
     const jobs = names.length <= DRAWABLE ? [["jobs", "Jobs on nodes"]] : [];
     const views = names.length <= READABLE ? [...jobs, ...heat] : [...heat, ...jobs];
+    if (network) views.push(["switches", "By switch"]);
     if (String(views) === this.#views) return;
     this.#views = String(views);
     const choose = (/** @type {any} */ view) => {
-      this.view = view;
+      this.#bySwitch = view === "switches";
+      this.view = this.#bySwitch ? views[0][0] : view;
+      this.#made = "";
       lane.invalidate();
     };
     lane.tools.replaceChildren(lane.viewMenu(Object.fromEntries(views), choose));
@@ -78,6 +82,7 @@ export default class SiteScene {
     const { width, height } = lane.size;
     const made = `${view} ${width} ${height} ${pixelRatio()} ${lane.player.theme.surface}`;
     if (this.drawing && made === this.#made) return this.drawing;
+    nodes.groups = (this.#bySwitch && nodes.network?.groups) || nodes.byPartition;
     const floor = new Floor(
       nodes.groups,
       width,

@@ -21,11 +21,14 @@ export class Nodes {
   /** @type {Map<number, SiteEvent>} and what soon will */ soon = new Map();
 
   /** @param {any} site */
-  constructor({ nodes, groups, shares, memoryPerCpu, soon, added }) {
+  constructor({ nodes, groups, shares, memoryPerCpu, soon, added, network }) {
     /** @type {string[]} */ this.names = nodes.name;
     /** @type {string[]} */ this.partitions = nodes.partitions;
     /** @type {Amounts} memory is in MB, and 0 if it is not known */ this.has = nodes;
     /** @type {{title: string, nodes: number[]}[]} */ this.groups = groups;
+    this.byPartition = this.groups;
+    /** @type {{names: string[], parents: number[], leaves: number[], groups: {title: string, nodes: number[]}[]} | null} as `Tree` in engine/sites/switches.py */
+    this.network = network;
     /** @type {Amounts & Record<"segment" | "job" | "node" | "born" | "died", Int32Array>} */
     this.shares = shares;
     /** @type {number} */ this.memoryPerCpu = memoryPerCpu;
@@ -110,6 +113,7 @@ export class Nodes {
     const event = this.out.get(node) ?? this.soon.get(node);
     return [
       `${this.names[node]} (${this.partitions[node] || "no partition"})`,
+      this.network && `Switch: ${this.#switches([node]) || "none"}`,
       this.added.has(node) && "Added by the what-if",
       event && describeEvent(lane, event),
       `CPUs: ${count(used.cpus[node])} of ${count(has.cpus[node])}` +
@@ -121,6 +125,20 @@ export class Nodes {
     ]
       .filter(Boolean)
       .join("\n");
+  }
+
+  /** The leaf switches of some nodes, and the one that joins them. @param {number[]} nodes */
+  #switches(nodes) {
+    if (!this.network) return "";
+    const { names, parents, leaves } = this.network;
+    const own = [...new Set(nodes.map((node) => leaves[node]))].sort((a, b) => a - b);
+    // A switch comes before those below it, so the later of two must go up.
+    const top = own.reduce((a, b) => {
+      while (a !== b && Math.min(a, b) >= 0) [a, b] = a > b ? [parents[a], b] : [a, parents[b]];
+      return Math.min(a, b);
+    });
+    const joined = own.length > 1 && names[top] ? ` under ${names[top]}` : "";
+    return fold(own.map((leaf) => names[leaf]).filter(Boolean)) + joined;
   }
 
   /** What an attempt of a job gets, for its card. @param {number} segment @param {number} step */
@@ -140,6 +158,7 @@ export class Nodes {
     const verb = step < born[rows[0]] ? "Will run" : step < died[rows[0]] ? "Runs" : "Ran";
     return [
       [`${verb} on${many}`, fold(nodes.map((node) => this.names[node]))],
+      ["Switches", this.#switches(nodes)],
       ["CPUs", count(cpus)],
       ["Memory", megabytes ? memory(megabytes) : ""],
       ["GPUs", gpus ? count(gpus) : ""],

@@ -13,7 +13,8 @@ from .nodes import Hardware, grouped, hardware, with_defaults
 from .notes import Notebook, some
 from .partitions import from_sinfo, node_sets, partitions
 from .record import Record, merged, moment
-from .syntax import shown_records, table_records
+from .syntax import conf_lines, conf_record, shown_records, table_records
+from .topology import topology
 
 _LISTS = ("nodename", "partitionname", "reservationname", "nodeset", "downnodes", "frontendname")
 
@@ -28,6 +29,9 @@ def assemble(
     rows: dict[str, list[Record]] = defaultdict(list)
     for kind, content in outputs:
         notebook.assumed += [f"'{content.name}': {notice}" for notice in content.notices]
+        if kind == "topology":
+            rows[kind] = [conf_record(*line) for line in conf_lines(content)]
+            continue
         for record in shown_records(content) if kind == "scontrol" else table_records(content):
             rows[_opening(record) if kind == "scontrol" else kind].append(record)
     written = merged(record for record in conf if _opening(record) == "settings")
@@ -71,6 +75,7 @@ def assemble(
         "outages": calendar.outages(rows["events"], shown, down_lines, nodes, notebook),
         "started": controller.moment("boot_time"),
         "usage_at": _date_of_usage(outputs),
+        **topology(rows["topology"] or confs["topology.conf"], controller, nodes, notebook),
     }
     site = Record("the site's files").build(Site, name=name, **rules, **values)
 

@@ -19,6 +19,8 @@ def understood(site: Site, files: Collection[str], controller: Record, notebook:
         **{"reservation": len(site.reservations), "outage": len(site.outages)},
     }
     found = [f"{n:,} QOS" if noun == "QOS" else plural(n, noun) for noun, n in counts.items() if n]
+    if switches := len(site.switches):
+        found.append(f"{switches:,} switch" + "es" * (switches > 1))
     notebook.understood += [f"Read {some(sorted(files), 20)}.", f"Found {listing(found)}."]
     plugins = ("selecttype", "selecttypeparameters", "schedulertype", "prioritytype", "preempttype")
     if settings := [

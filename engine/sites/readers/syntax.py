@@ -42,6 +42,8 @@ _TEXTS = {
     r"\b(Files?|Count|Type|MultipleFiles) *=|AutoDetect *=)|^[ \t]*NodeName *=[^#\n]*[ \t]Name *=",
     "slurm.conf": r"(?i)^[ \t]*((NodeName|PartitionName|ClusterName|SlurmctldHost|ControlMachine"
     r"|Select(Type\w*)|Scheduler(Type|Parameters)|Priority(Type|Weight\w+))[ \t]*=)",
+    "topology": r"^(SwitchName=\S+ Level|BlockName=\S+ BlockIndex)=",  # as scontrol shows it
+    "topology.conf": r"(?i)^[ \t]*(Switch|Block)Name[ \t]*=",
 }
 _PAIR = re.compile(r'\s*([\w.\[\]]+)\s*[-+*/]?=(?:\s*"([^"]*)"|(?:\s+(?![\w.]+\s*=))?(\S*))')
 _SHOWN = re.compile(r"(?:^|\s)([A-Z][\w/:]*)=")
@@ -89,7 +91,7 @@ def conf_record(place: str, text: str) -> Record:
         record.add(found[1], found[2] or found[3] or "", place)
         position = found.end()
     # Paths and programs' arguments may hold spaces, but a node's or partition's values may not.
-    listing = record.settings.keys() & {"nodename", "partitionname", "nodeset"}
+    listing = record.settings.keys() & {"nodename", "partitionname", "nodeset", "switchname"}
     if (rest := text[position:].strip()) and (listing or not position):
         raise InputError(
             f"In {place}: '{rest[:60]}' is not a setting. Write Key=Value with no spaces in the "

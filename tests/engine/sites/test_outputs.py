@@ -242,6 +242,7 @@ def test_reservations_that_cannot_be_modelled_are_named():
 MOCK = """#!/bin/sh
 test "$SLURM_TIME_FORMAT" = %s || exit 9
 case "${0##*/} $*" in
+  "scontrol -a show topology") ;;
   "scontrol -a show "*) cat "$SAMPLE/scontrol-$3.txt" ;;
   "sacctmgr -P show qos" | "sacctmgr -P show assoc") cat "$SAMPLE/sacctmgr-$3.txt" ;;
   "sacctmgr -P show event Start=now-"*weeks) cat "$SAMPLE/sacctmgr-event.txt" ;;

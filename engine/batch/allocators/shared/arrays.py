@@ -6,7 +6,7 @@ A *set* of nodes is a row of words, with BITS nodes in each.
 from typing import Any, NamedTuple
 
 # Of `Tables.nodes`. A node's shares are the rows FIRST to FIRST + HELD of `shares` and `ends`.
-CPUS, WEIGHT, PLACE, THREADS, FIRST, HELD = range(6)
+CPUS, WEIGHT, PLACE, THREADS, LEAF, FIRST, HELD = range(7)
 # Of `Tables.shares`, after which come its resources. In `Tables.taken` the first is the node.
 JOB, RANK, AMOUNTS = range(3)
 NODE = 0
@@ -18,10 +18,15 @@ FEWEST = 16  # nodes that could hold it
 NEED = 17  # the same for shapes that need the same of each node
 SPREAD = 18  # it takes the emptiest nodes
 PREEMPTOR = 19  # its row in `Tables.preempts`, or -1
+RULE = 20  # by which its nodes are chosen:
+RUNS, TREE, DRAGONFLY = range(3)
+# Of `Tables.switches`, as in `sites.switches.Tree`. From LIGHTEST on they are for work.
+PARENT, LEVEL, TOP, LIGHTEST, OPEN_NODES, OPEN_CPUS, USED, TURN = range(8)
 # The rows of `Tables.work`. A FAVOURED node comes before others of its weight.
-CANDIDATE, OFFER, RUN_START, RUN_END, RUN_CPUS, FAVOURED = range(6)
+CANDIDATE, OFFER, RUN_START, RUN_END, RUN_CPUS, KEPT, OPEN, FAVOURED = range(8)
 
 BITS = 63  # so that a word is never negative
+HEAVIEST = 2**62
 NOW = -1.0  # as a time: before any running job has ended
 NEVER = float("inf")
 MOMENT = 1e-3  # seconds; enough to make a start later than now
@@ -40,6 +45,7 @@ class Tables(NamedTuple):
     taken: Array  # the last choice of nodes
     work: Array
     changed: Array  # how often a node has changed, and then the latest such nodes, in a ring
+    switches: Array
 
 
 class Access(NamedTuple):

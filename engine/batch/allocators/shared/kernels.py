@@ -10,7 +10,7 @@ import numpy as np
 
 from ....core.home import data_path
 from ...model import requests
-from . import arrays, estimate, planning, readiness, selection, timeline
+from . import arrays, estimate, fabrics, planning, readiness, selection, timeline
 
 # Jobs times nodes. Below this a run takes less time than loading the compiler.
 WORTH_COMPILING = 25_000
@@ -52,7 +52,7 @@ def _view(value: Any) -> Any:
 def _compiled() -> list[Any]:
     from . import compiler
 
-    called = (selection, readiness, timeline, estimate, planning)
+    called = (fabrics, selection, readiness, timeline, estimate, planning)
     # Numba notices a change only in a kernel's own file, so each version has its own folder.
     modules = (requests, arrays, compiler, *called)
     source = b"".join(Path(str(module.__file__)).read_bytes() for module in modules)

@@ -64,4 +64,6 @@ class Refusals:
                 return Refusal(why, int(wanted), int(most))
             nodes = nodes[nodes[:, column] >= wanted]
         most = min(len(nodes), shape[a.MAX_NODES])
+        if shape[a.RULE] != a.RUNS:
+            most = min(most, max(map(len, self._layout.by_fabric(self._layout.pool(entry)))))
         return Refusal(reasons.TOO_FEW_NODES, int(shape[a.TOTAL]), int(most))

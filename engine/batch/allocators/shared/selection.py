@@ -5,10 +5,10 @@ These are kernels: they may be compiled, so they use only loops and the `arrays`
 
 from ...model.requests import CPU, GPU, MEMORY, TYPED
 from . import arrays as a
-from .arrays import Array, Tables
+from .arrays import HEAVIEST, Array, Tables
+from .fabrics import by_switches, is_met, list_fabrics, next_fabric, take, weight_of
 
 BUSY, UNAVAILABLE, CLOSED = 0, -1, -2  # what `place` returns in place of a number of nodes
-HEAVIEST = 2**62
 
 
 def place(t: Tables, closed: Array, booked: Array, shape: int, evict: bool) -> int:
@@ -71,13 +71,27 @@ def suffices(t: Tables, shape: int, node: int, cpus: int, memory: int, gpus: int
 
 def choose(t: Tables, shape: int, count: int) -> int:
     """Put some of the first offers in `taken`, with their CPUs. Returns how many, or 0."""
+    switched = t.shapes[shape, a.RULE] != a.RUNS
+    if switched:
+        list_fabrics(t, count)
+    while True:
+        top = next_fabric(t, count) if switched else -1
+        if switched and top < 0:
+            return 0
+        chosen = choose_in(t, shape, count, top)
+        if chosen or not switched:
+            return chosen
+
+
+def choose_in(t: Tables, shape: int, count: int, top: int) -> int:
+    """Under the top switch of a fabric, or with -1 by runs."""
     usable = cpus = 0
     for each in range(count):
         usable += t.work[a.OFFER, each] > 0
         cpus += t.work[a.OFFER, each]
     least = t.shapes[shape, a.MIN_NODES]
     while usable >= least and cpus >= t.shapes[shape, a.TOTAL]:
-        chosen = best_fit(t, shape, count)
+        chosen = best_fit(t, shape, count) if top < 0 else by_switches(t, shape, count, top)
         if chosen or usable == least:
             return chosen
         # Nodes with little to offer used up its number of nodes, so try without the poorest.
@@ -96,6 +110,7 @@ def choose(t: Tables, shape: int, count: int) -> int:
 def list_offers(t: Tables, shape: int, count: int, at: float, evict: bool) -> int:
     """Of as many candidates as matter: nothing beats a lightest run that is an exact fit."""
     packs = t.shapes[shape, a.MAX_NODES] == 1 and not t.shapes[shape, a.SPREAD]
+    packs = packs and t.shapes[shape, a.RULE] == a.RUNS
     exact, lightest = t.shapes[shape, a.TOTAL] if packs else -1, HEAVIEST
     for each in range(count if packs else 0):
         lightest = min(lightest, weight_of(t, t.work[a.CANDIDATE, each]))
@@ -109,10 +124,6 @@ def list_offers(t: Tables, shape: int, count: int, at: float, evict: bool) -> in
         ):
             return each
     return count
-
-
-def weight_of(t: Tables, node: int) -> int:
-    return int(2 * t.nodes[node, a.WEIGHT] - t.work[a.FAVOURED, node])
 
 
 def joins(t: Tables, each: int) -> bool:
@@ -160,10 +171,10 @@ def best_run(t: Tables, shape: int, runs: int, cpus: int, nodes: int) -> int:
 
 
 def best_fit(t: Tables, shape: int, count: int) -> int:
-    runs, chosen = find_runs(t, shape, count), 0
-    cpus, nodes = t.shapes[shape, a.TOTAL], t.shapes[shape, a.MIN_NODES]  # still to be found
-    least, most = t.shapes[shape, a.LEAST], t.shapes[shape, a.MAX_NODES]
-    while chosen < most:
+    runs = find_runs(t, shape, count)
+    need = (0, t.shapes[shape, a.MIN_NODES], t.shapes[shape, a.TOTAL])
+    while need[0] < t.shapes[shape, a.MAX_NODES]:
+        _, nodes, cpus = need
         run = best_run(t, shape, runs, cpus, nodes)
         if run < 0:
             break
@@ -178,16 +189,9 @@ def best_fit(t: Tables, shape: int, count: int) -> int:
             if fullest >= 0:
                 start, end = fullest, fullest + 1
         for each in range(start, end):
-            share = t.work[a.OFFER, each]
-            if chosen == most - 1 and share < cpus:
-                continue
-            if not t.shapes[shape, a.EXCLUSIVE]:
-                share = max(least, min(share, cpus - least * max(nodes - 1, 0)))
-            t.taken[chosen, a.NODE] = t.work[a.CANDIDATE, each]
-            t.taken[chosen, 1 + CPU] = share
-            chosen, nodes, cpus = chosen + 1, nodes - 1, cpus - share
-            if nodes <= 0 and cpus <= 0:
-                return chosen
+            need = take(t, shape, each, need)
+            if is_met(need):
+                return need[0]
     return 0
 
 

@@ -52,7 +52,7 @@ class Layout(Shared):
         return np.unique(labels, return_inverse=True)[1].astype(np.int64)
 
     def _shapes(self, asked: pd.DataFrame) -> tuple[Ints, Ints, Ints]:
-        shapes = np.zeros((len(asked), a.PREEMPTOR + 1), np.int64)
+        shapes = np.zeros((len(asked), a.RULE + 1), np.int64)
         for column, name in (_AS_ASKED | {a.PREEMPTOR: "preemptor"}).items():
             shapes[:, column] = asked[name]
         needs = asked[["least_cpus", "gpus", "gpu_column", "exclusive", "preemptor"]].assign(
@@ -79,6 +79,8 @@ class Layout(Shared):
             fewest = np.maximum(shapes[rows, a.MIN_NODES], -(-shapes[rows, a.TOTAL] // most))
             shapes[rows, a.FEWEST] = fewest.clip(1, max(len(nodes), 1))
             shapes[rows, a.SPREAD] = self.site.partitions[partition].least_loaded
+            if self.site.switches and not self.site.partitions[partition].least_loaded:
+                shapes[rows, a.RULE] = a.DRAGONFLY if self.site.dragonfly else a.TREE
         sets = [as_words(np.bincount(nodes, minlength=len(self.present))) for nodes in pools]
         return shapes, np.concatenate(pools), np.array(sets)
 
@@ -94,6 +96,12 @@ class Layout(Shared):
         shape = self.shapes[self.shape_of[entry]]
         return self.pools[shape[a.POOL] : shape[a.POOL_END]]
 
+    def by_fabric(self, nodes: Ints) -> list[Ints]:
+        """Some nodes, in the sets that switches join."""
+        tree = self.requests.nodes.tree
+        tops = np.take(tree.tops, np.take(tree.leaves, nodes))
+        return [nodes[tops == top] for top in np.unique(tops)]
+
     def empty(self) -> a.Tables:
         """With no job running."""
         capacity, kinds = self.requests.capacity, [n.kind for n in self.requests.nodes.each_node]
@@ -103,6 +111,11 @@ class Layout(Shared):
         nodes[:, a.WEIGHT] = [kind.weight for kind in kinds]
         nodes[:, a.THREADS] = [1 if kind.cpus % kind.threads else kind.threads for kind in kinds]
         nodes[:, a.PLACE] = np.cumsum(self.present)
+        tree = self.requests.nodes.tree
+        nodes[:, a.LEAF] = tree.leaves
+        switches = np.zeros((len(tree.names), a.TURN + 1), np.int64)
+        switches[:, a.PARENT], switches[:, a.LEVEL] = tree.parents, tree.levels
+        switches[:, a.TOP] = tree.tops
         cpus = int(capacity[:, CPU].sum())
         return a.Tables(
             nodes,
@@ -115,6 +128,7 @@ class Layout(Shared):
             np.zeros((count, 1 + resources), np.int64),
             np.zeros((a.FAVOURED + 1, count), np.int64),
             np.zeros(1 + count, np.int64),
+            switches,
         )
 
 

@@ -42,7 +42,14 @@ def unserved(s: Schedule) -> Iterator[str]:
     # A job that cannot be spread so thinly was let in by something that the site does not show.
     fewest = np.minimum(s.of_partition(lambda _, p: p.min_nodes), s.asked("max_nodes"))
     inside = s.members[s.version[s.segment], ask.partition[entry], s.node]
+    some_fabric = np.zeros(len(s.ran), np.intp)
+    some_fabric[s.segment] = s.fabrics[s.node]
     return s.blame(
+        (
+            s.any(s.fabrics[s.node] != some_fabric[s.segment])
+            & (s.of_partition(lambda _, p: p.least_loaded) == 0),
+            "ran on nodes that no switch joins",
+        ),
         (
             (s.hosts < s.asked("min_nodes")) | (s.hosts > s.asked("max_nodes")),
             "did not get the number of nodes that it asked for",

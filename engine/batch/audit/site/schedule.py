@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import cached_property
+from itertools import chain
 from types import SimpleNamespace
 from typing import Any
 
@@ -10,6 +11,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from ....core.run import Run
+from ....sites.hosts import expand
 from ....sites.model import Partition, Site
 from ...model.requests import ANY, CPU, MEMORY
 from ..pairs import Rows
@@ -175,9 +177,35 @@ class Schedule:
         np.maximum.at(last, self.segments.job, np.arange(len(self.ran)))
         return last
 
+    @cached_property
+    def fabrics(self) -> Rows:
+        """By node, a number that it shares with those that switches join it to."""
+        fabrics = np.zeros(len(self.capacity), np.intp)
+        if not self.site.switches:
+            return fabrics
+        import networkx as nx
+
+        down: nx.DiGraph[str | int] = nx.DiGraph()
+        for each in self.site.switches:
+            below: list[str | int] = [*expand(each.switches), *self.site.indices(each.nodes)]
+            down.add_edges_from((each.name, other) for other in below)
+        # A switch with no node below it joins nothing.
+        nodes = {vertex for vertex in down if isinstance(vertex, int)}
+        wired = down.subgraph(chain.from_iterable(nx.bfs_layers(down.reverse(), list(nodes))))
+        for number, part in enumerate(nx.weakly_connected_components(wired), 1):
+            fabrics[list(nodes.intersection(part))] = number
+        return fabrics
+
     def fits(self, entry: int, version: int, nodes: Rows, used: NDArray[Any] | int = 0) -> bool:
         """Whether some choice of these nodes would hold a request, beside what is used of each."""
-        ask, free = self.request(entry), self.capacity[nodes] - used
+        free, fabrics = self.capacity[nodes] - used, self.fabrics[nodes]
+        if self.sites[version].partitions[self.entries.partition[entry]].least_loaded:
+            fabrics[:] = 0  # Slurm then ignores the switches
+        parts = (fabrics == each for each in np.unique(fabrics))
+        return any(self._fits(entry, version, nodes[part], free[part]) for part in parts)
+
+    def _fits(self, entry: int, version: int, nodes: Rows, free: NDArray[Any]) -> bool:
+        ask = self.request(entry)
         spare = free[:, MEMORY] - ask.memory
         usable = (free[:, ask.gpu_column] >= ask.gpus) & (spare >= 0)
         cpus = free[:, CPU]

@@ -167,6 +167,8 @@ class SiteMoment(Moment):
             left &= ~applies
         if number := int(left.sum()):
             few = "too little free between them" if number >= shape[a.MIN_NODES] else "room"
+            if number > 1 and shape[a.RULE] != a.RUNS and self.layout.by_fabric(pool[left])[1:]:
+                few = "too little free under any one top switch"
             parts.append(f"{count(number)} {'has' if number == 1 else 'have'} {few}")
         firsts = self.history.requests.first_cpus
         ranges = tuple(

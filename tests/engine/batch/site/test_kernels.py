@@ -21,6 +21,7 @@ from support.random_sites import (
     random_scenario,
     register_greedy,
     sacct_row,
+    with_switches,
     write_sacct,
     write_site,
 )
@@ -60,6 +61,7 @@ def crowded(tmp_path):
 @pytest.mark.slow
 def test_the_compiled_kernels_decide_as_the_written_ones_do(crowded, tmp_path, monkeypatch):
     scenarios = [crowded, *scenarios_in(tmp_path, 15)]
+    scenarios += [with_switches(each, seed) for seed, each in enumerate(scenarios[1:6])]
     written = [outcome(begun(scenario)) for scenario in scenarios]
     monkeypatch.setattr(allocator, "WORTH_COMPILING", 0)
     assert begun(crowded).engine.state.allocator.kernels.place.py_func
