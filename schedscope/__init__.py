@@ -54,6 +54,7 @@ if TYPE_CHECKING:
     from .engine.batch.subclassing import Conservative as Conservative
     from .engine.batch.subclassing import Easy as Easy
     from .engine.batch.subclassing import Fcfs as Fcfs
+    from .engine.batch.topology.graph import Network as Network
     from .engine.core.errors import InputError as InputError
     from .engine.core.parameters import Parameter as Parameter
     from .engine.plugins import register as register
@@ -77,6 +78,7 @@ _HOMES = {
     "Job": ".engine.batch.model.job",
     "Lifo": ".engine.batch.scheduling.orders",
     "Log": ".api.logs",
+    "Network": ".engine.batch.topology.graph",
     "Openings": ".engine.batch.allocators.boxes.placement.base",
     "Order": ".engine.batch.scheduling.orders",
     "Parameter": ".engine.core.parameters",

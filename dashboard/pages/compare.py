@@ -1,6 +1,7 @@
 """Two runs on one clock, and up to six in the table and the figures."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -19,6 +20,7 @@ from ...engine.studies import compare
 from ...engine.studies.compare import letter
 from ...engine.studies.configuration import configurations
 from ...engine.studies.divergence import first_difference
+from ...engine.studies.networks import network_caveats, on_all_networks
 from ...engine.studies.reporting import inapplicable, notices
 from ...engine.studies.trust import basis_of, check_rows, in_words, table_of
 from ...engine.traces.recorded import is_record
@@ -81,10 +83,17 @@ def layout(**query: Any) -> html.Div:
         title="Put the schedule that the log records beside this one, as the baseline",
         hidden=True,
     )
+    networks = html.A(
+        "All networks",
+        id="all-networks",
+        className="button",
+        title="Run this log on every network, each of about this size, in place of these runs",
+        hidden=True,
+    )
     screen = first_screen(
         "Compare",
         "compare",
-        [recorded, jump],
+        [networks, recorded, jump],
         problem,
         html.P(BELOW, id="below", className="hint below"),
     )
@@ -127,7 +136,8 @@ def _compare(
     divergence = first_difference(*pair)
     trusts, letters = trusts_at_hand(runs, progress), [*map(letter, range(len(runs)))]
     basis = basis_of(trusts[0], trusts[other])
-    findings = finding_list(compare.findings(*pair, ("A", letter(other)), basis))
+    caveats = network_caveats(runs, letters)
+    findings = finding_list(caveats + compare.findings(*pair, ("A", letter(other)), basis))
     results = [
         html.Div([html.H2("Findings"), findings], id="findings", className="card prose"),
         *configuration_card(configurations(list(comparing.scenarios), letters)),
@@ -144,7 +154,7 @@ def _compare(
         download_button(name, f"/api/comparison/{name}?{comparing.query}")
         for name in comparison_tables(runs, other)
     ]
-    can_add = _lacks_record(runs, other)
+    can_add, on_networks = _lacks_record(runs, other), _on_networks(runs, other)
     return [
         for_player,
         headline(runs[other], runs[0].metrics, "in A", trusts[other]),
@@ -162,7 +172,18 @@ def _compare(
         f"/api/comparison/report.html?{comparing.query}",
         by_partition(*pair, basis, f"Mean wait in {letter(other)}:", "in A") or BELOW,
         _about(comparing, common_dates(pair)),
+        f"/compare?{on_networks}",
+        not on_networks,
     ]
+
+
+def _on_networks(runs: Sequence[Run], other: int) -> str:
+    """The query for the form's run on every network, unless it has none or they are on show."""
+    with suppress(InputError):
+        shown = tuple(run.scenario for run in runs)
+        scenarios = tuple(on_all_networks(shown[other], runs[other].resources.count))
+        return "" if scenarios == shown else Comparing(scenarios).query
+    return ""
 
 
 def _lacks_record(runs: Sequence[Run], other: int) -> bool:
@@ -232,6 +253,8 @@ def register(app: Dash) -> None:
         Output("report-form", "action", allow_duplicate=True),
         Output("below", "children"),
         Output("editing", "children"),
+        Output("all-networks", "href"),
+        Output("all-networks", "hidden"),
     ]
     long_callback(app, "compare", outputs, [*FORM, State("comparing", "data")], _compare)
     app.clientside_callback(

@@ -20,6 +20,7 @@ from ..traces.groups import GROUPINGS, UNSTATED, counted_only, groups_of, queued
 from ..traces.trust.judging import LATENCY
 from ..traces.trust.verdict import SINGLE_JOBS, Trust
 from .divergence import first_difference
+from .networks import network_caveats
 from .pseudonyms import titles_of
 from .reporting import (
     MOST_FINDINGS,
@@ -366,4 +367,5 @@ def all_findings(runs: Sequence[Run], trusts: Sequence[Trust | None]) -> list[st
         for is_detail, lines in zip((False, True), parts, strict=True):
             found += [(is_detail, rank, about + line) for rank, line in enumerate(lines)]
     opening = sorted(found)[:MOST_FINDINGS]
-    return [line for *_, line in (*opening, *(each for each in found if each not in opening))]
+    lines = [line for *_, line in (*opening, *(each for each in found if each not in opening))]
+    return network_caveats(runs, [*map(letter, range(len(runs)))]) + lines

@@ -9,6 +9,7 @@ import pandas as pd
 from ..engine.core.home import write_file
 from ..engine.studies import compare as study
 from ..engine.studies.divergence import first_difference
+from ..engine.studies.networks import network_caveats
 from ..engine.studies.pseudonyms import has_pseudonyms, runs_under
 from ..engine.studies.trust import basis_of, in_words, trusts_of
 from ..engine.traces.trust.verdict import Trust
@@ -46,7 +47,7 @@ class Comparison:
     def findings(self) -> list[str]:
         trusts = self.trust[:2]
         found = study.findings(self._runs[0], self._runs[1], trust=basis_of(*trusts))
-        return found + in_words(trusts, "AB")
+        return network_caveats(self._runs[:2], "AB") + found + in_words(trusts, "AB")
 
     def figures(self) -> "dict[str, Figure]":
         from ..dashboard.figures.comparison import comparison_figures

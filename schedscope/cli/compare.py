@@ -13,6 +13,7 @@ from ..engine.labs import execute
 from ..engine.sharing import open_scenario, paths_of
 from ..engine.studies import compare as study
 from ..engine.studies.configuration import configurations
+from ..engine.studies.networks import on_all_networks
 from ..engine.studies.pseudonyms import alike
 from ..engine.studies.reporting import measured, notes, notices
 from ..engine.studies.trust import in_words, trusts_of
@@ -40,6 +41,10 @@ def compare(
         list[str] | None,
         typer.Option("--with", metavar="OPTION=VALUE", help="Add the baseline, so changed."),
     ] = None,
+    networks: Annotated[
+        bool,
+        typer.Option("--networks", help="Run one log on every network. --with then changes all."),
+    ] = False,
     by: Annotated[
         list[str] | None,
         flag("GROUPING", "List who gains and loses: user, size, account, partition, qos or queue."),
@@ -54,7 +59,12 @@ def compare(
         option, equals, value = change.partition("=")
         if not equals:
             raise InputError(f"'{change[:80]}' lacks an '='. Write it like policy=fcfs.", "with")
-        scenarios.append(scenarios[0].varied(**{option: value}))
+        changed = scenarios[0].varied(**{option: value})
+        scenarios = [changed, *scenarios[1:]] if networks else [*scenarios, changed]
+    if networks:
+        if len(sources) > 1:
+            raise InputError("--networks compares one log with itself. Give only one.")
+        scenarios = on_all_networks(scenarios[0])
     study.check_comparable([scenario.lab for scenario in scenarios])
     if (hidden := alike(scenarios)) != scenarios:
         tell(["One of the runs has pseudonyms, so all of them do."])

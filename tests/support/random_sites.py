@@ -10,8 +10,8 @@ import schedscope as ss
 from schedscope.engine.batch.scenario import BatchScenario
 from schedscope.engine.sites.hosts import expand
 from schedscope.engine.sites.load import load_site
-from schedscope.engine.sites.stored import to_toml
 from schedscope.engine.sites.model import Site
+from schedscope.engine.sites.stored import to_toml
 
 ORIGIN = 1_740_988_800
 USERS = {"ann": "optics", "bob": "optics", "cy": "physics", "di": "biology"}

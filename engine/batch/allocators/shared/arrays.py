@@ -45,7 +45,7 @@ class Tables(NamedTuple):
     taken: Array  # the last choice of nodes
     work: Array
     changed: Array  # how often a node has changed, and then the latest such nodes, in a ring
-    switches: Array
+    switches: Array  # None if the site has none
 
 
 class Access(NamedTuple):

@@ -45,7 +45,7 @@ def _on_views(kernel: Any) -> Callable[..., Any]:
 
 def _view(value: Any) -> Any:
     if isinstance(value, arrays.Tables | arrays.Readiness | arrays.Plan | arrays.Waiting):
-        return type(value)(*(each.data for each in value))
+        return type(value)(*(None if each is None else each.data for each in value))
     return value.data if isinstance(value, np.ndarray) else value
 
 

@@ -71,27 +71,29 @@ def suffices(t: Tables, shape: int, node: int, cpus: int, memory: int, gpus: int
 
 def choose(t: Tables, shape: int, count: int) -> int:
     """Put some of the first offers in `taken`, with their CPUs. Returns how many, or 0."""
-    switched = t.shapes[shape, a.RULE] != a.RUNS
-    if switched:
-        list_fabrics(t, count)
-    while True:
-        top = next_fabric(t, count) if switched else -1
-        if switched and top < 0:
-            return 0
-        chosen = choose_in(t, shape, count, top)
-        if chosen or not switched:
+    return choose_by(t, t.switches, shape, count)
+
+
+def choose_by(t: Tables, switches: Array | None, shape: int, count: int) -> int:
+    """Where an argument is None, the compiler leaves out what needs it, and so takes less time."""
+    if switches is None or t.shapes[shape, a.RULE] == a.RUNS:
+        return choose_in(t, shape, count, None)
+    list_fabrics(t, count)
+    while (top := next_fabric(t, count)) >= 0:
+        if chosen := choose_in(t, shape, count, top):
             return chosen
+    return 0
 
 
-def choose_in(t: Tables, shape: int, count: int, top: int) -> int:
-    """Under the top switch of a fabric, or with -1 by runs."""
+def choose_in(t: Tables, shape: int, count: int, top: int | None) -> int:
+    """Under the top switch of a fabric, or else by runs."""
     usable = cpus = 0
     for each in range(count):
         usable += t.work[a.OFFER, each] > 0
         cpus += t.work[a.OFFER, each]
     least = t.shapes[shape, a.MIN_NODES]
     while usable >= least and cpus >= t.shapes[shape, a.TOTAL]:
-        chosen = best_fit(t, shape, count) if top < 0 else by_switches(t, shape, count, top)
+        chosen = best_fit(t, shape, count) if top is None else by_switches(t, shape, count, top)
         if chosen or usable == least:
             return chosen
         # Nodes with little to offer used up its number of nodes, so try without the poorest.

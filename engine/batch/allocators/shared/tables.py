@@ -111,11 +111,12 @@ class Layout(Shared):
         nodes[:, a.WEIGHT] = [kind.weight for kind in kinds]
         nodes[:, a.THREADS] = [1 if kind.cpus % kind.threads else kind.threads for kind in kinds]
         nodes[:, a.PLACE] = np.cumsum(self.present)
-        tree = self.requests.nodes.tree
-        nodes[:, a.LEAF] = tree.leaves
-        switches = np.zeros((len(tree.names), a.TURN + 1), np.int64)
-        switches[:, a.PARENT], switches[:, a.LEVEL] = tree.parents, tree.levels
-        switches[:, a.TOP] = tree.tops
+        switches = None
+        if self.site.switches:
+            tree = self.requests.nodes.tree
+            nodes[:, a.LEAF] = tree.leaves
+            switches = np.zeros((len(tree.names), a.TURN + 1), np.int64)
+            switches[:, [a.PARENT, a.LEVEL, a.TOP]] = np.c_[tree.parents, tree.levels, tree.tops]
         cpus = int(capacity[:, CPU].sum())
         return a.Tables(
             nodes,

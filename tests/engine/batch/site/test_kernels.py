@@ -61,7 +61,8 @@ def crowded(tmp_path):
 @pytest.mark.slow
 def test_the_compiled_kernels_decide_as_the_written_ones_do(crowded, tmp_path, monkeypatch):
     scenarios = [crowded, *scenarios_in(tmp_path, 15)]
-    scenarios += [with_switches(each, seed) for seed, each in enumerate(scenarios[1:6])]
+    unplanned = (each.replace(policy="fcfs", branch=None) for each in scenarios[1:6])
+    scenarios += [with_switches(each, seed) for seed, each in enumerate(unplanned)]
     written = [outcome(begun(scenario)) for scenario in scenarios]
     monkeypatch.setattr(allocator, "WORTH_COMPILING", 0)
     assert begun(crowded).engine.state.allocator.kernels.place.py_func
