@@ -4,6 +4,8 @@ schedscope run tour --machine 8x16 --plugin examples/my_plugins.py --policy gree
 schedscope --plugin examples/my_plugins.py
 """
 
+import networkx as nx
+
 import schedscope as ss
 
 
@@ -47,3 +49,11 @@ class LastRun(ss.Predictor):
 
     def learn(self, job: ss.Job, runtime: float) -> None:
         self.last[job.user] = runtime
+
+
+@ss.register
+class Hypercube(ss.Network):
+    """Nodes are linked if their numbers differ in one bit."""
+
+    def build(self, nodes: int) -> nx.Graph:
+        return nx.hypercube_graph(max(1, (nodes - 1).bit_length()))

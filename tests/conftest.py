@@ -7,6 +7,7 @@ from schedscope.engine.batch.allocators.boxes.placement import PLACEMENTS
 from schedscope.engine.batch.predictors import PREDICTORS
 from schedscope.engine.batch.scheduling import POLICIES
 from schedscope.engine.batch.scheduling.orders import ORDERS
+from schedscope.engine.batch.topology.kinds import TOPOLOGIES
 from support import ROOT
 
 settings.register_profile(
@@ -63,5 +64,5 @@ def home(tmp_path, monkeypatch):
 @pytest.fixture(autouse=True)
 def no_plugins_left_over():
     yield
-    for registry in (POLICIES, ORDERS, PLACEMENTS, PREDICTORS):
+    for registry in (POLICIES, ORDERS, PLACEMENTS, PREDICTORS, TOPOLOGIES):
         registry.plugged.clear()

@@ -13,7 +13,6 @@ from schedscope.dashboard.workbench.form import form
 from schedscope.engine import sharing
 from schedscope.engine.batch.scenario import BatchScenario
 from schedscope.engine.batch.scheduling.orders import ORDERS
-from schedscope.engine.batch.topology.graph import TOPOLOGIES, Network
 from schedscope.engine.plugins import load_plugin, uses_plugin
 from support.batch import J, run_jobs, starts
 
@@ -101,11 +100,9 @@ def test_policies_placements_and_predictors_have_theirs_from_the_constructor_on(
     assert run.jobs.loc[0, ["origin", "estimate"]].tolist() == [5, 20]
 
 
-def test_a_network_has_parameters_too(monkeypatch):
-    monkeypatch.setattr(TOPOLOGIES, "plugged", {})
-
+def test_a_network_has_parameters_too():
     @ss.register
-    class Circle(Network):
+    class Circle(ss.Network):
         reach = ss.Parameter(1, "To how many on each side a node is linked.", least=1)
 
         def build(self, nodes):

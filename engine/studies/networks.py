@@ -30,7 +30,8 @@ def on_all_networks(scenario: Scenario, nodes: int | None = None) -> list[Scenar
         machine = "x".join(map(str, (own and scenario.sides) or kind.sides_for(size)))
         if own and scenario.machine and scenario.sides and not scenario.machine_word:
             machine = scenario.machine  # it may be a name
-        return scenario.replace(machine=machine, topology=topology, fso=0)
+        silent = () if kind.wired else ("comm_share", "comm_pattern", "comm_latency")
+        return scenario.replace(machine=machine, topology=topology, fso=0, **dict.fromkeys(silent))
 
     names = filter(TOPOLOGIES.is_built_in, TOPOLOGIES.choices())
     wired = on("torus")
@@ -43,14 +44,23 @@ def network_caveats(runs: Sequence[Run], names: Sequence[str]) -> list[str]:
     scenarios = [run.scenario for run in runs if isinstance(run.scenario, BatchScenario)]
     if any(each.on_site for each in scenarios) or len({each.layout for each in scenarios}) < 2:
         return []
-    found, (first, noun) = [], runs[0].resources[:2]
+    found, first, noun = [], runs[0].resources.count, runs[0].resources.noun
+    by_size: dict[int, list[str]] = {}
+    for name, run in zip(names, runs, strict=True):
+        by_size.setdefault(run.resources.count, []).append(name)
     if others := [
-        f"{name} has {size:,} ({percent(abs(size / first - 1))} {'more' if size > first else 'fewer'})"
-        for name, run in zip(names, runs, strict=True)
-        if (size := run.resources.count) != first
+        f"{listing(own)} {'have' if own[1:] else 'has'} {size:,} "
+        f"({percent(abs(size / first - 1))} {'more' if size > first else 'fewer'})"
+        for size, own in by_size.items()
+        if size != first
     ]:
         found.append(
             f"The machines differ in size: {names[0]} has {plural(first, noun)}, but "
-            f"{listing(others)}."
+            f"{'; '.join(others)}."
+        )
+    if not any(each.communicates for each in scenarios):
+        found.append(
+            "No job communicates here, so a network changes only where jobs fit. Set a "
+            "communication share to let it change their runtimes."
         )
     return found

@@ -21,6 +21,7 @@ WAITS = (
 SLOWDOWN, LONGEST_WAIT = "mean_bounded_slowdown", "max_wait"
 # Starving a few jobs lowers these, so the longest wait stands beside them.
 SLOWDOWNS = (SLOWDOWN, "weighted_slowdown")
+_UNBOXED = ("flat", "fat-tree", "dragonfly", "graph")  # any free nodes serve
 ONLY_IF_WIRED = ("fso_jobs", "fso_links", "fragmentation_loss")
 OF_PIECES = ("split", "checkpoint_time")  # a finding gives these, as a headline has no room
 MOST_FINDINGS = 5  # that a page or a report opens with
@@ -84,7 +85,7 @@ def inapplicable(*runs: Run) -> tuple[str, ...]:
     idle = needless(*runs)
     if all("site" in run.facts for run in runs):
         return (*idle, *ONLY_IF_WIRED, "moulded")
-    flat = all("site" in run.facts or run.facts.get("topology") == "flat" for run in runs)
+    flat = all("site" in run.facts or run.facts.get("topology") in _UNBOXED for run in runs)
     return (*idle, *ONLY_IF_WIRED * flat)
 
 

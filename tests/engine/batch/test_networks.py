@@ -12,9 +12,11 @@ import pytest
 import schedscope as ss
 from schedscope.engine.batch.allocators.switches import over_many_leaves, under_lowest_switch
 from schedscope.engine.batch.lab import LAB
+from schedscope.engine.batch.scenario import BatchScenario
 from schedscope.engine.batch.topology.grid import mask_of, nodes_of
 from schedscope.engine.batch.topology.switched import Dragonfly, FatTree
 from schedscope.engine.core.run import Kind
+from schedscope.engine.studies.networks import network_caveats, on_all_networks
 from support.batch import J, downtimes, random_jobs, run_jobs, starts
 
 
@@ -72,7 +74,7 @@ def links_by_pair(network, nodes):
     sources, targets = np.array(list(itertools.product(range(nodes), repeat=2))).T
     hops = network.route(sources, targets)
     assert hops.link.max() < len(network.capacities())
-    return {(a, b): hops.link[hops.pair == at] for at, (a, b) in enumerate(zip(sources, targets))}  # noqa: B905
+    return {divmod(at, nodes): hops.link[hops.pair == at] for at in range(nodes**2)}
 
 
 def assert_routes_are(network, nodes, path):
@@ -165,3 +167,60 @@ def test_the_usual_shape_holds_the_machine_with_no_part_to_spare(kind):
     for nodes in (1, 5, 32, 33, 72, 73, 1000, 8193, 65_536):
         *part, parts = kind.usual_sides(nodes)
         assert math.prod(part) * (parts - 1) < nodes <= math.prod(part) * parts
+
+
+def plugged(build, **methods):
+    ss.register(type("Own", (ss.Network,), {"build": lambda _, nodes: build(nodes), **methods}))
+    return {"topology": "own", "machine": 8}
+
+
+def test_a_plug_in_network_places_jobs_on_close_nodes_and_routes_by_shortest_paths():
+    order = [0, 4, 1, 5, 2, 6, 3, 7]
+
+    def line(nodes):
+        nx.add_path(graph := nx.empty_graph(nodes), order)
+        return graph
+
+    run = run_jobs([J(0, 10, 3), J(0, 10, 4)], **plugged(line))
+    assert run.audit.passed and len(run.facts["graph"]["points"]) == 8
+    for nodes in nodes_by_job(run):
+        assert nx.is_connected(line(8).subgraph(nodes))
+    assert_routes_are(
+        run.scenario.network.sized(8), 8, lambda a, b: nx.shortest_path(line(8), a, b)
+    )
+
+
+def test_a_plug_in_network_may_choose_for_itself():
+    options = plugged(nx.cycle_graph, choose=lambda _, size, free: free[-size:])
+    assert nodes_by_job(run_jobs([J(0, 10, 3)], **options)) == [[5, 6, 7]]
+
+
+@pytest.mark.parametrize(
+    ("build", "methods", "message"),
+    [
+        (nx.empty_graph, {}, "is not connected"),
+        (lambda _: nx.path_graph(3), {}, "built 3 of 8 nodes"),
+        (lambda _: None, {}, "Return a networkx.Graph"),
+        (nx.path_graph, {"choose": lambda *_: [0, 0]}, "Return 2 of the free nodes"),
+    ],
+)
+def test_a_faulty_plug_in_network_is_named(build, methods, message):
+    with pytest.raises(ss.InputError, match=f"topology own .*{message}"):
+        run_jobs([J(0, 10, 2)], **plugged(build, **methods))
+
+
+def test_a_log_goes_on_every_network_at_its_own_size_or_just_above():
+    scenarios = on_all_networks(BatchScenario(source="teaching", machine="19", policy="fcfs"))
+    runs = [run_jobs([J(0, 1, 2)], **each.settings()) for each in scenarios]
+    sizes = {(run.facts["topology"], run.scenario.fso): run.resources.count for run in runs}
+    assert sizes.items() >= {("flat", 0): 19, ("fat-tree", 0): 19, ("dragonfly", 0): 19}.items()
+    assert (sizes["torus", 0], sizes["torus", 6]) == (24, 24)
+    assert {each.policy for each in scenarios} == {"fcfs"}
+    said = network_caveats([*runs[:2], *runs[-2:]], "ABCD")
+    assert "A has 19 processors, but C and D have 24 (26.3% more)." in said[0]
+    assert not any("size" in line for line in network_caveats(runs[:3], "ABC"))
+
+
+def test_a_torus_keeps_its_own_shape_and_terminals_among_the_networks():
+    *_, wired, optical = on_all_networks(BatchScenario(source="tour", machine="8x16", fso=3))
+    assert [(each.machine, each.fso) for each in (wired, optical)] == [("8x16", 0), ("8x16", 3)]
