@@ -23,23 +23,6 @@
       import(`schedscope/dash/${module}.js`).then((found) => found[name](...values));
     };
 
-  /**
-   * A text box ignores a new value while it waits for a pause in typing, and then sends its old
-   * text again. This must come before that, so it is in no module.
-   * @param {{values: Record<string, unknown>}} filled by option
-   */
-  function showTexts({ values }) {
-    for (const [option, value] of Object.entries(values)) {
-      const box = document.getElementById(window.dash_component_api.stringifyId({ option }));
-      const text = String(value ?? "");
-      if (!(box instanceof HTMLInputElement) || box.type !== "text") continue;
-      if (box.value === text || box === document.activeElement) continue;
-      // React hears only of a change that goes round its own setter.
-      Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, "value")?.set?.call(box, text);
-      box.dispatchEvent(new Event("input", { bubbles: true }));
-    }
-  }
-
   window.dash_clientside = {
     ...window.dash_clientside,
     schedscope: {
@@ -62,7 +45,6 @@
       showRunning: handOver("plan", "showRunning"),
       showLearn: handOver("learn", "showLearn"),
       showMoments: handOver("moments", "showMoments"),
-      showTexts,
       showRun: handOver("lab", "showRun"),
       showComparison: handOver("compare", "showComparison"),
     },

@@ -3,7 +3,5 @@
 addEventListener("change", ({ target }) => {
   if (!(target instanceof HTMLInputElement) || !target.closest(".slider")) return;
   const option = JSON.parse(target.id).slider;
-  // The box may still be waiting for a pause in typing.
-  window.dash_clientside.schedscope.showTexts({ values: { [option]: target.value } });
   window.dash_clientside.set_props({ option }, { value: target.value });
 });

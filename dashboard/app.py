@@ -10,7 +10,7 @@ from ..engine.core.scenario import Scenario
 from ..engine.studies.sweep.local import Shared
 from ..engine.workers.pool import Pool
 from . import guards, pages, routes, visitors
-from .assets import ASSETS
+from .assets import ASSETS, asset_address, import_map, keep_if_dated, plotly_address
 from .cache import RunCache
 from .components.navigation import masthead
 from .lessons.shelf import Shelf
@@ -22,14 +22,11 @@ INDEX = """<!DOCTYPE html>
 <head>
 {%metas%}
 <title>{%title%}</title>
-<link rel="icon" href="/assets/logo.svg">
-<script type="importmap">{"imports": {"schedscope/": "/assets/player/"}}</script>
-<script src="/assets/early/theme.js"></script>
 {%css%}
 </head>
 <body>
 {%app_entry%}
-<footer><script src="/vendor/plotly.js"></script>{%config%}{%scripts%}{%renderer%}</footer>
+<footer>{%config%}{%scripts%}{%renderer%}</footer>
 </body>
 </html>
 """
@@ -37,7 +34,13 @@ INDEX = """<!DOCTYPE html>
 
 class _App(Dash):
     def interpolate_index(self, *parts: Any, **named: Any) -> str:
+        named["css"] = (
+            f'<link rel="icon" href="{asset_address("logo.svg")}">\n'
+            f'<script type="importmap">{import_map()}</script>\n'
+            f'<script src="{asset_address("early/theme.js")}"></script>\n{named["css"]}'
+        )
         named["app_entry"] = masthead() + named["app_entry"]
+        named["scripts"] = f'<script src="{plotly_address()}"></script>\n{named["scripts"]}'
         return str(super().interpolate_index(*parts, **named))  # type: ignore[no-untyped-call]
 
 
@@ -71,6 +74,7 @@ def create_app(
     cache = RunCache(pool, while_connected)
     Services(pool, cache, Shared(pool), tasks, opening, shelf).attach(app.server)
     guards.install(app.server, host)
+    app.server.after_request(keep_if_dated)
     if not guards.is_loopback(host):
         visitors.install(app.server, token or visitors.new_token())
     app.server.register_blueprint(routes.blueprint)

@@ -3,8 +3,6 @@
 Each route takes a lab, and a scenario as a link's query in the `scenario` parameter.
 """
 
-from importlib import resources
-
 from flask import Blueprint, Response, jsonify, request, send_file
 
 from ..engine import sharing
@@ -14,6 +12,7 @@ from ..engine.core.run import Run
 from ..engine.labs import get_lab
 from ..engine.studies.pseudonyms import has_pseudonyms, runs_under
 from . import moments
+from .assets import PLOTLY
 from .downloads import download, requested_run
 from .packing import to_json
 from .place import Place
@@ -37,7 +36,7 @@ def with_slides(runs: list[Run]) -> tuple[list[Run], list[moments.Slide]]:
 
 @blueprint.get("/vendor/plotly.js")
 def plotly_library() -> Response:
-    return send_file(str(resources.files("plotly") / "package_data" / "plotly.min.js"))
+    return send_file(str(PLOTLY))
 
 
 @blueprint.get("/api/health")

@@ -27,6 +27,7 @@ const OPEN =
  * @param {Element} target @param {string} key @param {boolean} clicked
  */
 function keeps(target, key, clicked) {
+  if (target.closest("dialog:not([open])")) return false; // it has the focus until the next frame
   if (target.closest(`${TYPING}, ${OPEN}`)) return true;
   if (target.closest(".slider")) return /^(Arrow|Home|End)/.test(key);
   if (clicked || target.closest("#scrub")) return false;

@@ -12,7 +12,6 @@ from ...engine.core.scenario import Scenario, Value
 from .hints import Hint
 
 HALF_LINE = 12  # the characters that fit a box of half the form's width
-TYPING_PAUSE = 0.8  # seconds
 
 
 def control_id(name: str) -> dict[str, str]:
@@ -159,6 +158,11 @@ def _control(scenario: Scenario, name: str, props: dict[str, Any]) -> Component:
             maxHeight=320,
             **props,
         )
+    return text_box(id, value=value, **props)
+
+
+def text_box(id: str | dict[str, Any], **props: Any) -> dcc.Input:
+    """It also takes effect after a pause in typing: see assets/player/dash/typing.js."""
     return dcc.Input(
-        id=id, type="text", value=value, debounce=TYPING_PAUSE, autoComplete="off", **props
+        id=id, type="text", debounce=True, className="pausing", autoComplete="off", **props
     )

@@ -3,7 +3,7 @@
 from typing import Any
 
 import dash_ag_grid as dag
-from dash import Dash, dcc, html
+from dash import Dash, html
 from flask import Response
 
 from ...engine.batch.results.attempts import attempt_table
@@ -19,6 +19,7 @@ from ...engine.traces.io_needs import IO_FIELDS
 from ...engine.traces.load import load_whole, options_of
 from ...engine.traces.recorded import is_record
 from ..components.cards import download_button
+from ..components.controls import text_box
 from ..downloads import api_address, download, requested_run
 from .base import Panel
 from .filters import register_filters
@@ -96,11 +97,9 @@ def _content(run: Run, progress: Progress) -> html.Div:
     if "segments" in run.tables:
         files["Attempts"] = "attempts.csv"
     tools = [
-        dcc.Input(
-            id="job-search",
-            type="text",
+        text_box(
+            "job-search",
             placeholder="Find a job, user or group",
-            debounce=0.4,
             persistence=options.source,
             persistence_type="memory",
         ),

@@ -13,7 +13,7 @@ from ...engine.core.scenario import Scenario
 from ...engine.labs import get_lab
 from ...engine.studies.sweep.axes import parse_axis
 from ...engine.studies.sweep.goals import RELATIONS, split_goal
-from ..components.controls import TYPING_PAUSE
+from ..components.controls import text_box
 from ..components.form_values import FORM, FORM_STATE, read_form
 from .question import MOST_AXES, Question, read_windows
 from .suggestions import opening_search, opening_sweep, suggest
@@ -76,9 +76,7 @@ def labelled(label: str, control: Component, help: str = "") -> html.Label:
 
 
 def _text(id: Any, value: str, hint: str = "") -> dcc.Input:
-    return dcc.Input(
-        id=id, type="text", value=value, placeholder=hint, debounce=TYPING_PAUSE, autoComplete="off"
-    )
+    return text_box(id, value=value, placeholder=hint)
 
 
 def _axis(base: Scenario, row: int, text: str, label: str) -> html.Div:

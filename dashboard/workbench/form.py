@@ -1,11 +1,10 @@
 """The controls of a scenario, made from its declaration. A page has at most one form."""
 
-import time
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from typing import Any
 
-from dash import ALL, ClientsideFunction, Dash, Input, Output, State, dcc, html, set_props
+from dash import ALL, Dash, Input, Output, State, dcc, html, set_props
 from dash.development.base_component import Component
 
 from ...engine.core.errors import InputError
@@ -68,7 +67,6 @@ def form(
             dcc.Store(id="form-lab", data=scenario.lab),
             dcc.Store(id="form-open"),
             dcc.Store(id="form-change"),
-            dcc.Store(id="form-filled"),
             dcc.Store(id="form-shape", data=_shape(scenario)),
         ],
         className="form",
@@ -93,15 +91,7 @@ def register(app: Dash) -> None:
         scenario = scenario_for(ticket)
         pickers.show_chosen(scenario, ticket.get("notice"), site is not None)
         _reshape(scenario, before)
-        values = {id["option"]: to_control(scenario, id["option"]) for id in ids}
-        set_props("form-filled", {"data": {"values": values, "at": time.time()}})
-        return list(values.values())
-
-    app.clientside_callback(
-        ClientsideFunction("schedscope", "showTexts"),
-        Input("form-filled", "data"),
-        prevent_initial_call=True,
-    )
+        return [to_control(scenario, id["option"]) for id in ids]
 
     @app.callback(
         *FORM,

@@ -11,7 +11,14 @@ from playwright.sync_api import expect
 from . import missing
 from .servers import Server, until
 
-BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
+BROWSERS = (
+    "chromium-headless-shell",
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "google-chrome-stable",
+    "chrome",
+)
 QUIET = [
     *("--disable-background-networking", "--disable-component-update", "--disable-quic"),
     # The browser's own interface costs a second of processor time for each window.

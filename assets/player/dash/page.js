@@ -4,21 +4,13 @@ import "schedscope/dash/navigation.js";
 import { bookmarked } from "schedscope/dash/bookmarks.js";
 import "schedscope/dash/downloading.js";
 import { repairLabels } from "schedscope/dash/labelling.js";
+import "schedscope/dash/typing.js";
 import "schedscope/dash/uploading.js";
 import { listenForPresenting, presenting, turnWithArrows } from "schedscope/presenting/mode.js";
 import { listenForSaves } from "schedscope/saving.js";
 
 /** Change a Dash component's properties. @param {string | object} id @param {object} properties */
 export const setProps = (id, properties) => window.dash_clientside.set_props(id, properties);
-
-/** @param {string | object} id */
-function isDashInput(id) {
-  try {
-    return window.dash_component_api.getLayout(id).type === "Input";
-  } catch {
-    return false; // the player's and the grids' inputs have ids that Dash does not know
-  }
-}
 
 /** @param {string} id */
 const dialog = (id) => /** @type {HTMLDialogElement | null} */ (document.getElementById(id));
@@ -75,18 +67,3 @@ addEventListener(
   },
   true,
 );
-
-/** @param {KeyboardEvent} event */
-function takeEnter(event) {
-  const { key, target, isComposing } = event;
-  if (key !== "Enter" || isComposing || !(target instanceof HTMLInputElement)) return;
-  // A text box waits for a pause in typing, and Dash does not take Enter for one.
-  const id = target.id.startsWith("{") ? JSON.parse(target.id) : target.id;
-  if (target.type === "text" && !target.form && isDashInput(id))
-    setProps(id, { value: target.value });
-  if (!target.closest(".form") || target.closest("[role=dialog]")) return;
-  // The keyboard goes back to the player. All at once, since each event costs Dash a redraw.
-  event.stopPropagation();
-  target.blur();
-}
-addEventListener("keydown", takeEnter, true);
