@@ -71,7 +71,9 @@
       try {
         return await complete(address, options);
       } catch (error) {
-        if (!(error instanceof TypeError)) throw error;
+        // Firefox aborts answers halfway when the user stops the page, or sets out for another.
+        const cut = error instanceof DOMException && !options?.signal?.aborted;
+        if (!(error instanceof TypeError || cut)) throw error;
         failure = error;
       }
     }

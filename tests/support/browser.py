@@ -24,6 +24,11 @@ QUIET = [
     # The browser's own interface costs a second of processor time for each window.
     "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI,PreloadTopChromeWebUI",
 ]
+# Pages live too briefly in tests to repay the optimising compilers' time, or early collections.
+THRIFTY = (
+    "--no-maglev --no-turbofan --single-threaded-gc "
+    "--min-semi-space-size=64 --initial-old-space-size=500"
+)
 WINDOW = {"width": 1440, "height": 900}
 PATIENCE = 60_000  # milliseconds; a busy machine must not fail a test
 # Whether the page stays as it is for longer than assets/batching.js puts off a redraw.
@@ -57,8 +62,7 @@ def launch(playwright, profile=None):
         missing("no Chromium or Chrome is on PATH")
     program = {"executable_path": path, "args": QUIET}
     if profile:
-        # Pages live too briefly in tests to repay the optimising compilers' time.
-        program["args"] = [*QUIET, "--js-flags=--no-maglev --no-turbofan"]
+        program["args"] = [*QUIET, f"--js-flags={THRIFTY}"]
         return playwright.chromium.launch_persistent_context(profile, viewport=WINDOW, **program)
     return playwright.chromium.launch(**program)
 
