@@ -17,7 +17,7 @@ from ..feedback.changes import changes_in_words
 from ..labs import get_lab
 from ..sharing import as_text
 from ..traces.groups import GROUPINGS, UNSTATED, counted_only, groups_of, queued_of, waits_of
-from ..traces.trust.judging import LATENCY
+from ..traces.trace import LATENCY
 from ..traces.trust.verdict import SINGLE_JOBS, Trust
 from .divergence import first_difference
 from .pseudonyms import titles_of

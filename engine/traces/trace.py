@@ -29,6 +29,7 @@ DETAILS: dict[str, str | float | bool] = {
 }
 # In a resampled or grown workload: the log's id for each job, and its start if the log has one.
 COPY_OF, LOGGED_START = "copy_of", "logged_start"
+LATENCY = 60.0  # a real job may wait this long for a pass of the scheduler, on an empty machine too
 
 
 @dataclass(frozen=True, eq=False)

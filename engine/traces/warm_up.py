@@ -5,9 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from .trace import Trace
-
-PROMPT = 60.0  # seconds, within which a scheduler starts a job that has room
+from .trace import LATENCY, Trace
 
 
 def began_empty(chosen: Trace, whole: Trace) -> bool:
@@ -16,7 +14,7 @@ def began_empty(chosen: Trace, whole: Trace) -> bool:
     if not whole.recorded_peak or jobs["submit"].iloc[0] > whole.jobs["submit"].iloc[0]:
         return False
     first = jobs[jobs["size"].cumsum() - jobs["size"] < whole.recorded_peak / 2]
-    return bool((first["recorded_start"] - first["eligible"] <= PROMPT).mean() >= 0.8)
+    return bool((first["recorded_start"] - first["eligible"] <= LATENCY).mean() >= 0.8)
 
 
 def since_then(earlier: Trace, begin: float) -> Trace:

@@ -20,6 +20,7 @@ from ...core.progress import Progress
 from ...sites.fitting.draft import Choice, Draft
 from ...sites.model import Site
 from ...sites.stored import to_toml
+from ...traces.trace import LATENCY
 from ...traces.trust.judging import TOLERANCE
 
 STRETCHES, JOBS = 3, 1200  # in each
@@ -27,7 +28,6 @@ LONG = 10_000  # jobs
 LEAD_IN = 0.25  # of a stretch's jobs, which let a queue form
 LARGE = 1000  # nodes, beyond which stretches are half as long
 ROUNDS = 500  # of the engine, between two looks at whether the work was cancelled
-NO_WAIT = 60.0  # seconds, below which a gap in waits is the scheduler's latency
 
 
 class Match(NamedTuple):
@@ -129,7 +129,7 @@ class Sample:
             self._files[alike] = self._folder / f"site-{choice.exceptions}-{choice.shares}.toml"
             self._files[alike].write_bytes(to_toml(self._draft.site(alike)).encode())
         waits = [each.simulated(self._files[alike], choice, progress) for each in self._stretches]
-        simulated, recorded = np.concatenate(waits) + NO_WAIT, self._recorded + NO_WAIT
+        simulated, recorded = np.concatenate(waits) + LATENCY, self._recorded + LATENCY
         gaps, scale = simulated - recorded, (simulated.sum() + recorded.sum()) / 2
         groups = [abs(np.bincount(codes, gaps)).sum() / scale for codes in self._groupings]
         jobs = abs(np.log(simulated / recorded)).mean()

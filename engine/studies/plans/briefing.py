@@ -7,8 +7,9 @@ from ...core.sources import display_name
 from ...core.units import capitalised, listing, number, percent, plural
 from ...traces.groups import GROUPINGS
 from ...traces.load import load_trace, quotable
+from ...traces.trace import LATENCY
 from ...traces.trust import verdict as verdicts
-from ...traces.trust.judging import LATENCY, TOLERANCE
+from ...traces.trust.judging import TOLERANCE
 from ..brief import Brief, Cell, Section, Table
 from ..reporting import AUDIT_PASSED
 from . import recommendation

@@ -11,8 +11,9 @@ from ...traces.trust import verdict as verdicts
 from ...traces.trust.verdict import Trust
 from ..reporting import KILLED, REJECTED
 from ..sweep.goals import Goal
+from ..sweep.summary import gap
 from .model import Plan
-from .results import Results, gap
+from .results import Results
 
 RELIABLY = 0.9  # the share of the workloads on which an option must meet a goal
 MOST_DOUBTED = 0.5  # of a gain, that may fall in groups whose waits the model gets wrong

@@ -6,10 +6,10 @@ from typing import Any
 import pandas as pd
 
 from ..brief import Brief
-from ..sweep.summary import estimate
+from ..sweep.summary import estimate, gap
 from .costs import Yearly
 from .horizon import spread
-from .results import Results, gap
+from .results import Results
 from .study import Study
 
 _VERDICTS = {-1: "lower", 0: "tie", 1: "higher"}

@@ -5,8 +5,7 @@ import math
 from ...core.units import count, in_a_sentence, number, show
 from ...labs import get_lab
 from ..sweep.goals import RELATIONS, Goal
-from ..sweep.summary import Estimate
-from .results import Gap
+from ..sweep.summary import Estimate, Gap
 
 _SPANS = ((2 * 86400, 86400, "days"), (100 * 60, 3600, "hours"), (60, 60, "min"), (0, 1, "s"))
 _NAMES = {

@@ -5,9 +5,10 @@ from functools import cached_property
 
 from ...core.arrays import Floats
 from ...labs import get_lab
+from ..sweep.summary import Gap, gap
 from .decision import Decision
 from .phrases import money, name_of, quoted
-from .results import Gap, Results, gap
+from .results import Results
 from .study import Study
 
 

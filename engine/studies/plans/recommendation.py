@@ -7,12 +7,11 @@ from ...core.units import listing, percent, plural
 from ...traces.groups import GROUPINGS
 from ...traces.trust import verdict as verdicts
 from ..reporting import JOBS
-from ..sweep.summary import CONFIDENCE
+from ..sweep.summary import CONFIDENCE, SLIGHT, gap
 from .decision import Answer, Out, meeting, scores_of
 from .model import MOST_WORKLOADS
 from .phrases import between, goal_in_words, rough, roughly, size_of, whole_percent
 from .reading import Reading
-from .results import SLIGHT, gap
 from .study import STRESS
 from .who import LEAST_CHANGE, main_groups
 

@@ -11,40 +11,9 @@ import numpy as np
 from ...batch.results.node_time import NodeTime
 from ...core.arrays import Floats
 from ..sweep.outcomes import Outcome
-from ..sweep.summary import CONFIDENCE, Estimate, estimate
+from ..sweep.trials import figure
 from .candidates import Candidate
 from .costs import Meter, Yearly, span_of
-
-SLIGHT = 0.02  # a smaller share of a figure is no reason to prefer an option, however certain
-
-
-@dataclass(frozen=True)
-class Gap:
-    """A paired difference, and the figure that it departs from."""
-
-    difference: Estimate
-    level: float
-
-    @property
-    def beyond_chance(self) -> bool:
-        return self.difference.low > 0 or self.difference.high < 0
-
-    @property
-    def sign(self) -> int:
-        """0 unless the difference is beyond chance, and large enough to matter."""
-        mean = self.difference.mean
-        return (
-            int(np.sign(mean)) * (abs(mean) > SLIGHT * abs(self.level)) if self.beyond_chance else 0
-        )
-
-    @property
-    def share(self) -> float:
-        return self.difference.mean / abs(self.level) if self.level else math.nan
-
-
-def gap(ours: Floats, theirs: Floats, confidence: float = CONFIDENCE) -> Gap:
-    gaps = ours - theirs
-    return Gap(estimate(gaps, confidence), estimate(theirs[np.isfinite(gaps)]).mean)
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,12 +32,7 @@ class Results:
         return next((each.error for each in self.outcomes[row] if each.error), "")
 
     def values(self, metric: str) -> Floats:
-        return np.array(
-            [
-                [math.nan if each.error else each.metrics.get(metric, math.nan) for each in row]
-                for row in self.outcomes
-            ]
-        )
+        return np.array([[figure(each, metric) for each in row] for row in self.outcomes])
 
     def groups(self, column: str) -> dict[str, float]:
         """Their jobs in a workload of the baseline, the most first."""
@@ -89,8 +53,8 @@ class Results:
         kinds = () if each.error else each.node_time
         return [NodeTime(int(n), int(c), int(m), int(g), *times) for n, c, m, g, *times in kinds]
 
-    def yearly(self, figure: str) -> Floats:
-        return self._yearly[:, :, Yearly._fields.index(figure)]
+    def yearly(self, name: str) -> Floats:
+        return self._yearly[:, :, Yearly._fields.index(name)]
 
     @cached_property
     def _yearly(self) -> Floats:

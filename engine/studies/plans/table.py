@@ -8,7 +8,7 @@ from ...core.arrays import Floats
 from ...core.units import capitalised, number, plural
 from ...traces.groups import GROUPINGS
 from ..brief import Bars, Cell, Chart, Section, Table, Tone
-from ..sweep.summary import estimate
+from ..sweep.summary import estimate, gap
 from .candidates import Candidate
 from .decision import meeting
 from .horizon import spread
@@ -23,7 +23,6 @@ from .phrases import (
     time_unit,
 )
 from .reading import Reading
-from .results import gap
 from .who import label_of, main_groups
 
 NARROW = 0.1  # a range within this share of a figure shows that it stays about the same

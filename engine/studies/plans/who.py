@@ -11,10 +11,10 @@ from ...traces.groups import GROUPINGS
 from ..brief import Bars, Chart, Section
 from ..reporting import JOBS, KILLED, LOST_WORK, REJECTED
 from ..sweep.breakdown import LENGTH, SIZE
-from ..sweep.summary import CONFIDENCE
+from ..sweep.summary import CONFIDENCE, Gap, gap
 from .phrases import rough, roughly, time_unit, whole_percent
 from .reading import Reading
-from .results import Gap, Results, gap
+from .results import Results
 
 MOST_COLUMNS, MOST_OPTIONS = 4, 3
 FEWEST_JOBS = 3  # in a workload, for a group to be named

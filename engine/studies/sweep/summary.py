@@ -17,6 +17,7 @@ from .privacy import concealed
 from .sweep import Sweep
 
 CONFIDENCE = 0.95
+SLIGHT = 0.02  # a smaller share of a figure is no reason to prefer an option, however certain
 BASELINE, SAME, NOISE, ONCE = "baseline", "no difference", "within the noise", "not repeated"
 Baseline = tuple[str, Value]  # a varied option, and the value that its others are compared with
 
@@ -41,6 +42,36 @@ def estimate(values: Floats, confidence: float = CONFIDENCE) -> Estimate:
 
     half = float(stdtrit(count - 1, (1 + confidence) / 2) * values.std(ddof=1) / math.sqrt(count))
     return Estimate(count, mean, mean - half, mean + half)
+
+
+@dataclass(frozen=True)
+class Gap:
+    """A paired difference, and the figure that it departs from."""
+
+    difference: Estimate
+    level: float
+
+    @property
+    def beyond_chance(self) -> bool:
+        return self.difference.low > 0 or self.difference.high < 0
+
+    @property
+    def sign(self) -> int:
+        """0 unless the difference is beyond chance, and large enough to matter."""
+        mean = self.difference.mean
+        return (
+            int(np.sign(mean)) * (abs(mean) > SLIGHT * abs(self.level)) if self.beyond_chance else 0
+        )
+
+    @property
+    def share(self) -> float:
+        return self.difference.mean / abs(self.level) if self.level else math.nan
+
+
+def gap(ours: Floats, theirs: Floats, confidence: float = CONFIDENCE) -> Gap:
+    with np.errstate(invalid="ignore"):
+        gaps = ours - theirs
+    return Gap(estimate(gaps, confidence), estimate(theirs[np.isfinite(gaps)]).mean)
 
 
 @dataclass(frozen=True)
@@ -90,12 +121,11 @@ def summarise(sweep: Sweep, metric: str, baseline: Baseline | None = None) -> li
     better, lines = plan.lab.metrics[metric].better, []
     for setting, own in rows.items():
         against = (*setting[:place], value, *setting[place + 1 :])
-        with np.errstate(invalid="ignore"):
-            gaps = own - rows[against]
-        difference, level = estimate(gaps), estimate(rows[against][np.isfinite(gaps)]).mean
-        change = difference.mean / abs(level) if level else math.nan
-        verdict = BASELINE if setting == against else _verdict(difference, better)
-        lines.append(Line(setting, estimate(own), against, difference, change, verdict))
+        paired = gap(own, rows[against])
+        verdict = BASELINE if setting == against else _verdict(paired.difference, better)
+        lines.append(
+            Line(setting, estimate(own), against, paired.difference, paired.share, verdict)
+        )
     return lines
 
 

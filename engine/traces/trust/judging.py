@@ -14,7 +14,7 @@ from ...core.units import in_a_sentence, listing, percent
 from ..groups import GROUPINGS
 from ..load import default_processors, options_of, processors_of
 from ..recorded import Pairs, is_record, pair
-from ..trace import LOGGED_START, Trace
+from ..trace import LATENCY, LOGGED_START, Trace
 from .causes import Cause, Evidence, Mask
 from .held_out import Fit
 from .verdict import (
@@ -39,7 +39,6 @@ from .what_ifs import changes_in
 
 # A mean wait is close within this share, or within these seconds if they are at most twice that.
 TOLERANCE, SLACK = 0.15, 180.0
-LATENCY = 60.0  # a real job may wait this long for a pass of the scheduler, on an empty machine too
 FEWEST_JOBS = 10
 MOST_REJECTED = 0.05  # of the jobs, if the others are to speak for the log
 MISFITTING = 0.25  # beyond this share, their waits are not judged at all

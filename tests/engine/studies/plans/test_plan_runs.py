@@ -13,8 +13,8 @@ from schedscope.engine.studies.plans.briefing import brief_of
 from schedscope.engine.studies.plans.decision import Answer
 from schedscope.engine.studies.plans.export import options_table, runs_table
 from schedscope.engine.studies.plans.horizon import Crossing, spread
-from schedscope.engine.studies.plans.results import gap
 from schedscope.engine.studies.sweep.runner import Runner
+from schedscope.engine.studies.sweep.summary import gap
 from support.plans import decided, finished, steady_log, study_of, words
 from support.recordings import recording
 
