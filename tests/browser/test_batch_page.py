@@ -17,6 +17,7 @@ from support import ROOT, shared
 from support.browser import (
     choose,
     cursor,
+    evaluate_bulky,
     metric,
     open_replay,
     picture,
@@ -107,7 +108,7 @@ def assert_the_player_shows_what_the_engine_did(page):
             if links is None
             else links.loc[links["job"].isin(holding), ["a", "b"]].to_numpy().flat
         )
-        assert page.evaluate(SHOWN) == {
+        assert evaluate_bulky(page, SHOWN) == {
             "owner": owner,
             "queue": jobs.index[(jobs["submit"] <= time) & (time < jobs["taken"])].tolist(),
             "links": sorted(ends),

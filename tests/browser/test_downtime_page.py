@@ -16,7 +16,7 @@ from schedscope.engine.core.ranges import parse_ranges
 from schedscope.engine.core.run import Kind
 from schedscope.engine.core.units import clock, duration
 from schedscope.engine.labs import execute
-from support.browser import cursor, go_to, open_replay, serving_alone
+from support.browser import cursor, evaluate_bulky, go_to, open_replay, serving_alone
 from support.downtime import FLAT, LOSING, TORUS
 
 AT_EACH = """async (steps) => {
@@ -70,7 +70,7 @@ def open_run(page, where, scenario, folder=None):
 def assert_every_step_is_the_engine_s(page, run):
     history, steps = History(run), list(range(len(run.events)))
     segments, links = run.tables["segments"], run.tables.get("links")
-    for step, shown in zip(steps, page.evaluate(AT_EACH, steps), strict=True):
+    for step, shown in zip(steps, evaluate_bulky(page, AT_EACH, steps), strict=True):
         owner, live = np.full(run.resources.count, -1), run.live(step)
         for block in live[~live["kind"].isin((Kind.PLAN, Kind.RESERVED))].itertuples():
             owner[block.lo : block.hi] = -2 if block.kind == Kind.DOWN else block.job

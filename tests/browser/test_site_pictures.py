@@ -14,7 +14,7 @@ from schedscope.engine.batch.results.explaining import history_of, moment_of
 from schedscope.engine.batch.results.site.history import site_of
 from schedscope.engine.labs import execute
 from schedscope.engine.sites.hosts import expand
-from support.browser import go_to, open_replay, open_tab, settling, violations
+from support.browser import evaluate_bulky, go_to, open_replay, open_tab, settling, violations
 from support.drawn_sites import BUSY, small_site, wide_site
 
 AT_EACH = """(steps) => steps.map((step) => {
@@ -89,7 +89,7 @@ def test_each_node_holds_its_shares_at_every_instant(page, server, busy):
     downtime, ranges = busy.tables["downtime"], busy.tables["downtime_nodes"]
     seen = set()
     for step, shown, row in zip(
-        steps, page.evaluate(AT_EACH, steps), busy.series.itertuples(), strict=True
+        steps, evaluate_bulky(page, AT_EACH, steps), busy.series.itertuples(), strict=True
     ):
         used = held_at(busy, step).groupby("node")[["cpus", "memory", "gpus"]].sum()
         used = used.reindex(range(13), fill_value=0)

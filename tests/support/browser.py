@@ -1,5 +1,6 @@
 """A real server and a real Chromium."""
 
+import json
 import os
 import re
 import shutil
@@ -210,6 +211,12 @@ def go_to(page, step, job=-1):
         [int(step), int(job)],
     )
     expect(page.locator(".commentary")).to_have_attribute("data-explained", f"{step} {job}")
+
+
+def evaluate_bulky(page, function, argument=None):
+    """Playwright takes seconds to carry a few thousand numbers one by one."""
+    as_text = f"async (argument) => JSON.stringify(await ({function})(argument))"
+    return json.loads(page.evaluate(as_text, argument))
 
 
 def violations(page, part="html", theme="light", only=None):
