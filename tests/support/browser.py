@@ -1,5 +1,6 @@
 """A real server and a real Chromium."""
 
+import json
 import os
 import re
 import shutil
@@ -11,12 +12,24 @@ from playwright.sync_api import expect
 from . import missing
 from .servers import Server, until
 
-BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
+BROWSERS = (
+    "chromium-headless-shell",
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "google-chrome-stable",
+    "chrome",
+)
 QUIET = [
     *("--disable-background-networking", "--disable-component-update", "--disable-quic"),
     # The browser's own interface costs a second of processor time for each window.
     "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI,PreloadTopChromeWebUI",
 ]
+# Pages live too briefly in tests to repay the optimising compilers' time, or early collections.
+THRIFTY = (
+    "--no-maglev --no-turbofan --single-threaded-gc "
+    "--min-semi-space-size=64 --initial-old-space-size=500"
+)
 WINDOW = {"width": 1440, "height": 900}
 PATIENCE = 60_000  # milliseconds; a busy machine must not fail a test
 # Whether the page stays as it is for longer than assets/batching.js puts off a redraw.
@@ -50,8 +63,7 @@ def launch(playwright, profile=None):
         missing("no Chromium or Chrome is on PATH")
     program = {"executable_path": path, "args": QUIET}
     if profile:
-        # Pages live too briefly in tests to repay the optimising compilers' time.
-        program["args"] = [*QUIET, "--js-flags=--no-maglev --no-turbofan"]
+        program["args"] = [*QUIET, f"--js-flags={THRIFTY}"]
         return playwright.chromium.launch_persistent_context(profile, viewport=WINDOW, **program)
     return playwright.chromium.launch(**program)
 
@@ -199,6 +211,12 @@ def go_to(page, step, job=-1):
         [int(step), int(job)],
     )
     expect(page.locator(".commentary")).to_have_attribute("data-explained", f"{step} {job}")
+
+
+def evaluate_bulky(page, function, argument=None):
+    """Playwright takes seconds to carry a few thousand numbers one by one."""
+    as_text = f"async (argument) => JSON.stringify(await ({function})(argument))"
+    return json.loads(page.evaluate(as_text, argument))
 
 
 def violations(page, part="html", theme="light", only=None):
