@@ -18,7 +18,7 @@ def break_even_figure(study: BreakEven) -> go.Figure:
     wide = 0 < WIDE_RANGE * least < most
     remarks = ", ".join(filter(None, [unit, "log scale" * bool(wide)]))
     figure = new_figure(
-        "Where compact placement starts to pay",
+        "Where placement starts to pay",
         "Share of a job's logged runtime spent communicating",
         metric.label + (remarks and f" ({remarks})"),
     )
@@ -37,7 +37,7 @@ def break_even_figure(study: BreakEven) -> go.Figure:
         )
     crossings = ((name, study.share(name)) for name in study.rivals)
     for place, (name, share) in enumerate(crossings, 1):
-        if share is not None and share > study.shares[0]:
+        if share is not None and round(share, 2) > study.shares[0]:
             height = np.interp(share, study.shares, table[name]) / scale
             figure.add_scatter(
                 x=[share],

@@ -26,6 +26,10 @@ METHOD = (
     "The same jobs are scheduled twice. Each node of a job then talks to every other, and to the "
     "job's I/O nodes, along the first axis, then the second, and so on."
 )
+NO_SLOWING = (
+    "Sharing slows no job here. Set a communication share under More settings, and the tab "
+    "Break-even says from what share boxes pay."
+)
 
 
 def _contrast(run: Run, progress: Progress) -> Contrast:
@@ -73,9 +77,10 @@ def _content(run: Run, progress: Progress) -> html.Div:
         dcc.Link(f"Replay {words}", link_to(each.scenario), refresh=True, className="button")
         for each, words in zip(pair, ("in boxes", "scattered"), strict=True)
     ]
+    slows = "slowed" in run.jobs
     words = [
         html.H2("What convexity buys, and what it costs"),
-        sentences([*_words(pair), METHOD]),
+        sentences([*_words(pair), METHOD, *[NO_SLOWING] * (not slows)]),
         html.Div(links, className="row"),
     ]
     table = table_card(("Placement", *NAMES), rows, id="convexity")

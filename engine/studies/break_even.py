@@ -35,7 +35,7 @@ def contenders(scenario: BatchScenario) -> dict[str, BatchScenario]:
     compact = base.replace(placement=None) if base.scatters else base
     found = {SCATTERED: base.replace(placement="scattered")}
     if not compact.network.boxed:
-        return found | {"Compact placements": compact}
+        return found | {"Topology-aware placements": compact}
     optical = compact.replace(fso=scenario.fso or 2 * len(scenario.sides))
     return found | {"Boxes": compact, f"Optical links (FSO {optical.fso})": optical}
 
@@ -100,9 +100,10 @@ class BreakEven:
                 f"{name} beat scattering {on} at every communication share that was tried, from "
                 f"{shares[0]} to {shares[-1]}."
             )
+        about = f"of about {percent(round(share, 2))}" if round(share, 2) else "above 0%"
         return (
-            f"{name} beat scattering {on} from a communication share of about "
-            f"{percent(round(share, 2))}: not at {shares[first - 1]}, but at {shares[first]}"
+            f"{name} beat scattering {on} from a communication share {about}: not at "
+            f"{shares[first - 1]}, but at {shares[first]}"
             + " and at each larger share that was tried" * (first + 1 < len(shares))
             + (f". They are also ahead at {listing(early)}." if early else ".")
         )

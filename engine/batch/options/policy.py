@@ -30,7 +30,7 @@ class PolicyOptions(MachineOptions):
         str,
         Option(
             "Overrun",
-            "What happens to a job that ran past its request.",
+            "What happens to a job that ran, or is slowed, past its request.",
             "Workload",
             choices={"extend": "Raise the request.", "kill": "Cut the runtime."},
             applies=lambda s: not s.repeats,

@@ -138,10 +138,10 @@ def assumptions(run: Run, scenario: BatchScenario) -> list[str]:
         f"({'a pattern drawn for each job' if pattern == MIXED else pattern}). Of that, "
         f"{percent(scenario.comm_latency)} grows with hops, and the rest with the load on the "
         "job's busiest link. This model is our own, and is fitted to no machine.",
-        "A job that is slowed past its requested time is killed."
+        "A job that is slowed past its request is killed. One with no request may run on."
         if scenario.overrun == "kill"
         else "A job that is slowed past its limit gets half as long again, as often as it needs, "
-        "which can delay reservations. Only maintenance ends it.",
+        "which can delay reservations. Maintenance kills it.",
     ]
     if ((run.jobs["pattern"] == ALL_TO_ALL) & (run.jobs["vertices"] > EVERY_PAIR)).any():
         found.append(
