@@ -7,7 +7,7 @@ import numpy as np
 
 from ...core.run import Kind, Run
 from ..scenario import BatchScenario
-from .slowing import SLACK
+from .cap import SLACK
 
 
 def uncounted(run: Run) -> Iterator[str]:

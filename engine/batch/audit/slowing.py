@@ -14,9 +14,11 @@ from ..model.job import Allocation
 from ..model.segments import jobs_of_segments
 from ..scenario import BatchScenario
 from ..topology.traffic import Load
+from .cap import SLACK
 
 INSTANTS = 12  # at which every running job's slowdown is worked out afresh
-SLACK = 1e-4  # seconds of rounding
+
+Found = Iterator[tuple[np.ndarray, str]]  # rows, and what is wrong with them
 
 
 def misslowed(run: Run, scenario: BatchScenario) -> Iterator[str]:
@@ -25,9 +27,6 @@ def misslowed(run: Run, scenario: BatchScenario) -> Iterator[str]:
     for rows, complaint in checks:
         for name in run.jobs["job_id"].array[np.unique(rows).astype(np.intp)]:
             yield f"Job {name} {complaint}."
-
-
-Found = Iterator[tuple[np.ndarray, str]]
 
 
 def _work(run: Run) -> Found:

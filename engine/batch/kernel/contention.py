@@ -67,7 +67,7 @@ class Contention:
         """With one row for each attempt and job."""
         attempt, job, seconds = np.concatenate(self._blame).T
         sums = _summed(attempt.astype(np.intp), job.astype(np.intp), seconds)
-        return np.column_stack(sums)[sums[2] > 0]
+        return np.column_stack(sums).astype(float)[sums[2] > 0]
 
     def _work_out(self) -> Floats:
         """Each talking job's slowdown, and whom it has to blame from now on."""

@@ -38,7 +38,8 @@ class Communication(NamedTuple):
 
     def slowdown(self, hops: Floats, congestion: Floats) -> Floats:
         extra = self.latency * (hops - 1).clip(0) + (1 - self.latency) * (congestion - 1).clip(0)
-        return (1 + self.share * extra).round(9)  # so that rounding alone slows no job
+        slowdown: Floats = 1 + self.share * extra
+        return slowdown.round(9)  # so that floating-point error slows no job
 
 
 class Load(NamedTuple):
@@ -79,7 +80,7 @@ class Traffic(Shared):
         import networkx as nx  # slow to import
 
         nearest = np.arange(self.nodes)
-        cells = nx.voronoi_cells(self.topology.graph(self.nodes), dict.fromkeys(self.io_nodes))
+        cells = nx.voronoi_cells(self.topology.graph(self.nodes), set(self.io_nodes))
         for io_node in self.io_nodes:
             nearest[[each for each in cells[io_node] if each in range(self.nodes)]] = io_node
         return nearest
@@ -100,7 +101,7 @@ class Traffic(Shared):
         lower, upper = nodes[used % len(nodes)], nodes[_upper_cells(layout)[0].ravel()[used]]
         aimed = np.array(allocation.links)
         optical = np.isin(lower * self.nodes + upper, aimed @ [[self.nodes, 1], [1, self.nodes]])
-        amounts, wired = amount * counts[used], ~optical
+        amounts, wired = amount * counts[used].astype(float), ~optical
         return self._routed(lower[wired], upper[wired], amounts[wired], amounts[optical], total)
 
     def _routed(
