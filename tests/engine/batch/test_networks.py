@@ -217,7 +217,7 @@ def test_a_log_goes_on_every_network_at_its_own_size_or_just_above():
     assert (sizes["torus", 0], sizes["torus", 6]) == (24, 24)
     assert {each.policy for each in scenarios} == {"fcfs"}
     said = network_caveats([*runs[:2], *runs[-2:]], "ABCD")
-    assert "A has 19 processors, but C and D have 24 (26.3% more)." in said[0]
+    assert "A has 19 nodes, but C and D have 24 (26.3% more)." in said[0]
     assert not any("size" in line for line in network_caveats(runs[:3], "ABC"))
 
 
