@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from ...core.errors import InputError
 from ..hosts import fold
 from ..model import Switch
 from .notes import Notebook, some
@@ -42,6 +43,11 @@ def _switches(lines: list[Record], nodes: Mapping[str, object], notebook: Notebo
     left = {name: None for name, kind in nodes.items() if kind}
     switches, twice, strangers = [], [], []
     for line in lines:
+        if not (line.text("switchname") and line.settings.keys() & {"nodes", "switches"}):
+            raise InputError(
+                f"In {line.place}: a switch needs a name, and Nodes or Switches. Write it like "
+                "SwitchName=s0 Nodes=cpu[01-16]."
+            )
         # scontrol lists the nodes under every switch, not only under leaves.
         below = line.hosts("switches")
         own = () if below else line.hosts("nodes")

@@ -88,6 +88,7 @@ def test_nodes_that_are_listed_twice_unknown_or_left_out_are_reported():
         ("SwitchName=top Switches=top,s0", "top is below itself"),
         ("SwitchName=s0 Switches=s1", "'s0' is defined more than once"),
         ("SwitchName=top Switches=s0 s1", "line 3: 's1' is not a setting"),
+        ('SwitchName="top Switches=s0"', "line 3: a switch needs a name, and Nodes or Switches"),
     ],
 )
 def test_a_broken_topology_is_refused(line, message):
