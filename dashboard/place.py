@@ -32,6 +32,7 @@ class Place(BaseModel):
     colour: str | None = None
     tab: str | None = None
     view: str | tuple[str, str] | None = None
+    optical: str | tuple[str, str] | None = None  # how optical links are shown
     top: Number | tuple[Number, Number] | None = None  # the rows that the Gantt shows
     bottom: Number | tuple[Number, Number] | None = None
     yaw: Number | tuple[Number, Number] | None = None  # how a 3-D view is turned, in radians

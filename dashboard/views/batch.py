@@ -1,7 +1,7 @@
 """The batch lab's part of the page."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from plotly.graph_objects import Figure
 
 from ...engine.batch.branches import changeable
+from ...engine.batch.scenario import BatchScenario
 from ...engine.core.run import Run
 from ...engine.core.scenario import Scenario
 from ...engine.traces.groups import counted_only
@@ -71,7 +72,10 @@ class BatchView(LabView):
         Detail("Slowing", "slowed_by", "text"),
         Detail("Estimate", "estimate", "duration"),
     )
-    job_columns = ("asked_size", "submit_step", "taken_step", "start_step", "end_step", "limit")
+    job_columns = (
+        *("submit_step", "taken_step", "start_step", "end_step"),
+        *("asked_size", "limit", "origin"),
+    )
 
     @property
     def branchable(self) -> tuple[str, ...]:
@@ -108,10 +112,13 @@ class BatchView(LabView):
         if "site" in run.facts:  # its facts name every user, which the player has no need of
             return common | {"site": pack_site(run, window.rows)}
         extra = run.facts | common
-        if (links := run.tables.get("links")) is not None:
-            links = links[links["job"].isin(window.rows)]
-            segment = links.get("segment", links["job"])
-            extra["links"] = pack_table(links[["a", "b"]].assign(segment=segment))
+        if len(run.tables.get("links", ())):
+            phases = cast(BatchScenario, run.scenario).phases()
+            extra["terminals"] = max(settings.fso for _, settings in phases)
+            for name in ("links", "stand_ins"):
+                table = run.tables[name][run.tables[name]["job"].isin(window.rows)]
+                table = table.assign(segment=table.get("segment", table["job"]))
+                extra[name] = pack_table(table.drop(columns="job"))
         if (downtime := run.tables.get("downtime")) is not None:
             planned = downtime.loc[downtime["planned"], ["start", "end", "nodes", "born"]]
             extra["maintenance"] = planned.to_dict("records")

@@ -7,13 +7,22 @@ const [TITLE_HEIGHT, PANEL_GAP, LARGEST_CELL] = [15, 14, 76];
 
 /** @typedef {{left: number, top: number, first: number, title: string}} Panel */
 
-/** @param {number[]} sides @param {number} width @param {number} height */
-export function layOut(sides, width, height) {
+/** @param {number[]} sides */
+export const stridesOf = (sides) =>
+  sides.map((_, axis) => sides.slice(0, axis).reduce((a, b) => a * b, 1));
+
+/**
+ * @param {number[]} sides @param {number} width @param {number} height
+ * @param {number[]} like the machine that these sides are a box of, so that both lie the same way
+ */
+export function layOut(sides, width, height, like = sides) {
   const total = sides.reduce((a, b) => a * b);
-  const strides = sides.map((_, axis) => sides.slice(0, axis).reduce((a, b) => a * b, 1));
+  const strides = stridesOf(sides);
   const long = [...sides.keys()]
     .filter((axis) => sides[axis] > 1)
-    .sort((a, b) => sides[b] - sides[a]);
+    .sort((a, b) => sides[b] - sides[a] || like[b] - like[a]);
+  if ((like[long[1]] - like[long[0]] || long[0] - long[1]) > 0)
+    [long[0], long[1]] = [long[1], long[0]];
   const [room, tall] = [width - 2 * PADDING, height - 2 * PADDING];
   const folded = long.length < 2;
 
@@ -36,7 +45,7 @@ export function layOut(sides, width, height) {
 
   const others = long.slice(2).sort((a, b) => a - b);
   const number = others.reduce((product, axis) => product * sides[axis], 1);
-  const titled = number > 1 && number <= 64;
+  const titled = number > 1 && number <= 64 && like === sides;
   const [gap, title] = [number > 64 ? 3 : PANEL_GAP, titled ? TITLE_HEIGHT : 0];
   const gapBelow = titled ? 5 : gap;
   let [cell, perRow] = [0, 1];

@@ -1,14 +1,37 @@
-// Optical links, as arcs from each stand-in to the nodes that it aims at.
+// Which optical links to show at a step, and how. A running job that is selected has its own alone.
 
-import { stillness } from "schedscope/dom.js";
-import { css } from "schedscope/palette.js";
+import { select, stillness } from "schedscope/dom.js";
+import { count, plural } from "schedscope/format.js";
+import { byPiece, byRegion, drawArcs, drawBundles, linesOf } from "schedscope/machine/beams.js";
 
 const SWEEP = 550; // milliseconds for a new link to swing onto its target
-const [MOST_PLAYING, MOST_PAUSED, MOST_BOLD] = [70, 400, 40];
+const MOST_ARCS = 40; // more would hide the machine
+const MOST_ALONE = 12; // one job's arcs have ends in common, so they tangle sooner
+const [MOST_PLAYING, MOST_PAUSED] = [400, 4000]; // arcs that a frame has time for
+const STYLES = {
+  auto: "Links: automatic",
+  arcs: "Links: one by one",
+  bundles: "Links: bundles",
+  terminals: "Links: terminals",
+  none: "Links: hidden",
+};
+
+/** @param {import("schedscope/lane.js").Lane} lane */
+export const linksMenu = (lane) =>
+  select("How optical links are shown", STYLES, () => lane.invalidate(), {
+    id: `${lane.picture.id}-optical`,
+    name: "optical",
+  });
 
 export class Links {
   /** @type {Map<number, number[]>} segment -> a, b, a, b, ... */ #bySegment = new Map();
   /** @type {Map<number, number> | null} job -> when its links appeared */ #appeared = null;
+  /** @type {number[]} the jobs whose links are shown */ #jobs = [];
+  /** @type {number[]} the ends of those links */ ends = [];
+  style = "none";
+  /** The job whose links are shown alone, or -1. */
+  alone = -1;
+  /** @type {Map<number, number>} node -> its terminals in use */ inUse = new Map();
 
   /** @param {import("schedscope/lane.js").Lane} lane */
   constructor(lane) {
@@ -20,14 +43,12 @@ export class Links {
     }
   }
 
-  /** The jobs whose links exist at this step: the selected one, then the newest. */
+  /** The jobs whose links exist at this step, newest first. */
   live() {
     const { lane } = this;
-    const { state, step, selected } = lane;
-    const taken = (/** @type {number} */ job) =>
-      job === selected ? Infinity : lane.value("taken_step", job);
-    return [...new Set([...state.work, ...state.setup].map((block) => block.job))]
-      .filter((job) => this.of(job).length && lane.value("taken_step", job) < step)
+    const taken = (/** @type {number} */ job) => lane.value("taken_step", job);
+    return [...new Set([...lane.state.work, ...lane.state.setup].map((block) => block.job))]
+      .filter((job) => this.of(job).length && taken(job) < lane.step)
       .sort((a, b) => taken(b) - taken(a));
   }
 
@@ -36,82 +57,68 @@ export class Links {
     return this.#bySegment.get(this.lane.segment(job)) ?? [];
   }
 
-  /**
-   * Hundreds of arcs would hide the machine, so only the newest are drawn.
-   * @param {CanvasRenderingContext2D} context
-   * @param {{centre: (node: number) => [number, number], cell: number}} drawing
-   */
-  draw(context, drawing) {
-    const { lane } = this;
-    const { theme, playing } = lane.player;
-    const [jobs, now] = [this.live(), performance.now()];
+  /** Decide what this step shows, and return the legend. @param {string} wanted one of STYLES */
+  choose(wanted) {
+    const { selected, state, replay, player } = this.lane;
+    const [live, now] = [this.live(), performance.now()];
     const still = !this.#appeared || stillness.matches;
     this.#appeared = new Map(
-      jobs.map((job) => [job, this.#appeared?.get(job) ?? (still ? -SWEEP : now)]),
+      live.map((job) => [job, this.#appeared?.get(job) ?? (still ? -SWEEP : now)]),
     );
-    const live = jobs.reduce((sum, job) => sum + this.of(job).length / 2, 0);
-    const shown = Math.min(live, playing ? MOST_PLAYING : MOST_PAUSED);
-    const bold = shown <= MOST_BOLD;
+    const runs = [...state.work, ...state.setup].some(({ job }) => job === selected);
+    this.alone = runs && wanted !== "none" ? selected : -1;
+    this.#jobs = live.filter((job) => this.alone < 0 || job === selected);
+    this.ends = this.#jobs.flatMap((job) => this.of(job));
+    const shown = this.ends.length / 2;
+    const [few, many] = this.alone < 0 ? [MOST_ARCS, "terminals"] : [MOST_ALONE, "bundles"];
+    this.style = wanted !== "auto" ? wanted : shown > few ? many : "arcs";
+    this.inUse.clear();
+    for (const node of this.ends) this.inUse.set(node, (this.inUse.get(node) ?? 0) + 1);
 
-    let left = shown;
+    const all = live.reduce((sum, job) => sum + this.of(job).length / 2, 0);
+    if (!all) return [];
+    let words = plural(all, "optical link");
+    if (this.alone >= 0) words = `Job ${replay.idOf(selected)} has ${count(shown)} of ${words}`;
+    const most = player.playing ? MOST_PLAYING : MOST_PAUSED;
+    const how = {
+      arcs: shown > most ? `, newest ${count(most)} drawn` : "",
+      bundles: this.alone < 0 ? ", counted between regions and within each" : ", bundled by letter",
+      terminals: ". A larger dot: more terminals in use",
+      none: ", hidden",
+    }[this.style];
+    return [[`optical ${this.style}`, words + (shown ? how : "")]];
+  }
+
+  /** Where terminals are drawn, the share of each node's that are in use. @returns {Map<number, number>} */
+  terminals() {
+    const most = this.lane.replay.extra.terminals;
+    const nodes = this.style === "terminals" ? [...this.inUse] : [];
+    return new Map(nodes.map(([node, used]) => [node, used / most]));
+  }
+
+  /** @param {CanvasRenderingContext2D} context @param {import("schedscope/machine/beams.js").Drawing} drawing
+   * @param {(node: number) => string} [pieceOf] of the job whose links are shown alone */
+  draw(context, drawing, pieceOf) {
+    const { lane, ends } = this;
+    const { theme, playing } = lane.player;
+    const aiming = (/** @type {number} */ job) => lane.step < lane.value("start_step", job);
     context.lineCap = "round";
-    for (const job of jobs) {
-      const ends = this.of(job).slice(0, 2 * left);
-      if (!ends.length) break;
-      left -= ends.length / 2;
-      const progress = Math.min(1, (now - (this.#appeared.get(job) ?? 0)) / SWEEP);
-      if (progress < 1) lane.invalidate();
-      const [arcs, dots] = paths(ends, drawing, 1 - (1 - progress) ** 3, bold);
-      const prominent = lane.selected < 0 ? bold || job === jobs[0] : job === lane.selected;
-      context.globalAlpha = prominent ? 1 : 0.4;
-      if (bold) {
-        Object.assign(context, { strokeStyle: "#ffffffb0", lineWidth: 3.6 });
-        for (const arc of arcs) context.stroke(arc);
-      }
-      context.setLineDash(lane.step < lane.value("start_step", job) ? [5, 5] : []);
-      // A line of one pixel takes the browser's quickest path.
-      const lineWidth = bold ? 1.8 : 1 / devicePixelRatio;
-      Object.assign(context, {
-        strokeStyle: css(theme.optical),
-        fillStyle: css(theme.optical),
-        lineWidth,
-      });
-      for (const arc of arcs) context.stroke(arc);
-      context.setLineDash([]);
-      context.fill(dots);
+    if (this.style === "bundles" && ends.length) {
+      const bundles = pieceOf ? byPiece(ends, drawing, pieceOf) : byRegion(ends, drawing);
+      drawBundles(context, theme, bundles, this.#jobs.every(aiming));
+    }
+    let left = this.style !== "arcs" ? 0 : playing ? MOST_PLAYING : MOST_PAUSED;
+    for (const job of this.#jobs) {
+      const lines = linesOf(this.of(job).slice(0, 2 * left), drawing);
+      if (!lines.length) break;
+      left -= lines.length;
+      const elapsed = Math.min(1, (performance.now() - (this.#appeared?.get(job) ?? 0)) / SWEEP);
+      if (elapsed < 1) lane.invalidate();
+      const bold = ends.length <= 2 * MOST_ARCS;
+      context.globalAlpha = bold ? 1 : 0.6;
+      const how = { cell: drawing.cell, bold, dashed: aiming(job) };
+      drawArcs(context, theme, lines, { ...how, progress: 1 - (1 - elapsed) ** 3 });
     }
     context.globalAlpha = 1;
-    return { shown, live };
   }
-}
-
-/**
- * @param {number[]} ends @param {{centre: (node: number) => [number, number], cell: number}} drawing
- * @param {number} progress from 0, pointing away, to 1, on target @param {boolean} dotted
- * @returns {[Path2D[], Path2D]}
- */
-function paths(ends, drawing, progress, dotted) {
-  const arcs = [];
-  const dots = new Path2D();
-  const radius = Math.max(1.5, Math.min(4.5, drawing.cell / 5));
-  const [cos, sin] = [Math.cos(1 - progress), Math.sin(1 - progress)];
-  for (let index = 0; index < ends.length; index += 2) {
-    const [[x, y], [toX, toY]] = [drawing.centre(ends[index]), drawing.centre(ends[index + 1])];
-    const dx = ((toX - x) * cos - (toY - y) * sin) * progress;
-    const dy = ((toX - x) * sin + (toY - y) * cos) * progress;
-    const bend = Math.sign(dx || 1) * Math.min(0.3, 46 / (Math.hypot(dx, dy) + 1));
-    const arc = new Path2D();
-    arc.moveTo(x, y);
-    arc.quadraticCurveTo(x + dx / 2 + dy * bend, y + dy / 2 - dx * bend, x + dx, y + dy);
-    arcs.push(arc);
-    if (!dotted) continue;
-    for (const [across, down, size] of [
-      [x, y, radius],
-      [x + dx, y + dy, radius * 0.6],
-    ]) {
-      dots.moveTo(across + size, down);
-      dots.arc(across, down, size, 0, 7);
-    }
-  }
-  return [arcs, dots];
 }

@@ -3,6 +3,7 @@
 import { blankCanvas } from "schedscope/canvas.js";
 import { element } from "schedscope/dom.js";
 import { count } from "schedscope/format.js";
+import { drawTerminals } from "schedscope/machine/beams.js";
 import { jobLabel } from "schedscope/machine/labels.js";
 import { layOut } from "schedscope/machine/layout.js";
 import { FREE, OUT_OF_SERVICE } from "schedscope/machine/nodes.js";
@@ -145,8 +146,12 @@ export class Plane {
   }
 
   /** @param {CanvasRenderingContext2D} context @param {Lane} lane @param {Occupancy} nodes */
-  draw(context, lane, { owner, reserved, marked, anyMarked }) {
-    const { width, height } = lane.size;
+  draw(
+    context,
+    lane,
+    { owner, reserved, marked, anyMarked, terminals },
+    { width, height } = lane.size,
+  ) {
     const { theme } = lane.player;
     if (width !== this.layout.width || height !== this.layout.height || theme !== this.#theme) {
       this.layout = this.arrange(this.sides, width, height);
@@ -192,6 +197,7 @@ export class Plane {
       owner,
       heavy,
     );
+    drawTerminals(context, theme, this, terminals);
   }
 
   /** @param {CanvasRenderingContext2D} context @param {number[]} sites @param {Occupancy} nodes */

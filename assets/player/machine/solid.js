@@ -2,6 +2,7 @@
 
 import { pixelRatio, ratioFor } from "schedscope/canvas.js";
 import { clamp } from "schedscope/dom.js";
+import { drawTerminals, terminalRadius } from "schedscope/machine/beams.js";
 import { Faces, TUBE, cubeFaces, ringFaces, ringPoint } from "schedscope/machine/faces.js";
 import { jobLabel } from "schedscope/machine/labels.js";
 import { FREE, OUT_OF_SERVICE } from "schedscope/machine/nodes.js";
@@ -113,11 +114,11 @@ export class Solid {
   }
 
   /** @param {CanvasRenderingContext2D} context @param {Lane} lane @param {Occupancy} nodes */
-  draw(context, lane, nodes) {
+  draw(context, lane, nodes, size = lane.size) {
     // At rest, draw at twice the size for smooth edges.
     const wanted = lane.player.playing ? Math.min(pixelRatio(), 1.5) : Math.max(2, pixelRatio());
-    const scale = ratioFor(lane.size.width, lane.size.height, wanted);
-    this.#build(lane.size.width, lane.size.height, scale);
+    const scale = ratioFor(size.width, size.height, wanted);
+    this.#build(size.width, size.height, scale);
     const { left, top, width, height } = this.#frame;
     this.#raster.clear(Math.ceil(width * scale), Math.ceil(height * scale));
     this.#drawn = [];
@@ -129,10 +130,13 @@ export class Solid {
     }
     if (nodes.anyMarked) this.#paintMarked(nodes.marked, lane.player.theme.gap);
     context.drawImage(this.#raster.finish(), left, top, width, height);
+    if (!this.isRing) return;
+    const facing = [...nodes.terminals].filter(([node]) => this.#shows(node));
+    drawTerminals(context, lane.player.theme, this, facing);
   }
 
   /** @param {Lane} lane @param {Occupancy} nodes @param {number} only one job, or -1 for all */
-  #paintJobs(lane, { owner, reserved, io }, only) {
+  #paintJobs(lane, { owner, reserved, io, terminals, shade: shadeOf }, only) {
     const { count, corners, node: nodeOf, cover, beside, light } = this.#faces;
     const { theme } = lane.player;
     const { isRing } = this;
@@ -160,6 +164,7 @@ export class Solid {
       const down = job === OUT_OF_SERVICE;
       if (job !== last) colour = down ? DOWN_FILL : job === FREE ? theme.free : lane.colour(job);
       last = job;
+      if (shadeOf && job === lane.selected) colour = shadeOf(node);
       const shade = job === FREE ? 0.5 + light[face] / 2 : light[face];
       const hatching = down ? pixel(DOWN_INK, shade) : reserved[node] ? stripe : 0;
       raster.quad(corners, 8 * face, pixel(colour, shade), hatching, down);
@@ -176,8 +181,21 @@ export class Solid {
           );
         }
       }
+      if (terminals.size && !isRing) this.#paintTerminals(face, terminals.get(node), theme.optical);
       if (io[node] && !isRing) this.#paintIo(this.#faces.middle(face), io[node], 1);
     }
+  }
+
+  /** On a face, so that nearer jobs hide them. @param {number} face @param {number | undefined} share @param {number} colour */
+  #paintTerminals(face, share, colour) {
+    if (!share) return;
+    const middle = this.#faces.middle(face);
+    const dot = this.#faces.corners
+      .subarray(8 * face, 8 * face + 8)
+      .map(
+        (at, index) => middle[index & 1] + (at - middle[index & 1]) * 1.6 * terminalRadius(share),
+      );
+    this.#raster.quad(dot, 0, pixel(colour, 1), 0);
   }
 
   /** An I/O node is painted in turn, so that nearer jobs hide it. @param {number[]} point @param {number} state @param {number} size */

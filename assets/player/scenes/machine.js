@@ -3,7 +3,8 @@
 import { blankCanvas } from "schedscope/canvas.js";
 import { element, setText } from "schedscope/dom.js";
 import { clock, count, plural } from "schedscope/format.js";
-import { Links } from "schedscope/machine/links.js";
+import { Links, linksMenu } from "schedscope/machine/links.js";
+import { LogicalView, boxOf, divide } from "schedscope/machine/logical.js";
 import { FREE, OUT_OF_SERVICE } from "schedscope/machine/nodes.js";
 import { Plane } from "schedscope/machine/plane.js";
 import { Solid } from "schedscope/machine/solid.js";
@@ -15,7 +16,8 @@ import { WIRINGS, Wiring } from "schedscope/network/wiring.js";
 /** @typedef {import("schedscope/lane.js").Lane} Lane */
 /**
  * Who has each node. `marked` is the free box, or the reservation, that explains a wait.
- * @typedef {{owner: Int32Array, reserved: Uint8Array, marked: Uint8Array, anyMarked: boolean, io: Uint8Array}} Occupancy
+ * `terminals` has the share in use of each node's, and `shade` colours the selected job's pieces.
+ * @typedef {{owner: Int32Array, reserved: Uint8Array, marked: Uint8Array, anyMarked: boolean, io: Uint8Array, terminals: Map<number, number>, shade?: (node: number) => number}} Occupancy
  */
 
 export default class MachineScene {
@@ -28,8 +30,12 @@ export default class MachineScene {
     reserved: new Uint8Array(),
     marked: new Uint8Array(),
     io: new Uint8Array(),
+    terminals: new Map(),
     anyMarked: false,
   };
+  /** @type {LogicalView | null} */ logical = null;
+  #pointed = -1;
+  #linksMenu;
   #machine = "";
   #due = element("span", { class: "due" });
 
@@ -37,17 +43,26 @@ export default class MachineScene {
   constructor(lane) {
     this.lane = lane;
     this.canvas = lane.addCanvas();
+    this.#linksMenu = linksMenu(lane);
     this.#listenToPointer();
   }
 
   load() {
     const { lane } = this;
-    const { count: total, noun } = lane.replay.resources;
-    /** @type {{sides: number[], topology: string}} */
-    const { sides = [total], topology = "flat" } = lane.replay.extra;
     this.links = new Links(lane);
     this.ioNodes = new IoNodes(lane);
     this.traffic = new Traffic(lane);
+    this.logical = null;
+    this.#loadMachine();
+    if (!lane.replay.extra.terminals) this.#linksMenu.remove();
+    else if (!lane.tools.contains(this.#linksMenu)) lane.tools.prepend(this.#linksMenu);
+  }
+
+  #loadMachine() {
+    const { lane } = this;
+    const { count: total, noun } = lane.replay.resources;
+    /** @type {{sides: number[], topology: string}} */
+    const { sides = [total], topology = "flat" } = lane.replay.extra;
     const { network, graph } = lane.replay.extra;
     const machine = JSON.stringify([sides, topology, total, noun, network, graph]);
     if (this.#machine === machine) return;
@@ -57,6 +72,7 @@ export default class MachineScene {
       reserved: new Uint8Array(total),
       marked: new Uint8Array(total),
       io: new Uint8Array(total),
+      terminals: new Map(),
       anyMarked: false,
     };
     const flat = topology === "flat";
@@ -107,16 +123,37 @@ export default class MachineScene {
     for (const { job, lo, hi } of plans) if (job === holder) nodes.reserved.fill(1, lo, hi);
     const marking = this.#mark();
     const ioKeys = ioNodes.mark(nodes);
+    const linkKeys = links.choose(this.#linksMenu.value);
+    nodes.terminals = links.terminals();
+    const logical = this.#followSelection(links);
+    nodes.shade = logical?.shade;
+    const [area, beside] = logical ? divide(lane.size) : [];
 
     const context = blankCanvas(this.canvas, lane.size.width, lane.size.height);
-    drawing.draw(context, lane, nodes);
+    drawing.draw(context, lane, nodes, area);
     const shared = traffic.draw(context, drawing);
     drawing.markIo(context, ioNodes.sites, nodes);
-    const drawn = links.draw(context, drawing);
-    drawing.label(context, lane, nodes);
+    if (logical) {
+      logical.drawOn(context, drawing, links, drawing instanceof Plane);
+      logical.draw(context, beside, this.#pointed);
+      logical.point(context, drawing, this.#pointed);
+    } else {
+      links.draw(context, drawing);
+      // The counts on bundles would pass for jobs' names.
+      if (links.style !== "bundles" || !links.ends.length) drawing.label(context, lane, nodes);
+    }
     setText(this.#due, (this.#due.title = nextMaintenance(lane)));
     const keys = [["down", out ? `${count(out)} down` : ""], ...ioKeys, ["shared", shared]];
-    this.#describe(busy + out, holder, marking, drawn, keys);
+    this.#describe(busy + out, holder, marking, linkKeys, keys);
+  }
+
+  /** A job's logical grid is worth its room only if it is not the box that the job sits in. @param {Links} links */
+  #followSelection({ alone, ends }) {
+    const { lane } = this;
+    if (alone < 0 || !ends.length) return (this.logical = null);
+    if (this.logical?.segment !== lane.segment(alone))
+      this.logical = new LogicalView(lane, alone, boxOf(lane, alone, ends));
+    return this.logical;
   }
 
   settings() {
@@ -149,22 +186,17 @@ export default class MachineScene {
     return shown.caption;
   }
 
-  /** @param {number} taken @param {number | undefined} holder @param {string} marking @param {{shown: number, live: number}} links
+  /** @param {number} taken @param {number | undefined} holder @param {string} marking @param {string[][]} links
    * @param {string[][]} more other keys of the legend */
-  #describe(taken, holder, marking, { shown, live }, more) {
+  #describe(taken, holder, marking, links, more) {
     const { replay, legend } = this.lane;
     const keys = [
       ["free", `${count(replay.resources.count - taken)} free`],
       ...more,
       ["reserved", holder === undefined ? "" : `Reserved for job ${replay.idOf(holder)}`],
       ["marked", marking],
-      [
-        "optical",
-        live
-          ? plural(live, "optical link") + (shown < live ? `, newest ${count(shown)} drawn` : "")
-          : "",
-      ],
-      ["note", this.drawing?.note ?? ""],
+      ...links,
+      ["note", this.logical?.note ?? this.drawing?.note ?? ""],
     ].filter(([, words]) => words);
     legend.show(keys);
     const about = `The machine now. ${keys.map(([, words]) => words).join(". ")}`;
@@ -190,7 +222,14 @@ export default class MachineScene {
     const { canvas, lane } = this;
     let travelled = 0;
     const nodeAt = (/** @type {MouseEvent} */ event) =>
-      this.drawing?.nodeAt(...lane.pointOf(event)) ?? -1;
+      Math.max(
+        ...[this.drawing, this.logical].map((each) => each?.nodeAt(...lane.pointOf(event)) ?? -1),
+      );
+    const point = (/** @type {number} */ node) => {
+      if (this.logical && node !== this.#pointed) lane.invalidate();
+      this.#pointed = this.logical ? node : -1;
+    };
+    canvas.addEventListener("pointerleave", () => point(-1));
     canvas.addEventListener("pointerdown", (event) => {
       travelled = 0;
       canvas.setPointerCapture(event.pointerId);
@@ -203,7 +242,12 @@ export default class MachineScene {
       }
       const node = nodeAt(event);
       const kind = (this.nodes.io[node] ? "I/O " : "") + lane.replay.resources.noun;
-      canvas.title = node < 0 ? "" : `${kind} ${node}: ${this.#stateOf(node)}`;
+      const used = this.links?.inUse.get(node);
+      const optics = used
+        ? `, ${used} of ${plural(lane.replay.extra.terminals, "terminal")} in use`
+        : "";
+      canvas.title = node < 0 ? "" : `${kind} ${node}: ${this.#stateOf(node)}${optics}`;
+      point(node);
     });
     canvas.addEventListener("click", (event) => {
       if (travelled < 4) lane.select(this.nodes.owner[nodeAt(event)] ?? -1);
