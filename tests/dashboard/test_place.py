@@ -12,7 +12,7 @@ from schedscope.engine.labs import all_labs, execute
 EVERYTHING = Place(
     **{"step": (18, 20), "time": 0.1, "job": "a,b &c", "zoom": (-1, 1e-7), "colour": "user"},
     **{"tab": "jobs", "view": ("solid", "plane"), "top": 1.5, "bottom": (4, 9), "yaw": -0.25},
-    **{"pitch": 0, "reveal": False, "processor": "P2"},
+    **{"pitch": 0, "reveal": False, "processor": "P2", "optical": "bundles"},
 )
 
 
