@@ -34,6 +34,8 @@ if TYPE_CHECKING:
     from .api.sweeps import Sweep as Sweep
     from .api.sweeps import search as search
     from .api.sweeps import sweep as sweep
+    from .api.tuning import Tuning as Tuning
+    from .api.tuning import tune as tune
     from .engine.batch.agents.decisions import Agent as Agent
     from .engine.batch.allocators.boxes.placement.base import Box as Box
     from .engine.batch.allocators.boxes.placement.base import Openings as Openings
@@ -94,6 +96,7 @@ _HOMES = {
     "Site": ".api.sites",
     "Smallest": ".engine.batch.scheduling.orders",
     "Sweep": ".api.sweeps",
+    "Tuning": ".api.tuning",
     "Wfp": ".engine.batch.scheduling.orders",
     "compare": ".api.comparisons",
     "fetch": ".api.logs",
@@ -108,6 +111,7 @@ _HOMES = {
     "simulate": ".api.runs",
     "site": ".api.sites",
     "sweep": ".api.sweeps",
+    "tune": ".api.tuning",
 }
 
 if not TYPE_CHECKING:

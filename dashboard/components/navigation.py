@@ -28,6 +28,7 @@ GROUPS = {
         "history": Entry("What a log says really happened"),
         "compare": Entry("Two runs side by side, and who gains"),
         "sweep": Entry("Try many settings, or find the least that will do"),
+        "tune": Entry("Find better settings, and test them on later jobs"),
         "papers": Entry("Published results beside ours", sidebar="Contents"),
     },
     "Teaching": {

@@ -78,7 +78,7 @@ def _trade_off(tuning: Tuning, part: int, opener: Opener) -> go.Figure:
 def _axis(values: tuple[float, ...]) -> dict[str, str]:
     if 0 < WIDE * min(values) < max(values):
         return {"type": "log", "dtick": "D2", "minorloglabels": "complete"}
-    return {"rangemode": "tozero"}
+    return {"type": "linear"}
 
 
 def _lines(tuning: Tuning, setting: BatchScenario, opens: bool) -> list[str]:

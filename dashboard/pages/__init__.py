@@ -6,6 +6,7 @@ MODULES = (
     "compare",
     "library",
     "sweep",
+    "tune",
     "plan",
     "papers",
     "learn",

@@ -19,6 +19,7 @@ PAGES = {
     "/compare": STAGE,
     "/plan": ".editor .option",
     "/sweep?scenario=source%3Dteaching&vary=policy%3Dfcfs,easy": "#runs .ag-row",
+    "/tune?scenario=source%3Dtour&vary=order%3Dfifo;predictor%3Drequested": "#tune-answer",
     "/papers?study=hu-fig2": "#claims",
     "/learn": "main a",
     "/learn?lesson=backfilling&step=1&answers=1": '.desk[data-showing="answer 1"]',

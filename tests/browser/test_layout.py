@@ -12,6 +12,7 @@ from support.layout import DESK, LAPTOP, PHONE, SMALL, TABLET, layout_faults, re
 SITE = "/?source=busy-site&site=busy-site&policy=conservative&step=900&job=158"
 # In place of opening questions that take long.
 QUICK = {"sweep": "?scenario=source%3Dteaching&vary=policy%3Dfcfs,easy", "papers": "?study=hu-fig2"}
+QUICK["tune"] = "?scenario=source%3Dtour&vary=order%3Dfifo;predictor%3Drequested"
 ADDRESSES = [
     *(page_of(name) + QUICK.get(name, "") for group in GROUPS.values() for name in group),
     SITE,

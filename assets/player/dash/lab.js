@@ -105,6 +105,10 @@ function showPins() {
   document.querySelector('nav a[href^="/sweep"]')?.setAttribute("href", `/sweep?${scenario}`);
   const log = shown.figures.history ? `?${query}` : sessionStorage.getItem("last:/history");
   document.querySelector('nav a[href^="/history"]')?.setAttribute("href", `/history${log ?? ""}`);
+  if (lab === "batch") {
+    const current = new URLSearchParams({ scenario: query });
+    document.querySelector('nav a[href^="/tune"]')?.setAttribute("href", `/tune?${current}`);
+  }
   // A plan that is being written goes along, and takes this run as its baseline.
   const plan = new URLSearchParams(sessionStorage.getItem("last:/plan") ?? "");
   if (shown.figures.history) plan.set("scenario", query);
