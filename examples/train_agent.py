@@ -49,14 +49,18 @@ def train(env, generations=8, population=16, windows=8, seed=0):
 
 
 def main(log, generations=8, window=256, trials=40, **training):
-    submits = ss.simulate(log).jobs["submit"]
-    half = str(submits.median())
-    earlier = SchedulingEnv(log, window=window, until=half, **SETTINGS)
+    # Backfilling would plan a job that has no request by its true runtime.
+    jobs = ss.inspect(log).jobs.dropna(subset="requested")
+    _, nodes, _ = SchedulingEnv(log).reset()[0]["machine"]
+    settings = {"machine": int(nodes), "window": window, **SETTINGS}
+    half = str(jobs["submit"].median() - jobs["submit"].min())
+    earlier = SchedulingEnv(jobs, until=half, **settings)
+    later = SchedulingEnv(jobs, since=half, **settings)
+    print(f"{len(jobs):,} jobs have a request.")
     weights = train(earlier, int(generations), **training)
     print("Weights:", dict(zip(FEATURES, weights.round(2).tolist(), strict=True)))
 
     # As a policy it is audited, and can be compared with any other on the later windows.
-    later = SchedulingEnv(log, window=window, since=half, **SETTINGS)
     later.register(agent(weights), "learned")
     held_out = [later.reset(seed=seed)[1]["scenario"] for seed in range(trials)]
     slowdowns = {}

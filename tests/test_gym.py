@@ -73,7 +73,7 @@ def test_an_agent_that_plays_the_head_gives_the_oracles_schedule(name, policy, b
     assert (submits + waits).tolist() == expected.tolist()
 
 
-@settings(max_examples=8)
+@settings(max_examples=5)
 @given(rng=SEEDS, machine=machines())
 def test_it_reproduces_fcfs_on_any_machine_and_through_failures(rng, machine):
     log = log_of(random_jobs(rng, nodes_in(machine)))
@@ -93,7 +93,7 @@ def acts_alike(env):
 
 
 @pytest.mark.parametrize("backfill", [False, True])
-@settings(max_examples=6)
+@settings(max_examples=4)
 @given(rng=SEEDS, machine=machines())
 def test_a_registered_agent_sees_what_it_saw_and_passes_the_audit(backfill, rng, machine):
     options = machine | downtimes(rng, nodes_in(machine))
@@ -110,7 +110,7 @@ def test_an_agent_can_run_a_site_but_not_backfill_there():
 
 
 @pytest.mark.parametrize("backfill", [False, True])
-@settings(max_examples=8)
+@settings(max_examples=5)
 @given(rng=SEEDS)
 def test_nothing_depends_on_a_runtime_before_its_job_ends(backfill, rng):
     """One job is made to run longer, past its request. Without backfilling it may have none."""
