@@ -59,9 +59,8 @@ class SchedulingEnv(gymnasium.Env[Observation, SupportsIndex]):
         parts: dict[str, spaces.Space[Any]] = {
             name: spaces.Box(0, most, shape) for name, shape in shapes_for(slots).items()
         }
-        self.observation_space = spaces.Dict(
-            parts | {"action_mask": spaces.MultiBinary([slots + 1])}
-        )
+        parts["action_mask"] = spaces.MultiBinary([slots + 1])
+        self.observation_space = cast("spaces.Space[Observation]", spaces.Dict(parts))
         self.action_space = spaces.Discrete(slots + 1)
 
         scenario = cast(BatchScenario, open_scenario(source_of(source), "batch", options))

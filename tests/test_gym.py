@@ -57,7 +57,9 @@ def waits_under(act, source, **settings):
 
 @pytest.mark.parametrize("backfill", [False, True])
 def test_it_passes_gymnasiums_checker(backfill):
-    env = gymnasium.make("SchedScope-v0", source="tour", window=20, machine=128, backfill=backfill)
+    env = gymnasium.make(
+        "schedscope.gym:SchedScope-v0", source="tour", window=20, machine=128, backfill=backfill
+    )
     with warnings.catch_warnings():
         warnings.simplefilter("error")
         check_env(env.unwrapped)
