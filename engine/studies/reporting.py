@@ -72,11 +72,13 @@ def _repeats(name: str, metric: Metric, figures: Sequence[Figures]) -> bool:
 
 
 def needless(*runs: Run) -> list[str]:
-    """The metrics that only repeat another, or are about pieces where nothing may be split."""
+    """The metrics that only repeat another, or are about splitting or slowing that is off."""
     metrics, figures = get_lab(runs[0].scenario.lab).metrics, [run.metrics for run in runs]
     idle = [name for name, metric in metrics.items() if _repeats(name, metric, figures)]
     if not any(getattr(run.scenario, "splits", False) for run in runs):
         idle += OF_PIECES
+    if not any("slowed" in run.jobs for run in runs):
+        idle.append("network_time")
     return idle
 
 

@@ -64,9 +64,11 @@ def _limits(run: Run, scenario: BatchScenario) -> Found:
     last = first.copy()
     np.maximum.at(last, row, until.to_numpy())
     yield np.flatnonzero(jobs["end"] > last + SLACK), "ran past its limit"
-    # Whether or not the log's own overrun was cut, only a limit kills.
     killed = np.flatnonzero(why[jobs["end_step"]] == reasons.TIMEOUT)
     early = jobs["end"].to_numpy()[killed] < last[killed] - SLACK
+    # An earlier attempt in the log may have raised the limit past the request, which still kills.
+    owners = jobs_of_segments(run)
+    early &= ~np.isin(owners[killed], owners[np.isin(why[jobs["end_step"]], list(reasons.GOES_ON))])
     yield killed[early], "was killed before its limit"
     if scenario.overrun != "kill":
         closings = run.tables["downtime"].query("planned")["start"] if scenario.maintenance else []

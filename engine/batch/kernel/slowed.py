@@ -9,6 +9,7 @@ from heapq import heappush
 from ..allocators.base import Allocator
 from ..model import reasons
 from ..model.calendar import Calendar
+from ..model.job import Job
 from ..model.workload import Jobs, Runtimes
 from ..topology.traffic import Traffic
 from .contention import Attempt, Contention
@@ -52,6 +53,8 @@ class SlowedEngine(Engine):
             self._attempts[index] = Attempt(index, number, start, work, start + work, start)
             self._set_timer(start + work, ENDS, index)
             self._set_timer(planned_end, EXPIRES, index)
+            if (deadline := self._deadline(job, start)) < start + job.limit:
+                self._set_timer(deadline, EXPIRES, index)  # an earlier attempt raised its limit
             if start > state.now:
                 self._set_timer(start, AIMED, index)
             else:
@@ -62,6 +65,11 @@ class SlowedEngine(Engine):
 
     def _set_timer(self, time: float, kind: int, index: int) -> None:
         heappush(self._timers, (time, kind, index, self._stops.get(index, 0)))
+
+    def _deadline(self, job: Job, start: float) -> float:
+        """As without communication, only a request kills, and not an attempt that the log ends."""
+        kills = self._kills and not math.isnan(job.requested) and not self._part(job.index)
+        return start + job.requested if kills else math.inf
 
     def _talk(self, index: int) -> None:
         attempt, traffic = self._attempts[index], self.contention.traffic
@@ -92,16 +100,15 @@ class SlowedEngine(Engine):
         """A job has outlived its prediction, or has been slowed past its limit."""
         state, attempt = self.state, self._attempts[index]
         job, start, now = state.running[index], attempt.start, state.now
-        if job.estimate < job.limit and now < start + job.limit:
+        deadline = self._deadline(job, start)
+        if job.estimate < job.limit and now < min(deadline, start + job.limit):
             state.extend(index, start)
             self._set_timer(start + job.limit, EXPIRES, index)
             return
         nodes = state.allocator.nodes_of(index)
         closing = (each.start for each in state.allocator.maintenance if each.nodes & nodes)
         until = min(start + RAISE * (now - start), next(closing, math.inf))
-        # As without communication, only a request kills, and not an attempt that the log ends.
-        kills = self._kills and not math.isnan(job.requested) and not self._part(index)
-        if kills or until <= now:
+        if min(deadline, until) <= now:
             done = now - start - attempt.delay_at(now)
             self.unfinished[attempt.number] = attempt.work - done
             self._end(index, killed=True)

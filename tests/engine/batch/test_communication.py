@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 from pytest import approx
 
+import schedscope as ss
 from schedscope.engine.batch.lab import LAB
 from schedscope.engine.batch.model.job import Allocation
 from schedscope.engine.batch.topology import traffic
@@ -142,6 +143,15 @@ def test_a_slowed_job_is_killed_by_its_request_or_by_maintenance(options, end, u
     run = audited(LATE, **LINE | TALK | options)
     assert run.jobs["end"][4] == end and run.metrics["killed"] == 1
     assert run.metrics["lost_work"] == approx(2 * undone / (140 + 2 * (end - 10 + undone)))
+
+
+def test_an_attempt_that_the_log_ends_runs_on_but_the_last_is_killed_at_its_request(tmp_path):
+    rows = "id,submit,start,runtime,nodes,requested,state\na,0,0,80,4,50,REQUEUED\n"
+    (log := tmp_path / "log.csv").write_text(rows + "a,80,80,40,4,50,COMPLETED\n")
+    run = ss.simulate(log, **LINE | TALK | {"machine": "4x2", "overrun": "kill"})._run
+    segments = run.tables["segments"]
+    assert (segments["end"] - segments["start"]).tolist() == approx([80 * 1.375, 50])
+    assert run.audit.violations == () and run.metrics["killed"] == 1
 
 
 def test_a_predictor_learns_the_slowed_runtime():
