@@ -179,6 +179,20 @@ def test_what_is_quoted_under_pseudonyms_repeats_the_same_runs(cluster, tmp_path
     assert ss.simulate(saved).metrics == run.metrics
 
 
+def test_nor_does_a_figure_or_a_table_for_a_paper_or_a_notebooks_cell(plain, client):
+    hidden = plain.replace(pseudonyms=True, limits=f"{LIMIT}=1")
+    question = Question(plain.replace(pseudonyms=True), (f"limits={LIMIT}=1..2",))
+    files = ["figure.svg", "table.tex"]
+    run = ss.Run(execute(hidden))
+    for exports in (
+        fetched(client, "sweep/paper", files, question.query),
+        fetched(client, "comparison", files, Comparing((plain, hidden)).query),
+        {"cell": ss.compare(ss.Run(execute(plain)), run)._repr_html_() + run._repr_html_()},
+    ):
+        assert leaks(exports) == {}
+        assert all("account-" in text for text in exports.values())
+
+
 def test_python_compares_under_them_from_any_side(cluster, tmp_path):
     log, site = cluster
     real = ss.simulate(log, site=site, **ASKED)
@@ -213,6 +227,7 @@ def test_every_route_that_gives_a_file_is_searched_here(client):
         *(f"/api/sweep/{file}" for file in SWEEP_FILES),
         *("/api/moments/moments.toml", "/api/moments/report.html", "/api/plan/<name>"),
         *("/api/comparison/<name>", "/api/history/<name>", "/api/learn/lessons/<name>"),
+        "/api/sweep/paper/<name>",
         *NEVER_UNDER_PSEUDONYMS,
     }
 

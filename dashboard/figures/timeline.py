@@ -37,12 +37,14 @@ def time_span(run: Run) -> tuple[float, float]:
     return 0.0, float(last) or 1.0
 
 
-def overview(time: NDArray[Any], value: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
+def overview(
+    time: NDArray[Any], value: NDArray[Any], points: int = OVERVIEW_POINTS
+) -> tuple[NDArray[Any], NDArray[Any]]:
     """A step curve in few enough points to draw: the mean over each slice of time."""
-    if len(time) <= OVERVIEW_POINTS:
+    if len(time) <= points:
         return time, value
     area = np.concatenate([[0], np.cumsum(value[:-1] * np.diff(time))])
-    edges = np.linspace(time[0], time[-1], OVERVIEW_POINTS)
+    edges = np.linspace(time[0], time[-1], points)
     means = np.diff(np.interp(edges, time, area)) / np.diff(edges)
     return edges, np.append(means, value[-1])
 

@@ -39,6 +39,8 @@ from ..components.trust import trust_card, trust_line
 from ..downloads import download
 from ..figures.comparison import comparison_figures
 from ..place import Place, settings_in
+from ..publishing.comparisons import comparison_exhibit
+from ..publishing.downloads import PAPER_FILES, paper_file, paper_links
 from ..report.comparisons import comparison_report, comparison_tables
 from ..routes import with_slides
 from ..services import link_to, services, ticket_of, trusts_at_hand, while_connected
@@ -100,9 +102,7 @@ def layout(**query: Any) -> html.Div:
     sidebar = [
         html.P(_about(comparing), id="editing", className="sidebar-note"),
         form.form(editing, only),
-        share.share_dialog(
-            html.H3("Tables"), html.Div(id="compare-files", className="row"), share.report_form()
-        ),
+        share.share_dialog(html.Div(id="compare-files"), share.report_form()),
     ]
     return html.Div(
         [
@@ -150,10 +150,12 @@ def _compare(
         "lanes": [{**ticket_of(runs[i]), "label": labels[i]} for i in (0, other)],
         "difference": divergence and divergence.steps,
     }
-    files = [
-        download_button(name, f"/api/comparison/{name}?{comparing.query}")
-        for name in comparison_tables(runs, other)
-    ]
+
+    def address(name: str) -> str:
+        return f"/api/comparison/{name}?{comparing.query}"
+
+    tables = [download_button(name, address(name)) for name in comparison_tables(runs, other)]
+    files = [html.H3("Tables"), html.Div(tables, className="row"), *paper_links(address)]
     can_add, on_networks = _lacks_record(runs, other), _on_networks(runs, other)
     return [
         for_player,
@@ -169,7 +171,7 @@ def _compare(
         else WITH_RECORD,
         results,
         files,
-        f"/api/comparison/report.html?{comparing.query}",
+        address("report.html"),
         by_partition(*pair, basis, f"Mean wait in {letter(other)}:", "in A") or BELOW,
         _about(comparing, common_dates(pair)),
         f"/compare?{on_networks}",
@@ -234,6 +236,8 @@ def _file(name: str) -> Response:
         obtain = partial(services().cache.run, progress=while_connected())
         page = comparison_report(runs, title, notes, comparing.other, slides, place, obtain)
         return download(page, name, "text/html")
+    if name in PAPER_FILES:
+        return paper_file(comparison_exhibit(runs), name)
     tables = comparison_tables(runs, comparing.other)
     return download(to_csv(tables[name]), name, "text/csv") if name in tables else abort(404)
 

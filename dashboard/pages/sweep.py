@@ -6,7 +6,7 @@ from typing import Any
 from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, no_update
 from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
-from flask import Response, request
+from flask import Response, abort, request
 
 from ...engine.core.errors import InputError
 from ...engine.core.export import to_csv
@@ -24,6 +24,8 @@ from ..components.navigation import add_page
 from ..components.screen import link_error
 from ..components.task import long_callback, task_slot
 from ..downloads import download
+from ..publishing.downloads import PAPER_FILES, paper_file, paper_links
+from ..publishing.sweeps import sweep_exhibit
 from ..report.sweeps import search_report, sweep_report
 from ..services import while_connected
 from ..sweeps import controls
@@ -141,7 +143,14 @@ def _answer(progress: Progress, *values: Any) -> list[Any]:
         baselines,
         default,
         files,
-        share.snippet("Command", "command", command),
+        [
+            *share.snippet("Command", "command", command),
+            *(
+                []
+                if isinstance(result, Search)
+                else paper_links(lambda name: address(f"paper/{name}"))
+            ),
+        ],
         address("report.html"),
     ]
 
@@ -188,11 +197,20 @@ def _report_file() -> Response:
     return download(page, "sweep.html", "text/html")
 
 
+def _paper_file(name: str) -> Response:
+    if name not in PAPER_FILES:
+        abort(404)
+    question, result = _requested()
+    sweep = sweep_of(result)
+    return paper_file(sweep_exhibit(sweep, *question.view(sweep)), name)
+
+
 def register(app: Dash) -> None:
     add_page("sweep", layout)
     app.server.add_url_rule("/api/sweep/runs.csv", view_func=_runs_file)
     app.server.add_url_rule("/api/sweep/summary.csv", view_func=_summary_file)
     app.server.add_url_rule("/api/sweep/report.html", view_func=_report_file, methods=["POST"])
+    app.server.add_url_rule("/api/sweep/paper/<name>", view_func=_paper_file)
     controls.register(app)
 
     @app.callback(Output("sweep-query", "data"), *QUESTION)

@@ -1,5 +1,6 @@
 """Comparing runs from Python."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,7 +14,8 @@ from ..engine.studies.networks import network_caveats
 from ..engine.studies.pseudonyms import has_pseudonyms, runs_under
 from ..engine.studies.trust import basis_of, in_words, trusts_of
 from ..engine.traces.trust.verdict import Trust
-from .runs import FilePath, Run
+from .publishing import export
+from .runs import FilePath, Replay, Run
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -60,11 +62,30 @@ class Comparison:
 
         write_file(Path(path), comparison_report(self._runs, title, notes))
 
-    def _repr_html_(self) -> str:
-        from ..dashboard.report.comparisons import comparison_report
-        from ..dashboard.report.page import framed
+    def export(
+        self,
+        path: FilePath,
+        metric: str | Sequence[str] = (),
+        *,
+        wide: bool = False,
+        caption: bool = True,
+    ) -> str:
+        """As `Sweep.export`, for one or more metrics. By default, the headline's."""
+        from ..dashboard.publishing.comparisons import comparison_exhibit
 
-        return framed(comparison_report(self._runs))
+        metrics = [metric] if isinstance(metric, str) else metric
+        return export(comparison_exhibit(self._runs, metrics), path, wide, caption)
+
+    def replay(self) -> Replay:
+        """For a notebook: the whole report with its replay, which adds megabytes to the file."""
+        from ..dashboard.report.comparisons import comparison_report
+
+        return Replay(comparison_report(self._runs))
+
+    def _repr_html_(self) -> str:
+        from ..dashboard.report.notebook import runs_cell
+
+        return runs_cell(self._runs, self.trust, study.all_findings(self._runs, self.trust))
 
     def __repr__(self) -> str:
         return str(self.metrics.to_string())

@@ -46,6 +46,21 @@ def _run(scenario: Scenario) -> "Run":
     return run
 
 
+class Replay:
+    """A report, which a notebook shows in its cell."""
+
+    def __init__(self, page: str) -> None:
+        self._page = page
+
+    def _repr_html_(self) -> str:
+        from ..dashboard.report.page import framed
+
+        return framed(self._page)
+
+    def __repr__(self) -> str:
+        return "<Replay: a notebook shows it. Elsewhere, use report(path).>"
+
+
 class Run:
     """A finished, audited run of any lab."""
 
@@ -161,11 +176,16 @@ class Run:
 
         write_file(Path(path), run_report(self._run, title, notes))
 
-    def _repr_html_(self) -> str:
-        from ..dashboard.report.page import framed
+    def replay(self) -> "Replay":
+        """For a notebook: the whole report with its replay, which adds megabytes to the file."""
         from ..dashboard.report.runs import run_report
 
-        return framed(run_report(self._run))
+        return Replay(run_report(self._run))
+
+    def _repr_html_(self) -> str:
+        from ..dashboard.report.notebook import runs_cell
+
+        return runs_cell([self._run], [self.trust], self.findings())
 
     def __repr__(self) -> str:
         figures = ", ".join(

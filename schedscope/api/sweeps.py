@@ -20,6 +20,7 @@ from ..engine.studies.sweep.plan import plan_sweep, repeats_asked
 from ..engine.studies.sweep.runner import Runner
 from ..engine.studies.sweep.summary import choose_baseline, summary_table
 from .frames import Input, source_of
+from .publishing import export
 from .runs import FilePath, Run
 
 if TYPE_CHECKING:
@@ -141,11 +142,31 @@ class Sweep:
         html = sweep_report(self._sweep, *self._view(metric, baseline), title, notes)
         write_file(Path(path), html)
 
+    def export(
+        self,
+        path: FilePath,
+        metric: str | None = None,
+        baseline: str | None = None,
+        *,
+        wide: bool = False,
+        caption: bool = True,
+    ) -> str:
+        """Write a figure (.pdf, .svg) or a LaTeX table (.tex) for a paper, and give its caption.
+
+        It is one column wide, or two if `wide`. `caption=False` leaves a figure's out.
+        """
+        from ..dashboard.publishing.sweeps import sweep_exhibit
+
+        exhibit = sweep_exhibit(self._sweep, *self._view(metric, baseline))
+        return export(exhibit, path, wide, caption)
+
     def _view(self, metric: str | None, baseline: str | None) -> tuple[str, tuple[str, Any]]:
         return self._plan.metric(metric), choose_baseline(self._plan, baseline)
 
     def _repr_html_(self) -> str:
-        return str(self.summary().to_html(index=False))
+        from ..dashboard.report.notebook import sweep_cell
+
+        return sweep_cell(self._sweep, *self._view(None, None))
 
     def __repr__(self) -> str:
         return f"<Sweep of {len(self.table):,} runs. {' '.join(self.findings())}>"

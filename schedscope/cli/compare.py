@@ -30,6 +30,7 @@ from .output import (
     tell,
     trust_object,
 )
+from .publishing import Exports, NoCaption, Wide, checked_exports, write_exports
 
 
 def compare(
@@ -51,6 +52,13 @@ def compare(
     ] = None,
     as_json: JsonFlag = False,
     report: Annotated[Path | None, flag("OUT.html", "Write a report that replays offline.")] = None,
+    export: Exports = None,
+    wide: Wide = False,
+    no_caption: NoCaption = False,
+    metric: Annotated[
+        list[str] | None,
+        flag("NAME", "What --export shows. May be repeated. Default: the headline."),
+    ] = None,
     plugin: PluginFlag = None,
 ) -> None:
     """Compare up to six runs of one lab. --by sets the second against the first."""
@@ -69,7 +77,8 @@ def compare(
     if (hidden := alike(scenarios)) != scenarios:
         tell(["One of the runs has pseudonyms, so all of them do."])
         scenarios = hidden
-    check_outputs([*sources, *paths_of(*scenarios)], report)
+    exports = checked_exports(export, wide or no_caption or bool(metric))
+    check_outputs([*sources, *paths_of(*scenarios)], report, *exports)
     with progress_bar() as progress:
         runs = [execute(scenario, progress) for scenario in scenarios]
         obtain = cache(partial(execute, progress=progress))
@@ -114,4 +123,8 @@ def compare(
                 for name, total, change, gain, lose in table.itertuples()
             )
             print_table(rows, (column, "Jobs", "Mean change in B", "Gain", "Lose"))
+    if exports:
+        from ..dashboard.publishing.comparisons import comparison_exhibit
+
+        write_exports(comparison_exhibit(runs, metric or ()), exports, wide, no_caption)
     exit_on_violations([violation for run in runs for violation in run.audit.violations])

@@ -32,6 +32,7 @@ from .output import (
     trust_object,
     warn,
 )
+from .publishing import Exports, NoCaption, Wide, checked_exports, write_exports
 from .running import Fresh, Out, Scheduler, Workers, resumable
 
 MOST_SHOWN = 60  # rows of the table, and a tenth as many causes of failure
@@ -60,6 +61,9 @@ def sweep(
     out: Out = None,
     summary: Annotated[Path | None, flag("OUT.csv", "Write a row for each setting.")] = None,
     report: Report = None,
+    export: Exports = None,
+    wide: Wide = False,
+    no_caption: NoCaption = False,
     as_json: JsonFlag = False,
     lab: LabName = None,
     plugin: PluginFlag = None,
@@ -71,7 +75,8 @@ def sweep(
     plan = plan_sweep(base, list(map(parse_axis, vary)), *repeats)
     view = plan.metric(metric), choose_baseline(plan, baseline)
     result = Sweep(plan)
-    check_outputs(_inputs(source, result), out, summary, report)
+    exports = checked_exports(export, wide or no_caption)
+    check_outputs(_inputs(source, result), out, summary, report, *exports)
     _work(result.run, runner, lambda: result, out)
     if summary:
         write_file(summary, to_csv(summary_table(result, *view)))
@@ -89,6 +94,10 @@ def sweep(
             say("")
             print_table(waits[1:][:MOST_SHOWN], waits[0])
         say_configuration(words.best_configuration(result, view[0]))
+    if exports:
+        from ..dashboard.publishing.sweeps import sweep_exhibit
+
+        write_exports(sweep_exhibit(result, *view), exports, wide, no_caption)
     _conclude(result, words.cautions(result))
 
 

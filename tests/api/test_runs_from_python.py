@@ -50,7 +50,7 @@ def test_the_python_and_the_command_that_the_page_shows_repeat_the_run():
 
 def test_a_notebook_shows_a_run_and_gets_its_figures():
     run = ss.simulate("teaching", machine="4x4", policy="adaptive")
-    assert run._repr_html_().startswith('<iframe srcdoc="&lt;!DOCTYPE html')
+    assert run.replay()._repr_html_().startswith('<iframe srcdoc="&lt;!DOCTYPE html')
     figures = run.figures()
     assert {"timeline", "wait-causes", "speed-up"} <= figures.keys()
     assert sorted(figures["timeline"].data[-1].hovertext, key=int) == list(run.jobs["job_id"])

@@ -9,7 +9,7 @@ from ...core.units import duration, number, percent, plural, show
 from ...traces.options import TraceOptions
 from ..configuration import configuration
 from ..reporting import KILLED, LOST_WORK, REJECTED, SLOWDOWNS, UNDONE, nothing_ran, price_of_gain
-from .plan import Cell, Setting
+from .plan import Cell, Plan, Setting
 from .search import Search
 from .summary import (
     BASELINE,
@@ -237,14 +237,17 @@ def cautions(sweep: Sweep) -> list[str]:
     return found
 
 
-def assumptions(sweep: Sweep) -> list[str]:
-    plan = sweep.plan
-    renamed = [
+def renamings(plan: Plan) -> list[str]:
+    return [
         f"Here {name}={value} means {called}."
         for name, values in plan.values.items()
         for value in map(str, values)
         if (called := plan.base.called(name, value)) != value
     ]
+
+
+def assumptions(sweep: Sweep) -> list[str]:
+    plan, renamed = sweep.plan, renamings(sweep.plan)
     if plan.windows == 1:
         once = "Each setting ran once, so nothing here tells a real difference from noise."
         return [once, *renamed]
