@@ -30,6 +30,7 @@ from ...engine.studies.tune.tuning import LATER, USUAL_LIMIT, Tuning
 from ...engine.traces.samples import SAMPLES
 from ..comparing import Comparing
 from ..components.cards import download_button, plain_table, sentences
+from ..components.controls import text_box
 from ..components.form_values import FORM, read_form
 from ..components.navigation import add_page
 from ..components.notices import notice_list
@@ -41,7 +42,7 @@ from ..components.trust import trust_card
 from ..downloads import download
 from ..figures.tuning import tuning_figures
 from ..services import link_to, services, while_connected
-from ..sweeps.controls import labelled, text_box
+from ..sweeps.controls import labelled
 from ..sweeps.results import MOST_ROWS
 from ..workbench import form, share
 

@@ -174,8 +174,8 @@ class Search:
             header.append("Longest wait")
             longest = self.sweep.longest_waits()
             for row, trial in zip(rows, self.trials.values(), strict=True):
-                waits = [longest[trial.value,], figure(trial.whole, LONGEST_WAIT)]
-                row.insert(-1, show(np.fmax(*waits), "duration"))
+                wait = np.fmax(longest[trial.value,], figure(trial.whole, LONGEST_WAIT))
+                row.insert(-1, show(wait, "duration"))
         return [self.option, *header, "Goal"], rows
 
     def findings(self) -> list[str]:

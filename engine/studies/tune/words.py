@@ -10,7 +10,7 @@ from ...core.units import capitalised, clock, duration, in_a_sentence, number, p
 from ...sharing import to_command
 from ..configuration import configuration as lines_for
 from ..reporting import LONGEST_WAIT, SLOWDOWN, undone
-from ..sweep import findings as of_sweeps
+from ..sweep.findings import failure_lines
 from ..sweep.sweep import NOT_KEPT
 from .space import WEIGHTS
 from .tuning import CLEAR_GAIN, EARLIER, LATER, NOT_IN_SLURM, Tuning
@@ -122,7 +122,7 @@ def _in_hindsight(tuning: Tuning) -> list[str]:
     if len(tuning.tried) == 1 or not ranked:
         return []
     jobs, best = plural(tuning.jobs[LATER], "job"), tuning.result(ranked[0], LATER)
-    said = f"On the later part's {jobs}, {plural(len(ranked), 'setting')} kept within the limit"
+    said = f"On the later part's {jobs}, {plural(len(ranked), 'setting')} qualified"
     if chosen not in ranked:
         said += "." if chosen is None else ", and the choice is not among them."
     else:
@@ -168,7 +168,9 @@ def configuration(tuning: Tuning) -> list[str]:
 
 
 def trust(tuning: Tuning) -> list[str]:
-    return of_sweeps.trust(tuning.sweep) if tuning.sweep else []
+    """How close the unchanged scenario comes to the log's record."""
+    trusts = tuning.sweep.trusts.values() if tuning.sweep else ()
+    return [sentence for each in trusts for sentence in each.sentences()]
 
 
 def cautions(tuning: Tuning) -> list[str]:
@@ -183,7 +185,7 @@ def cautions(tuning: Tuning) -> list[str]:
             for axis in tuning.axes
             if not any(each.applies(axis.option) for each in tuning.tried)
         ]
-        found += of_sweeps.lost_work(sweep) + of_sweeps.failure_lines(sweep)
+        found += failure_lines(sweep)
     return found
 
 
@@ -196,7 +198,7 @@ def assumptions(tuning: Tuning) -> list[str]:
         if (warm_up := later.warm_up_for(0))
         else "The later part is a run of its own.",
         "Each part's queue drains once its last job has arrived, which can hide starving.",
-        *(tuning.sweep.notes if tuning.sweep else ()),
+        *tuning.outcome(tuning.base, EARLIER).notes,
     ]
 
 
