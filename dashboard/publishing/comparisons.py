@@ -16,7 +16,7 @@ from ...engine.studies.reporting import (
     headline_metrics,
     inapplicable,
 )
-from .exhibit import Exhibit, Factor, Quantity, held_fixed, unit_in
+from .exhibit import Exhibit, Factor, Quantity, held_fixed, unit_in, without_advice
 
 
 def comparison_exhibit(runs: Sequence[Run], metrics: Sequence[str] = ()) -> Exhibit:
@@ -34,7 +34,8 @@ def comparison_exhibit(runs: Sequence[Run], metrics: Sequence[str] = ()) -> Exhi
             raise unknown("measured metric", name, table.index, "metric")
     if any(name in SLOWDOWNS for name in names):
         names.append(LONGEST_WAIT)
-    names += [name for name in UNDONE if name in headline]  # they flatter the other figures
+    # Work that is left undone flatters the other figures.
+    names += [name for name in UNDONE if any(run.metrics.get(name) for run in runs)]
     varied = {name for each in scenarios for name in each.differences(scenarios[0])}
     failed = [
         f"{name} failed its audit."
@@ -52,7 +53,7 @@ def comparison_exhibit(runs: Sequence[Run], metrics: Sequence[str] = ()) -> Exhi
         [
             "Each value is from one run, so there are no intervals, and a small difference may be "
             "chance.",
-            *network_caveats(runs, letters),
+            *without_advice(network_caveats(runs, letters)),
             *failed,
         ],
         commands=[*map(sharing.to_command, scenarios)],

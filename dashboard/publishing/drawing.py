@@ -123,7 +123,9 @@ class _Sheet:
         if self.curved:
             return PLOT_HEIGHT * (1.3 if len(self.exhibit.quantities) == 1 or self.wide else 1)
         row = max(0.05 + max(map(height_of, self.ticks)), 0.04 + 0.08 * len(self.series))
-        return max(0.45, row * len(self.along.values))
+        return max(
+            0.45, *map(width_of, legible(self.along.title).split()), row * len(self.along.values)
+        )
 
     def _require_room(self, height: float) -> None:
         if height > PAGE_HEIGHT:
@@ -199,7 +201,7 @@ class _Sheet:
             return (
                 title,
                 wrapped(quantity.title, self.panel_width),
-                wrapped(along.title, self._plot_height() + 0.2) * (column == 0),
+                wrapped(along.title, self._plot_height()) * (column == 0),
             )
         last = cells.get((row + 1, column), (None,))[0] != facet
         x = wrapped(along.axis_title, self.panel_width) * last

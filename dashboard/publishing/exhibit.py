@@ -83,6 +83,11 @@ def with_unit(label: str, unit: str) -> str:
     return f"{label} ({unit})" if unit else label
 
 
+def without_advice(cautions: Iterable[str]) -> list[str]:
+    """Each one's first sentence is the fact. The rest is for the author, not for the reader."""
+    return [caution.partition(". ")[0].removesuffix(".") + "." for caution in cautions]
+
+
 def unit_in(scenarios: Iterable[Scenario], metric: str) -> str:
     units = sorted({get_lab(each.lab).unit_of(each, metric) for each in scenarios})
     if len(units) > 1:

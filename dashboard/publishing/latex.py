@@ -11,7 +11,7 @@ import numpy as np
 
 from .exhibit import COLUMN, PAGE_WIDTH, Exhibit, Quantity
 
-LETTER, GUTTER = 4.4 / 72, 8 / 72  # inches: a generous letter at 8 pt, and between two columns
+LETTER, GUTTER = 4.2 / 72, 8 / 72  # inches: an average letter at 8 pt, and between two columns
 MOST_LINES = 50  # of one float, which cannot break across pages
 HEADING = 9  # letters that a line of any heading may have
 Cell = list[str]  # its lines

@@ -19,7 +19,7 @@ from ...engine.studies.sweep.summary import BASELINE, CONFIDENCE, Baseline, Esti
 from ...engine.studies.sweep.sweep import Sweep
 from ...engine.traces.load import load_whole
 from ..figures.points import Scale
-from .exhibit import Exhibit, Factor, Quantity, held_fixed, unit_in, with_unit
+from .exhibit import Exhibit, Factor, Quantity, held_fixed, unit_in, with_unit, without_advice
 
 # What a number with no unit counts in.
 _BARE = {"duration": "s", "clock": "s", "minutes": "min", "percent": "%"}
@@ -74,7 +74,7 @@ def sweep_exhibit(sweep: Sweep, metric: str, baseline: Baseline) -> Exhibit:
         + f", as the mean of {over}" * (plan.windows > 1)
         + ".",
         f"{CONFIDENCE:.0%} confidence intervals (Student’s t), each taken alone" * repeated,
-        [*method, *renamings(plan), *cautions(sweep)],
+        [*method, *renamings(plan), *without_advice(cautions(sweep))],
         remarks,
         [sweep_command(plan, metric, baseline)],
     )

@@ -123,6 +123,16 @@ def test_a_comparison_worked_by_hand_has_no_intervals(tmp_path):
         compared.export(pdf, "mean_wai")
 
 
+def test_a_run_that_gains_by_rejecting_jobs_says_how_many(tmp_path):
+    log = write_log(tmp_path / "two.csv", [(0, 100, 2), (0, 100, 1)])
+    compared = ss.compare(run := ss.simulate(log, machine="2"), run.vary(machine="1"))
+    compared.export(tex := tmp_path / "t.tex", "mean_wait")
+    assert body_of(tex.read_text()) == [["A: machine 2", "50", "0"], ["B: machine 1", "0", "1"]]
+    assert "Rejected" in tex.read_text()
+    caption = swept(log, "machine=1,2").export(tex)
+    assert caption.endswith("Some settings reject jobs that others run.")
+
+
 def test_a_pdf_is_a_column_wide_in_embedded_8_pt_type_and_repeats_exactly(monkeypatch):
     exhibit = invented(3, 2)
     first = {suffix: publish(exhibit, suffix).content for suffix in (".pdf", ".svg")}
