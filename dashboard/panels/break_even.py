@@ -32,5 +32,7 @@ BREAK_EVEN = Panel(
     "break-even",
     "Break-even",
     content=_content,
-    applies=lambda run: "slowed" in run.jobs and run.metrics["jobs"] > 0,
+    applies=lambda run: (
+        "slowed" in run.jobs and run.facts["topology"] != "pod" and run.metrics["jobs"] > 0
+    ),
 )

@@ -24,6 +24,7 @@ from ..panels.findings import FINDINGS
 from ..panels.input import INPUT, RECORDED
 from ..panels.job_actions import action_store
 from ..panels.jobs import EXPORTS, JOBS
+from ..panels.pod import USABLE_SHARE
 from ..panels.prediction import PREDICTION
 from ..panels.site import SITE
 from ..panels.speedup import SPEEDUP
@@ -39,6 +40,7 @@ class BatchView(LabView):
     panels = (
         FINDINGS,
         WAITS,
+        USABLE_SHARE,
         FAIR_SHARE,
         convexity.CONVEXITY,
         BREAK_EVEN,
@@ -74,7 +76,7 @@ class BatchView(LabView):
     )
     job_columns = (
         *("submit_step", "taken_step", "start_step", "end_step"),
-        *("asked_size", "limit", "origin"),
+        *("asked_size", "limit", "origin", "vertices"),
     )
 
     @property

@@ -11,7 +11,7 @@ from ...engine.core.run import Run
 
 _AS_THEY_ARE = (
     *("job", "start", "end", "planned_end", "size", "runtime", "estimate", "limit"),
-    *("shape", "origin", "io_used"),
+    *("shape", "origin", "vertices", "io_used"),
     *("submit_step", "taken_step", "start_step", "end_step", "asked_size"),
     *("slowed", "slowed_by"),
 )

@@ -22,6 +22,8 @@ def calendar_of(scenario: BatchScenario, trace: Trace, nodes: int, noun: str) ->
     mtbf, repair = read(scenario.mtbf, "duration"), read(scenario.repair, "duration")
     span = float((trace.jobs["eligible"] + trace.jobs["runtime"]).max())
     span = max([span, *(window.end for window in windows)])
+    if hosts := scenario.network.sized(nodes).hosts():
+        nodes, noun = len(hosts), "host"
     if (expected := span * nodes / mtbf) > MOST_FAILURES:
         raise InputError(
             f"With {plural(nodes, noun)} that each fail every {duration(mtbf)}, this log would "
@@ -29,7 +31,9 @@ def calendar_of(scenario: BatchScenario, trace: Trace, nodes: int, noun: str) ->
             f"{noun}, not for the machine.",
             "mtbf",
         )
-    failures = Failures(nodes, mtbf, repair, scenario.requeues, scenario.seed, trace.counted_from)
+    failures = Failures(
+        nodes, mtbf, repair, scenario.requeues, scenario.seed, trace.counted_from, hosts
+    )
     return Calendar(tuple(sorted(windows)), failures)
 
 

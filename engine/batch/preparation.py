@@ -1,6 +1,7 @@
 """From a scenario and a log to the jobs and the machine that a simulation starts with."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -18,6 +19,7 @@ from .allocators.base import Allocator
 from .allocators.boxes.allocator import Boxes, Optics
 from .allocators.boxes.placement import PLACEMENTS
 from .allocators.counts import Counts, NumberedCounts
+from .allocators.cubes import Cubes
 from .allocators.scattered import AnyNodes, ByRule
 from .allocators.switches import over_many_leaves, under_lowest_switch
 from .cap import under_cap
@@ -32,6 +34,7 @@ from .scenario import BatchScenario
 from .think_times import think_times_of
 from .topology.graph import Network
 from .topology.network import Torus
+from .topology.pod import Pod
 from .topology.switched import Dragonfly, Switched
 
 NO_REQUEST = "no request: the runtime is used"
@@ -132,6 +135,9 @@ def prepare(scenario: BatchScenario, trace: Trace) -> Workload:
         notices.append("FSO terminals change nothing here. They mend boxes on a mesh or torus.")
     elif scenario.fso and all(settings.scatters for _, settings in scenario.phases()):
         notices.append("FSO terminals change nothing for scattered jobs, which take any nodes.")
+    rounded = network.sized(nodes).rounded if network.sliced else None
+    if rounded:
+        notices += _rounding((-(-jobs["size"] // scenario.cabinet)).tolist(), rounded, noun)
     needs = needs_of(scenario, jobs)
     notices += io_notices(scenario, jobs, needs) + downtime_notices(scenario)
 
@@ -159,6 +165,7 @@ def prepare(scenario: BatchScenario, trace: Trace) -> Workload:
         needs,
         scenario.cabinet,
         jobs["submit"][held > 0].to_dict(),
+        rounded,
     )
     cut_short = frozenset(np.flatnonzero(jobs["cut"]).tolist())
     think_times = think_times_of(jobs, trace, site) if scenario.feedback else None
@@ -182,6 +189,17 @@ def prepare(scenario: BatchScenario, trace: Trace) -> Workload:
     )
 
 
+def _rounding(sizes: list[int], rounded: Callable[[int], int], noun: str) -> list[str]:
+    if not (raised := [size for size in sizes if rounded(size) > size]):
+        return []
+    worst = max(raised, key=lambda size: rounded(size) - size)
+    return [
+        f"Sizes are rounded up to a slice for {plural(len(raised), 'job')}, at worst from "
+        f"{worst:,} to {plural(rounded(worst), noun)}. A job holds the extra {noun}s idle: it runs "
+        "no faster, and they do not count as used."
+    ]
+
+
 def build_allocator(scenario: BatchScenario, nodes: int, outages: bool = False) -> Allocator:
     match scenario.network.sized(nodes):
         case Torus(grid=grid):
@@ -192,6 +210,8 @@ def build_allocator(scenario: BatchScenario, nodes: int, outages: bool = False) 
             return (AnyNodes if scenario.scatters else Boxes)(
                 grid, placement, optics, scenario.guest_dims, scenario.io_sites
             )
+        case Pod() as pod:
+            return Cubes(pod)
         case Switched() | Network() if scenario.scatters:
             return ByRule(nodes, None)
         case Dragonfly(spans=spans) if scenario.placement != "best-fit":

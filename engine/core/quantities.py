@@ -25,6 +25,7 @@ _SHARES = {"percent": 100, "points": 1}  # the percentage in a bare number
 _NOUNS = (
     *("job", "task", "step", "row", "run", "window", "seed", "plan", "generation", "message"),
     *("island", "terminal", "node", "I/O node", "cabinet", "processor", "CPU", "GPU", "user"),
+    "chip",
 )
 _FIGURE = re.compile(r"([-+]?[\d.][\d.,'’ ]*(?:[eE][-+]?\d+)?) ?(.*)")
 _SPANS = ((86400, "d"), (3600, "h"), (60, "min"), (1, "s"))

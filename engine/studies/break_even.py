@@ -31,6 +31,11 @@ def contenders(scenario: BatchScenario) -> dict[str, BatchScenario]:
             "machine a shape, such as 8x16, or a topology.",
             "machine",
         )
+    if scenario.network.sliced:
+        raise InputError(
+            "On a pod no job can be scattered, so there is no break-even. Choose another topology.",
+            "topology",
+        )
     base = throughout(scenario, "placement", "fso").replace(fso=0, traffic=False)
     compact = base.replace(placement=None) if base.scatters else base
     found = {SCATTERED: base.replace(placement="scattered")}

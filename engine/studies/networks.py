@@ -33,7 +33,10 @@ def on_all_networks(scenario: Scenario, nodes: int | None = None) -> list[Scenar
         silent = () if kind.wired else ("comm_share", "comm_pattern", "comm_latency")
         return scenario.replace(machine=machine, topology=topology, fso=0, **dict.fromkeys(silent))
 
-    names = filter(TOPOLOGIES.is_built_in, TOPOLOGIES.choices())
+    other_pod = "pod" if scenario.layout == "fixed-pod" else "fixed-pod"  # for want of room
+    names = filter(
+        TOPOLOGIES.is_built_in, (name for name in TOPOLOGIES.choices() if name != other_pod)
+    )
     wired = on("torus")
     optical = wired.replace(fso=scenario.fso or 2 * len(wired.sides))
     return [*(on(name) for name in names if not TOPOLOGIES[name].boxed), wired, optical]

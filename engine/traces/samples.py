@@ -25,6 +25,11 @@ SAMPLES = {
     "dragonfly": Sample(
         "Dragonfly: the tour in 8 groups", "tour.swf", {"machine": "4x4x8", "topology": "dragonfly"}
     ),
+    "pod": Sample(
+        "Pod: 64 cubes, with failing hosts",
+        "pod.swf.gz",
+        {"machine": "4096", "topology": "pod", "mtbf": "100d", "repair": "12h"},
+    ),
     "busy-site": Sample("Busy site: a day under Slurm", "busy-site.txt.gz", {"machine": "416"}),
     "demo-site": Sample(
         "Demo site: Slurm, from its own files", "busy-site.txt.gz", {"site": "busy-site"}

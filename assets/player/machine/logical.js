@@ -150,7 +150,7 @@ export class LogicalView {
   shade = (node) => {
     const [own, name] = [this.lane.ownColour(this.job), this.pieceOf(node)];
     const [towards, share] =
-      SHADES[(name.charCodeAt(name.length - 1) - 65) % SHADES.length] ?? SHADES[0];
+      SHADES[Math.max(0, name.charCodeAt(name.length - 1) - 65) % SHADES.length];
     return mix(own, towards, share);
   };
 

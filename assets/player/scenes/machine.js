@@ -11,6 +11,7 @@ import { Solid } from "schedscope/machine/solid.js";
 import { IoNodes } from "schedscope/machine/storage.js";
 import { Traffic } from "schedscope/machine/traffic.js";
 import { downFor, nextMaintenance } from "schedscope/marks.js";
+import { Pod } from "schedscope/network/pod.js";
 import { WIRINGS, Wiring } from "schedscope/network/wiring.js";
 
 /** @typedef {import("schedscope/lane.js").Lane} Lane */
@@ -21,7 +22,7 @@ import { WIRINGS, Wiring } from "schedscope/network/wiring.js";
  */
 
 export default class MachineScene {
-  /** @type {Plane | Solid | null} */ drawing = null;
+  /** @type {Plane | Solid | Pod | null} */ drawing = null;
   /** @type {Links | null} */ links = null;
   /** @type {IoNodes | null} */ ioNodes = null;
   /** @type {Traffic | null} */ traffic = null;
@@ -80,8 +81,11 @@ export default class MachineScene {
     const name = own ? `${own}, ${plural(total, noun)}` : `${sides.join("×")} ${topology}`;
     lane.heading.replaceChildren(name, this.#due);
 
-    if (WIRINGS.includes(topology)) {
-      this.drawing = new Wiring({ topology, sides, graph }, total);
+    if (topology === "pod" || WIRINGS.includes(topology)) {
+      this.drawing =
+        topology === "pod"
+          ? new Pod(total, lane.replay.extra.switched)
+          : new Wiring({ topology, sides, graph }, total);
       this.canvas.classList.remove("turns");
       lane.tools.replaceChildren();
       return lane.invalidate();
@@ -131,10 +135,15 @@ export default class MachineScene {
 
     const context = blankCanvas(this.canvas, lane.size.width, lane.size.height);
     drawing.draw(context, lane, nodes, area);
-    const shared = traffic.draw(context, drawing);
-    drawing.markIo(context, ioNodes.sites, nodes);
+    const keys = [["down", out ? `${count(out)} down` : ""], ...ioKeys];
+    if (drawing instanceof Pod) keys.push(...drawing.keys(nodes));
+    else {
+      keys.push(["shared", traffic.draw(context, drawing)]);
+      drawing.markIo(context, ioNodes.sites, nodes);
+    }
     if (logical) {
-      logical.drawOn(context, drawing, links, drawing instanceof Plane);
+      if (drawing instanceof Pod) drawing.number(context, lane, logical.grid.nodes);
+      else logical.drawOn(context, drawing, links, drawing instanceof Plane);
       logical.draw(context, beside, this.#pointed);
       logical.point(context, drawing, this.#pointed);
     } else {
@@ -143,17 +152,26 @@ export default class MachineScene {
       if (links.style !== "bundles" || !links.ends.length) drawing.label(context, lane, nodes);
     }
     setText(this.#due, (this.#due.title = nextMaintenance(lane)));
-    const keys = [["down", out ? `${count(out)} down` : ""], ...ioKeys, ["shared", shared]];
     this.#describe(busy + out, holder, marking, linkKeys, keys);
   }
 
   /** A job's logical grid is worth its room only if it is not the box that the job sits in. @param {Links} links */
   #followSelection({ alone, ends }) {
-    const { lane } = this;
-    if (alone < 0 || !ends.length) return (this.logical = null);
-    if (this.logical?.segment !== lane.segment(alone))
-      this.logical = new LogicalView(lane, alone, boxOf(lane, alone, ends));
-    return this.logical;
+    const { lane, drawing, nodes } = this;
+    if (alone < 0) return (this.logical = null);
+    if (this.logical?.segment === lane.segment(alone)) return this.logical;
+    const box = ends.length ? boxOf(lane, alone, ends) : null;
+    const grid = drawing instanceof Pod ? drawing.gridOf(lane, alone, nodes) : box;
+    return (this.logical = grid && new LogicalView(lane, alone, grid));
+  }
+
+  /** @param {number} row */
+  facts(row) {
+    const [held, size] = ["vertices", "size"].map((column) => this.lane.value(column, row));
+    const { noun } = this.lane.replay.resources;
+    return this.drawing instanceof Pod && held > size
+      ? [["Rounded up to", plural(held, noun)]]
+      : [];
   }
 
   settings() {

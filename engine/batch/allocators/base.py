@@ -72,6 +72,10 @@ class Allocator(ABC):
     def fits(self, job: Job, free: int, at: float, running: Planned) -> bool:
         return self.fit(job, free, at, running) is not None
 
+    def rounded(self, nodes: int) -> int:
+        """How many nodes a job holds that needs so many."""
+        return nodes
+
     def can_ever_hold(self, nodes: int) -> bool:
         return nodes <= self.nodes
 

@@ -7,7 +7,9 @@ import numpy as np
 
 from ...core.run import Kind, Run
 from ..scenario import BatchScenario
+from ..topology.pod import Pod
 from .cap import SLACK
+from .pod import slice_sizes
 
 
 def uncounted(run: Run) -> Iterator[str]:
@@ -29,6 +31,8 @@ def unaccounted(run: Run, scenario: BatchScenario) -> Iterator[str]:
     ran = ~np.isnan(end)
     needs = np.ceil(jobs["size"].to_numpy() / scenario.cabinet)
     most = run.resources.count
+    if isinstance(network := scenario.network, Pod):
+        needs = slice_sizes(needs, most, network.switched)
     if scenario.guest_dims and scenario.network.boxed:
         most = math.prod(sorted(scenario.sides)[-scenario.guest_dims :])
 

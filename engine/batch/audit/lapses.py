@@ -26,7 +26,7 @@ class Lapses:
         self.times, self.jobs = commitments.times, jobs_of_segments(self.run)
         why = self.run.events["reason"].to_numpy()
         self.upsets = np.flatnonzero(
-            np.isin(why, (reasons.EXPIRE, reasons.OVERRUN, reasons.FAILURE))
+            np.isin(why, (reasons.EXPIRE, reasons.OVERRUN, reasons.FAILURE, reasons.HOST_FAILURE))
         )
         self.taken = self.run.jobs["taken_step"].to_numpy()
         self.unlisted: Flags = self.run.tables["promises"]["unlisted"].to_numpy()

@@ -55,7 +55,7 @@ class State:
         self.journal.events += step(self.now, reason, job, *(*figures, 0, 0, 0)[:3])
 
     def nodes_for(self, size: int) -> int:
-        return -(-size // self.cabinet)
+        return self.allocator.rounded(-(-size // self.cabinet))
 
     def rejects(self, job: Job) -> bool:
         """Turn the job away if the machine could never hold it."""
@@ -214,6 +214,8 @@ class State:
         self._set_down()
         if planned:
             self.log(reasons.MAINTENANCE, -1, outage.nodes.bit_count(), outage.end)
+        elif (nodes := outage.nodes.bit_count()) > 1:
+            self.log(reasons.HOST_FAILURE, -1, lowest(outage.nodes), outage.end, nodes)
         else:
             self.log(reasons.FAILURE, -1, lowest(outage.nodes), outage.end)
         return row
@@ -238,7 +240,8 @@ class State:
         elif journal.downtime[row].planned:
             self.log(reasons.BACK_IN_SERVICE, -1, nodes.bit_count())
         else:
-            self.log(reasons.REPAIR, -1, lowest(nodes))
+            why = reasons.HOST_REPAIR if nodes.bit_count() > 1 else reasons.REPAIR
+            self.log(why, -1, lowest(nodes))
 
     def _set_down(self) -> None:
         self.allocator.set_down(self.outages.values())

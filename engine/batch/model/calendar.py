@@ -30,18 +30,20 @@ class Event(NamedTuple):
 class Failures:
     """Each node fails at random, independently of the others and of what it runs."""
 
-    nodes: int
+    nodes: int  # or hosts
     mtbf: float  # a node's mean time between failures
     repair: float
     requeues: int  # how often a job goes back to the queue before it is lost
     seed: int
     since: float = 0.0  # a warm-up has none, and so moves none
+    hosts: tuple[int, ...] = ()  # the nodes of each, where they fail together
 
     def after(self, time: float, number: int) -> Outage:
         """The next failure. Each has its own seed, so every policy meets the same ones."""
         random = Random(f"{self.seed} failure {number}")
         start = max(time, self.since) + random.expovariate(self.nodes / self.mtbf)
-        return Outage(start, start + self.repair, 1 << random.randrange(self.nodes))
+        which = random.randrange(self.nodes)
+        return Outage(start, start + self.repair, self.hosts[which] if self.hosts else 1 << which)
 
 
 class PowerSaving(NamedTuple):

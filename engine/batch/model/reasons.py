@@ -355,6 +355,13 @@ OVERRUN = _reason(
     "The network has slowed job {job} past the {was:duration} that it was allowed. "
     "It may run on until {end:clock}.",
 )
+HOST_FAILURE = _reason(
+    "down",
+    "node end nodes",
+    "The host of node {node:count} has failed, with its {nodes:node}. "
+    "Its repair ends at {end:clock}.",
+)
+HOST_REPAIR = _reason("up", "node", "The host of node {node:count} is repaired.")
 
 REASONS, SITE_REASONS = tuple(_REASONS), tuple(_IN_CPUS)
 OVERTAKES = (OVERTAKE, ENDS_IN_TIME, USES_SPARE, FILLS_GAP, OVERTAKE_LOGGED, BACKFILLED)

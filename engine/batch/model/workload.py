@@ -1,6 +1,6 @@
 """The jobs of a run: what a scheduler may know of them, and apart from that, how long they run."""
 
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -22,6 +22,7 @@ class Jobs(Shared):
     needs: Mapping[int, Need]
     cabinet: int  # processors in a node
     held: Mapping[int, float] = field(default_factory=dict)  # when those were really submitted
+    rounded: Callable[[int], int] | None = None  # from the nodes that a job needs to those it holds
 
     def __len__(self) -> int:
         return len(self.submit)
@@ -34,6 +35,8 @@ class Jobs(Shared):
         """The same for many, which is quicker."""
         indices, size, limit = range(len(self))[part], self.size[part], self.limit[part]
         nodes = [-(-each // self.cabinet) for each in size] if self.cabinet > 1 else size
+        if self.rounded:
+            nodes = list(map(self.rounded, nodes))
         fields = (self.submit[part], size, nodes, self.requested[part], limit, limit)
         labels = (self.user[part], self.name[part], map(self.needs.get, indices))
         return list(map(Job, indices, *fields, *labels, indices))

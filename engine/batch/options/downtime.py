@@ -83,7 +83,8 @@ class DowntimeOptions(IoOptions):
         Unit("duration"),
         Option(
             "Node MTBF",
-            "Each node's mean time between failures, as in 365d. The seed draws them.",
+            "Each node's mean time between failures, as in 365d. On a pod it is each host's. "
+            "The seed draws them.",
             "Downtime",
             placeholder="no failures",
             advanced=True,

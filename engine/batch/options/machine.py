@@ -29,7 +29,7 @@ _LAYOUTS = tuple(name for name in TOPOLOGIES.choices() if TOPOLOGIES[name].wired
 _ALIKE = {"CPU", "core", "processor"}
 _WORDS = {
     word.lower().removesuffix("s"): word
-    for word in (*_LAYOUTS, "nodes", "cabinets", "processors", "cores", "CPUs", "GPUs")
+    for word in (*_LAYOUTS, "nodes", "chips", "cabinets", "processors", "cores", "CPUs", "GPUs")
 }
 
 # Where jobs take no boxes, the placements that differ: what each is called, and what it does.
@@ -98,7 +98,7 @@ class MachineOptions(TraceOptions):
             "Which of the free boxes or nodes a job takes.",
             "Machine",
             choices=PLACEMENTS.choices,
-            applies=is_wired,
+            applies=lambda s: is_wired(s) and not TOPOLOGIES[s.layout].sliced,
         ),
     ] = "first-fit"
     cabinet: Annotated[
@@ -197,7 +197,7 @@ class MachineOptions(TraceOptions):
         """On a network each of a job's processors is a node, unless they are in cabinets."""
         if self.cabinet > 1:
             return trace.unit
-        return "node" if is_wired(self) else super().size_noun(trace)
+        return TOPOLOGIES[self.layout].noun if is_wired(self) else super().size_noun(trace)
 
     def may_count(self, noun: str) -> bool:
         """`100 nodes` must not pass for 100 CPUs."""
@@ -284,4 +284,4 @@ class MachineOptions(TraceOptions):
     @property
     def scatters(self) -> bool:
         """Whether jobs take the lowest free nodes, whatever the wiring."""
-        return not PLACEMENTS[self.placement].convex
+        return not (PLACEMENTS[self.placement].convex or TOPOLOGIES[self.layout].sliced)

@@ -6,9 +6,11 @@ one in `audit/wiring.py`.
 
 from ...core.registry import Registry
 from .network import Flat, Mesh, Topology, Torus
+from .pod import FixedPod, Pod
 from .switched import Dragonfly, FatTree
 
 TOPOLOGIES: Registry[type[Topology]] = Registry(
     "topology",
-    {"flat": Flat, "mesh": Mesh, "torus": Torus, "fat-tree": FatTree, "dragonfly": Dragonfly},
+    {"flat": Flat, "mesh": Mesh, "torus": Torus, "fat-tree": FatTree, "dragonfly": Dragonfly}
+    | {"pod": Pod, "fixed-pod": FixedPod},
 )

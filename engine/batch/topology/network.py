@@ -2,6 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 
@@ -34,6 +35,8 @@ class Wiring(Protocol):
 class Topology(ABC):
     wired: ClassVar[bool]  # whether nodes have places, so that it matters which a job gets
     boxed: ClassVar[bool] = False  # whether it is one grid, with boxes, optics and I/O nodes
+    sliced: ClassVar[bool] = False  # whether a job takes a slice, which no placement can change
+    noun: ClassVar[str] = "node"
 
     @classmethod
     @abstractmethod
@@ -48,6 +51,14 @@ class Topology(ABC):
     def sized(self, nodes: int) -> "Topology":
         """With a shape for so many nodes, if the scenario gave it none."""
         return self
+
+    def rounded(self, nodes: int) -> int:
+        """How many nodes a job holds that needs so many."""
+        return nodes
+
+    def hosts(self) -> tuple[int, ...]:
+        """The sets of nodes that fail together, unless each fails alone."""
+        return ()
 
     @abstractmethod
     def graph(self, nodes: int) -> "nx.Graph[int]":
@@ -80,8 +91,11 @@ class Topology(ABC):
         return Allocation((1 << count) - 1)
 
     def layout(self, allocation: Allocation) -> Layout:
-        """A job with optical `links` routes along this grid, and those links are its own."""
+        """A job with optical links routes along this grid, and those links are its own."""
         return in_order(np.fromiter(nodes_of(allocation.resources), np.intp))
+
+    def optical_links(self, allocation: Allocation) -> Sequence[Sequence[int]]:
+        return allocation.links
 
 
 class Flat(Topology):

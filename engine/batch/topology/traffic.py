@@ -90,7 +90,7 @@ class Traffic(Shared):
         layout = self.topology.layout(allocation)
         sources, targets, amount = self._messages(pattern, layout)
         nodes, total = layout.nodes, amount * len(sources)
-        if not allocation.links:
+        if not (links := self.topology.optical_links(allocation)):
             amounts = np.full(len(sources), amount)
             return self._routed(nodes[sources], nodes[targets], amounts, np.zeros(0), total)
 
@@ -99,7 +99,7 @@ class Traffic(Shared):
         counts = np.bincount(steps.link)
         used = np.flatnonzero(counts)
         lower, upper = nodes[used % len(nodes)], nodes[_upper_cells(layout)[0].ravel()[used]]
-        aimed = np.array(allocation.links)
+        aimed = np.array(links)
         optical = np.isin(lower * self.nodes + upper, aimed @ [[self.nodes, 1], [1, self.nodes]])
         amounts, wired = amount * counts[used].astype(float), ~optical
         return self._routed(lower[wired], upper[wired], amounts[wired], amounts[optical], total)

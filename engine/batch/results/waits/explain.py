@@ -12,12 +12,14 @@ from ....core.run import Run
 from ....core.units import count, duration, percent, plural
 from ....traces.groups import waits_of
 from ...allocators.boxes.allocator import Boxes
+from ...allocators.cubes import Cubes
 from ...allocators.numbering import ranges_of_mask
 from ...model import reasons
 from ...model.calendar import Outage
 from ...model.causes import Wait
 from ...model.job import Need
 from ...topology.grid import lowest, nodes_of
+from ...topology.pod import CUBE
 from ..traffic.slowing import slowing_of
 from .history import History
 from .obstacles import Obstacles
@@ -130,6 +132,8 @@ class Moment:
         return Explanation(wait.cause, text)
 
     def _fragmentation(self, wait: Wait) -> Explanation:
+        if isinstance(allocator := self.obstacles.allocator, Cubes):
+            return _no_slice(wait, allocator)
         size, box = self._largest_box
         text = f"{_free(wait)}, but the largest free box holds {count(size)}"
         if size >= wait.nodes:
@@ -200,6 +204,18 @@ class Moment:
             limits = f"{plural(most, 'stand-in')} at most, {plural(terminals, 'terminal')} a node"
             return f" Optical links found no way round that ({limits})."
         return " It is over the size limit for optical links."
+
+
+def _no_slice(wait: Wait, allocator: Cubes) -> Explanation:
+    if wait.nodes < CUBE:
+        return Explanation(wait.cause, f"{_free(wait)}, but no cube has a free box of that size.")
+    whole = allocator.whole_cubes(allocator.free)
+    cubes = whole.bit_count() // CUBE
+    text = f"{_free(wait)}, but in only {plural(cubes, 'whole cube')}"
+    if cubes * CUBE >= wait.nodes:
+        text = f"There are {plural(cubes, 'whole cube')} free, but not as an aligned block"
+    text += f", and it needs {count(wait.nodes // CUBE)}."
+    return Explanation(wait.cause, text, ranges_of_mask(whole), "Whole free cubes")
 
 
 def _promotion(history: History, row: int, step: int) -> str:

@@ -62,6 +62,9 @@ class History:
         self.cabinet = scenario.cabinet
         self.times: NDArray[np.float64] = run.series["time"].to_numpy()
         self.asked: NDArray[np.int64] = -(-self.column("asked_size") // scenario.cabinet)
+        self.rounded = scenario.network.sized(run.resources.count).rounded
+        if scenario.network.sliced:
+            self.asked = np.fromiter(map(self.rounded, self.asked.tolist()), np.int64)
         self.needs = recorded_needs(run)
         self.step_times: NDArray[np.float64] = run.events["time"].to_numpy()
         self.owners, self.names = jobs_of_segments(run), run.jobs["job_id"].to_numpy()
@@ -155,7 +158,7 @@ class History:
         for at, resized, stretch in self._resized.get(row, ()):
             if at <= step:
                 size, estimate, limit = int(resized), estimate * stretch, limit * stretch
-        nodes = -(-size // self.cabinet)
+        nodes = self.rounded(-(-size // self.cabinet))
         return Job(row, 0.0, size, nodes, limit, limit, estimate, "", "", self.needs.get(row))
 
     def kinds(self) -> NDArray[np.intp]:
