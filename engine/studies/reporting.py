@@ -87,6 +87,8 @@ def inapplicable(*runs: Run) -> tuple[str, ...]:
     idle = needless(*runs)
     if all("site" in run.facts for run in runs):
         return (*idle, *ONLY_IF_WIRED, "moulded")
+    if all(run.facts.get("topology") == "pod" for run in runs):  # these count FSO links
+        return (*idle, "fso_jobs", "fso_links")
     flat = all("site" in run.facts or run.facts.get("topology") in _UNBOXED for run in runs)
     return (*idle, *ONLY_IF_WIRED * flat)
 

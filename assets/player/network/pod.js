@@ -1,6 +1,6 @@
 // A pod: each cube is a tile of its four layers, and hangs on the optical switches or in a block.
 
-import { write } from "schedscope/canvas.js";
+import { stroke, write } from "schedscope/canvas.js";
 import { plural } from "schedscope/format.js";
 import { jobLabel } from "schedscope/machine/labels.js";
 import { neighbours } from "schedscope/machine/logical.js";
@@ -111,20 +111,16 @@ export class Pod {
       paint(owner, fill);
       context.globalAlpha = 0.45;
       paint(reserved, (value) => (value ? stripes : null));
-      paint(marked, (value) => (value ? css(theme.gap) : null));
       context.globalAlpha = 1;
       const own = owner.subarray(cube * CUBE, (cube + 1) * CUBE);
-      const [broken, chosen] = [
-        own.includes(OUT_OF_SERVICE),
-        lane.selected >= 0 && own.includes(lane.selected),
-      ];
-      if (broken || chosen) {
-        Object.assign(context, {
-          strokeStyle: css(chosen ? theme.ink : theme.worse),
-          lineWidth: 1.5,
-        });
-        context.strokeRect(x - 1, y - 1, TILE * cell + 2, TILE * cell + 2);
-      }
+      const frame = new Path2D();
+      frame.rect(x - 1, y - 1, TILE * cell + 2, TILE * cell + 2);
+      if (own.includes(OUT_OF_SERVICE))
+        stroke(context, theme.worse, 1.5, { path: frame, dash: [4, 2] });
+      if (marked.subarray(cube * CUBE, (cube + 1) * CUBE).includes(1))
+        stroke(context, theme.gap, 2.5, { path: frame });
+      if (lane.selected >= 0 && own.includes(lane.selected))
+        stroke(context, theme.ink, 1.5, { path: frame });
       const size = Math.min(10, this.#grid.above * 0.7);
       if (size >= 7 && TILE * cell >= 22)
         write(context, theme, String(cube), x, y - size * 0.6, { size, align: "left" });
@@ -136,19 +132,13 @@ export class Pod {
     const { theme } = lane.player;
     const { left, top, columns, down, above } = this.#grid;
     const [bar, tall] = [left - SWITCHES, Math.ceil(this.cubes / columns) * down];
+    const alone = lane.selected >= 0 && owner.includes(lane.selected);
     for (const lit of [false, true]) {
       context.fillStyle = css(lit ? theme.optical : theme.line);
       for (let cube = 0; cube < this.cubes; cube++) {
         const job = owner[cube * CUBE];
         const joined = job >= 0 && lane.value("vertices", job) >= CUBE;
-        if (
-          lit &&
-          !(
-            joined &&
-            (job === lane.selected || !owner.includes(lane.selected) || lane.selected < 0)
-          )
-        )
-          continue;
+        if (lit && !(joined && (!alone || job === lane.selected))) continue;
         const [x, y] = this.#corner(cube);
         const port = x + TILE * this.cell * 0.75;
         context.fillRect(bar, y - above * 0.8, port - bar, 1);

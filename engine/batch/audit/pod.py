@@ -19,7 +19,7 @@ def slice_sizes(needs: NDArray[Any], chips: int, switched: bool) -> NDArray[Any]
     """The least of all possible slices that holds each need. One beyond the pod stays as it is."""
     whole = range(64, chips, 64) if switched else (64 << n for n in range(chips.bit_length()))
     sizes = np.unique([*map(math.prod, _BOXES), *(n for n in whole if n < chips), chips])
-    return np.maximum(needs, sizes.take(np.searchsorted(sizes, needs), mode="clip"))
+    return np.asarray(np.maximum(needs, sizes.take(np.searchsorted(sizes, needs), mode="clip")))
 
 
 def _places(ranges: Any) -> NDArray[np.intp]:
@@ -67,7 +67,7 @@ def some_slice_holds(size: int, free: NDArray[Any], switched: bool) -> bool:
             for box in _BOXES
             if math.prod(box) == size
         )
-    whole, wanted = cubes.all((1, 2, 3)), size // 64
+    whole, wanted = np.asarray(cubes.all((1, 2, 3))), size // 64
     if switched:
         return bool(whole.sum() >= wanted)
     return any(whole[at : at + wanted].sum() == wanted for at in range(0, len(whole), wanted))

@@ -11,6 +11,13 @@ from .switched import Dragonfly, FatTree
 
 TOPOLOGIES: Registry[type[Topology]] = Registry(
     "topology",
-    {"flat": Flat, "mesh": Mesh, "torus": Torus, "fat-tree": FatTree, "dragonfly": Dragonfly}
-    | {"pod": Pod, "fixed-pod": FixedPod},
+    {
+        "flat": Flat,
+        "mesh": Mesh,
+        "torus": Torus,
+        "fat-tree": FatTree,
+        "dragonfly": Dragonfly,
+        "pod": Pod,
+        "fixed-pod": FixedPod,
+    },
 )
