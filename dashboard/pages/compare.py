@@ -20,7 +20,7 @@ from ...engine.studies import compare
 from ...engine.studies.compare import letter
 from ...engine.studies.configuration import configurations
 from ...engine.studies.divergence import first_difference
-from ...engine.studies.networks import network_caveats, on_all_networks
+from ...engine.studies.networks import beside_runs, network_caveats
 from ...engine.studies.reporting import inapplicable, notices
 from ...engine.studies.trust import basis_of, check_rows, in_words, table_of
 from ...engine.traces.recorded import is_record
@@ -182,9 +182,8 @@ def _compare(
 def _on_networks(runs: Sequence[Run], other: int) -> str:
     """The query for the form's run on every network, unless it has none or they are on show."""
     with suppress(InputError):
-        shown = tuple(run.scenario for run in runs)
-        scenarios = tuple(on_all_networks(shown[other], runs[other].resources.count))
-        return "" if scenarios == shown else Comparing(scenarios).query
+        if (scenarios := beside_runs(runs, other)) != [run.scenario for run in runs]:
+            return Comparing(tuple(scenarios)).query
     return ""
 
 

@@ -1,7 +1,9 @@
 """One log on every network, each of about the same size."""
 
+import math
 from collections.abc import Sequence
 
+from ..batch.options.machine import PRESETS, has_grid
 from ..batch.preparation import prepare
 from ..batch.scenario import BatchScenario
 from ..batch.topology.kinds import TOPOLOGIES
@@ -9,13 +11,16 @@ from ..core.errors import InputError
 from ..core.run import Run
 from ..core.scenario import Scenario
 from ..core.units import listing, percent, plural
-from ..traces.load import load_trace
+from ..traces.load import load_trace, size_noun_of
 
 
-def on_all_networks(scenario: Scenario, nodes: int | None = None) -> list[Scenario]:
+def on_all_networks(
+    scenario: Scenario, nodes: int | None = None, beside: Sequence[Scenario] = ()
+) -> list[Scenario]:
     """Flat, then the other networks, then a torus with wires and with optical links.
 
-    `nodes` is the size of the scenario's machine, if that is known. Its own shape is kept.
+    The size is that of the scenario's machine unless `nodes` gives it. A shape of that size is
+    kept, if the scenario or one `beside` it has one, and so are its optical terminals.
     """
     if not isinstance(scenario, BatchScenario) or scenario.site or scenario.repeats:
         raise InputError(
@@ -23,23 +28,37 @@ def on_all_networks(scenario: Scenario, nodes: int | None = None) -> list[Scenar
             "or clear the site or the policy."
         )
     size = nodes or prepare(scenario, load_trace(scenario)).nodes
+    known = [each for each in (scenario, *beside) if isinstance(each, BatchScenario)]
 
     def on(topology: str) -> BatchScenario:
         kind = TOPOLOGIES[topology]
-        own = topology == scenario.layout or (kind.boxed and scenario.network.boxed)
-        machine = "x".join(map(str, (own and scenario.sides) or kind.sides_for(size)))
-        if own and scenario.machine and scenario.sides and not scenario.machine_word:
-            machine = scenario.machine  # it may be a name
+        shapes = (
+            each.machine if each.machine in PRESETS else "x".join(map(str, each.sides))
+            for each in known
+            if each.layout == topology or (kind.boxed and has_grid(each))
+            if each.sides and math.prod(each.sides) == size
+        )
+        machine = next(shapes, "x".join(map(str, kind.sides_for(size))))
         silent = () if kind.wired else ("comm_share", "comm_pattern", "comm_latency")
         return scenario.replace(machine=machine, topology=topology, fso=0, **dict.fromkeys(silent))
 
     other_pod = "pod" if scenario.layout == "fixed-pod" else "fixed-pod"  # for want of room
-    names = filter(
-        TOPOLOGIES.is_built_in, (name for name in TOPOLOGIES.choices() if name != other_pod)
-    )
-    wired = on("torus")
-    optical = wired.replace(fso=scenario.fso or 2 * len(wired.sides))
+    names = [n for n in TOPOLOGIES.choices() if TOPOLOGIES.is_built_in(n) and n != other_pod]
+    wired, terminals = on("torus"), (each.fso for each in known if each.fso)
+    optical = wired.replace(fso=next(terminals, 2 * len(wired.sides)))
     return [*(on(name) for name in names if not TOPOLOGIES[name].boxed), wired, optical]
+
+
+def beside_runs(runs: Sequence[Run], other: int) -> list[Scenario]:
+    """One of some runs on all networks. If its size is the first's rounded up, they have that."""
+    scenario, first, own = (
+        runs[other].scenario,
+        runs[0].resources.count,
+        runs[other].resources.count,
+    )
+    if isinstance(scenario, BatchScenario) and math.prod(scenario.network.sides_for(first)) == own:
+        own = first
+    return on_all_networks(scenario, own, [run.scenario for run in runs])
 
 
 def network_caveats(runs: Sequence[Run], names: Sequence[str]) -> list[str]:
@@ -47,10 +66,10 @@ def network_caveats(runs: Sequence[Run], names: Sequence[str]) -> list[str]:
     scenarios = [run.scenario for run in runs if isinstance(run.scenario, BatchScenario)]
     if any(each.on_site for each in scenarios) or len({each.layout for each in scenarios}) < 2:
         return []
-    found, first, noun = [], runs[0].resources.count, runs[0].resources.noun
+    found, first = [], runs[0].resources.count * scenarios[0].cabinet
     by_size: dict[int, list[str]] = {}
-    for name, run in zip(names, runs, strict=True):
-        by_size.setdefault(run.resources.count, []).append(name)
+    for name, run, scenario in zip(names, runs, scenarios, strict=True):
+        by_size.setdefault(run.resources.count * scenario.cabinet, []).append(name)
     if others := [
         f"{listing(own)} {'have' if own[1:] else 'has'} {size:,} "
         f"({percent(abs(size / first - 1))} {'more' if size > first else 'fewer'})"
@@ -58,7 +77,7 @@ def network_caveats(runs: Sequence[Run], names: Sequence[str]) -> list[str]:
         if size != first
     ]:
         found.append(
-            f"The machines differ in size: {names[0]} has {plural(first, noun)}, but "
+            f"The machines differ in size: {names[0]} has {plural(first, size_noun_of(runs[0]))}, but "
             f"{'; '.join(others)}."
         )
     if not any(each.communicates for each in scenarios):

@@ -16,7 +16,7 @@ from schedscope.engine.batch.scenario import BatchScenario
 from schedscope.engine.batch.topology.grid import mask_of, nodes_of
 from schedscope.engine.batch.topology.switched import Dragonfly, FatTree
 from schedscope.engine.core.run import Kind
-from schedscope.engine.studies.networks import network_caveats, on_all_networks
+from schedscope.engine.studies.networks import beside_runs, network_caveats, on_all_networks
 from support.batch import J, downtimes, random_jobs, run_jobs, starts
 
 
@@ -216,6 +216,7 @@ def test_a_log_goes_on_every_network_at_its_own_size_or_just_above():
     assert sizes.items() >= {("flat", 0): 19, ("fat-tree", 0): 19, ("dragonfly", 0): 19}.items()
     assert (sizes["torus", 0], sizes["torus", 6]) == (24, 24)
     assert {each.policy for each in scenarios} == {"fcfs"}
+    assert beside_runs(runs, 1) == beside_runs(runs, len(runs) - 1) == scenarios
     said = network_caveats([*runs[:2], *runs[-2:]], "ABCD")
     assert "A has 19 nodes, but C and D have 24 (26.3% more)." in said[0]
     assert not any("size" in line for line in network_caveats(runs[:3], "ABC"))
