@@ -77,8 +77,8 @@ def network_caveats(runs: Sequence[Run], names: Sequence[str]) -> list[str]:
         if size != first
     ]:
         found.append(
-            f"The machines differ in size: {names[0]} has {plural(first, size_noun_of(runs[0]))}, but "
-            f"{'; '.join(others)}."
+            f"The machines differ in size: {names[0]} has {plural(first, size_noun_of(runs[0]))}, "
+            f"but {'; '.join(others)}."
         )
     if not any(each.communicates for each in scenarios):
         found.append(

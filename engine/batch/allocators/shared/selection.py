@@ -79,10 +79,11 @@ def choose_by(t: Tables, switches: Array | None, shape: int, count: int) -> int:
     if switches is None or t.shapes[shape, a.RULE] == a.RUNS:
         return choose_in(t, shape, count, None)
     list_fabrics(t, count)
-    while (top := next_fabric(t, count)) >= 0:
-        if chosen := choose_in(t, shape, count, top):
+    while True:  # Numba cannot type an assignment in a loop's condition
+        top = next_fabric(t, count)
+        chosen = choose_in(t, shape, count, top) if top >= 0 else 0
+        if chosen or top < 0:
             return chosen
-    return 0
 
 
 def choose_in(t: Tables, shape: int, count: int, top: int | None) -> int:
