@@ -158,13 +158,21 @@ export class Pod {
     context.restore();
   }
 
-  /** Name each job on every whole cube that it has. @param {CanvasRenderingContext2D} context @param {Lane} lane @param {Occupancy} nodes */
+  /** Name a job on each whole cube that it has, or on its box's first layer. @param {CanvasRenderingContext2D} context @param {Lane} lane @param {Occupancy} nodes */
   label(context, lane, { owner }) {
-    const side = TILE * this.cell;
-    for (let cube = 0; cube < this.cubes; cube++) {
-      const [[x, y], job] = [this.#corner(cube), owner[cube * CUBE]];
-      if (job >= 0 && lane.value("vertices", job) >= CUBE)
-        jobLabel(context, lane, job, x + side / 2, y + side / 2, side, Math.min(side, 27));
+    const named = new Set([FREE, OUT_OF_SERVICE]);
+    for (let chip = 0; chip < owner.length; chip++) {
+      const job = owner[chip];
+      if (named.has(job)) continue;
+      const whole = lane.value("vertices", job) >= CUBE;
+      const [columns, rows] = whole
+        ? [TILE, TILE]
+        : lane.value("shape", job).split("x").map(Number);
+      const [[x, y], { cell }] = [this.centre(chip), this];
+      const middle = [x + ((columns - 1) * cell) / 2, y + ((rows - 1) * cell) / 2];
+      jobLabel(context, lane, job, middle[0], middle[1], columns * cell, Math.min(rows * cell, 27));
+      if (whole) chip += CUBE - 1;
+      else named.add(job);
     }
   }
 
