@@ -158,10 +158,10 @@ export default class MachineScene {
   /** A job's logical grid is worth its room only if it is not the box that the job sits in. @param {Links} links */
   #followSelection({ alone, ends }) {
     const { lane, drawing, nodes } = this;
-    if (alone < 0) return (this.logical = null);
+    if (alone < 0 || !(ends.length || drawing instanceof Pod)) return (this.logical = null);
     if (this.logical?.segment === lane.segment(alone)) return this.logical;
-    const box = ends.length ? boxOf(lane, alone, ends) : null;
-    const grid = drawing instanceof Pod ? drawing.gridOf(lane, alone, nodes) : box;
+    const grid =
+      drawing instanceof Pod ? drawing.gridOf(lane, alone, nodes) : boxOf(lane, alone, ends);
     return (this.logical = grid && new LogicalView(lane, alone, grid));
   }
 
