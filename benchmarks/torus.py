@@ -3,6 +3,7 @@
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 from playwright.sync_api import sync_playwright
@@ -35,6 +36,21 @@ def whole_log(gaia: BatchScenario) -> bool:
         bare_loop(load_trace(gaia).jobs), lambda: LAB.simulate(scenario, Progress()), rounds=3
     )
     return report("All of Gaia on 4x8x8x8 under EASY", seconds, bare, 25)
+
+
+def crowded(gaia: BatchScenario) -> bool:
+    wired = gaia.replace(first=50_000, load=8, machine="4x8x8x8")
+    cases = {
+        "wired": (wired, 29),
+        "with 2 terminals": (wired.replace(fso=2), 70),
+        "under best-fit": (wired.replace(placement="best-fit"), 52),
+    }
+    loop, met = bare_loop(load_trace(wired).jobs), []
+    for name, (scenario, target) in cases.items():
+        [bare] = best_times(loop, rounds=3)
+        [seconds] = best_times(partial(LAB.simulate, scenario, Progress()), rounds=1)
+        met.append(report(f"50,000 jobs at load 8 on 4x8x8x8, {name}", seconds, bare, target))
+    return all(met)
 
 
 def passes_audit(scenario: BatchScenario) -> bool:
@@ -71,7 +87,7 @@ def main() -> bool:
     gaia = BatchScenario(source=trace_path("UniLu-Gaia"))
     # Gaia had a seventh of these nodes, so its jobs must come faster to crowd them.
     large = gaia.replace(first=50_000, load=8, machine="24x24x24", fso=3)
-    return all([whole_log(gaia), passes_audit(large), opens_in_browser(large)])
+    return all([whole_log(gaia), crowded(gaia), passes_audit(large), opens_in_browser(large)])
 
 
 if __name__ == "__main__":

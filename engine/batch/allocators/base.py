@@ -76,6 +76,10 @@ class Allocator(ABC):
         """How many nodes a job holds that needs so many."""
         return nodes
 
+    def rules_out(self, nodes: int, free: int) -> bool:
+        """Whether it is known, without a search, that no job of this size fits."""
+        return False
+
     def can_ever_hold(self, nodes: int) -> bool:
         return nodes <= self.nodes
 

@@ -44,9 +44,9 @@ class Plan(ABC):
         The job must then start.
         """
 
-    def limits(self) -> tuple[float, int]:
-        """No job can squeeze in that would end after this time and has more than so many nodes."""
-        return math.inf, 0
+    def deadlines(self, sizes: list[int]) -> list[float]:
+        """For each size, a time such that no job of that size can squeeze in and end later."""
+        return [math.inf] * len(sizes)
 
     def hopefuls(self, queue: list[Job]) -> list[Job]:
         """The jobs that may squeeze in, judged by counting nodes alone."""

@@ -89,8 +89,18 @@ class Shadow(Plan):
                 found.append(job)
         return found
 
-    def limits(self) -> tuple[float, int]:
-        return self.time, self.spare_nodes
+    def deadlines(self, sizes: list[int]) -> list[float]:
+        allocator, shadow = self.allocator, self.time
+        if allocator.counted:
+            return [shadow if nodes > self.spare_nodes else math.inf for nodes in sizes]
+        free, spare = allocator.free, allocator.free & self.spare
+        most, rules_out, found = spare.bit_count(), allocator.rules_out, []
+        for nodes in sizes:
+            if rules_out(nodes, free):
+                found.append(-math.inf)
+            else:
+                found.append(shadow if nodes > most or rules_out(nodes, spare) else math.inf)
+        return found
 
     def deadline_after(self, refused: Job) -> float:
         allocator, now = self.allocator, self.now

@@ -4,7 +4,6 @@ Jobs that ask for the same nodes and I/O nodes share a *lane*. Where one of them
 none does, so a refusal skips the rest of its lane, or all that would end too late.
 """
 
-import math
 from bisect import bisect_right, insort
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -92,8 +91,7 @@ class Backlog:
             if parks or self._is_outdated(entry, state):
                 if not self._drop(entry, lane):
                     continue
-                shadow, spare = plan.limits()
-                deadline = math.inf if lane.nodes <= spare else shadow
+                [deadline] = plan.deadlines([lane.nodes])
             else:
                 if job not in plan.booked:
                     yield job
@@ -114,10 +112,11 @@ class Backlog:
         return blocked
 
     def _firsts(self, state: State, plan: Plan, after: Key) -> list[tuple[Key, Entry, Lane]]:
-        """A heap of the next candidate in each lane, judged by counting nodes alone."""
-        now, (shadow, spare), found = state.now, plan.limits(), []
-        for lane in self._by_size[: bisect_right(self._by_size, state.allocator.idle, key=_NODES)]:
-            deadline = shadow if lane.nodes > spare else math.inf
+        """A heap of the next candidate in each lane, judged without a search for a place."""
+        now, found = state.now, []
+        lanes = self._by_size[: bisect_right(self._by_size, state.allocator.idle, key=_NODES)]
+        deadlines = plan.deadlines([lane.nodes for lane in lanes])
+        for lane, deadline in zip(lanes, deadlines, strict=True):
             if now + lane.tree.shortest <= deadline and (
                 entry := treap.first(lane.tree, after, now, deadline)
             ):

@@ -12,10 +12,14 @@ from ...topology.grid import Grid, lowest, lowest_few, mask_of
 from ...topology.shapes import shapes_for
 from ..base import Allocator, Planned, Refusal
 from .io_nodes import Demand
+from .outlook import Outlook
 from .placement.base import FirstFit, Openings, Placement
 from .placement.optical import place_optically
 from .placement.wired import place_wired
+from .shortfalls import Shortfalls
 from .survey import Floors, Survey
+
+SURVEYS_KEPT = 3  # a pass asks about the free nodes, the spare ones, and those of its reservation
 
 
 class Optics(NamedTuple):
@@ -53,10 +57,12 @@ class Boxes(Allocator):
         self.fully_optical = optics.terminals >= 2 * len(grid.sides)
         self.io = mask_of(io_nodes)
         self._floors: Floors = {}
-        self._survey = Survey(grid, 0)
+        self._surveys: list[Survey] = []  # the latest first
+        self._shortfalls = Shortfalls()
         self._no_box: dict[Request, int] = {}  # the last free nodes that held no wired box
         self._mended: dict[tuple[Request, int], Allocation | None] = {}
         self._served: dict[Request, bool] = {}
+        self._outlook: Outlook | None = None
 
     @property
     def any_nodes_serve(self) -> bool:
@@ -93,9 +99,19 @@ class Boxes(Allocator):
         )
 
     def survey(self, free: int) -> Survey:
-        if free != self._survey.free:
-            self._survey = Survey(self.grid, free, self._floors)
-        return self._survey
+        too_large = 0
+        for earlier in self._surveys:
+            if free == earlier.free:
+                return earlier
+            if free & earlier.free == free:
+                too_large |= earlier.too_large
+        survey = Survey(self.grid, free, self._floors)
+        survey.too_large = too_large
+        self._surveys = [survey, *self._surveys][:SURVEYS_KEPT]
+        return survey
+
+    def rules_out(self, nodes: int, free: int) -> bool:
+        return self._shortfalls.rule_out(nodes, free)
 
     def most_stand_ins(self, nodes: int) -> int:
         if self.fully_optical:
@@ -106,12 +122,23 @@ class Boxes(Allocator):
         return max(1, math.floor(self.optics.max_share * nodes + 1e-9))
 
     def fit(self, job: Job, free: int, at: float, running: Planned) -> Allocation | None:
-        if not self.has_enough(job, free):
+        return self._fit(job, free, at, running, self.placement)
+
+    def _fit(
+        self, job: Job, free: int, at: float, running: Planned, placement: Placement
+    ) -> Allocation | None:
+        size = job.nodes
+        if self._shortfalls.rule_out(size, free) or not self.has_enough(job, free):
             return None
-        question = ((job.nodes, job.io), free)
+        question = ((size, job.io), free)
         if question in self._mended:
             return self._mended[question]
-        if allocation := self._fit_wired(job, free, at, running):
+        if not self.fully_optical:
+            shapes = shapes_for(size, self.grid, self.guest_dims)
+            needed = size - self.most_stand_ins(size)
+            if not self._shortfalls.search(self.survey(free), size, shapes, needed):
+                return None
+        if allocation := self._fit_wired(job, free, at, running, placement):
             return allocation
         allocation = self._fit_optically(job.nodes, free, job.io)
         if job.io and not allocation and self.fully_optical:
@@ -122,14 +149,14 @@ class Boxes(Allocator):
         return allocation
 
     def _fit_wired(
-        self, job: Job, free: int, at: float, running: Planned, placement: Placement | None = None
+        self, job: Job, free: int, at: float, running: Planned, placement: Placement
     ) -> Allocation | None:
         if free & self._no_box.get((job.nodes, job.io), 0) == free:
             return None
         shapes = shapes_for(job.nodes, self.grid, self.guest_dims)
         demand = Demand(self.grid, self.io, job.io) if job.io else None
         openings = Openings(self.survey(free), shapes, job, at, running, demand)
-        allocation = place_wired(openings, placement or self.placement)
+        allocation = place_wired(openings, placement)
         if not allocation:
             self._no_box[job.nodes, job.io] = free
         return allocation
@@ -156,33 +183,54 @@ class Boxes(Allocator):
     def fits(self, job: Job, free: int, at: float, running: Planned) -> bool:
         if self.any_nodes_serve:
             return self.has_enough(job, free)
-        return self.fit(job, free, at, running) is not None
+        return self._fit(job, free, at, running, FirstFit()) is not None  # any box will do
 
     def shadow(
         self, job: Job, now: float, free: int, running: Planned, kept: Allocation | None
     ) -> tuple[float, Allocation, int]:
-        times, outlook = [now], [free]
-        for end, _, held in running:
-            if end > times[-1] or len(times) == 1:
-                times.append(end)
-                outlook.append(outlook[-1])
-            outlook[-1] |= held
+        outlook = self._outlook = self._outlook or Outlook(free, running)
 
-        def fits(index: int) -> bool:
-            return self.fits(job, outlook[index], times[index], running)
+        def at(step: int) -> tuple[int, float]:
+            return outlook.free_at(step), outlook.ends[step - 1] if step else now
 
-        # The free nodes only grow with time, so both searches can bisect.
-        index, allocation = len(outlook), kept
+        def fits(step: int) -> bool:
+            return self.fits(job, *at(step), running)
+
+        step, time, allocation = len(outlook.ends) + 1, math.inf, kept
         if kept:
-            index = bisect_left(outlook, True, key=lambda free: self.holds(free, kept))
+            step = outlook.first_with(kept.resources)
+            free, time = at(step)
             if kept.delay:
-                allocation = self._fit_wired(job, outlook[index], times[index], running) or kept
-        if index and (not kept or fits(index - 1)):
-            first = bisect_left(range(index - 1), True, key=fits)
-            sooner = self.fit(job, outlook[first], times[first], running)
-            if sooner and (
-                not allocation or times[first] + sooner.delay < times[index] + allocation.delay
-            ):
-                index, allocation = first, sooner
+                allocation = self._fit_wired(job, free, time, running, self.placement) or kept
+        if step and (not kept or fits(step - 1)):
+            # The free nodes only grow with time, so the search can bisect.
+            free_then, then = at(bisect_left(range(step - 1), True, key=fits))
+            sooner = self.fit(job, free_then, then, running)
+            if sooner and (not allocation or then + sooner.delay < time + allocation.delay):
+                free, time, allocation = free_then, then, sooner
         assert allocation, "a job that was not rejected fits the empty machine"
-        return times[index], allocation, outlook[index] - allocation.resources
+        return time, allocation, free - allocation.resources
+
+    # The outlook follows the running jobs, from the first time that a reservation needs it.
+
+    def take(self, job: Job, allocation: Allocation, now: float) -> float:
+        end = super().take(job, allocation, now)
+        if self._outlook:
+            self._outlook.add(self.held[job.index])
+        return end
+
+    def release(self, job: Job, now: float = 0.0) -> None:
+        if self._outlook:
+            self._outlook.remove(self.held[job.index])
+        super().release(job, now)
+
+    def extend(self, job: Job, end: float) -> None:
+        before = self.held[job.index]
+        super().extend(job, end)
+        if self._outlook:
+            self._outlook.remove(before)
+            self._outlook.add(self.held[job.index])
+
+    def alter(self) -> None:
+        super().alter()
+        self._outlook = None

@@ -9,6 +9,7 @@ import pytest
 
 from schedscope.engine.batch.allocators.boxes.placement.base import Box, Openings
 from schedscope.engine.batch.allocators.boxes.placement.best_fit import ALIKE, BestFit, company
+from schedscope.engine.batch.allocators.boxes.placement.ends import Ends
 from schedscope.engine.batch.allocators.boxes.placement.sites import PATIENCE, SMALLER, Sites
 from schedscope.engine.batch.allocators.boxes.survey import Survey
 from schedscope.engine.batch.model.job import Job
@@ -38,6 +39,28 @@ def scattered(grid, rng):
     nodes = rng.sample(range(grid.size), grid.size // 3)
     claims = filter(None, (sum(1 << node for node in nodes[k::3]) for k in range(3)))
     return sorted((rng.uniform(10, 50_000), claim) for claim in claims)
+
+
+def by_node(grid, held):
+    return np.array(
+        [sum(t for t, claim in held if claim >> n & 1) for n in range(grid.size)], float
+    )
+
+
+def masks_of(grid, sites):
+    return list(map(grid.box, sites.shapes.tolist(), sites.origins.tolist()))
+
+
+def test_the_ends_of_the_nodes_follow_any_change_in_the_running_jobs():
+    grid, rng = Grid((12, 12), True), random.Random(4)
+    ends, holds = Ends(grid), {}
+    for index in range(200):
+        for pair in rng.sample(range(72), rng.choice([0, 1, 3, 72])):
+            holds[pair] = (rng.choice([5.0, 9.0, rng.uniform(1, 20)]), index, 3 << 2 * pair)
+            if rng.random() < 0.3:
+                del holds[pair]
+        expected = [holds.get(node // 2, [-math.inf])[0] for node in range(grid.size)]
+        assert ends.of(sorted(holds.values())).tolist() == expected
 
 
 def test_a_job_joins_the_neighbour_that_ends_when_it_does():
@@ -72,6 +95,7 @@ def test_a_long_job_keeps_off_the_half_that_is_about_to_clear():
 def test_company_is_the_sum_over_links_to_running_jobs(sides, wraps):
     grid, rng = Grid(sides, wraps), random.Random(1)
     held = scattered(grid, rng)
+    left = by_node(grid, held)
     worth = {
         node: int(ALIKE * (min(left, 5000) / max(left, 5000)))
         for left, claim in held
@@ -85,7 +109,7 @@ def test_company_is_the_sum_over_links_to_running_jobs(sides, wraps):
     for box in itertools.chain(*(openings(grid, size, 5000, held) for size in (1, 2, 4))):
         pairs = itertools.product(nodes_of(grid.box(*box)), worth)
         expected = sum(worth[busy] for cell, busy in pairs if linked(cell, busy))
-        assert company(grid, {box.shape: [box.origin]}, held, 5000).tolist() == [expected]
+        assert company(grid, {box.shape: [box.origin]}, left, 5000).tolist() == [expected]
 
 
 @every_grid
@@ -94,18 +118,20 @@ def test_a_box_touches_the_sites_it_shares_a_node_with(sides, wraps):
     sites = Sites(grid)
     boxes = [box for size in (1, 2, 6, grid.size) for box in openings(grid, size, 1)]
     touched = sites.touched(*map(np.array, zip(*boxes, strict=True)))
-    assert touched.tolist() == [[bool(grid.box(*b) & site) for site in sites.masks] for b in boxes]
+    masks = masks_of(grid, sites)
+    assert touched.tolist() == [[bool(grid.box(*b) & site) for site in masks] for b in boxes]
 
 
 @every_grid
 def test_a_site_is_set_back_only_by_a_job_that_outlasts_all_on_it(sides, wraps):
     grid = Grid(sides, wraps)
     sites, held = Sites(grid), scattered(grid, random.Random(2))
-    clear = np.array([max([t for t, c in held if c & mask], default=0) for mask in sites.masks])
+    masks = masks_of(grid, sites)
+    clear = np.array([max([t for t, c in held if c & mask], default=0) for mask in masks])
     worth, after = 1 / (PATIENCE + clear), 1 / (PATIENCE + np.maximum(clear, 25_000))
     totals = [worth[sites.levels == level].sum() for level in sites.levels]
     expected = SMALLER**sites.levels * (worth - after) / totals
-    assert sites.setbacks(held, 25_000) == pytest.approx(expected)
+    assert sites.setbacks(by_node(grid, held), 25_000) == pytest.approx(expected)
 
 
 @every_grid

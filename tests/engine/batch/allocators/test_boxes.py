@@ -9,7 +9,9 @@ import networkx as nx
 import pytest
 
 from schedscope.engine.batch.allocators.boxes.allocator import Boxes, Optics
+from schedscope.engine.batch.allocators.boxes.outlook import Outlook
 from schedscope.engine.batch.allocators.boxes.placement.base import FirstFit
+from schedscope.engine.batch.allocators.boxes.survey import Survey
 from schedscope.engine.batch.model.job import Job
 from schedscope.engine.batch.topology.grid import Grid, nodes_of
 from schedscope.engine.batch.topology.shapes import shapes_for
@@ -112,6 +114,42 @@ def test_the_largest_free_box(sides, wraps):
         size, mask = survey.largest_box()
         assert size == max((len(cells) for cells in boxes if cells <= free), default=0)
         assert not size or set(nodes_of(mask)) in [cells for cells in boxes if cells <= free]
+
+
+@pytest.mark.parametrize("wraps", [True, False])
+@pytest.mark.parametrize("sides", [(6, 4), (2, 3, 4), (2, 2, 2, 3)])
+def test_no_shape_that_has_enough_free_cells_is_ruled_out(sides, wraps):
+    grid, brute, rng = Grid(sides, wraps), Brute(sides, wraps), random.Random(5)
+    free, floors, ruled_out = set(range(0, grid.size, 3)), {}, 0
+    for _ in range(150):
+        free ^= {rng.randrange(grid.size)}  # small changes, so that earlier surveys count
+        size = rng.randint(2, 16)
+        shapes, needed = shapes_for(size, grid), size - rng.randint(0, size // 2)
+        survey = Survey(grid, sum(1 << node for node in free), floors)
+        kept = [shapes[rank] for rank in survey.promising(shapes, needed)]
+        roomy = {shape for shape, _, cells in brute.boxes(shapes) if len(cells & free) >= needed}
+        assert [shape for shape in kept if shape in roomy] == [s for s in shapes if s in roomy]
+        assert not wraps or set(kept) == roomy
+        ruled_out += len(shapes) - len(kept)
+    assert ruled_out
+
+
+def test_the_outlook_follows_jobs_as_they_start_and_end():
+    rng, everything = random.Random(6), 2**24 - 1
+    holds = {0: (3.0, 0, 3), 5: (3.0, 5, 3 << 10)}
+    outlook = Outlook(everything - 3 - (3 << 10), sorted(holds.values()))
+    for _ in range(500):
+        if (pair := rng.randrange(12)) in holds:
+            outlook.remove(holds.pop(pair))
+        else:
+            holds[pair] = (float(rng.randrange(6)), pair, 3 << 2 * pair)
+            outlook.add(holds[pair])
+        ends = sorted({end for end, _, _ in holds.values()})
+        free = [everything - sum(n for end, _, n in holds.values() if end > t) for t in [-1, *ends]]
+        step, wanted = rng.randrange(len(free)), 1 << rng.randrange(24) | 1 << rng.randrange(24)
+        assert outlook.ends == ends
+        assert outlook.first_with(wanted) == [f & wanted for f in free].index(wanted)
+        assert outlook.free_at(step) == free[step]
 
 
 @pytest.mark.parametrize("sides", [(4, 4), (5, 3), (6, 4), (3, 3, 3), (2, 3, 4)])

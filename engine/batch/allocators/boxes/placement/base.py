@@ -35,7 +35,7 @@ class Openings:
         self.at = at
         self.running = running
         self.demand = demand  # the I/O nodes that a box must hold
-        self._shapes = shapes
+        self._shapes = tuple(shapes)
         self._origins: dict[Shape, int] = {}
 
     def origins(self, shape: Shape) -> int:
@@ -51,7 +51,8 @@ class Openings:
 
     def shapes(self) -> Iterator[Shape]:
         """The shapes that fit somewhere, most compact first."""
-        return filter(self.origins, self._shapes)
+        ranks = self.survey.promising(self._shapes, self.job.nodes)
+        return filter(self.origins, map(self._shapes.__getitem__, ranks))
 
     def __iter__(self) -> Iterator[Box]:
         for shape in self.shapes():

@@ -5,15 +5,15 @@ boxes (see `sites`), and beside jobs that end when it does, so that their nodes 
 """
 
 import math
-from collections.abc import Sequence
-from functools import lru_cache
 from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
 
+from .....core.arrays import Floats
 from ....topology.grid import Grid, Shape, nodes_of
 from .base import Box, Openings, Placement
+from .ends import Ends
 from .sites import sites_of
 
 SHAPES_WEIGHED = 8
@@ -27,6 +27,8 @@ UNIT = 2**30
 class BestFit(Placement):
     """The box that delays large jobs least, beside neighbours that end at about the same time."""
 
+    _ends: Ends | None = None
+
     def choose(self, openings: Openings) -> Box:
         grid, job, at = openings.grid, openings.job, openings.at
         offers = {
@@ -38,14 +40,16 @@ class BestFit(Placement):
         if len(origins) == 1:
             return Box(shapes[0], origins[0])
 
-        held = [(end - at, nodes) for end, _, nodes in openings.running if end > at]
+        if not self._ends or self._ends.grid is not grid:
+            self._ends = Ends(grid)
+        left = np.maximum(self._ends.of(openings.running) - at, 0)
         duration = max(job.estimate, 1.0)
         sites = sites_of(grid)
         lengths = np.repeat(list(offers), list(map(len, offers.values())), axis=0)
-        setbacks = (sites.setbacks(held, duration) * UNIT).astype(np.int64)
+        setbacks = (sites.setbacks(left, duration) * UNIT).astype(np.int64)
         harm = np.einsum("bs,s->b", sites.touched(lengths, np.array(origins)), setbacks)
         weight = COMPANY / len(grid.sides) / math.sqrt(job.nodes * grid.size)
-        best = int((harm / UNIT - weight / ALIKE * company(grid, offers, held, duration)).argmin())
+        best = int((harm / UNIT - weight / ALIKE * company(grid, offers, left, duration)).argmin())
         return Box(shapes[best], origins[best])
 
 
@@ -62,20 +66,14 @@ def snug_origins(grid: Grid, shape: Shape, origins: int) -> list[int]:
 
 
 def company(
-    grid: Grid, offers: dict[Shape, list[int]], held: Sequence[tuple[float, int]], duration: float
+    grid: Grid, offers: dict[Shape, list[int]], left: Floats, duration: float
 ) -> NDArray[np.int32]:
     """For each box, its links to running jobs, each worth ALIKE x shorter / longer time left."""
     alike = np.zeros(grid.size + 1, np.int32)  # the last stands for no neighbour
-    for left, nodes in held:
-        alike.put(_members(grid, nodes), int(ALIKE * min(left / duration, duration / left)))
+    alike[:-1] = ALIKE * (np.minimum(left, duration) / np.maximum(left, duration))
     sums: dict[Shape, NDArray[np.int32]] = {(): alike.take(grid.beside).sum(axis=0, dtype=np.int32)}
     for shape in offers:
         for axis in reversed(range(len(shape))):
             if shape[axis:] not in sums:
                 sums[shape[axis:]] = grid.window_sums(sums[shape[axis + 1 :]], axis, shape[axis])
     return np.concatenate([sums[shape].take(origins) for shape, origins in offers.items()])
-
-
-@lru_cache(maxsize=8192)
-def _members(grid: Grid, nodes: int) -> NDArray[np.uint16]:
-    return np.flatnonzero(grid.to_array(nodes)).astype(np.uint16)

@@ -7,6 +7,7 @@ after a fixed number. It is a pure function of the free nodes, so runs repeat ex
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import repeat
 
 import numpy as np
@@ -70,7 +71,8 @@ def _boxes(
     """The most promising boxes: fewest stand-ins first, then in first-fit order."""
     grid = survey.grid
     best: list[tuple[int, int, int]] = []  # (stand-ins, the shape's rank, origin)
-    for rank, shape in enumerate(shapes):
+    for rank in survey.promising(tuple(shapes), size - most):
+        shape = shapes[rank]
         surplus = math.prod(shape) - size
         # A stand-in's links beyond its terminals must be wired: one to the box (two if the box
         # all but spans a ring of four), and the rest to other stand-ins.
@@ -80,8 +82,7 @@ def _boxes(
             continue
         if demand and not (serving := demand.origins(shape)):
             continue
-        if (busy := survey.busy_cells_within(shape, most + surplus)) is None:
-            continue
+        busy = survey.busy_cells(shape)
         wanted = busy <= most + surplus
         if fewest > 1:
             wanted &= busy >= fewest + surplus
@@ -106,6 +107,7 @@ def _without_surplus(grid: Grid, box: int, free: int, size: int, demand: Demand 
     return connected_cells(grid, cells, size, demand) or connected_cells(grid, box, size, demand)
 
 
+@lru_cache(maxsize=2048)  # a waiting job meets the same boxes at pass after pass
 def _hopeless(grid: Grid, cells: int, holes: int, terminals: int) -> bool:
     """True if some busy cell has far more links to the free cells than a stand-in can make."""
     if terminals >= 2 * len(grid.sides):

@@ -7,15 +7,17 @@ takes some of that worth away; one that ends sooner takes none.
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
 
+from .....core.arrays import Floats
 from ....topology.grid import Grid, Shape
 
+Indices = NDArray[np.intp]
 HALVINGS = 5
 OVERLAP = 4  # sites start every quarter of their length
 MOST_OF_A_SHAPE = 1024
@@ -30,7 +32,8 @@ class Sites:
             for level, shape in _shapes(grid.sides)
             for corner in _corners(grid, shape)
         ]
-        self.masks = [grid.box(shape, _node(grid, corner)) for _, shape, corner in sites]
+        self.shapes = np.array([shape for _, shape, _ in sites]).reshape(-1, len(grid.sides))
+        self.origins = np.array([_node(grid, corner) for _, _, corner in sites], np.intp)
         self.levels = np.array([level for level, _, _ in sites], np.intp)
         self._weights = SMALLER**self.levels
         self._grid = grid
@@ -42,30 +45,24 @@ class Sites:
             past = (np.arange(side, dtype=np.int32)[:, None] - starts) % side
             gaps = np.where(past < lengths, 0, side - past)
             self._gaps.append(gaps.astype(np.min_scalar_type(side)))
-        self.under = lru_cache(2**25 // (len(sites) + grid.size // 8))(self._under)
+        self._halves = _halves(grid, self.shapes, self.origins)
 
-    def _under(self, nodes: int) -> bytes:
-        """A 1 for each site that shares a node with a set."""
-        return bytes([mask & nodes != 0 for mask in self.masks])
-
-    def setbacks(self, held: Sequence[tuple[float, int]], duration: float) -> NDArray[np.float64]:
+    def setbacks(self, left: Floats, duration: float) -> Floats:
         """What each site would lose to a job, as a share of the worth of all sites of its size.
 
-        `held` is the seconds left and the nodes of each running job, soonest first.
+        `left` is the seconds until each node is free.
         """
-        rows = b"".join([self.under(nodes) for _, nodes in held])
-        covers = np.frombuffer(rows, np.uint8).reshape(len(held), len(self.masks))
-        ranks = np.arange(1, len(held) + 1, dtype=np.min_scalar_type(len(held)))
-        last = (covers * ranks[:, None]).max(axis=0, initial=0)
-        worth = (1 / (PATIENCE + np.array([0.0, *(left for left, _ in held)]))).take(last)
+        for one, other in self._halves:
+            left = np.maximum(left.take(one), left.take(other))
+        worth = 1 / (PATIENCE + left)
         lost = np.maximum(worth - 1 / (PATIENCE + duration), 0)
-        shares: NDArray[np.float64] = lost / np.bincount(self.levels, worth).take(self.levels)
+        shares: Floats = lost / np.bincount(self.levels, worth).take(self.levels)
         return shares * self._weights
 
-    def touched(self, shapes: NDArray[np.intp], origins: NDArray[np.intp]) -> NDArray[np.bool_]:
+    def touched(self, shapes: Indices, origins: Indices) -> NDArray[np.bool_]:
         """Whether each box (a row) shares a node with each site (a column)."""
         grid = self._grid
-        touched = np.ones((len(origins), len(self.masks)), bool)
+        touched = np.ones((len(origins), len(self.levels)), bool)
         for axis, gaps in enumerate(self._gaps):
             starts = origins // grid.strides[axis] % grid.sides[axis]
             touched &= gaps.take(starts, axis=0) < shapes[:, axis, None].astype(gaps.dtype)
@@ -75,6 +72,29 @@ class Sites:
 @lru_cache(maxsize=4)
 def sites_of(grid: Grid) -> Sites:
     return Sites(grid)
+
+
+def _halves(grid: Grid, shapes: Indices, origins: Indices) -> list[tuple[Indices, Indices]]:
+    """Rounds that build boxes up from single nodes. Each box joins two of the round before.
+
+    Overlapping boxes share most of their halves, so this is far less than a visit to each node.
+    """
+    rounds = []
+    for axis in reversed(range(len(grid.sides))):
+        while (shapes[:, axis] > 1).any():
+            offsets, stride, side = shapes[:, axis] // 2, grid.strides[axis], grid.sides[axis]
+            starts = origins // stride % side
+            origins = np.concatenate(
+                [origins, origins + ((starts + offsets) % side - starts) * stride]
+            )
+            shapes = np.tile(shapes, (2, 1))
+            shapes[:, axis] -= np.tile(offsets, 2)
+            keys = (shapes - 1) @ grid.strides * grid.size + origins
+            _, distinct, parts = np.unique(keys, return_index=True, return_inverse=True)
+            shapes, origins = shapes[distinct], origins[distinct]
+            rounds.append(parts.reshape(2, -1))
+    rounds.append(np.tile(origins, (2, 1)))
+    return [(one, other) for one, other in reversed(rounds)]
 
 
 def _shapes(sides: Shape) -> Iterator[tuple[int, Shape]]:
