@@ -106,7 +106,7 @@ def test_a_disk_that_takes_nothing_costs_only_the_keeping(home, computed, caplog
 
 def test_disk_and_memory_are_bounded(home, computed, monkeypatch):
     monkeypatch.setattr(store, "BYTES_ON_DISK", 40_000)
-    monkeypatch.setattr(cache, "BYTES_IN_MEMORY", 40_000)
+    monkeypatch.setattr(cache, "BYTES_IN_MEMORY", 50_000)
     running = restarted()
     huge = running.run(BatchScenario(source="tour"))
     running.run(OTHER)

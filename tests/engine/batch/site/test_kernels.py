@@ -152,7 +152,7 @@ def test_no_kernel_counts_from_the_end_of_an_array(tmp_path, monkeypatch):
 
     def unsigned(value):
         if isinstance(value := view(value), tuple) and isinstance(value[0], memoryview):
-            return type(value)(*map(Unsigned, value))
+            return type(value)(*map(unsigned, value))
         return Unsigned(value) if isinstance(value, memoryview) else value
 
     monkeypatch.setattr(kernels, "_view", unsigned)
