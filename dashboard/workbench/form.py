@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from contextlib import suppress
 from typing import Any
 
-from dash import ALL, Dash, Input, Output, State, dcc, html, set_props
+from dash import ALL, Dash, Input, Output, State, dcc, html, no_update, set_props
 from dash.development.base_component import Component
 
 from ...engine.core.errors import InputError
@@ -22,7 +22,7 @@ from ..components.controls import (
     slider_props,
     to_control,
 )
-from ..components.form_values import FORM, read_form
+from ..components.form_values import FORM, FORM_STATE, read_form
 from ..components.hints import Hint, hints_for
 from ..services import Ticket, scenario_for
 from . import pickers, pseudonyms
@@ -80,18 +80,24 @@ def register(app: Dash) -> None:
     @app.callback(
         Output({"option": ALL}, "value"),
         Input("form-open", "data"),
-        State({"option": ALL}, "id"),
+        *FORM_STATE[:2],
         State("form-shape", "data"),
         pickers.SITE_STATE,
         prevent_initial_call=True,
     )
     def fill(
-        ticket: Ticket, ids: list[dict[str, str]], before: Shape, site: str | None
+        ticket: Ticket, held: list[Any], ids: list[dict[str, str]], before: Shape, site: str | None
     ) -> list[Any]:
         scenario = scenario_for(ticket)
         pickers.show_chosen(scenario, ticket.get("notice"), site is not None)
         _reshape(scenario, before)
-        return [to_control(scenario, id["option"]) for id in ids]
+        # Dash queues the form's callbacks once for each value that it is sent, and takes seconds
+        # to merge so many. The source is always sent, so that they run even if nothing differs.
+        values = [to_control(scenario, id["option"]) for id in ids]
+        return [
+            value if value != old or id["option"] == "source" else no_update
+            for id, value, old in zip(ids, values, held, strict=True)
+        ]
 
     @app.callback(
         *FORM,

@@ -47,7 +47,8 @@ CHECK = """async ([part, theme, only]) => {
   document.documentElement.dataset.theme = theme;
   // The rule on regions is the slowest, and never serious.
   const rules = only ? { runOnly: [only] } : { rules: { region: { enabled: false } } };
-  const { violations } = await axe.run(part, { resultTypes: ["violations"], ...rules });
+  const sparing = { resultTypes: ["violations"], selectors: false, preload: false };
+  const { violations } = await axe.run(part, { ...sparing, ...rules });
   return violations
     .filter(({ impact }) => ["serious", "critical"].includes(impact))
     .flatMap(({ id, nodes }) => nodes.map((n) => `${theme} ${id}: ${n.html} ${n.failureSummary}`));
