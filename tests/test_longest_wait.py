@@ -26,6 +26,12 @@ def test_in_a_comparison_and_against_a_baseline(log):
     assert tiles[tiles.index("metric-mean_bounded_slowdown") + 1] == "metric-max_wait"
 
 
+def test_a_sweeps_figure_has_the_longest_of_any_window(tmp_path):
+    log = write_log(tmp_path / "two.csv", [*JOBS, (1000, 10, 1)])
+    sweep = ss.sweep(log, "order=fifo,saf", windows=2, machine=4, workers=1)
+    assert list(sweep.figures("mean_bounded_slowdown")["longest-wait"].data[0].y) == [18, 49]
+
+
 def test_in_a_sweep_and_a_search(log):
     options, metric = {"machine": 4, "workers": 1}, "mean_bounded_slowdown"
     sweep = ss.sweep(log, "order=fifo,saf", **options)

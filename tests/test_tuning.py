@@ -9,6 +9,7 @@ import pytest
 
 import schedscope as ss
 from schedscope.cli import main
+from schedscope.dashboard.figures.tuning import tuning_figures
 from schedscope.engine.batch.scenario import BatchScenario
 from schedscope.engine.core.errors import Cancelled, InputError
 from schedscope.engine.core.progress import Progress
@@ -114,6 +115,21 @@ def test_the_answer_says_how_the_choice_held_up(tmp_path, earlier, later, limit,
     assert words.verdict(tuning) == verdict
     assert words.answer(tuning).startswith(begins)
     assert words.findings(tuning)[0].startswith("The choice was made on the earlier part alone")
+
+
+def test_a_gain_that_shrinks_is_owned_up_to_and_no_point_lies_under_the_choice(tmp_path):
+    def figures(scenario, is_later):
+        slowdown = {"fifo": 10, "saf": 9 if is_later else 4, "wfp": 8.99 if is_later else 6}
+        return slowdown[scenario.order], 100
+
+    vary = ["order=saf,wfp", "promote_after=default", *FEW[2:]]
+    tuning = made_up(BatchScenario(source=crowded(tmp_path)), figures, vary)
+    assert "The gain shrank from 60% to 10%." in words.answer(tuning)
+    drawn = {
+        part: sorted(y for trace in figure.data if trace.mode == "markers" for y in trace.y)
+        for part, figure in tuning_figures(tuning).items()
+    }
+    assert drawn == {"earlier-part": [4, 6, 10], "later-part": [9, 10]}
 
 
 def test_the_usual_settings_are_distinct_and_the_front_is_what_none_beats(tmp_path):

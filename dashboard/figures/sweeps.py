@@ -1,6 +1,7 @@
 """A sweep's curves, its paired differences and its heatmap."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import plotly.graph_objects as go
@@ -32,7 +33,7 @@ def sweep_figures(
     chart = _Chart(sweep, metric, baseline, link)
     figures = {"curves": chart.curves()}
     if metric in SLOWDOWNS:
-        figures["longest-wait"] = _Chart(sweep, LONGEST_WAIT, baseline, link).curves()
+        figures["longest-wait"] = _Chart(sweep, LONGEST_WAIT, baseline, link, worst=True).curves()
     if any(line.verdict != BASELINE and line.difference.count > 1 for line in chart.lines):
         figures["differences"] = chart.differences()
     if len(sweep.plan.values) > 1 or sweep.plan.windows > 1:
@@ -46,10 +47,17 @@ def _across(plan: Plan) -> str:
 
 
 class _Chart:
-    def __init__(self, sweep: Sweep, metric: str, baseline: Baseline, link: Linker) -> None:
+    def __init__(
+        self, sweep: Sweep, metric: str, baseline: Baseline, link: Linker, worst: bool = False
+    ) -> None:
+        """The `worst` of the windows' longest waits stands in for their mean, as in the table."""
         self.plan, self.baseline, self.link = sweep.plan, baseline, link
         self.about = sweep.plan.lab.metrics[metric]
         self.lines, self.values = summarise(sweep, metric, baseline), sweep.values(metric)
+        self.over = "greatest" if worst else "mean"
+        if worst:
+            pairs = zip(self.lines, sweep.longest_waits().values(), strict=True)
+            self.lines = [replace(n, value=replace(n.value, mean=most)) for n, most in pairs]
         self.rows = {line.setting: row for row, line in enumerate(self.lines)}
         self.option = _across(self.plan)
         self.place = list(self.plan.values).index(self.option)
@@ -74,7 +82,7 @@ class _Chart:
             (
                 plan.label(line.setting),
                 f"{self.about.label}: {show(line.value.mean, self.about.unit)}",
-                f"Mean of {plural(line.value.count, noun)}" * (plan.windows > 1),
+                f"{self.over.title()} of {plural(line.value.count, noun)}" * (plan.windows > 1),
                 f"Click to open {opens if plan.windows > 1 else 'this run'}" * bool(self.link),
             )
             for line in lines
@@ -108,7 +116,7 @@ class _Chart:
         scale = Scale.fitting(self.about.unit, (line.value.mean for line in self.lines))
         title = self.about.label
         if plan.windows > 1:
-            title += f", mean of {self._repeats}"
+            title += f", {self.over} of {self._repeats}"
         if len(shown) < len(self.series):
             title += f" (the first {len(shown)} of {len(self.series):,} series)"
         figure = points_figure(title, self.axis_title, scale.title(self.about.label), height=HEIGHT)

@@ -3,9 +3,11 @@
 import math
 from collections.abc import Callable
 
+import numpy as np
 import plotly.graph_objects as go
 
 from ...engine.batch.scenario import BatchScenario
+from ...engine.core.arrays import Floats
 from ...engine.core.units import capitalised, duration, number
 from ...engine.studies.tune import words
 from ...engine.studies.tune.tuning import EARLIER, LATER, Tuning
@@ -18,6 +20,7 @@ TITLES = {
     EARLIER: "The earlier part, on which the choice was made",
 }
 HEIGHT = 420
+HIDDEN = 0.02  # of the plot: a point this near a large marker lies under it
 WIDE = 12  # a ratio of figures, beyond which an axis is logarithmic
 
 
@@ -51,8 +54,12 @@ def _trade_off(tuning: Tuning, part: int, opener: Opener) -> go.Figure:
             hoverinfo="skip",
         )
     promising = tuning.front(EARLIER)
-    barred = [each for each in results if tuning.obstacle(each, EARLIER)]
-    rest = [each for each in results if each not in (tuning.base, tuning.chosen, *barred)]
+    # Plotly gives a click to the smaller of two markers, even if the larger hides it.
+    marked = [each for each in (tuning.base, tuning.chosen) if each in results]
+    places = dict(zip(results, np.c_[_shares(waits), _shares(slowdowns)], strict=True))
+    seen = [s for s in results if all(math.dist(places[s], places[m]) > HIDDEN for m in marked)]
+    barred = [each for each in seen if tuning.obstacle(each, EARLIER)]
+    rest = [each for each in seen if each not in barred]
     groups = {
         "Cannot be chosen": (barred, MUTED, "x-thin-open", 7),
         "Other settings": ([s for s in rest if s not in promising], faded(MUTED, 0.6), "circle", 7),
@@ -73,6 +80,12 @@ def _trade_off(tuning: Tuning, part: int, opener: Opener) -> go.Figure:
                 cliponaxis=False,
             )
     return figure.update_layout(xaxis=_axis(waits), yaxis=_axis(slowdowns))
+
+
+def _shares(values: tuple[float, ...]) -> Floats:
+    """How far along its axis each is drawn."""
+    places = np.log(values) if _axis(values)["type"] == "log" else np.array(values)
+    return np.asarray((places - places.min()) / (np.ptp(places) or 1))
 
 
 def _axis(values: tuple[float, ...]) -> dict[str, str]:

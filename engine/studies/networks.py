@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import permutations
 
 from ..batch.options.machine import PRESETS, has_grid
 from ..batch.preparation import prepare
@@ -10,8 +11,15 @@ from ..batch.topology.kinds import TOPOLOGIES
 from ..core.errors import InputError
 from ..core.run import Run
 from ..core.scenario import Scenario
-from ..core.units import listing, percent, plural
+from ..core.units import duration, listing, percent, plural
 from ..traces.load import load_trace, size_noun_of
+from .reporting import undone
+
+_PLACEMENT_ONLY = (
+    "On every network a compact job alone runs as it was logged, and a flat machine slows none, so "
+    "this shows what placement costs on each, not which is faster. Utilisation counts the time "
+    "that is lost to the network as use."
+)
 
 
 def on_all_networks(
@@ -20,7 +28,8 @@ def on_all_networks(
     """Flat, then the other networks, then a torus with wires and with optical links.
 
     The size is that of the scenario's machine unless `nodes` gives it. A shape of that size is
-    kept, if the scenario or one `beside` it has one, and so are its optical terminals.
+    kept, if the scenario or one `beside` it has one, and so are its optical terminals. The
+    dragonfly packs its jobs as the others do: spreading them pays only with adaptive routes.
     """
     if not isinstance(scenario, BatchScenario) or scenario.site or scenario.repeats:
         raise InputError(
@@ -30,8 +39,12 @@ def on_all_networks(
     size = nodes or prepare(scenario, load_trace(scenario)).nodes
     known = [each for each in (scenario, *beside) if isinstance(each, BatchScenario)]
 
+    packs = (scenario.layout, scenario.placement) == ("dragonfly", "best-fit")
+    usual = "first-fit" if packs else scenario.placement
+
     def on(topology: str) -> BatchScenario:
         kind = TOPOLOGIES[topology]
+        placement = "best-fit" if (topology, usual) == ("dragonfly", "first-fit") else usual
         shapes = (
             each.machine if each.machine in PRESETS else "x".join(map(str, each.sides))
             for each in known
@@ -40,7 +53,9 @@ def on_all_networks(
         )
         machine = next(shapes, "x".join(map(str, kind.sides_for(size))))
         silent = () if kind.wired else ("comm_share", "comm_pattern", "comm_latency")
-        return scenario.replace(machine=machine, topology=topology, fso=0, **dict.fromkeys(silent))
+        return scenario.replace(
+            machine=machine, topology=topology, placement=placement, fso=0, **dict.fromkeys(silent)
+        )
 
     other_pod = "pod" if scenario.layout == "fixed-pod" else "fixed-pod"  # for want of room
     names = [n for n in TOPOLOGIES.choices() if TOPOLOGIES.is_built_in(n) and n != other_pod]
@@ -62,7 +77,7 @@ def beside_runs(runs: Sequence[Run], other: int) -> list[Scenario]:
 
 
 def network_caveats(runs: Sequence[Run], names: Sequence[str]) -> list[str]:
-    """What keeps runs on different networks from showing which network is better."""
+    """How runs on different networks rank, and why that does not show which network is better."""
     scenarios = [run.scenario for run in runs if isinstance(run.scenario, BatchScenario)]
     if any(each.on_site for each in scenarios) or len({each.layout for each in scenarios}) < 2:
         return []
@@ -85,4 +100,27 @@ def network_caveats(runs: Sequence[Run], names: Sequence[str]) -> list[str]:
             "No job communicates here, so a network changes only where jobs fit. Set a "
             "communication share to let it change their runtimes."
         )
-    return found
+    else:
+        found.append(_PLACEMENT_ONLY)
+    for name, scenario in zip(names, scenarios, strict=True):
+        spreads = scenario.layout == "dragonfly" and scenario.placement == "first-fit"
+        if spreads and scenario.communicates:
+            found.append(
+                f"{name} spreads its jobs, which pays only with adaptive routes, and those are not "
+                "modelled. Try the placement best-fit."
+            )
+        if scenario.network.sliced:
+            found.append(f"{name} rounds jobs up to slices, and holds the extra chips idle.")
+    return _ranking(runs, scenarios, names) + found
+
+
+def _ranking(
+    runs: Sequence[Run], scenarios: list[BatchScenario], names: Sequence[str]
+) -> list[str]:
+    """Other findings are about one pair. Runs that leave jobs undone cannot be ranked."""
+    if len(runs) < 3 or any(undone(a.metrics, b.metrics) for a, b in permutations(runs, 2)):
+        return []
+    kinds = ("optical " * bool(each.fso and has_grid(each)) + each.layout for each in scenarios)
+    ranked = sorted(zip((run.metrics["mean_response"] for run in runs), names, kinds, strict=True))
+    parts = (f"{name} ({kind}) {duration(time)}" for time, name, kind in ranked)
+    return [f"A job's wait plus its runtime is, on average: {'; '.join(parts)}."]

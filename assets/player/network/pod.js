@@ -28,7 +28,7 @@ export class Pod {
   constructor(chips, switched) {
     this.cubes = chips / CUBE;
     this.switched = switched;
-    this.note = "Tiles are cubes";
+    this.note = "A tile is a cube: its 4 layers";
   }
 
   /** Rows of a power of two keep fixed blocks together. @param {number} width @param {number} height */
@@ -119,12 +119,28 @@ export class Pod {
         stroke(context, theme.worse, 1.5, { path: frame, dash: [4, 2] });
       if (marked.subarray(cube * CUBE, (cube + 1) * CUBE).includes(1))
         stroke(context, theme.gap, 2.5, { path: frame });
-      if (lane.selected >= 0 && own.includes(lane.selected))
-        stroke(context, theme.ink, 1.5, { path: frame });
+      if (lane.selected >= 0 && own.includes(lane.selected)) {
+        const whole = own.every((job) => job === lane.selected);
+        stroke(context, theme.ink, 1.5, { path: whole ? frame : this.#box(x, y, own, lane) });
+      }
       const size = Math.min(10, this.#grid.above * 0.7);
       if (size >= 7 && TILE * cell >= 22)
         write(context, theme, String(cube), x, y - size * 0.6, { size, align: "left" });
     }
+  }
+
+  /** Round the selected job's chips in each layer. @param {number} x @param {number} y @param {Int32Array} own @param {Lane} lane */
+  #box(x, y, own, { selected }) {
+    const [path, { cell }] = [new Path2D(), this];
+    for (let layer = 0; layer < CUBE; layer += SIDE ** 2) {
+      const chips = own.subarray(layer, layer + SIDE ** 2);
+      if (!chips.includes(selected)) continue;
+      const [left, top] = PLACES[layer + chips.indexOf(selected)];
+      const [right, bottom] = PLACES[layer + chips.lastIndexOf(selected)];
+      const [columns, rows] = [right - left + 1, bottom - top + 1];
+      path.rect(x + left * cell, y + top * cell, columns * cell, rows * cell);
+    }
+    return path;
   }
 
   /** A fibre along each row, lit where a slice's cube is joined to it. @param {CanvasRenderingContext2D} context @param {Lane} lane @param {Int32Array} owner */

@@ -82,11 +82,26 @@ def answer(tuning: Tuning) -> str:
         return f"The earlier part favours {name}, but the later part has given no result for it."
     later = f"on the later part, which had no say in the choice, {_change(tuning, chosen, LATER)}"
     if found == HELD:
-        return f"Use {name}: {later}."
+        return " ".join([f"Use {name}: {later}.", *_doubts(tuning, chosen)])
     if found == OVER_LIMIT:
         over = f"over the limit of {duration(tuning.limit(LATER))}"
         return f"The earlier part favours {name}, but that did not hold up: {later}, {over}."
     return f"The earlier part favours {name}, but that did not hold up: {later}."
+
+
+def _doubts(tuning: Tuning, chosen: BatchScenario) -> list[str]:
+    """What the reader should know before acting on a choice that held up."""
+    pair, found = (tuning.base, chosen), []
+    was, now = (tuning.outcome(each, LATER).metrics.get("mean_wait", 0) for each in pair)
+    if now > was and duration(now) != duration(was):
+        found.append(f"The mean wait rises, from {duration(was)} to {duration(now)}.")
+    earlier, later = (
+        1 - tuning.result(chosen, part).slowdown / tuning.result(tuning.base, part).slowdown
+        for part in (EARLIER, LATER)
+    )
+    if 0 < later < earlier / 2:
+        found.append(f"The gain shrank from {percent(earlier)} to {percent(later)}.")
+    return [*found, "That is one run, so confirm it with a sweep over several windows."]
 
 
 def findings(tuning: Tuning) -> list[str]:

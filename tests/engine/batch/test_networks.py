@@ -218,8 +218,19 @@ def test_a_log_goes_on_every_network_at_its_own_size_or_just_above():
     assert {each.policy for each in scenarios} == {"fcfs"}
     assert beside_runs(runs, 1) == beside_runs(runs, len(runs) - 1) == scenarios
     said = network_caveats([*runs[:2], *runs[-2:]], "ABCD")
-    assert "A has 19 nodes, but C and D have 24 (26.3% more)." in said[0]
+    assert "A has 19 nodes, but C and D have 24 (26.3% more)." in said[1]
     assert not any("size" in line for line in network_caveats(runs[:3], "ABC"))
+
+
+def test_the_networks_are_ranked_and_a_dragonfly_that_spreads_is_pointed_out():
+    base = BatchScenario(source="teaching", machine="16", comm_share=0.5)
+    flat, tree, packed, *_ = on_all_networks(base)
+    spread = packed.replace(placement="first-fit")
+    runs = [run_jobs([J(0, 600, 4)], **each.settings()) for each in (spread, packed, tree, flat)]
+    said = network_caveats(runs, "ABCD")
+    assert "B (dragonfly) 10 min; C (fat-tree) 10 min; D (flat) 10 min; A (dragonfly) 1" in said[0]
+    assert [line[:9] for line in said if "spreads" in line] == ["A spreads"]
+    assert beside_runs(runs, 1)[1:3] == [run.scenario for run in (runs[2], runs[1])]
 
 
 def test_a_torus_keeps_its_own_shape_and_terminals_among_the_networks():

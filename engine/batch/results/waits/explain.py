@@ -212,6 +212,8 @@ def _no_slice(wait: Wait, allocator: Cubes) -> Explanation:
     whole = allocator.whole_cubes(allocator.free)
     cubes = whole.bit_count() // CUBE
     text = f"{_free(wait)}, but in only {plural(cubes, 'whole cube')}"
+    if not cubes:
+        text = f"{_free(wait)}, but no whole cube is"
     if cubes * CUBE >= wait.nodes:
         text = f"There are {plural(cubes, 'whole cube')} free, but not as an aligned block"
     text += f", and it needs {count(wait.nodes // CUBE)}."
