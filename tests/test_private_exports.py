@@ -21,6 +21,7 @@ from schedscope.dashboard.workbench.pickers import site_choices
 from schedscope.engine import sharing
 from schedscope.engine.core.sources import sample_path
 from schedscope.engine.labs import MODULES, execute, get_lab
+from schedscope.engine.studies.tune.space import WEIGHTS
 from schedscope.engine.traces.editing import with_pseudonyms
 from support import ROOT
 from support.clients import LocalTab, form_of
@@ -193,6 +194,15 @@ def test_nor_does_a_figure_or_a_table_for_a_paper_or_a_notebooks_cell(plain, cli
         assert all("account-" in text for text in exports.values())
 
 
+def test_nor_does_a_tuning(plain, client):
+    weights = (f"{name}=default" for name in WEIGHTS)
+    vary = "; ".join([f"limits={LIMIT}=1", "order=fifo", "promote_after=default", *weights])
+    query = urlencode({"scenario": sharing.to_query(plain.replace(pseudonyms=True)), "vary": vary})
+    exports = fetched(client, "tune", ["settings.csv"], query)
+    assert leaks(exports) == {}
+    assert "account-3.max_jobs=1" in exports["settings.csv"]
+
+
 def test_python_compares_under_them_from_any_side(cluster, tmp_path):
     log, site = cluster
     real = ss.simulate(log, site=site, **ASKED)
@@ -227,7 +237,7 @@ def test_every_route_that_gives_a_file_is_searched_here(client):
         *(f"/api/sweep/{file}" for file in SWEEP_FILES),
         *("/api/moments/moments.toml", "/api/moments/report.html", "/api/plan/<name>"),
         *("/api/comparison/<name>", "/api/history/<name>", "/api/learn/lessons/<name>"),
-        "/api/sweep/paper/<name>",
+        *("/api/sweep/paper/<name>", "/api/tune/settings.csv"),
         *NEVER_UNDER_PSEUDONYMS,
     }
 

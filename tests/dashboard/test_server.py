@@ -1,3 +1,5 @@
+import json
+import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -111,3 +113,13 @@ def test_the_windows_of_a_long_run_hold_every_step_once(monkeypatch):
     assert len(windows) > 3
     assert [step for w in windows for step in range(w["first"], w["end"])] == list(run.events.index)
     assert replay.pack_replay(run, windows[2]["first"])["window"] == 2
+
+
+def test_a_browser_may_keep_a_script_until_the_file_changes():
+    client = create_app().server.test_client()
+    imports = json.loads(re.search(r'"importmap">(.*?)</script>', client.get("/").text)[1])
+    address = imports["imports"]["schedscope/dash/page.js"]
+    assert address.endswith(f"?m={(ROOT / 'assets/player/dash/page.js').stat().st_mtime}")
+    assert client.get(address).cache_control.immutable
+    for other in (address.partition("?")[0], "/assets/absent.js?m=1", "/?m=1"):
+        assert not client.get(other).cache_control.immutable
