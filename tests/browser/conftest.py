@@ -3,7 +3,7 @@ import shutil
 import pytest
 from playwright.sync_api import sync_playwright
 
-from support.browser import WINDOW, launch, serving, watching
+from support.browser import WINDOW, launch, listening, serving, watching
 
 
 @pytest.fixture(scope="session")
@@ -43,15 +43,22 @@ def server(dashboard):
 
 
 @pytest.fixture
-def page(profile, server):
+def page(profile, server, tmp_path_factory):
     """One tab serves every test, since a new one starts a process with nothing compiled."""
     tab = profile.pages[0]
     tab.set_viewport_size(WINDOW)
-    tab.emulate_media(reduced_motion="no-preference")
+    tab.emulate_media(media="null", reduced_motion="no-preference")
+    visited = []
     try:
-        with watching(tab):
+        with watching(tab), listening(tab, framenavigated=lambda frame: visited.append(frame.url)):
             yield tab
     finally:
-        tab.goto(f"{server}/api/health")
-        tab.evaluate("localStorage.clear(); sessionStorage.clear()")
+        tab.unroute_all(behavior="ignoreErrors")  # any route turns the browser's cache off
+        blanks = [f"{server}/api/health"]
+        if any(address.startswith("file:") for address in visited):  # files share one storage
+            (blank := tmp_path_factory.getbasetemp() / "blank.html").touch()
+            blanks.insert(0, blank.as_uri())
+        for address in blanks:
+            tab.goto(address)
+            tab.evaluate("localStorage.clear(); sessionStorage.clear()")
         tab.mouse.move(0, 0)  # or it would hover over something on the next test's page

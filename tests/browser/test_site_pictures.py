@@ -14,7 +14,7 @@ from schedscope.engine.batch.results.explaining import history_of, moment_of
 from schedscope.engine.batch.results.site.history import site_of
 from schedscope.engine.labs import execute
 from schedscope.engine.sites.hosts import expand
-from support.browser import evaluate_bulky, go_to, open_replay, open_tab, settling, violations
+from support.browser import evaluate_bulky, go_to, open_replay, settling, violations
 from support.drawn_sites import BUSY, small_site, wide_site
 
 AT_EACH = """(steps) => steps.map((step) => {
@@ -213,7 +213,8 @@ def test_two_lanes_may_hold_a_site_and_a_flat_machine(page, server):
     expect(page.locator(".scene h2")).to_contain_text(["13 nodes", "Flat machine"])
 
 
-def test_a_site_s_page_and_tabs_have_no_serious_violation(page, server, busy):
+def test_a_site_s_card_has_no_serious_violation_and_it_has_its_own_tabs(page, server, busy):
+    """test_accessibility.py checks what is in a site's tabs."""
     page.emulate_media(reduced_motion="reduce")
     with settling(page):
         open_replay(page, f"{server}/?{sharing.to_query(BUSY)}")
@@ -223,10 +224,6 @@ def test_a_site_s_page_and_tabs_have_no_serious_violation(page, server, busy):
     tabs = page.locator("#tabs input").evaluate_all("(all) => all.map((tab) => tab.value)")
     assert "fair-share" in tabs
     assert not {"convexity", "prediction"} & set(tabs)
-    for tab in tabs:
-        with settling(page):
-            open_tab(page, tab)
-        found += violations(page, "#panel-area")
     assert found == []
 
 

@@ -35,6 +35,7 @@ class Reasons:
         self.checked = 0
         self.jobs = cache(lambda name: self.run.jobs[name].to_numpy())
         self.events = cache(lambda name: self.run.events[name].to_numpy())
+        self._down = cache(self._nodes_down)
 
     def false_ones(self) -> Iterator[str]:
         run, random = self.run, Random(self.scenario.seed)
@@ -64,7 +65,7 @@ class Reasons:
     def _of_kind(self, live: Rows, kind: int) -> Rows:
         return live.compress(self.all.kind[live] == kind)
 
-    def _down(self, step: int) -> set[int]:
+    def _nodes_down(self, step: int) -> set[int]:
         if "downtime" not in self.run.tables:
             return set()
         rows = self.run.live(step)
