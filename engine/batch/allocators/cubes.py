@@ -5,7 +5,7 @@ from bisect import bisect_left
 from functools import cache
 
 from ..model.job import Allocation, Job
-from ..topology.grid import Shape, lowest, lowest_few, mask_of
+from ..topology.grid import Shape, lowest, lowest_few, mask_of, without
 from ..topology.pod import CUBE, ONE_CUBE, Pod, boxes_for, torus_of
 from .base import Allocator, Planned
 
@@ -24,7 +24,7 @@ class Cubes(Allocator):
     def __init__(self, pod: Pod) -> None:
         self.pod, self.grid = pod, pod.grid
         super().__init__(self.grid.size, self.grid.everything)
-        self.common, self.without = operator.and_, lambda nodes, others: nodes & ~others
+        self.common, self.without = operator.and_, without
         self.count, self.resources_of = int.bit_count, int
 
     def rounded(self, nodes: int) -> int:

@@ -4,7 +4,7 @@ import operator
 from collections.abc import Callable, Iterable
 
 from ..model.job import Allocation, Job
-from ..topology.grid import lowest_few
+from ..topology.grid import lowest_few, without
 from .base import Allocator, Planned
 from .boxes.allocator import Boxes
 
@@ -40,7 +40,7 @@ class ByRule(_Unboxed):
 
     def __init__(self, nodes: int, rule: Callable[[int, int], int] | None) -> None:
         super().__init__(nodes, (1 << nodes) - 1)
-        self.common, self.without = operator.and_, lambda nodes, others: nodes & ~others
+        self.common, self.without = operator.and_, without
         self.count, self.resources_of = int.bit_count, int
         self._rule = rule  # with none, it takes the lowest
 

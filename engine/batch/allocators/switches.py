@@ -6,9 +6,8 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ..topology.grid import lowest_few
+from ..topology.grid import flags_of, lowest_few, mask_of_flags
 
 
 def under_lowest_switch(spans: Sequence[int], size: int, free: int) -> int:
@@ -16,7 +15,7 @@ def under_lowest_switch(spans: Sequence[int], size: int, free: int) -> int:
 
     There it takes the emptiest subtrees whole, until one can hold the rest, and so on down.
     """
-    left = scope = _flags(free, spans[-1])
+    left = scope = flags_of(free, spans[-1])
     while True:
         for level, span in enumerate(spans):  # noqa: B007
             counts = scope.reshape(-1, span).sum(axis=1, dtype=np.intp).tolist()
@@ -25,7 +24,7 @@ def under_lowest_switch(spans: Sequence[int], size: int, free: int) -> int:
         scope = scope.reshape(-1, span)[counts.index(min(enough))]
         if not level:
             scope[np.flatnonzero(scope)[:size]] = 0
-            return free - _mask(left)
+            return free - mask_of_flags(left)
         subtrees = scope.reshape(-1, spans[level - 1])
         counts = subtrees.sum(axis=1, dtype=np.intp).tolist()
         for at in sorted(range(len(counts)), key=counts.__getitem__, reverse=True):
@@ -36,19 +35,10 @@ def under_lowest_switch(spans: Sequence[int], size: int, free: int) -> int:
 
 def over_many_leaves(spans: Sequence[int], size: int, free: int) -> int:
     """The emptiest leaf if that can hold the job, or else a node from each leaf in turn."""
-    leaves = _flags(free, spans[-1]).reshape(-1, spans[0])
+    leaves = flags_of(free, spans[-1]).reshape(-1, spans[0])
     turns = leaves.cumsum(axis=1, dtype=np.intp)
     if turns[emptiest := int(turns[:, -1].argmax()), -1] >= size:
         return lowest_few(free >> emptiest * spans[0], size) << emptiest * spans[0]
     nodes, left = np.flatnonzero(leaves), leaves.ravel()
     left[nodes[np.argsort(turns.ravel()[nodes], kind="stable")[:size]]] = 0
-    return free - _mask(left)
-
-
-def _flags(nodes: int, count: int) -> NDArray[np.uint8]:
-    packed = np.frombuffer(nodes.to_bytes(-(-count // 8), "little"), np.uint8)
-    return np.unpackbits(packed, count=count, bitorder="little")
-
-
-def _mask(flags: NDArray[np.uint8]) -> int:
-    return int.from_bytes(np.packbits(flags, bitorder="little").tobytes(), "little")
+    return free - mask_of_flags(left)

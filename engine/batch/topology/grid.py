@@ -33,6 +33,20 @@ def mask_of(nodes: Iterable[int]) -> int:
     return sum(1 << node for node in nodes)
 
 
+def flags_of(mask: int, count: int) -> NDArray[np.uint8]:
+    """For each of so many nodes, whether it is in the set."""
+    packed = np.frombuffer(mask.to_bytes((count + 7) // 8, "little"), np.uint8)
+    return np.unpackbits(packed, count=count, bitorder="little")
+
+
+def mask_of_flags(flags: NDArray[np.uint8]) -> int:
+    return int.from_bytes(np.packbits(flags, bitorder="little").tobytes(), "little")
+
+
+def without(nodes: int, others: int) -> int:
+    return nodes & ~others
+
+
 def lowest(mask: int) -> int:
     return (mask & -mask).bit_length() - 1
 
@@ -210,13 +224,12 @@ class Grid(Shared):
         return found
 
     def to_array(self, mask: int) -> NDArray[np.uint8]:
-        packed = np.frombuffer(mask.to_bytes((self.size + 7) // 8, "little"), np.uint8)
-        return np.unpackbits(packed, count=self.size, bitorder="little")
+        return flags_of(mask, self.size)
 
     def to_mask(self, nodes: NDArray[np.intp]) -> int:
         flags = np.zeros(self.size, np.uint8)
         flags[nodes] = 1
-        return int.from_bytes(np.packbits(flags, bitorder="little").tobytes(), "little")
+        return mask_of_flags(flags)
 
 
 @lru_cache(maxsize=8)

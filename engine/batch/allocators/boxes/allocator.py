@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ...model import reasons
 from ...model.job import Allocation, Job, Need, Request
-from ...topology.grid import Grid, lowest, lowest_few, mask_of
+from ...topology.grid import Grid, lowest, lowest_few, mask_of, without
 from ...topology.shapes import shapes_for
 from ..base import Allocator, Planned, Refusal
 from .io_nodes import Demand
@@ -29,10 +29,6 @@ class Optics(NamedTuple):
     delay: float = 5.0
 
 
-def _without(nodes: int, others: int) -> int:
-    return nodes & ~others
-
-
 class Boxes(Allocator):
     """A job takes a wired box if there is one, else a box mended with optical links."""
 
@@ -48,7 +44,7 @@ class Boxes(Allocator):
     ) -> None:
         super().__init__(grid.size, grid.everything)
         self.grid = grid
-        self.common, self.without = operator.and_, _without
+        self.common, self.without = operator.and_, without
         self.count, self.resources_of = int.bit_count, int
         self.longest_delay = optics.delay if optics.terminals else 0.0
         self.placement = placement
