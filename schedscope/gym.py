@@ -35,6 +35,16 @@ class SchedulingEnv(gymnasium.Env[Observation, SupportsIndex]):
     `source` and `options` are `simulate`'s. `reward` is "slowdown", "wait", "node-wait", or a
     function of a job, its wait and its runtime. With `backfill`, choosing a job that does not fit
     reserves for it. Settings that plan with true runtimes are refused without `hindsight`.
+
+    An observation has these arrays, with times in seconds:
+
+    - `queue`: for each waiting job its wait, its request (0 if none), its nodes and whether it fits
+    - `running`: for each running job the time left by its request, and its nodes
+    - `machine`: the idle nodes, all nodes and the waiting jobs
+    - `action_mask`: each place in the queue, and then waiting for the next event
+
+    The named rewards are paid as a job ends: minus its bounded slowdown, its hours of waiting, or
+    those times its nodes. `backfill` does not work on a site.
     """
 
     def __init__(

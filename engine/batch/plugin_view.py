@@ -12,7 +12,18 @@ from .model.job import Allocation, Job
 
 
 class Cluster:
-    """The machine and its queue at one instant: all that a policy sees and can do."""
+    """The machine and its queue at one instant: all that a policy sees and can do.
+
+    `queue` holds the waiting jobs in the chosen order. `free - spot.claim` takes what `fit`
+    offered, and `free + claim` returns what a running job holds.
+
+    A policy that starts only what `fit` offers drains for maintenance by itself. One that also
+    reserves must pass `at`, and try the ends of the windows as start times, or it fails the audit.
+    If nodes power down, it must add `spot.delay` to a job's estimate.
+
+    On a site, `idle` and `job.nodes` count CPUs, and `fit` keeps to the partitions and limits.
+    `free`, `running`, `reserve`, `mould`, and `fit` with `room` or a later `at` raise an error.
+    """
 
     def __init__(self, state: State) -> None:
         self._state = state
@@ -47,7 +58,7 @@ class Cluster:
 
     @property
     def maintenance(self) -> list[Outage]:
-        """The windows still to begin, soonest first."""
+        """The windows still to begin, soonest first. Each has `start`, `end` and `nodes`."""
         return self._state.allocator.maintenance
 
     @property

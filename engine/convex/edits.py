@@ -1,7 +1,8 @@
 """Changes to an instance, made in order: `@3:io;@0:add;a:time=5,io=@4;b:drop`.
 
 `@3` is the node at position 3, and anything else is a job's id, percent-encoded. Edits are part of
-the scenario, so a link carries them and the file stays as it was.
+the scenario, so a link carries them and the file stays as it was. `add` inserts a compute node
+before the one named, and an edit of an unknown job adds that job.
 """
 
 import re

@@ -1,7 +1,9 @@
 """Gergov's packing of jobs whose intervals are fixed, within three times the greatest load.
 
-Jobs are first set on ledges, where they may overlap but end within the load. Three colours then
-separate those that overlap, and the colours run one after another.
+Jobs are first set on ledges, where they may overlap but end within the load. At first the line is
+one ledge at level 0. Each turn removes the lowest ledge. The longest job that overlaps it and no
+other ledge takes its level, and leaves a ledge on top and one on each side. Three colours then
+separate the jobs that overlap, and the colours run one after another.
 """
 
 from bisect import bisect_left

@@ -17,7 +17,8 @@ METRICS = {
     "lower_bound": Metric(
         "Lower bound",
         "duration",
-        "When the work would end if no processor that is up were ever idle.",
+        "When the work would end if no processor that is up were ever idle, or the largest task "
+        "at the best speed, whichever is later.",
         headline=True,
     ),
     "efficiency": Metric(

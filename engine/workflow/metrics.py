@@ -15,7 +15,7 @@ METRICS = {
         "Lower bound",
         "duration",
         "No plan is shorter: the longest chain at the best speeds, or all the work shared "
-        "perfectly, whichever is longer.",
+        "perfectly, whichever is longer. It ignores transfers, so it may be out of reach.",
         headline=True,
     ),
     "gap": Metric("Over the bound", "percent", "Makespan / lower bound − 1.", "lower", True),

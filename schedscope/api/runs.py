@@ -34,6 +34,9 @@ def simulate(source: Input, lab: str | None = None, **options: Any) -> "Run":
     `lab` defaults to the source's own, and for a file to "batch". The options are the command
     line's, with underscores: `simulate("gaia.swf.gz", machine="32x32", fso_delay=1)`.
     Bad input raises `InputError`.
+
+    A DataFrame's columns may hold datetimes, timedeltas or categories, and a named index counts as
+    a column.
     """
     return _run(sharing.open_scenario(source_of(source), lab, options))
 
@@ -62,7 +65,11 @@ class Replay:
 
 
 class Run:
-    """A finished, audited run of any lab."""
+    """A finished, audited run of any lab.
+
+    `scenario`, `input` and `metrics` are dictionaries, as in `--json`. `audit` has `passed`,
+    `violations`, and in `checked` how much of a batch run it looked at.
+    """
 
     def __init__(self, run: engine.Run) -> None:
         self._run, self._as_asked = run, run.scenario

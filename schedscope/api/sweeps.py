@@ -96,7 +96,11 @@ def search(
 
 
 class Sweep:
-    """`table` has a row a run, as `--out` writes it; `failures` has those that failed."""
+    """`table` has a row a run, as `--out` writes it; `failures` has those that failed.
+
+    The columns are the varied options, `window` (from 1), every metric, the options that set the
+    window apart, and `error`. A metric that shares its name with such an option ends in `_result`.
+    """
 
     def __init__(self, result: sweeps.Sweep) -> None:
         self._sweep, self._plan = result, result.plan
@@ -154,6 +158,10 @@ class Sweep:
         """Write a figure (.pdf, .svg) or a LaTeX table (.tex) for a paper, and give its caption.
 
         It is one column wide, or two if `wide`. `caption=False` leaves a figure's out.
+
+        The numeric option with most values runs along the axis. The others become series, and
+        then panels. A PDF embeds TrueType fonts, and an SVG has outlines. The same input gives
+        the same bytes under one version of Matplotlib. A long table is split into several.
         """
         from ..dashboard.publishing.sweeps import sweep_exhibit
 

@@ -42,7 +42,13 @@ Request = tuple[int, Need | None]  # all about a job that decides whether it fit
 
 @dataclass(slots=True, eq=False)
 class Job:
-    """What is known of a job before it ends. Its runtime is deliberately absent."""
+    """What is known of a job before it ends. Its runtime is deliberately absent.
+
+    But `limit` is the runtime if the log has no request or the job ran past it, and the run then
+    says so among its assumptions. `submit` is when the job became eligible, and `turn` gives the
+    order of arrival. `size` counts processors, and `nodes` what the job takes of the machine.
+    `requested` is NaN if the log has none, and `estimate` is what plans are made with.
+    """
 
     index: int  # rank in the log's order of arrival
     submit: float  # when it, or this piece of it, first joined the queue: if held, once eligible

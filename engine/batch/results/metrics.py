@@ -1,4 +1,4 @@
-"""The figures of a batch run. docs/batch.md gives their formulas."""
+"""The figures of a batch run. Each one's help is its definition."""
 
 import numpy as np
 
@@ -13,7 +13,7 @@ METRICS = {
     "mean_wait": Metric(
         "Mean wait",
         "duration",
-        "Time queued: from when a job is eligible until it begins to compute.",
+        "Time queued: from when a job is eligible until it first begins to compute.",
         "lower",
         True,
     ),
@@ -39,7 +39,7 @@ METRICS = {
     "mean_bounded_slowdown": Metric(
         "Slowdown",
         "number",
-        "Mean of (wait + runtime) / runtime, counting a runtime as at least 10 s.",
+        "Mean of max(1, (wait + runtime) / max(runtime, 10 s)), known as bounded slowdown.",
         "lower",
         True,
     ),
@@ -83,7 +83,8 @@ METRICS = {
     "checkpoint_time": Metric(
         "Checkpoint time",
         "percent",
-        "Processor time that split jobs spent on checkpoints, as a share of all that jobs ran.",
+        "Processor time that split jobs spent on checkpoints, as a share of all that jobs ran. It "
+        "counts neither as runtime nor as lost work.",
         "lower",
         setback=True,
     ),
@@ -105,12 +106,16 @@ METRICS = {
         needs="site",
     ),
     "gpu_utilization": Metric(
-        "GPU utilisation", "percent", "GPU time that jobs held.", "higher", needs="site"
+        "GPU utilisation",
+        "percent",
+        "The share of GPU time that jobs held.",
+        "higher",
+        needs="site",
     ),
     "stranded": Metric(
         "Stranded by memory",
         "percent",
-        "CPU time left idle on nodes without the median job's memory for each of those CPUs.",
+        "CPU time left idle on busy nodes that lack the median job's memory for each such CPU.",
         "lower",
         needs="site",
     ),
@@ -134,13 +139,13 @@ METRICS = {
     "weighted_response": Metric(
         "Weighted response",
         "duration",
-        "Wait plus runtime, weighted by each job's processor time (ART).",
+        "The mean of wait plus runtime, weighted by each job's processor time (ART).",
         "lower",
     ),
     "weighted_slowdown": Metric(
         "Weighted wait / runtime",
         "number",
-        "Both are weighted by each job's processor time, and with no waits it is 0 (AS).",
+        "Mean wait over mean runtime, both weighted by processor time. With no waits it is 0 (AS).",
         "lower",
     ),
     "fso_jobs": Metric("Jobs with optical links", "count", "Jobs that needed optical links."),

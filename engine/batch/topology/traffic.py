@@ -4,6 +4,10 @@
 
 `hops` is the mean length of its routes, and `congestion` the load on its busiest link. Each is a
 multiple of the same figure in the job's ideal place, and at least 1.
+
+Under `neighbours`, each pair of neighbours in the job's box exchanges a load of 1. With no box, its
+nodes fill a compact grid in order. Under `all-to-all`, each node spreads 1 over the others. Under
+`io`, the whole job sends 1. An optical link is one private hop.
 """
 
 from functools import cached_property

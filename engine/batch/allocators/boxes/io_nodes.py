@@ -1,7 +1,13 @@
 """Where a machine's I/O nodes are, and which boxes hold those that a job needs.
 
 An I/O node is a node like any other that also leads to storage: it computes, counts towards a
-job's size, and belongs to one job at a time.
+job's size, and belongs to one job at a time. A box never grows to reach one, and no placement
+keeps one for a later job.
+
+A job's I/O nodes must be among its own connected nodes, so a surplus cell does not count. Nor does
+a stand-in under partial optics. Under full optics a box that holds them is tried first, and then
+any free ones join as stand-ins. A moulded job keeps its need, and takes only a size that can meet
+it. A reservation includes the I/O nodes. With cabinets, the I/O nodes are cabinets.
 """
 
 import math

@@ -1,4 +1,8 @@
-"""The links that each job of a run uses."""
+"""The links that each job of a run uses. A link is one wire, in either direction.
+
+Even a box may use links outside itself. One that is longer than half a ring, without closing it,
+sends some messages round the other way. A job that leaves surplus cells may route through them.
+"""
 
 from functools import lru_cache
 from typing import NamedTuple

@@ -26,7 +26,9 @@ SLOWING_METRICS = {
     "mean_slowing": _measured(
         "Mean slowing", "percent", "What the network added to a job's runtime, on average."
     ),
-    "max_slowing": _measured("Worst slowing", "percent", "The most that it added to any job's."),
+    "max_slowing": _measured(
+        "Worst slowing", "percent", "The most that the network added to any job's runtime."
+    ),
     "contention": _measured(
         "Slowing due to others",
         "percent",

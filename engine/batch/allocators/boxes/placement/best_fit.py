@@ -2,6 +2,10 @@
 
 Large jobs wait for a large box to clear, so a job should go where it puts off the fewest such
 boxes (see `sites`), and beside jobs that end when it does, so that their nodes come free as one.
+
+The candidates are the most compact shapes that fit, each at its `snug_origins`. A box scores what
+it takes from the worth of the sites, less its weighted `company`, and the lowest score wins. Ties
+go to the more compact shape, and then to the lower origin. The queue plays no part.
 """
 
 import math
