@@ -3,13 +3,17 @@
 import { element } from "schedscope/dom.js";
 import { count, duration } from "schedscope/format.js";
 
-/** A waiting job's priority, by factor. @param {[string, number][]} factors */
-export function priorityBar(factors) {
-  if (!factors.length) return [];
-  const total = Math.max(
+/** @param {[string, number][]} factors */
+export const priorityOf = (factors) =>
+  Math.max(
     1,
     factors.reduce((sum, [, points]) => sum + points, 0),
   );
+
+/** A waiting job's priority, by factor. @param {[string, number][]} factors */
+export function priorityBar(factors) {
+  if (!factors.length) return [];
+  const total = priorityOf(factors);
   const most = Math.max(1, ...factors.map(([, points]) => points));
   const rows = factors.flatMap(([name, points]) => [
     element("span", {}, name),

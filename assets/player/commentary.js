@@ -218,6 +218,7 @@ export class Commentary {
     const facts = replay.extra.site
       ? [asks, requeue + time].map((words) => element("span", { title: words }, words))
       : [`${size} · ${requeue}`, element("span", {}, time)];
+    const priority = why?.priority ? [element("b", {}, `Priority ${count(why.priority)}`)] : [];
     const awaited = whyStep < 0 && this.#head.length > 0;
     return element(
       "button",
@@ -228,7 +229,7 @@ export class Commentary {
         title: why?.text ?? "",
       },
       this.#tag(row),
-      element("span", { class: "facts" }, ...facts),
+      element("span", { class: "facts" }, ...priority, ...facts),
       why ? breakableBadge(why) : "",
       (why || awaited) && worded && selected < 0
         ? element("span", { class: "why" }, why?.text ?? "")

@@ -1,7 +1,7 @@
 // Painting intervals. A canvas takes milliseconds where Plotly's shapes take seconds.
 
 import { pixelRatio, setType, stroke } from "schedscope/canvas.js";
-import { LOST_INK, coats, isUsed } from "schedscope/marks.js";
+import { LOST_INK, coats, isKnown, isUsed } from "schedscope/marks.js";
 import { overviewSuffices, paintOverview } from "schedscope/overview.js";
 import { LABEL_INK, css, hatch, mix } from "schedscope/palette.js";
 import { DOWN, LOST, PLAN, RESERVED, SETUP } from "schedscope/replay.js";
@@ -101,15 +101,15 @@ export function paintSchedule(context, lane, view) {
  * The down time and the lost work among some intervals. Lost work goes over its job's colour.
  * @param {CanvasRenderingContext2D} context @param {Lane} lane @param {View} view @param {number[]} indexes
  */
-export function paintMarks(context, { replay, selected, player }, view, indexes) {
+export function paintMarks(context, lane, view, indexes) {
+  const { replay, selected, player } = lane;
   for (const kind of [LOST, DOWN]) {
     const blocks = indexes
       .filter((index) => replay.intervals.kind[index] === kind)
       .map((index) => replay.block(index));
     const layers = blocks.length ? coats(context, kind, player.theme) : [];
     for (const block of blocks) {
-      // A lesson that hides the future must not give away that a running job will be lost.
-      if ((kind === LOST ? block.end : block.start) > player.knownUntil) continue;
+      if (!isKnown(lane, block)) continue;
       const [left, top, width, height] = rectangle(view, block);
       context.globalAlpha = kind === LOST && selected >= 0 && block.job !== selected ? 0.35 : 1;
       for (const layer of layers) {
@@ -127,11 +127,12 @@ export function paintMarks(context, { replay, selected, player }, view, indexes)
 export function blockAt(lane, view, across, down) {
   const time = (/** @type {number} */ x) => view.from + (x / view.width) * (view.until - view.from);
   const near = { ...view, from: time(across - 0.5), until: time(across + 0.5) };
-  const { replay, state } = lane;
+  const { replay, state, player } = lane;
+  const known = near.from > player.knownUntil ? [] : visibleIntervals(lane, near);
   return [
     ...state.ahead.filter((block) => !isUsed(lane, block)),
     ...state.plans,
-    ...visibleIntervals(lane, near).map((index) => replay.block(index)),
+    ...known.map((index) => replay.block(index)),
     ...state.ahead,
   ].find(
     ({ lo, hi, start, end }) =>

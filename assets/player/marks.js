@@ -21,14 +21,26 @@ const KEYS = {
   [LOST]: ["lost", "Lost work", "An attempt that a failure stopped"],
 };
 
+/**
+ * A lesson that hides the future must not give away an outage, or that a running job will be lost.
+ * @param {Lane} lane @param {Block} block
+ */
+export const isKnown = ({ player }, { kind, start, end }) =>
+  (kind === LOST ? end : start) <= player.knownUntil;
+
 /** The keys of the marks that the Gantt shows now. @param {Lane} lane */
-export const markKeys = ({ replay, state }) =>
-  [...replay.marks, ...(replay.extra.wakes ? [SETUP] : [])]
-    .filter((kind) => kind !== RESERVED || state.ahead.length)
+export function markKeys(lane) {
+  const { replay, state, player } = lane;
+  const seen = (/** @type {number} */ kind) =>
+    player.knownUntil === Infinity ||
+    replay.intervals.kind.some((own, index) => own === kind && isKnown(lane, replay.block(index)));
+  return [...replay.marks, ...(replay.extra.wakes ? [SETUP] : [])]
+    .filter((kind) => (kind === RESERVED ? state.ahead.length : seen(kind)))
     .map((kind) => {
       const name = replay.extra.site?.marks[kind];
       return name ? [KEYS[kind][0], name] : KEYS[kind];
     });
+}
 
 /** Whether a block is a site's reservation in which jobs run. @param {Lane} lane @param {Block} block */
 export const isUsed = (lane, block) => Boolean(eventOf(lane, block)?.used);
@@ -69,7 +81,7 @@ export function describeMark(lane, block) {
   if (block.kind === RESERVED) return `Maintenance ahead, ${span}`;
   if (block.kind === SETUP && lane.replay.extra.wakes)
     return `Job ${lane.replay.idOf(block.job)} waits for its nodes to power up, ${span}`;
-  if (block.kind !== LOST || block.end > lane.player.knownUntil) return "";
+  if (block.kind !== LOST || !isKnown(lane, block)) return "";
   const why = lane.replay.extra.site ? "it was preempted or a node went down" : "a node went down";
   return `Lost work: job ${lane.replay.idOf(block.job)} ran ${span}, when ${why}`;
 }

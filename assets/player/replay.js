@@ -5,7 +5,7 @@ import { show } from "schedscope/format.js";
 
 /** @typedef {Float64Array | Int32Array} Numbers */
 /** @typedef {{job: number, lo: number, hi: number, start: number, end: number, kind: number}} Block its job is -1 if it is an outage */
-/** @typedef {{cause: string, text: string, ranges: [number, number][], caption: string, reason?: string}} Explanation `reason` is Slurm's name for it */
+/** @typedef {{cause: string, text: string, ranges: [number, number][], caption: string, reason?: string, priority?: number}} Explanation `reason` is Slurm's name for it */
 
 /**
  * What only the engine can say about a step.

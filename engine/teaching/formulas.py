@@ -16,15 +16,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..batch.results.site.words import memory
 from ..core.errors import InputError, unknown
 from ..core.run import Kind, Run
 from ..core.units import UNITS, show
 from ..labs import get_lab
+from .site import SiteResults
 
 Result = float | str | bool
 
 CONSTANTS = {"minute": 60.0, "hour": 3600.0, "day": 86400.0}
-NOUNS = ("job", "link", "message", "node", "processor", "task", "time")
+NOUNS = ("job", "link", "message", "node", "processor", "task", "time", "CPU", "GPU")
+KNOWN_UNITS = (*UNITS, "memory", *NOUNS)
 
 _ARITHMETIC: dict[type, Callable[[float, float], float]] = {
     ast.Add: operator.add,
@@ -50,6 +53,7 @@ class Results:
     def __init__(self, run: Run) -> None:
         self.run = run
         self.lab = get_lab(run.scenario.lab)
+        self.site = SiteResults(run) if "site" in run.facts else None
 
     @cached_property
     def jobs(self) -> pd.DataFrame:
@@ -58,16 +62,28 @@ class Results:
         plans = run.intervals[run.intervals["kind"] == Kind.PLAN].sort_values("born")
         promised = plans.groupby("job")["start"].first().reindex(run.jobs.index)
         derived = {"promised": promised, "runtime": run.jobs["end"] - run.jobs["start"]}
-        return pd.DataFrame({**derived, **run.jobs, **self.lab.job_table(run)})
+        table = pd.DataFrame({**derived, **run.jobs, **self.lab.job_table(run)})
+        return table.join(self.site.jobs) if self.site else table
 
     def figure(self, name: str) -> Any:
         known = self.run.scenario.model_dump() | {"resources": self.run.resources.count}
         for option in self.run.scenario.files():
             del known[option]  # for a lesson's own input, a scratch path
+        if (downtime := self.run.tables.get("downtime")) is not None:
+            known |= {"down_from": downtime["start"].min(), "down_until": downtime["end"].max()}
         known |= self.run.metrics
         if name not in known:
             raise unknown("metric or option", name, self.run.metrics | known)
         return known[name]
+
+    def of(self, column: str, name: str) -> Any:
+        """Of a job, or of a site's node or account."""
+        if not self.site or column not in self.site.parts:
+            return self.of_job(column, name)
+        noun, values = self.site.parts[column]
+        if name not in values:
+            raise unknown(noun, name, list(values)[:30])
+        return values[name]
 
     def of_job(self, column: str, job: str) -> Any:
         if column not in self.jobs:
@@ -85,6 +101,16 @@ class Results:
         if curve not in series:
             raise unknown("curve", curve, series.columns.drop("time"))
         return series[curve].iat[max(0, np.searchsorted(series["time"], time, "right") - 1)]
+
+    def of_at_time(self, curve: str, name: str, time: float) -> float:
+        if not self.site or curve not in ("priority", "usage") or time < 0:
+            raise InputError(
+                "Only a run on a site has figures for one name at a time, which cannot be "
+                "negative: run.priority[job](time) and run.usage[account](time)."
+            )
+        if curve == "usage":
+            return self.site.usage(name, time)
+        return self.site.priority(self.row(name), time)
 
 
 class Formulas:
@@ -145,8 +171,15 @@ class Formulas:
                 return CONSTANTS[name]
             case ast.Attribute():
                 return _plain(self._owner(node).figure(node.attr), node)
-            case ast.Subscript(ast.Attribute() as column, ast.Name(job) | ast.Constant(job)):
-                return _plain(self._owner(column).of_job(column.attr, str(job)), node)
+            case ast.Subscript(ast.Attribute() as column, ast.Name(key) | ast.Constant(key)):
+                return _plain(self._owner(column).of(column.attr, str(key)), node)
+            case ast.Call(
+                ast.Subscript(ast.Attribute() as curve, ast.Name(key) | ast.Constant(key)),
+                [time],
+                [],
+            ):
+                value = self._owner(curve).of_at_time(curve.attr, str(key), self._number(time))
+                return _plain(value, node)
             case ast.Call(ast.Attribute() as curve, [time], []):
                 return _plain(self._owner(curve).at_time(curve.attr, self._number(time)), node)
             case ast.Call(ast.Name("abs"), [value], []):
@@ -191,14 +224,16 @@ class Formulas:
 
 def split_unit(text: str) -> tuple[str, str]:
     match = re.fullmatch(r"(.*):\s*(\w+)\s*", text, re.DOTALL)
-    if match and match[2] not in (*UNITS, *NOUNS):
-        raise unknown("unit", match[2], (*UNITS, *NOUNS))
+    if match and match[2] not in KNOWN_UNITS:
+        raise unknown("unit", match[2], KNOWN_UNITS)
     return (match[1], match[2]) if match else (text, "")
 
 
 def spell(value: Any, unit: str) -> str:
     if isinstance(value, str):
         return value
+    if unit == "memory" and not pd.isna(value):
+        return memory(value)
     return show(None if pd.isna(value) else float(value), unit or "number")
 
 
@@ -223,7 +258,7 @@ def _parse(formula: str) -> ast.expr:
 def _questions(node: ast.AST) -> list[ast.expr]:
     """The parts of a formula that are put to a run."""
     match node:
-        case ast.Attribute() | ast.Subscript() | ast.Call(func=ast.Attribute()):
+        case ast.Attribute() | ast.Subscript() | ast.Call(func=ast.Attribute() | ast.Subscript()):
             return [node]
     return [found for child in ast.iter_child_nodes(node) for found in _questions(child)]
 

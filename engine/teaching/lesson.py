@@ -52,6 +52,7 @@ class Lesson(Table):
     summary: Line
     lab: Line = "batch"
     takeaway: Prose = ""
+    colour: Line | None = None  # the grouping that colours jobs, such as account
     inputs: dict[str, str] = Field(default={}, max_length=MOST_RUNS)  # file name -> content
     scenario: dict[str, Any] = Field(default={})
     runs: dict[str, dict[str, Any]] = Field(min_length=1, max_length=MOST_RUNS)

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..core.errors import InputError, unknown
 from ..core.run import Run
+from ..traces.groups import stated
 from .formulas import Formulas
 from .lesson import Moment
 
@@ -20,9 +21,10 @@ class Cue:
     zoom: list[float] | None
     veil: bool
     picture: bool
+    colour: str | None
 
 
-def find_cue(moment: Moment, formulas: Formulas, first_run: str) -> Cue:
+def find_cue(moment: Moment, formulas: Formulas, first_run: str, colour: str | None) -> Cue:
     name = moment.run or first_run
     results = formulas.results(name)
     run, step = results.run, _find_step(moment, formulas, name)
@@ -36,7 +38,12 @@ def find_cue(moment: Moment, formulas: Formulas, first_run: str) -> Cue:
     zoom = moment.zoom and [formulas.number(end) for end in moment.zoom]
     if zoom and not 0 <= zoom[0] < zoom[1]:
         raise InputError(f"Cannot zoom from {zoom[0]:g} to {zoom[1]:g}. Give two rising times.")
-    return Cue(runs, steps, moment.select, zoom or None, moment.veil, moment.picture)
+    if colour and colour not in (groupings := [by.column for by in stated(run.jobs)]):
+        raise InputError(
+            f"The jobs of run {name} cannot be coloured by '{colour}'. Remove 'colour', or name a "
+            f"grouping that they state: {', '.join(groupings) or 'add a column such as account'}."
+        )
+    return Cue(runs, steps, moment.select, zoom or None, moment.veil, moment.picture, colour)
 
 
 def _find_step(moment: Moment, formulas: Formulas, name: str) -> int:

@@ -130,10 +130,10 @@ def _ready(step: Step, lesson: Lesson, formulas: Formulas) -> ReadyStep:
 
     first_run = next(iter(lesson.runs))
     with located("ask"):
-        ask = find_cue(step.ask, formulas, first_run)
+        ask = find_cue(step.ask, formulas, first_run, lesson.colour)
     right = _right_choice(step, formulas)
     with located("show"):
-        show = find_cue(step.show, formulas, ask.runs[-1])
+        show = find_cue(step.show, formulas, ask.runs[-1], lesson.colour)
     for number, claim in enumerate(step.checks, 1):
         with located(f"check {number}"):
             _require(claim, True, formulas, "It does not hold")

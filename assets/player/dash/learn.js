@@ -127,8 +127,8 @@ function openLesson({ lesson: name, step, answers: linked }, bundle) {
   );
   /** @param {string} run @param {number} lane */
   const labLink = (run, lane) => {
-    const { runs, steps, selection } = bundle.steps[lesson.index].show;
-    const place = { run, step: steps[lane], job: selection };
+    const { runs, steps, selection, colour } = bundle.steps[lesson.index].show;
+    const place = { run, step: steps[lane], job: selection, colour };
     const words = runs.length > 1 ? `: ${bundle.runs[run].label}` : "";
     const href = `${route}/lab?${queryOf(place)}`;
     return element("a", { href }, `Open in the lab${words}`);

@@ -1,16 +1,18 @@
 // Plays a lesson: a question, a prediction, then the moment that answers it. The page and the file
 // to hand out both use this, and dashboard/learn/bundles.py packs what it needs.
 
+import { priorityOf } from "schedscope/bars.js";
 import { button, clamp, element } from "schedscope/dom.js";
 import { unbroken } from "schedscope/format.js";
 import { bindKeys } from "schedscope/keys.js";
 import { jobTag, paragraphs, table } from "schedscope/learn/desk.js";
 import { noticeSlot, tell } from "schedscope/notices.js";
 import { presenting, turnWithArrows } from "schedscope/presenting/mode.js";
+import { unpack } from "schedscope/replay.js";
 import { offlineSource } from "schedscope/sources.js";
 
 /** @typedef {import("schedscope/sources.js").Source} Source */
-/** @typedef {{runs: string[], steps: number[], selection: string | null, zoom: [number, number] | null, veil: boolean, picture: boolean}} Cue */
+/** @typedef {{runs: string[], steps: number[], selection: string | null, zoom: [number, number] | null, veil: boolean, picture: boolean, colour: string | null}} Cue */
 /**
  * @typedef {object} Step
  * @property {string[]} text
@@ -72,7 +74,7 @@ export class Lesson {
 
   /** The engine's reasons would give an answer away. @param {Source} source @returns {Source} */
   #discreet(source) {
-    return { ...source, why: async (...about) => (this.#asking ? {} : source.why(...about)) };
+    return { ...source, why: async (...about) => (this.#asking ? {} : ranked(source, ...about)) };
   }
 
   get #asking() {
@@ -83,6 +85,7 @@ export class Lesson {
     this.bundle = null;
     this.#ticket++;
     this.desk.player.halt();
+    this.desk.player.colouring.wanted = null;
     this.desk.stage.classList.remove("charts");
     delete this.desk.root.dataset.showing;
   }
@@ -123,6 +126,7 @@ export class Lesson {
     desk.stage.classList.toggle("concealed", asking || cue.veil);
     desk.stage.classList.toggle("charts", !cue.picture);
     player.selection = asking ? cue.selection : null;
+    player.colouring.wanted = cue.colour;
     const sources = cue.runs.map((name) => this.#sources[name]);
     await player.show(sources, { step: cue.steps[0] });
     if (ticket !== this.#ticket || player.lanes.length !== sources.length) return;
@@ -170,10 +174,12 @@ export class Lesson {
       ),
     ];
     if (chosen === undefined) {
-      /** @type {string[]} */
-      const ids = runs[step.ask.runs[step.ask.runs.length - 1]].windows[0].jobs.job_id;
+      const { runs: asked, colour } = step.ask;
+      const [{ jobs: listed, ranks }] = runs[asked[asked.length - 1]].windows;
+      const groups = colour ? unpack(ranks)[colour] : null;
+      const hue = (/** @type {number} */ row) => groups?.[row] ?? row;
       const [headings, ...rows] = step.table;
-      const tagged = rows.map(([id, ...cells]) => [jobTag(id, ids.indexOf(id)), ...cells]);
+      const tagged = rows.map(([id, ...cells]) => [jobTag(id, hue(listed.job_id.indexOf(id))), ...cells]);
       const jobs = headings ? [table([headings, ...tagged], "Job")] : [];
       return [...paragraphs(step.text), ...jobs, ...question];
     }
@@ -225,6 +231,19 @@ export class Lesson {
     const look = { id: "lesson-next", class: asking ? "" : "primary" };
     return [back, button(words, words, () => this.turn(1), look)];
   }
+}
+
+/**
+ * The engine's reasons, with each waiting job's priority: a veil hides the card that would show it.
+ * @param {Source} source @param {Parameters<Source["why"]>} about
+ */
+async function ranked(source, ...[replay, step, job]) {
+  const why = await source.why(replay, step, job);
+  for (const entry of why.queue ?? []) {
+    const { factors } = await source.why(replay, step, entry.job);
+    if (factors?.length) entry.priority = priorityOf(factors);
+  }
+  return why;
 }
 
 /** What became of the rows of the runs on the stage. @param {Cue} cue @param {Bundle} bundle */
