@@ -35,14 +35,13 @@ from ..plans import answers
 from ..plans.draft import Draft, draft_of, fault_of, option_names, plan_of
 from ..plans.fields import changes_for, fields_for
 from ..plans.starts import STARTS, starts_for
-from ..report.brief import brief_report
+from ..report.brief import BRIEF_FILES, brief_file
 from ..services import services
 from ..workbench import form
 from ..workbench.pickers import DEMO
 
 UNFOLDED = ("source", "site", "first", "machine", "policy", "pseudonyms")
 TABLES = {"options.csv": options_table, "groups.csv": groups_table, "runs.csv": runs_table}
-POWERPOINT = "application/vnd.openxmlformats-officedocument.presentationml.presentation"
 
 
 def _at_hand(base: Scenario) -> BatchScenario:
@@ -162,20 +161,17 @@ def _file(name: str) -> Response:
     plan = answers.plan_in(request.args)
     if name == "plan.toml":
         return download(to_toml(plan), name, "text/plain")
-    if name not in ("brief.html", "brief.pptx", *TABLES):
+    if name not in (*BRIEF_FILES, *TABLES):
         abort(404)
     study = answers.recalled(plan, request.args.get("attempt", ""))
     if (brief := brief_of(study)) is None:
         raise InputError("The runs of this plan are not here. Run it first.")
     if name in TABLES:
         return download(to_csv(TABLES[name](study)), name, "text/csv")
-    if name == "brief.pptx":
-        from ..report.powerpoint import brief_slides  # its library is slow to import
-
-        return download(brief_slides(brief), name, POWERPOINT)
     link = request.host_url.rstrip("/") + answers.replay_link(*brief.replays)
     # A server is often called after its cluster.
-    return download(brief_report(brief, "" if study.base.pseudonyms else link), name, "text/html")
+    content = brief_file(brief, name, "" if study.base.pseudonyms else link)
+    return download(content, name, BRIEF_FILES[name])
 
 
 def register(app: Dash) -> None:

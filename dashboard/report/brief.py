@@ -9,6 +9,10 @@ from . import deck
 from .standalone import TEMPLATES, framing
 
 STYLES = ("1-base.css", "4-brief.css", "5-brief-slides.css", "5-presenting.css")
+BRIEF_FILES = {
+    "brief.html": "text/html",
+    "brief.pptx": "application/vnd.openxmlformats-officedocument.presentationml.presentation",
+}
 
 
 class Bar(NamedTuple):
@@ -41,10 +45,20 @@ def brief_report(brief: Brief, link: str = "") -> str:
     )
 
 
+def brief_file(brief: Brief, name: str, link: str = "") -> str | bytes:
+    """One of BRIEF_FILES."""
+    if name == "brief.html":
+        return brief_report(brief, link)
+    from .powerpoint import brief_slides  # its library is slow to import
+
+    return brief_slides(brief)
+
+
 def _bars(chart: Chart) -> list[list[Bar]]:
     """For each category, a bar a series. All are on one scale, which includes zero."""
     least, most = deck.extent(chart)
     span, decimals = most - least, max(0, 1 - math.floor(math.log10(max(most, -least))))
+    decimals = decimals if chart.decimals is None else chart.decimals
 
     def spelled(value: float) -> str:
         sign = "+" if least < 0 and round(value, decimals) else ""

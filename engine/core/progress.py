@@ -31,3 +31,7 @@ class Progress:
         self.fraction, self.text = fraction, text
         if self.listener:
             self.listener(fraction, text)
+
+    def steady(self) -> "Progress":
+        """For one step of this work, which can be cancelled but does not move the bar."""
+        return Progress(lambda *_: self.report(self.fraction, self.text))

@@ -5,7 +5,7 @@ the slides and the terminal all show this one thing.
 """
 
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from ..core.scenario import Scenario
 
@@ -42,6 +42,7 @@ class Chart:
     categories: tuple[str, ...]
     series: tuple[Bars, ...]
     chosen: int | None = None  # the category that is recommended
+    decimals: int | None = None  # by default, enough for two digits of the longest bar
 
 
 @dataclass(frozen=True)
@@ -64,3 +65,12 @@ class Brief:
     assumptions: tuple[str, ...]  # the small print
     replays: tuple[Scenario, ...]  # the two runs that are most worth watching side by side
     provisional: str = ""  # while runs are missing: how many are done
+
+    def words(self) -> dict[str, Any]:
+        """Its sentences, for JSON."""
+        return {
+            **{name: value for name, value in vars(self).items() if isinstance(value, str)},
+            **{"reasons": self.reasons, "would_change": self.would_change},
+            "findings": [line for section in self.sections for line in section.sentences],
+            "assumptions": self.assumptions,
+        }

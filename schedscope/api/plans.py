@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ..engine.core.home import write_file
 from ..engine.studies.plans import export
 from ..engine.studies.plans.briefing import brief_of
 from ..engine.studies.plans.stored import from_values, open_plan
 from ..engine.studies.plans.study import Study
 from ..engine.studies.sweep.runner import Runner
+from .briefs import Briefed
 from .runs import FilePath
 
 
@@ -27,7 +27,7 @@ def plan(
     return Plan(study)
 
 
-class Plan:
+class Plan(Briefed):
     """The `recommended` option's name, or None, and tables of `options`, `groups` and `runs`."""
 
     def __init__(self, study: Study) -> None:
@@ -39,27 +39,3 @@ class Plan:
         self.groups = export.groups_table(study)
         self.runs = export.runs_table(study)
         self.assumptions = [*brief.assumptions, *study.notes]
-
-    def findings(self) -> list[str]:
-        return [self._brief.headline, *self._brief.reasons]
-
-    def report(self, path: FilePath) -> None:
-        """Write the brief as one HTML file, which works offline and prints on two pages."""
-        from ..dashboard.report.brief import brief_report
-
-        write_file(Path(path), brief_report(self._brief))
-
-    def slides(self, path: FilePath) -> None:
-        """Write the brief as a PowerPoint file."""
-        from ..dashboard.report.powerpoint import brief_slides
-
-        write_file(Path(path), brief_slides(self._brief))
-
-    def _repr_html_(self) -> str:
-        from ..dashboard.report.brief import brief_report
-        from ..dashboard.report.page import framed
-
-        return framed(brief_report(self._brief))
-
-    def __repr__(self) -> str:
-        return "\n".join([self._brief.question, *self.findings()])

@@ -1,6 +1,5 @@
 """A plan's figures for programs."""
 
-from dataclasses import asdict
 from typing import Any
 
 import pandas as pd
@@ -79,14 +78,10 @@ def recommended(study: Study) -> str | None:
 
 def as_object(study: Study, brief: Brief) -> dict[str, Any]:
     results = _finished(study)
-    words = {name: value for name, value in asdict(brief).items() if isinstance(value, str)}
     return {
         "answer": study.decision(results).answer.name.lower(),
         "recommended": recommended(study),
-        **words,
-        **{"reasons": brief.reasons, "would_change": brief.would_change},
-        "findings": [line for section in brief.sections for line in section.sentences],
-        "assumptions": brief.assumptions,
+        **brief.words(),
         **{"measure": study.plan.measure, "workloads": results.workloads},
         "options": options_table(study).to_dict("records"),
         "groups": groups_table(study).to_dict("records"),

@@ -1,6 +1,5 @@
 """A plan as its author wrote it. docs/plans.md describes the file."""
 
-import re
 from collections import Counter
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
@@ -8,6 +7,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, StringConstraints, ValidationInfo, model_validator
 
 from ...core.errors import InputError, unknown
+from ...core.money import SIGNS, read_money
 from ...core.quantities import ANY, Range, read
 from ...core.scenario import Value
 from ...core.stored import Table
@@ -15,21 +15,16 @@ from ...core.stored import Table
 MOST_OPTIONS, MOST_TYPES, MOST_WORKLOADS = 8, 6, 200
 MOST_NAME, MOST_TEXT = 60, 200  # characters
 FEWEST_WORKLOADS = 3  # from fewer, a range says next to nothing
-_SUMS, _MULTIPLES = ("budget", "price", "cost"), {"k": 1000, "K": 1000, "M": 10**6}
+_SUMS = ("budget", "price", "cost")
 
 
 def _typed(unit: str, within: Range = ANY) -> BeforeValidator:
     def value_of(given: Any, info: ValidationInfo) -> Any:
         if not isinstance(given, str):
             return given
-        name, text = info.field_name or "A value", given.strip().strip("$€£¥ ")
-        if name in _SUMS and re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", text):
-            raise InputError(
-                f"'{text}' could be {text.replace('.', ',')} or about {text.partition('.')[0]}. "
-                "Write it without the point."
-            )
-        times = _MULTIPLES.get(text[-1:], 1) if name in _SUMS else 1
-        return read(text[:-1] if times > 1 else text, unit, name, within) * times
+        if (name := info.field_name or "A value") in _SUMS:
+            return read_money(given, name, within)
+        return read(given.strip().strip(f"{SIGNS} "), unit, name, within)
 
     return BeforeValidator(value_of)
 

@@ -39,14 +39,6 @@ def between(low: float, high: float, unit: str = "duration") -> str:
     return f"{figure if word == other else first} to {last}"
 
 
-def money(amount: float, currency: str) -> str:
-    if not math.isfinite(amount):
-        return "not given"
-    figure = count(abs(amount)) if abs(amount) >= 100 else number(abs(amount))
-    shown = f"{figure} {currency}" if currency[-1:].isalpha() else currency + figure
-    return "−" * (amount < 0) + shown
-
-
 def signed(text: str) -> str:
     return text.replace("-", "−") if text[0] in "-−" else f"+{text}"
 

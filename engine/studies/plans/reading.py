@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ...core.arrays import Floats
+from ...core.money import money
 from ...labs import get_lab
 from ..sweep.summary import Gap, gap
 from .decision import Decision
-from .phrases import money, name_of, quoted
+from .phrases import name_of, quoted
 from .results import Results
 from .study import Study
 
