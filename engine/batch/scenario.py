@@ -5,7 +5,7 @@ from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import field_validator, model_validator
 
-from ..core.errors import InputError
+from ..core.errors import InputError, blaming
 from ..core.scenario import Option
 from ..sites.changes import renamed
 from ..sites.load import SITES, load_site
@@ -37,10 +37,8 @@ class BatchScenario(CommunicationOptions):
 
     @model_validator(mode="after")
     def _check_branches(self) -> Self:
-        try:
+        with blaming("branch", "In the branch: "):
             self.phases()
-        except InputError as error:
-            raise InputError(f"In the branch: {error}", "branch") from None
         return self
 
     @model_validator(mode="after")

@@ -1,7 +1,8 @@
 """The errors a user is meant to see."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 OUT_OF_MEMORY = "This needs more memory than there is. Take a smaller input, or a part of it."
 
@@ -26,3 +27,12 @@ def unknown(what: str, name: str, known: Iterable[str], option: str | None = Non
     return InputError(
         f"There is no {what} '{name[:80]}'.{guess} Choose from: {', '.join(names)}.", option
     )
+
+
+@contextmanager
+def blaming(option: str | None, lead: str = "") -> Iterator[None]:
+    """An InputError from the block names this control instead, and opens with `lead`."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{lead}{error}", option) from None

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..core import library
-from ..core.errors import InputError, unknown
+from ..core.errors import InputError, blaming, unknown
 from ..core.home import scratch_folder
 from ..core.progress import Progress
 from ..core.units import size_in_bytes
@@ -77,11 +77,9 @@ def fetch(name: str, progress: Progress | None = None, timeout: float = TIMEOUT)
                 f"Cannot download {log.address}: {_cause(error, timeout)}. Try again, or get that "
                 "file on a machine that is online and open it here."
             ) from None
-        try:
+        with blaming(None, f"{log.address} did not send a job log. "):
             checking = Progress(lambda _, __: progress.report(1, "Checking"))
             trace = read_trace(read_content(path), Reading(), checking)
-        except InputError as error:
-            raise InputError(f"{log.address} did not send a job log. {error}") from None
         credit = f"{log.stem}. {trace.credit} {CREDIT}".replace("  ", " ")
         return library.add(path, name, "batch", credit)
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from ..core.errors import InputError
+from ..core.errors import InputError, blaming
 from ..core.ranges import MOST_LISTED, parse_ranges
 from ..tables import parse_number
 
@@ -36,7 +36,5 @@ def io_count(text: str, job: str, option: str = "columns") -> int:
 
 
 def io_pins(text: str, job: str, option: str = "columns") -> list[int]:
-    try:
+    with blaming(option, f"Job {job}, io_pins: "):
         return parse_ranges(text)
-    except InputError as error:
-        raise InputError(f"Job {job}, io_pins: {error}", option) from None

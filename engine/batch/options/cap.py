@@ -12,7 +12,7 @@ from ...core.quantities import Range, read
 from ...core.scenario import Option, Unit
 from ...core.units import duration
 from ...sites.model import Site
-from .downtime import DowntimeOptions, require_clear
+from .downtime import DowntimeOptions, read_length
 
 EVERY = ""  # stands for the partitions that are not named
 _NAMED = re.compile(r"(?:^|[\s,;]+)([^\s,;:]*[^\s,;:\d-][^\s,;:]*)\s*:\s*")
@@ -29,10 +29,9 @@ def parse_caps(text: str | None) -> dict[str, float]:
     for name, typed in _typed(text).items():
         if name and re.search(r"d\s+\d+\s*d|(h|min|s)[\s,;]+\d+\s*d", typed):
             raise InputError("Give the cap for all partitions first, as in 2d gpu:12h.")
-        require_clear(typed)
         label = f"The cap of {name[:40]}" if name else "The walltime cap"
         lifted = typed.lower() in ("none", "unlimited")
-        caps[name] = math.inf if lifted else read(typed, "duration", label, Range(1, 1e10))
+        caps[name] = math.inf if lifted else read_length(typed, label, Range(1, 1e10))
     return caps
 
 
@@ -91,8 +90,7 @@ class CapOptions(DowntimeOptions):
     @field_validator("checkpoint")
     @classmethod
     def _check_checkpoint(cls, text: str) -> str:
-        require_clear(text)
-        read(text, "duration", "The checkpoint cost", Range(0, 1e10))
+        read_length(text, "The checkpoint cost", Range(0, 1e10))
         return text
 
     @model_validator(mode="after")

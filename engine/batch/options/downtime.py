@@ -35,9 +35,9 @@ def require_clear(text: str) -> None:
         )
 
 
-def _length(text: str, name: str, most: float) -> float:
+def read_length(text: str, name: str, within: Range) -> float:
     require_clear(text)
-    return read(text, "duration", name, Range(0, most, above=True))
+    return read(text, "duration", name, within)
 
 
 def parse_maintenance(text: str | None) -> list[Window]:
@@ -53,7 +53,7 @@ def parse_maintenance(text: str | None) -> list[Window]:
                 "maintenance",
             )
         require_clear(match[1])
-        length = _length(match[2], "A maintenance window's length", 1e10)
+        length = read_length(match[2], "A maintenance window's length", Range(0, 1e10, above=True))
         count = int(read(match[3], "count", "A window's size", Range(1))) if match[3] else None
         windows.append(Window(match[1].strip(), length, count, listed))
     if len(windows) > MOST_WINDOWS:
@@ -146,7 +146,7 @@ class DowntimeOptions(IoOptions):
     @classmethod
     def _check_duration(cls, text: str | None, info: ValidationInfo) -> str | None:
         if text is not None:
-            _length(text, cls.options()[str(info.field_name)].label, 1e15)
+            read_length(text, cls.options()[str(info.field_name)].label, Range(0, 1e15, above=True))
         return text
 
     @field_validator("power_down")
@@ -154,15 +154,13 @@ class DowntimeOptions(IoOptions):
     def _check_power_down(cls, text: str | None) -> str | None:
         if text is None or text.lower() in ("none", "never"):
             return None
-        require_clear(text)
-        read(text, "duration", "The idle time", Range(1, 1e10))
+        read_length(text, "The idle time", Range(1, 1e10))
         return text
 
     @field_validator("wake_time")
     @classmethod
     def _check_wake_time(cls, text: str) -> str:
-        require_clear(text)
-        read(text, "duration", "The wake time", Range(0, 86400))
+        read_length(text, "The wake time", Range(0, 86400))
         return text
 
     @model_validator(mode="after")

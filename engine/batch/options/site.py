@@ -6,7 +6,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
-from ...core.errors import InputError
+from ...core.errors import InputError, blaming
 from ...core.quantities import Range, read
 from ...core.scenario import Choices, Option, Unit, Value
 from ...sites.changes import parse_limits, parse_nodes, with_limits, with_nodes
@@ -243,13 +243,10 @@ class SiteOptions(CapOptions):
             if (value := getattr(self, option)) is not None:
                 value = self._seconds(option, value) if isinstance(value, str) else value
                 site = site.but(**{part: getattr(site, part).model_copy(update={name: value})})
-        option = "limits"
-        try:
+        with blaming("limits"):
             site = with_limits(site, parse_limits(self.limits))
-            option = "add_nodes"
+        with blaming("add_nodes"):
             return with_nodes(site, parse_nodes(self.add_nodes))
-        except InputError as error:
-            raise InputError(str(error), option) from None
 
     @classmethod
     def _seconds(cls, option: str, text: str) -> float:

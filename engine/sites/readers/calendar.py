@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 
+from ...core.stored import located
 from ..hosts import fold
 from ..model import Outage, Reservation
 from .nodes import Hardware
 from .notes import Notebook, some
-from .record import Record, amounts, at, moment
+from .record import Record, amounts, moment
 from .unmodelled import of_reservation
 
 _START, _END = ("starttime", "timestart", "start"), ("endtime", "timeend", "end")
@@ -116,7 +117,7 @@ def _periods(
             told.update(names)
             reason = record.settings.get("reason")
             since = reason and re.search(r"@([0-9][0-9T:-]+)\]$", reason.value)
-            with at(record.place):
+            with located(record.place):
                 yield record, names, moment(since[1]) if since else 0.0, None, state
             always += [] if since else names
     if always:

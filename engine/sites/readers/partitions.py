@@ -3,11 +3,12 @@
 from collections.abc import Iterable
 
 from ...core.errors import InputError
+from ...core.stored import located
 from ...traces.readers.hosts import split_hosts
 from ..hosts import expand, fold
 from ..model import Partition
 from .nodes import Hardware
-from .record import Record, at, megabytes, weights
+from .record import Record, megabytes, weights
 from .settings import preempt_mode
 
 NodeSets = dict[str, list[str]]
@@ -27,7 +28,7 @@ def _members(record: Record, nodes: Hardware, sets: NodeSets) -> list[str]:
     """The nodes that a line lists, without those in the state FUTURE."""
     names: dict[str, None] = {}
     for part in split_hosts(record.text("nodes").replace(" ", ",")):
-        with at(record.place):
+        with located(record.place):
             part = "ALL" if part.upper() == "ALL" else part
             for name in sets[part] if part in sets else expand(part):
                 if name not in nodes:

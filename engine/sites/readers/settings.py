@@ -3,8 +3,9 @@
 from typing import Any
 
 from ...core.errors import unknown
+from ...core.stored import located
 from ..model import Preemption, Priority, Scheduling
-from .record import Record, at, number, weights
+from .record import Record, number, weights
 
 # SchedulerParameters that the model has under the same name, with the seconds in each unit.
 PARAMETERS = {
@@ -92,6 +93,6 @@ def preempt_mode(record: Record) -> str | None:
     """Suspending is not modelled, so a job that Slurm would suspend is left to run."""
     modes = record.flags("preemptmode") - {"cluster", "gang", "within", "priority"}
     for mode in sorted(modes - {"off", "requeue", "cancel", "suspend", "checkpoint"}):
-        with at(record.settings["preemptmode"].place):
+        with located(record.settings["preemptmode"].place):
             raise unknown("PreemptMode", mode, ("off", "requeue", "cancel", "suspend", "cluster"))
     return next((mode for mode in ("requeue", "cancel") if mode in modes), "off") if modes else None

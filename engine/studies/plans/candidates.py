@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import cast
 
 from ...batch.scenario import BatchScenario
-from ...core.errors import InputError
+from ...core.errors import InputError, blaming
 from ...core.scenario import Value
 from ...core.stored import located
 from ...core.units import capitalised, in_a_sentence, listing
@@ -97,10 +97,8 @@ def _check_type(each: NodeType, base: BatchScenario) -> None:
         raise InputError("Say which partition it joins.", "partition")
     for at, key in enumerate(hardware, 1):  # one more each time, to know which is wrong
         item = each.model_copy(update=dict.fromkeys(hardware[at:], "")).item(1)
-        try:
+        with blaming(key):
             _require_known_names(base.replace(add_nodes=item))
-        except InputError as error:
-            raise InputError(str(error), key) from None
 
 
 def _candidate(plan: Plan, base: BatchScenario, option: Option) -> Candidate:

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from ...core.errors import InputError
+from ...core.errors import InputError, blaming
 from ...core.intake import Intake
 from ...tables import Content, member, parse_json, parse_xml, parse_yaml, read_content
 from ..dag import Dag
@@ -20,13 +20,11 @@ _DOT_OR_GML = re.compile(r"(?im)^ *(strict +)?(di)?graph\b[^\n,;{\[]*\n?[ \t]*[{
 
 def read_workflow(path: Path, name: str | None = None) -> tuple[Dag, Intake]:
     """Messages call the file `name`."""
-    try:
+    with blaming("source"):
         content = read_content(path, name)
         draft = _read(content)
         draft.notices += (notice for notice in content.notices if notice not in draft.notices)
         return draft.finish()
-    except InputError as error:
-        raise InputError(str(error), "source") from None
 
 
 def _read(content: Content) -> Draft:
