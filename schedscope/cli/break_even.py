@@ -10,10 +10,9 @@ from ..engine.sharing import open_scenario, paths_of, title_of
 from ..engine.studies import break_even as study
 from ..engine.studies.sweep.runner import Runner
 from .files import check_outputs
-from .flags import JsonFlag, PluginFlag, SourceArgument, flag, with_options
-from .output import print_json, print_table, say, scenario_object, tell
+from .flags import JsonFlag, PluginFlag, ReportFlag, SourceArgument, flag, with_options
+from .output import print_json, print_table, say, say_paragraph, scenario_object, tell
 from .running import Fresh, Scheduler, Workers, resumable
-from .sweep import Report
 
 _SHARES = ",".join(map(percent, study.SHARES))
 
@@ -25,7 +24,7 @@ def _break_even(
     workers: Workers = None,
     scheduler: Scheduler = None,
     fresh: Fresh = False,
-    report: Report = None,
+    report: ReportFlag = None,
     as_json: JsonFlag = False,
     plugin: PluginFlag = None,
     **options: Any,
@@ -56,7 +55,7 @@ def _break_even(
         header, rows = found.rows()
         say(f"{title_of(scenario)}\n")
         print_table(rows, header)
-        say("\n".join(["", *found.findings(), found.method()]))
+        say_paragraph([*found.findings(), found.method()])
 
 
 break_even = with_options(

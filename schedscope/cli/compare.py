@@ -1,7 +1,6 @@
 """`schedscope compare`."""
 
 from functools import cache, partial
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -18,14 +17,14 @@ from ..engine.studies.pseudonyms import alike
 from ..engine.studies.reporting import measured, notes, notices
 from ..engine.studies.trust import in_words, trusts_of
 from .files import check_outputs
-from .flags import JsonFlag, PluginFlag, flag
+from .flags import JsonFlag, PluginFlag, ReportFlag, flag
 from .output import (
     exit_on_violations,
     print_json,
     print_table,
     progress_bar,
     say,
-    say_configuration,
+    say_paragraph,
     scenario_object,
     tell,
     trust_object,
@@ -51,7 +50,7 @@ def compare(
         flag("GROUPING", "List who gains and loses: user, size, account, partition, qos or queue."),
     ] = None,
     as_json: JsonFlag = False,
-    report: Annotated[Path | None, flag("OUT.html", "Write a report that replays offline.")] = None,
+    report: ReportFlag = None,
     export: Exports = None,
     wide: Wide = False,
     no_caption: NoCaption = False,
@@ -112,10 +111,9 @@ def compare(
             for metric, cells in study.metric_rows(runs)
         )
         print_table(rows, ("", *letters))
-        if trusted := in_words(trusts, letters):
-            say("\n".join(["", *trusted]))
-        say("\n".join(["", *findings]))
-        say_configuration(lines)
+        say_paragraph(in_words(trusts, letters))
+        say_paragraph(findings)
+        say_paragraph(lines)
         for column, table in tables.items():
             say()
             rows = (

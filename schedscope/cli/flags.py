@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -45,13 +46,14 @@ SourceArgument = Annotated[
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 
 
+ReportFlag = Annotated[Path | None, flag("OUT.html", "Write a report that works offline.")]
 # `main` has loaded them by the time that a command is built.
 PluginFlag = Annotated[
     list[str] | None,
     typer.Option(
         "--plugin",
         metavar="FILE.py|MODULE",
-        help="Load your own policy, order, placement or predictor. May be repeated.",
+        help="Load your own policy, order, placement, predictor or network. May be repeated.",
     ),
 ]
 # Plug-ins are for the batch lab, but the others have always taken the flag.

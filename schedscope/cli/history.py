@@ -12,7 +12,7 @@ from ..engine.studies.history.periods import PERIODS
 from ..engine.studies.history.question import BY, OPTIONS, Question
 from ..engine.traces.options import TraceOptions
 from .files import check_outputs
-from .flags import JsonFlag, SourceArgument, flag, with_options
+from .flags import JsonFlag, ReportFlag, SourceArgument, flag, with_options
 from .output import print_json, print_table, progress_bar, say, tell, warn
 
 
@@ -25,7 +25,7 @@ def _history(
     ] = None,
     as_json: JsonFlag = False,
     csv: Annotated[Path | None, flag("OUT.csv", "Write the table by group.")] = None,
-    report: Annotated[Path | None, flag("OUT.html", "Write the offline report.")] = None,
+    report: ReportFlag = None,
     **options: Any,
 ) -> None:
     """Show what a job log says really happened: use, waits, requests, GPUs and lost work."""

@@ -32,13 +32,14 @@ def say(text: str = "") -> None:
     print(printable(text))
 
 
-def say_configuration(lines: Sequence[str]) -> None:
+def say_paragraph(lines: Sequence[str]) -> None:
+    """After a blank line, unless there is nothing to say."""
     if lines:
         say("\n".join(["", *lines]))
 
 
 def say_trust(trust: Trust) -> None:
-    say("\n".join(("", *trust.sentences())))
+    say_paragraph(trust.sentences())
     if table := trust.table():
         say()
         print_table(table[1:], table[0])
@@ -100,6 +101,12 @@ def print_table(rows: Iterable[Sequence[str]], header: Sequence[str] = ()) -> No
     with console.capture() as captured:
         console.print(table)
     sys.stdout.write(captured.get())
+
+
+def print_first(most: int, header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    print_table(rows[:most], header)
+    if len(rows) > most:
+        say(f"... and {len(rows) - most:,} more. --out writes them all.")
 
 
 @contextmanager

@@ -29,7 +29,15 @@ from ..engine.studies.what_if import effect_in_words
 from ..engine.traces.export import run_evalys, run_swf
 from ..engine.traces.recorded import Comparison, compare_run, is_comparable
 from .files import check_outputs
-from .flags import JsonFlag, PluginFlag, SourceArgument, UnlistedPluginFlag, flag, with_options
+from .flags import (
+    JsonFlag,
+    PluginFlag,
+    ReportFlag,
+    SourceArgument,
+    UnlistedPluginFlag,
+    flag,
+    with_options,
+)
 from .output import (
     audit_object,
     exit_on_violations,
@@ -37,7 +45,7 @@ from .output import (
     print_table,
     progress_bar,
     say,
-    say_configuration,
+    say_paragraph,
     say_trust,
     scenario_object,
     tell,
@@ -58,9 +66,7 @@ def lab_command(name: str) -> Callable[..., None]:
         source: SourceArgument,
         as_json: JsonFlag = False,
         jobs: Annotated[Path | None, flag("OUT.csv", "Write a row for each job.")] = None,
-        report: Annotated[
-            Path | None, flag("OUT.html", "Write a report that replays offline.")
-        ] = None,
+        report: ReportFlag = None,
         save: Annotated[
             Path | None, flag("SCENARIO.toml", "Write the scenario, to run it again.")
         ] = None,
@@ -99,7 +105,7 @@ def lab_command(name: str) -> Callable[..., None]:
                 write_file(path, spell(run))
         comparison = compare_run(run) if recorded and is_comparable(run) else None
         if recorded and not comparison:
-            tell(["the log has no start times, or this run is the record: nothing to compare."])
+            tell(["The log has no start times, or this run is the record: nothing to compare."])
         if save:
             write_file(save, sharing.to_toml(run.scenario, save.parent))
         tell([*notes(run), *about_results([run], faults=0)])
@@ -115,13 +121,12 @@ def lab_command(name: str) -> Callable[..., None]:
             )
         else:
             _summarise(lab, run)
-            if effect:
-                say("\n".join(["", *effect]))
+            say_paragraph(effect)
             if trust:
                 say_trust(trust)
             if comparison:
                 _compare(comparison)
-            say_configuration(lines)
+            say_paragraph(lines)
         exit_on_violations(run.audit.violations)
 
     _fit_to(lab, command)
@@ -177,5 +182,4 @@ def _compare(comparison: Comparison) -> None:
     print_table(comparison.sides(), ("", "Recorded", "Simulated"))
     say()
     print_table(comparison.agreement())
-    if comparison.caveats:
-        say("\n".join(("", *comparison.caveats)))
+    say_paragraph(comparison.caveats)

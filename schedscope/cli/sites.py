@@ -1,8 +1,8 @@
 """`schedscope site`."""
 
-import textwrap
 from collections.abc import Sequence
 from pathlib import Path
+from textwrap import TextWrapper
 from typing import Annotated
 
 import typer
@@ -16,7 +16,7 @@ from ..engine.sites.model import Site
 from ..engine.sites.stored import to_toml
 from .files import check_outputs
 from .flags import JsonFlag, flag
-from .output import print_json, say
+from .output import print_json, say, say_paragraph
 
 
 def site(
@@ -44,18 +44,12 @@ def site(
 
 def describe(found: Site, ignored: Sequence[str] = ()) -> None:
     sections = summary.summary(found) | summary.remarks(found)
+    sections["Not read"] = [listing(ignored, 12)] if ignored else []
+    item = TextWrapper(100, initial_indent="  ", subsequent_indent="    ", break_on_hyphens=False)
     say(summary.headline(found))
-    for heading, lines in (
-        sections | {"Not read": [listing(ignored, 12)] if ignored else []}
-    ).items():
+    for heading, lines in sections.items():
         if lines:
-            say(f"\n{heading}")
-        for line in lines:
-            say(
-                textwrap.fill(
-                    line, 100, initial_indent="  ", subsequent_indent="    ", break_on_hyphens=False
-                )
-            )
+            say_paragraph([heading, *map(item.fill, lines)])
 
 
 # \b keeps the help from rewrapping the command.

@@ -22,13 +22,15 @@ from ..engine.studies.sweep.search import Search
 from ..engine.studies.sweep.summary import choose_baseline, summary_table
 from ..engine.studies.sweep.sweep import NOT_KEPT, Sweep
 from .files import check_outputs
-from .flags import JsonFlag, PluginFlag, SourceArgument, flag, quantity, with_options
+from .flags import JsonFlag, PluginFlag, ReportFlag, SourceArgument, flag, quantity, with_options
 from .output import (
+    print_first,
     print_json,
     print_table,
     say,
-    say_configuration,
+    say_paragraph,
     scenario_object,
+    tell,
     trust_object,
     warn,
 )
@@ -42,7 +44,6 @@ Windows = Annotated[
     int, quantity("count", "Repeat over N time windows; in the other labs, N seeds.")
 ]
 Resamples = Annotated[int | None, quantity("count", "Repeat over N resampled workloads instead.")]
-Report = Annotated[Path | None, flag("OUT.html", "Write a report that works offline.")]
 LabName = Annotated[str | None, flag("NAME", "The lab that reads SOURCE. Its own flags apply.")]
 
 
@@ -60,7 +61,7 @@ def sweep(
     ] = None,
     out: Out = None,
     summary: Annotated[Path | None, flag("OUT.csv", "Write a row for each setting.")] = None,
-    report: Report = None,
+    report: ReportFlag = None,
     export: Exports = None,
     wide: Wide = False,
     no_caption: NoCaption = False,
@@ -93,7 +94,7 @@ def sweep(
         if waits := partition_rows(result, view[1]):
             say("")
             print_table(waits[1:][:MOST_SHOWN], waits[0])
-        say_configuration(words.best_configuration(result, view[0]))
+        say_paragraph(words.best_configuration(result, view[0]))
     if exports:
         from ..dashboard.publishing.sweeps import sweep_exhibit
 
@@ -113,7 +114,7 @@ def search(
     scheduler: Scheduler = None,
     fresh: Fresh = False,
     out: Out = None,
-    report: Report = None,
+    report: ReportFlag = None,
     as_json: JsonFlag = False,
     lab: LabName = None,
     plugin: PluginFlag = None,
@@ -136,7 +137,7 @@ def search(
         print_json(answer | tried | _as_object(result.sweep))
     else:
         _print(result.sweep, *result.rows(), result.findings())
-        say_configuration(words.answer_configuration(result))
+        say_paragraph(words.answer_configuration(result))
     _conclude(result.sweep, words.search_cautions(result.sweep))
 
 
@@ -185,17 +186,13 @@ def _as_object(result: Sweep) -> dict[str, Any]:
 
 def _print(result: Sweep, header: list[str], rows: list[list[str]], found: list[str]) -> None:
     say(f"{title_of(result.plan.base)}, {plural(len(result.outcomes), 'run')}\n")
-    print_table(rows[:MOST_SHOWN], header)
-    if len(rows) > MOST_SHOWN:
-        say(f"... and {len(rows) - MOST_SHOWN:,} more. --out writes them all.")
-    say("\n" + "\n".join(found))
-    if trusted := words.trust(result):
-        say("\n".join(["", *trusted]))
+    print_first(MOST_SHOWN, header, rows)
+    say_paragraph(found)
+    say_paragraph(words.trust(result))
 
 
 def _conclude(result: Sweep, cautions: list[str]) -> None:
-    for note in (*result.notes, *cautions):
-        warn(f"Note: {note}")
+    tell([*result.notes, *cautions])
     for line in words.failure_lines(result)[: MOST_SHOWN // 10]:
         warn(line)
     if result.failures:

@@ -16,7 +16,14 @@ from ..engine.studies.tune import words
 from ..engine.studies.tune.tuning import EARLIER, LATER, Tuning
 from .files import check_outputs
 from .flags import JsonFlag, PluginFlag, SourceArgument, flag, with_options
-from .output import print_json, print_table, say, say_configuration, scenario_object, warn
+from .output import (
+    print_first,
+    print_json,
+    say,
+    say_paragraph,
+    scenario_object,
+    tell,
+)
 from .running import Fresh, Scheduler, Workers, resumable
 
 MOST_SHOWN = 10  # settings
@@ -58,8 +65,7 @@ def _tune(
         print_json(_as_object(tuning))
     else:
         _print(tuning)
-    for note in (*words.assumptions(tuning), *words.cautions(tuning)):
-        warn(f"Note: {note}")
+    tell([*words.assumptions(tuning), *words.cautions(tuning)])
     if tuning.sweep and tuning.sweep.failures:
         raise typer.Exit(1)
 
@@ -86,13 +92,9 @@ def _as_object(tuning: Tuning) -> dict[str, Any]:
 
 def _print(tuning: Tuning) -> None:
     say(words.answer(tuning))
-    say_configuration(words.configuration(tuning))
-    say("\n".join(["", *words.findings(tuning), ""]))
-    header, rows = words.rows(tuning)
-    print_table(rows[:MOST_SHOWN], header)
-    if len(rows) > MOST_SHOWN:
-        say(f"... and {len(rows) - MOST_SHOWN:,} more. --out writes them all.")
-    if trusted := words.trust(tuning):
-        say("\n".join(["", *trusted]))
+    say_paragraph(words.configuration(tuning))
+    say_paragraph([*words.findings(tuning), ""])
+    print_first(MOST_SHOWN, *words.rows(tuning))
+    say_paragraph(words.trust(tuning))
     if tuning.chosen:
         say(f"\nTo run the later part:\n{to_command(tuning.tried[tuning.chosen][LATER])}")
