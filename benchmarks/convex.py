@@ -1,4 +1,7 @@
-"""How near `best` comes to the lower bound on random pinned lines, and its time and memory."""
+"""Convex allocation
+
+Makespans on random lines with pinned I/O nodes. Times include the audit.
+"""
 
 import resource
 import sys
@@ -7,7 +10,7 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 
 import numpy as np
-from yardstick import at_most, note
+from yardstick import holds, note
 
 from schedscope.engine.convex.generator import generate
 from schedscope.engine.convex.scenario import ConvexScenario
@@ -15,7 +18,7 @@ from schedscope.engine.convex.solution import solve
 from schedscope.engine.labs import execute
 
 LINES = 600
-SIZES = ((30, 32, 10), (100, 64, 10), (300, 128, 5), (1000, 256, 3))  # jobs, nodes, seeds
+SIZES = ((100, 64, 10), (1000, 256, 3))  # jobs, nodes, seeds
 
 
 def small_lines() -> bool:
@@ -27,10 +30,10 @@ def small_lines() -> bool:
         assert solution.approximation
         ends = [plan.makespan for plan in (*solution.plans.values(), solution.plan)]
         rows.append(np.array([solution.approximation.floors[-1], *ends]) / solution.bound)
-    names = "Stacked colours", "lp", "greedy", "best"
+    names = "Before compaction", "`lp`", "`greedy`", "`best`"
     for name, mean, worst in zip(names, np.mean(rows, 0), np.max(rows, 0), strict=True):
-        note(f"{name} / bound, {LINES} small lines", f"mean {mean:.3f}, worst {worst:.2f}")
-    return at_most("best over the bound, on average", 100 * (np.mean(rows, 0)[-1] - 1), 5, "%")
+        note(name, {f"Over the bound, mean of {LINES}": f"{mean:.3f}", "Worst": f"{worst:.2f}"})
+    return holds("`best` is within 5% of the bound on average", np.mean(rows, 0)[-1] <= 1.05)
 
 
 def whole_runs(jobs: int, nodes: int, seeds: int) -> str:
@@ -41,14 +44,14 @@ def whole_runs(jobs: int, nodes: int, seeds: int) -> str:
         return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e6
 
     execute(ConvexScenario(source="classroom"))
-    idle, began, ratios = peak(), time.process_time(), []
+    began, ratios = time.process_time(), []
     for seed in range(seeds):
         run = execute(ConvexScenario(source="random", job_count=jobs, node_count=nodes, seed=seed))
         assert run.audit.passed
         ratios.append(run.metrics["ratio"])
     return (
-        f"{(time.process_time() - began) / seeds:.2f} s, peak {peak():.0f} MB "
-        f"({peak() - idle:.0f} over idle), {100 * (np.mean(ratios) - 1):.1f}% over the bound"
+        f"{(time.process_time() - began) / seeds:.2f} s, {peak():.0f} MB, "
+        f"{100 * (np.mean(ratios) - 1):.1f}% over the bound"
     )
 
 
@@ -56,7 +59,7 @@ def main() -> bool:
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
         for jobs, nodes, seeds in SIZES:
             figures = pool.submit(whole_runs, jobs, nodes, seeds).result()
-            note(f"best, {jobs:,} jobs on {nodes} nodes", figures)
+            note(f"`best`, {jobs:,} jobs on {nodes} nodes", figures)
     return small_lines()
 
 

@@ -1,13 +1,12 @@
-"""The batch engine against the bare loop. Usage: python benchmarks/engine.py [FOLDER OF LOGS]
+"""The batch engine
 
-The time covers the simulation, the node numbers, the tables and the metrics. It leaves out
-reading the file, and the audit has a figure of its own.
+The time covers the simulation, its tables and its metrics, but not reading the file.
 """
 
 import sys
 from collections.abc import Callable
 
-from yardstick import bare_loop, best_times, report, trace_path
+from yardstick import at_most, bare_loop, best_times, report, trace_path
 
 from schedscope.dashboard.packing import to_json
 from schedscope.dashboard.replay import pack_replay, window_starts
@@ -34,15 +33,16 @@ def main() -> bool:
     bare, easy, rest = best_times(loop, engine(kth), afterwards(kth), rounds=15)
     met = [
         report("Flat EASY on KTH", easy, bare, 2),
-        report("Audit, metrics and packing for the browser, on KTH", rest, bare, 2),
+        report("Its audit, metrics and packing for the browser", rest, bare, 2),
     ]
 
     gaia = BatchScenario(source=trace_path("UniLu-Gaia"))
     loop = bare_loop(load_trace(gaia).jobs)
     torus = gaia.replace(first=1000, machine="2x2x2x8x16", policy="fcfs")
-    for terminals in range(11):
-        bare, seconds = best_times(loop, engine(torus.replace(fso=terminals)), rounds=3)
-        met.append(report(f"FCFS on Gaia's first 1,000, {terminals} terminals", seconds, bare, 3))
+    runs = (engine(torus.replace(fso=terminals)) for terminals in range(11))
+    bare, *times = best_times(loop, *runs, rounds=3)
+    what = "FCFS, Gaia's first 1,000 jobs on 2x2x2x8x16, the slowest of 0 to 10 terminals"
+    met.append(at_most(what, max(times) / bare, 3, "x the bare loop over all of Gaia"))
     return all(met)
 
 

@@ -1,7 +1,6 @@
-"""The Gymnasium environment's steps. Usage: python benchmarks/environment.py [FOLDER OF LOGS]
+"""The Gymnasium environment
 
-An agent that costs nothing plays the head of the queue. The time covers resets, so on windows it
-includes preparing each, for the first time. It leaves out reading the file.
+On KTH, an agent that costs nothing plays the head of the queue. Resets count.
 """
 
 import sys
@@ -32,8 +31,7 @@ def measure(what: str, episodes: int, **settings: object) -> bool:
 
     bare, seconds = best_times(bare_loop(jobs), play, rounds=3)
     step = seconds / min(steps)
-    detail = f"{1 / step:,.0f} steps a second"
-    return at_most(what, step / (bare / len(jobs)), 20, "x the bare loop's job", detail)
+    return at_most(what, step / (bare / len(jobs)), 20, "x the bare loop's job")
 
 
 def main() -> bool:
@@ -41,12 +39,10 @@ def main() -> bool:
         skip("The environment", "Gymnasium is not installed")
         return True
     met = [
-        measure("A step on all of KTH", 1),
-        measure("A step on all of KTH, with backfilling", 1, backfill=True),
-        measure("A step on windows of 1,024 jobs", 10, window=1024),
-        measure(
-            "A step on windows of 1,024 jobs, with backfilling", 10, window=1024, backfill=True
-        ),
+        measure("A step", 1),
+        measure("With backfilling", 1, backfill=True),
+        measure("On windows of 1,024 jobs", 10, window=1024),
+        measure("With both", 10, window=1024, backfill=True),
     ]
     return all(met)
 

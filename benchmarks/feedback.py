@@ -1,6 +1,6 @@
-"""How the feedback lab's time grows with the tasks. Usage: python benchmarks/feedback.py
+"""The feedback lab
 
-The time is the processor's, for the simulation, its tables and its audit.
+80,000 tasks against 8,000, with the audit.
 """
 
 import sys
@@ -13,8 +13,8 @@ import schedscope as ss
 TARGET = 12
 TASKS = 8000
 CASES = {
-    "single": {"mode": "single"},
-    "look-ahead": {},
+    "`single`": {"mode": "single"},
+    "`lookahead`": {},
     "64 processors with jitter, a busy scheduler and a failure": {
         "processors": 64,
         "spread": 0.4,
@@ -33,8 +33,7 @@ def main() -> bool:
     met = []
     for name, options in CASES.items():
         few, many = best_times(*(partial(run, n, options) for n in (TASKS, 10 * TASKS)), rounds=3)
-        what = f"{10 * TASKS:,} tasks against {TASKS:,}, {name}"
-        met.append(at_most(what, many / few, TARGET, "x as long", f"{many:.2f} s and {few:.2f} s"))
+        met.append(at_most(name, many / few, TARGET, detail=f"{many:.1f} s"))
     return all(met)
 
 

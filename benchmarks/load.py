@@ -1,6 +1,7 @@
-"""A server under a class of thirty, and beside one huge run, against the same server at rest.
+"""A server under load
 
-Usage: python benchmarks/load.py
+By the wall clock. A small change reruns 12 jobs, and is compared with the same on a server at rest.
+The huge log has 300,000 jobs.
 """
 
 import itertools
@@ -52,8 +53,7 @@ def beside(what: str, tab: Tab, work: Future[Any], limit: float) -> bool:
     work.result()
     rest = latency(tab)
     middle = statistics.median(times)
-    detail = f"{1000 * middle:.0f} ms against {1000 * rest:.0f} ms; worst {max(times):.2f} s"
-    return at_most(f"A small change beside {what}", middle / rest, limit, detail=detail)
+    return at_most(f"Beside {what}", middle / rest, limit, detail=f"{1000 * middle:.0f} ms")
 
 
 def seconds_to_cancel(task: Task) -> float:
@@ -88,7 +88,7 @@ def one_huge_run(server: Server, tab: Tab, rest: float) -> list[bool]:
         while task.status["state"] == "busy" and not task.status["text"].startswith(phase):
             task.poll()
         seconds = seconds_to_cancel(task)
-        what = f"Cancel while {phase.lower()}, against a small change"
+        what = f"Cancelling while {phase.lower()}"
         met.append(at_most(what, seconds / rest, 5, detail=f"{1000 * seconds:.0f} ms"))
     return met
 
@@ -113,7 +113,7 @@ def a_class(server: Server) -> list[bool]:
             f"Memory after {ROUNDS} such rounds, against halfway",
             memory[-1] / early,
             1.1,
-            detail=f"{memory[-1]:.0f} MB with its workers",
+            detail=f"{memory[-1]:.0f} MB",
         ),
     ]
 

@@ -1,4 +1,7 @@
-"""How soon a plan on the demo site has its first ranges."""
+"""Plans
+
+Four options on the demo site, by the wall clock, from reading the plan to its first brief.
+"""
 
 import sys
 import time

@@ -1,12 +1,14 @@
-"""The predictors on four whole logs. Usage: python benchmarks/prediction.py [FOLDER OF LOGS]
+"""Runtime prediction
 
-Prints the tables of docs/prediction.md. Every run is flat EASY with jobs killed at their request.
+Mean bounded slowdown, and the longest wait in days, on whole logs under flat EASY with
+`--overrun kill`. EASY++ is `last-two` with the shortest job backfilled first, as are the rows below
+it. The constants of `habit` were chosen on Gaia and Curie.
 """
 
 import sys
 from functools import partial
 
-from yardstick import at_least, at_most, bare_loop, best_times, report, targets_only, trace_path
+from yardstick import at_most, bare_loop, best_times, holds, note, report, trace_path
 
 from schedscope.engine.batch.lab import LAB
 from schedscope.engine.batch.scenario import BatchScenario
@@ -16,52 +18,41 @@ from schedscope.engine.traces.load import load_trace
 
 LOGS = ("KTH-SP2", "CTC-SP2", "SDSC-SP2", "SDSC-BLUE")
 LEARNERS = ("last-two", "cluster", "habit")
-EASY, EASY_PLUS, OURS = ("requested", "queue"), ("last-two", "shortest"), ("habit", "shortest")
+SHORTEST = {"backfill_order": "shortest"}
 PUBLISHED_EASY_PLUS = 63.5  # on KTH, from Gaussier et al. (SC15)
-COLUMNS = {
-    "mean_bounded_slowdown": "{:.1f}",
-    "mean_wait": "{:,.0f}",
-    "max_wait": "{:,.0f}",
-    "backfilled": "{:,.0f}",
-    "prediction_accuracy": "{:.0%}",
-    "underestimated": "{:.0%}",
-}
 
 
-def scenario_for(log: str) -> BatchScenario:
-    return BatchScenario(source=trace_path(log), overrun="kill")
+def scenario_for(log: str, **options: str) -> BatchScenario:
+    return BatchScenario.parse({"source": trace_path(log), "overrun": "kill", **options})
 
 
-def slowdowns(log: str) -> dict[tuple[str, str], float]:
-    """Print a row for each predictor and backfill order, and return the bounded slowdowns."""
-    print(f"\n{log}\n| predictor | backfill order | {' | '.join(COLUMNS)} |")
-    found = {}
-    for predictor in ("requested", *LEARNERS, "oracle"):
-        for order in ("queue", "shortest"):
-            if targets_only() and (predictor, order) not in (EASY, EASY_PLUS, OURS):
-                continue
-            run = execute(scenario_for(log).replace(predictor=predictor, backfill_order=order))
-            assert run.audit.passed, run.audit.violations
-            cells = (form.format(run.metrics[name]) for name, form in COLUMNS.items())
-            print(f"| {predictor} | {order} | {' | '.join(cells)} |", flush=True)
-            found[predictor, order] = run.metrics["mean_bounded_slowdown"]
+def slowdowns(name: str, **options: str) -> dict[str, float]:
+    found, figures = {}, {}
+    for log in LOGS:
+        run = execute(scenario_for(log, **options))
+        assert run.audit.passed, run.audit.violations
+        found[log] = run.metrics["mean_bounded_slowdown"]
+        figures[log] = f"{found[log]:.1f} ({run.metrics['max_wait'] / 86400:.1f})"
+    note(name, figures)
     return found
 
 
 def main() -> bool:
-    results = {log: slowdowns(log) for log in LOGS}
-    off = results["KTH-SP2"][EASY_PLUS] / PUBLISHED_EASY_PLUS - 1
-    wins = [log for log, row in results.items() if row[OURS] < min(row[EASY], row[EASY_PLUS])]
-    print()
+    easy = slowdowns("EASY")
+    plus, _, habit, _ = (
+        slowdowns("EASY++" if name == "last-two" else f"`{name}`", predictor=name, **SHORTEST)
+        for name in (*LEARNERS, "oracle")
+    )
+    off = abs(plus["KTH-SP2"] / PUBLISHED_EASY_PLUS - 1)
+    wins = sum(habit[log] < min(easy[log], plus[log]) for log in LOGS)
+    kth = [scenario_for("KTH-SP2", predictor=name, **SHORTEST) for name in LEARNERS]
+    runs = (partial(LAB.simulate, each, Progress()) for each in kth)
+    bare, *times = best_times(bare_loop(load_trace(kth[0]).jobs), *runs, rounds=2)
     met = [
-        at_most("EASY++ on KTH, from the published slowdown", 100 * abs(off), 10, "%"),
-        at_least("habit beats EASY and EASY++", len(wins), 3, "logs", ", ".join(wins)),
+        holds("`habit` beats EASY and EASY++ on three logs", wins >= 3),
+        at_most("EASY++ on KTH, off Gaussier et al.'s 63.5 (SC15)", 100 * off, 10, "%"),
+        report("The slowest predictor on KTH", max(times), bare, 25),
     ]
-    kth = scenario_for("KTH-SP2").replace(backfill_order="shortest")
-    runs = (partial(LAB.simulate, kth.replace(predictor=name), Progress()) for name in LEARNERS)
-    bare, *times = best_times(bare_loop(load_trace(kth).jobs), *runs, rounds=2)
-    for name, seconds in zip(LEARNERS, times, strict=True):
-        met.append(report(f"{name} on KTH", seconds, bare, 25))
     return all(met)
 
 

@@ -1,11 +1,12 @@
-"""Long queues: an array of one-core jobs on 1,024 nodes, against the same under FIFO EASY.
+"""Job arrays
 
-Every job arrives at once and asks for an hour, and runs for between a minute and that hour.
+One-core jobs arrive at once on 1,024 nodes, and each asks for an hour.
 """
 
 import sys
 import tempfile
 from collections.abc import Callable
+from itertools import pairwise
 from pathlib import Path
 from random import Random
 
@@ -32,17 +33,16 @@ def main() -> bool:
                 array(folder, 10_000, users, order=each) for each in ("fifo", "fair-share")
             )
             easy, seconds = best_times(fifo, fair, rounds=3)
-            what = f"Fair share on an array of 10,000 of {whose}"
+            what = f"Fair share, 10,000 jobs of {whose}"
             met.append(at_most(what, seconds / easy, 10, "x FIFO EASY", f"{seconds:.2f} s"))
 
         sizes = (2000, 4000, 8000, 16_000)
         runs = [array(folder, jobs, policy="conservative") for jobs in sizes]
         easy, *seconds = best_times(array(folder, sizes[0]), *runs, rounds=3)
-        what = "Conservative on an array of 2,000"
+        what = "Conservative, 2,000 jobs"
         met.append(at_most(what, seconds[0] / easy, 100, "x FIFO EASY", f"{seconds[0]:.2f} s"))
-        for jobs, half, whole in zip(sizes[1:], seconds, seconds[1:], strict=False):
-            what = f"Conservative on an array of {jobs:,}"
-            met.append(at_most(what, whole / half, 4, "x half of it", f"{whole:.2f} s"))
+        worst = max(whole / half for half, whole in pairwise(seconds))
+        met.append(at_most(f"Its worst doubling, up to {sizes[-1]:,}", worst, 4))
     return all(met)
 
 

@@ -1,4 +1,7 @@
-"""How long a log takes to read, against a bare pandas.read_csv of the same file."""
+"""Reading logs
+
+The yardstick is `pandas.read_csv` on the same file.
+"""
 
 import random
 import sys
@@ -54,8 +57,8 @@ def sacct(pipes: bool, rows: int = 500_000) -> bool:
             lambda: read_trace(read_content(path), Reading(), Progress()),
             rounds=3,
         )
-    what = f"Reading {rows:,} rows of sacct" + ", 1% with stray pipes" * pipes
-    return at_most(what, ours / bare, 4, "x read_csv", f"{ours:.1f} s")
+    what = f"{rows:,} rows of sacct" + ", 1% with stray pipes" * pipes
+    return at_most(what, ours / bare, 4, "x", f"{ours:.1f} s")
 
 
 def swf() -> bool:
@@ -65,7 +68,7 @@ def swf() -> bool:
         lambda: read_trace(read_content(path), Reading(), Progress()),
         rounds=5,
     )
-    return at_most("Reading SDSC-BLUE", ours / bare, 3, "x read_csv", f"{ours:.2f} s")
+    return at_most("SDSC-BLUE, gzipped", ours / bare, 3, "x", f"{ours:.2f} s")
 
 
 def main() -> bool:

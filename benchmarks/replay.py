@@ -1,6 +1,7 @@
-"""The player in headless Chromium: frames in play against frames at rest, and seeking.
+"""Replay
 
-The two largest logs are opened whole, as a user would, and scrubbed with the slider.
+Frames in headless Chromium with software rendering, as a share of those at rest. Long runs reach
+the browser in windows. A drag covers the whole run in four seconds.
 """
 
 import statistics
@@ -10,7 +11,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from playwright.sync_api import Page, sync_playwright
-from yardstick import at_least, browser_support, holds, note, trace_path
+from yardstick import at_least, browser_support, holds, trace_path
 
 PLAYING, SCRUBBING = 80, 50  # the least percentage of the frames that a page at rest gets
 CASES = {
@@ -54,8 +55,8 @@ SEEK = """async () => {
 }"""
 
 
-def frames(page: Page, what: str, drag: bool = False) -> bool:
-    """The best of two rounds each. Play starts in the busy middle of the run."""
+def frames(page: Page, drag: bool = False) -> float:
+    """As a share of those at rest, from the best of two rounds each. Play starts mid-run."""
     idle, moving = [], []
     for _ in range(2):
         start = "0" if drag else "p.lanes[0].replay.steps >> 1"
@@ -69,18 +70,21 @@ def frames(page: Page, what: str, drag: bool = False) -> bool:
             moving.append(page.evaluate(MEASURE, [3, False]))
             page.click("#play")
     (rest, _), (rate, steps) = max(idle), max(moving)
-    share, detail = 100 * rate / rest if steps > 0 else 0, f"{rate:.0f} of {rest:.0f} a second"
-    return at_least(what, share, SCRUBBING if drag else PLAYING, "%", detail)
+    return 100 * rate / rest if steps > 0 else 0
 
 
 def whole_log(page: Page, name: str) -> Iterator[bool]:
     yield holds(f"All of {name} opens and passes the audit", "passed" in page.inner_text("#audit"))
     first, again = (statistics.median(page.evaluate(SEEK)) for _ in range(2))
-    note(
-        f"Seeking to another window: {name}", f"{first:.0f} ms the first time, then {again:.0f} ms"
-    )
-    yield frames(page, f"Frames in play: {name}")
-    yield frames(page, f"Frames while dragging over the whole run: {name}", drag=True)
+    playing, dragging = frames(page), frames(page, drag=True)
+    figures = {
+        "Frames in play": f"{playing:.0f}%",
+        "While dragging": f"{dragging:.0f}%",
+        "Seeking a new window (ms)": f"{first:.0f}",
+        "A kept one": f"{again:.0f}",
+    }
+    met = playing >= PLAYING and dragging >= SCRUBBING
+    yield holds(name, met, figures, f"{PLAYING}% and {SCRUBBING}%")
 
 
 def main() -> bool:
@@ -93,7 +97,7 @@ def main() -> bool:
         with support.serving(Path(home)) as server, support.watched_page(browser) as page:
             for name, query in CASES.items():
                 support.open_replay(page, f"{server}/?{query}")
-                met.append(frames(page, f"Frames in play: {name}"))
+                met.append(at_least(name, frames(page), PLAYING, "%"))
         for name in LOGS:
             with (
                 support.serving(Path(home), trace_path(name)) as server,

@@ -1,7 +1,7 @@
-"""From a change of control to the repainted page, against a callback that redraws a small figure.
+"""A change of control
 
-Both pages are served by waitress and timed in one browser, turn about, from the key press to the
-frame after the last drawing. Each change asks for a run that has never been simulated.
+From the key press to the painted frame in headless Chromium, for a run that is not cached, against
+a Dash page that redraws ten points. Each time is the wall clock's median of 15.
 """
 
 import statistics

@@ -1,4 +1,8 @@
-"""A million jobs, and a queue of over 20,000, on a flat machine. The logs are generated."""
+"""A million jobs, and overload
+
+Generated logs on 1,024 flat nodes. An overloaded run has 48,000 jobs at 50 times the load, against
+12,000: linear work would take 4 times as long, and quadratic work 16.
+"""
 
 import json
 import os
@@ -9,7 +13,7 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 
-from yardstick import at_least, at_most, best_times, holds, note
+from yardstick import at_most, best_times, holds, note
 
 from schedscope.engine.batch.lab import LAB
 from schedscope.engine.batch.results.waits.causes import wait_by_cause
@@ -20,13 +24,12 @@ from schedscope.engine.core.progress import Progress
 PROGRAM = (sys.executable, "-m", "schedscope")
 # Four times the jobs take 4 times as long if the work is linear, and 16 if it is quadratic.
 FEW, MANY, OVERLOAD, MOST_GROWTH = 12_000, 48_000, 50, 8
-INDEXED = (
-    {"policy": "fcfs"},
-    {"policy": "easy"},
-    {"policy": "easy", "backfill_order": "shortest"},
-    {"policy": "easy", "order": "shortest"},
-)
-SLOW = ({"order": "wfp"}, {"order": "fair-share"})
+INDEXED = {
+    "FCFS": {"policy": "fcfs"},
+    "EASY": {},
+    "shortest backfilled first": {"backfill_order": "shortest"},
+    "shortest first": {"order": "shortest"},
+}
 
 
 def generate(folder: str, jobs: int) -> str:
@@ -51,8 +54,8 @@ def a_million(small: str, large: str) -> list[bool]:
     what = "A million jobs against 100,000"
     return [
         at_most(f"{what}, the engine", engine / few_engine, 12, detail=f"{engine:.1f} s"),
-        at_most(f"{what}, the command", command / few_command, 12, detail=f"{command:.1f} s"),
-        at_most("A million jobs, the command's peak memory", peak, 1.5, "GB"),
+        at_most("The whole command", command / few_command, 12, detail=f"{command:.1f} s"),
+        at_most("Its peak memory", peak, 1.5, "GB"),
     ]
 
 
@@ -64,22 +67,20 @@ def growth(scenario: BatchScenario, few: int, many: int, rounds: int) -> tuple[f
 
 def overloaded(log: str) -> list[bool]:
     crowd, met, queues = BatchScenario(source=log, load=OVERLOAD), [], []
-    for options in INDEXED:
-        scenario, words = crowd.replace(**options), ", ".join(f"{k} {options[k]}" for k in options)
+    for name, options in INDEXED.items():
+        scenario = crowd.replace(**options)
         run = LAB.simulate(scenario.replace(first=MANY), Progress())
         queues.append(run.series["queue_length"].max())
         ratio, seconds = growth(scenario, FEW, MANY, rounds=2)
-        detail = f"{seconds:.2f} s, {queues[-1]:,} queued"
-        met.append(at_most(f"Overloaded, 4 x the jobs: {words}", ratio, MOST_GROWTH, "x", detail))
-    met.append(at_least("The least of those queues", min(queues), 20_000, "jobs"))
+        met.append(at_most(f"Overloaded, {name}", ratio, MOST_GROWTH, "x", f"{seconds:.1f} s"))
+    met.append(holds("Each queue passes 20,000 jobs", min(queues) >= 20_000))
     met.append(holds("The last of those runs passes the audit", not LAB.audit(run)))
     histories = History(LAB.simulate(scenario.replace(first=FEW), Progress())), History(run)
     small, large = best_times(*(partial(wait_by_cause, each) for each in histories), rounds=2)
-    note("Overloaded, 4 x the jobs: causes of waiting", f"{large / small:.1f} x; {large:.2f} s")
-    for options in SLOW:
-        ratio, seconds = growth(crowd.replace(**options), 600, 2400, rounds=1)
-        what = f"Overloaded, 2,400 jobs against 600: order {options['order']}"
-        note(what, f"{ratio:.1f} x; {seconds:.1f} s")
+    note("Its causes of waiting", f"{large / small:.1f}x ({large:.1f} s)")
+    for order in ("wfp", "fair-share"):
+        ratio, seconds = growth(crowd.replace(order=order), 600, 2400, rounds=1)
+        note(f"`{order}`, 2,400 against 600", f"{ratio:.1f}x ({seconds:.1f} s)")
     return met
 
 

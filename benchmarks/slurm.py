@@ -1,4 +1,8 @@
-"""A month on a site of 1,000 unlike, shared nodes, under Slurm's default settings."""
+"""A month on a large site
+
+200,000 generated jobs at a load of 0.9, on 1,000 shared nodes of four kinds, under Slurm's default
+settings. Times are of the whole command, with reading and the audit.
+"""
 
 import json
 import os
@@ -107,7 +111,7 @@ def in_a_browser(scenario: BatchScenario) -> list[bool]:
     ):
         page.set_default_timeout(900_000)
         support.open_replay(page, f"{server}/?{query}")
-        return list(whole_log(page, "a month on a site"))
+        return list(whole_log(page, "The month"))
 
 
 def main() -> bool:
@@ -115,16 +119,15 @@ def main() -> bool:
         os.environ["SCHEDSCOPE_HOME"] = folder
         tenth, whole = month(Path(folder) / "tenth", JOBS // 10), month(Path(folder) / "whole")
         first, again = (command(tenth)[1] for _ in range(2))
-        note("A site: compiling the kernels, once", f"{first - again:.0f} s")
+        note("Compiling the kernels, once", f"{first - again:.0f} s")
         result, seconds, peak = command(whole)
         (bare,) = best_times(bare_loop(load_trace(whole).jobs), rounds=3)
-        queue, what = result["metrics"]["mean_queue_length"], "A month on a site"
         met = [
-            at_least(f"{what}: the mean queue", queue, 200, "jobs"),
-            holds(f"{what} passes the audit", result["audit"]["passed"]),
-            report(f"{what}: the whole command", seconds, bare, 50),
-            at_most(f"{what}: peak memory", peak, 2, "GB"),
-            at_most(f"{what} against a tenth of it", seconds / again, 12),
+            at_least("The mean queue", result["metrics"]["mean_queue_length"], 200, "jobs"),
+            holds("It passes the audit", result["audit"]["passed"]),
+            report("The month", seconds, bare, 50),
+            at_most("Peak memory", peak, 2, "GB"),
+            at_most("Against a tenth of it", seconds / again, 12),
         ]
         return all(met + in_a_browser(whole))
 

@@ -1,7 +1,6 @@
-"""A sweep on two workers against one. Usage: python benchmarks/sweep.py [FOLDER OF LOGS]
+"""Sweeps
 
-The time is the wall clock's for the whole command: starting workers, reading the log in each,
-every run and its audit. It needs two idle cores.
+By the wall clock, for the whole command.
 """
 
 import os
@@ -11,10 +10,10 @@ import tempfile
 import time
 from pathlib import Path
 
-from yardstick import at_least, holds, targets_only, trace_path
+from yardstick import at_least, holds, run_alone, trace_path
 
 TARGET = 1.6
-ROUNDS = 1 if targets_only() else 2
+ROUNDS = 2 if run_alone() else 1
 VARY = ("order=fifo,shortest,wfp", "predictor=requested,last-two", "load=0.85..1:0.05")
 
 

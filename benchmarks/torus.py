@@ -1,4 +1,7 @@
-"""Whole logs on a torus, and the price of routing. Usage: python benchmarks/torus.py [LOGS]"""
+"""Whole logs on a torus
+
+Gaia under EASY. A crowded run has its first 50,000 jobs at `--load 8`, so that up to 35,000 wait.
+"""
 
 import sys
 import tempfile
@@ -7,7 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from playwright.sync_api import sync_playwright
-from yardstick import bare_loop, best_times, holds, note, report, trace_path
+from yardstick import bare_loop, best_times, browser_support, holds, note, report, trace_path
 
 from schedscope.engine import sharing
 from schedscope.engine.batch.lab import LAB
@@ -17,9 +20,6 @@ from schedscope.engine.batch.scenario import BatchScenario
 from schedscope.engine.core.progress import Progress
 from schedscope.engine.traces.load import load_trace
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
-from support.browser import cursor, launch, serving, watched_page
-
 
 def routing() -> None:
     sample = BatchScenario.parse({"source": "blue-waters", **LAB.samples["blue-waters"].preset})
@@ -27,7 +27,7 @@ def routing() -> None:
         run = LAB.simulate(scenario.replace(traffic=False), Progress())
         [seconds] = best_times(lambda run=run: with_traffic(run, Progress()), rounds=3)
         figure = f"{1000 * seconds / len(run.jobs):.2f} ms a job"
-        note(f"Routing on blue-waters, {scenario.placement}", figure)
+        note(f"Routing `blue-waters`, {scenario.placement}", figure)
 
 
 def whole_log(gaia: BatchScenario) -> bool:
@@ -35,7 +35,7 @@ def whole_log(gaia: BatchScenario) -> bool:
     bare, seconds = best_times(
         bare_loop(load_trace(gaia).jobs), lambda: LAB.simulate(scenario, Progress()), rounds=3
     )
-    return report("All of Gaia on 4x8x8x8 under EASY", seconds, bare, 25)
+    return report("All of it on 4x8x8x8", seconds, bare, 25)
 
 
 def crowded(gaia: BatchScenario) -> bool:
@@ -49,7 +49,7 @@ def crowded(gaia: BatchScenario) -> bool:
     for name, (scenario, target) in cases.items():
         [bare] = best_times(loop, rounds=3)
         [seconds] = best_times(partial(LAB.simulate, scenario, Progress()), rounds=1)
-        met.append(report(f"50,000 jobs at load 8 on 4x8x8x8, {name}", seconds, bare, target))
+        met.append(report(f"Crowded, {name}", seconds, bare, target))
     return all(met)
 
 
@@ -59,27 +59,30 @@ def passes_audit(scenario: BatchScenario) -> bool:
     simulated = time.process_time()
     violations, metrics = LAB.audit(run), run.metrics
     return holds(
-        "50,000 jobs on 24x24x24 with 3 terminals run and pass the audit",
+        "The same jobs on 24x24x24, with 3 terminals",
         metrics["jobs"] == 50_000 and metrics["fso_jobs"] > 0 and not violations,
-        f"{simulated - began:.1f} s, audit {time.process_time() - simulated:.1f} s; "
-        f"{metrics['fso_jobs']:,} jobs on optical links",
+        f"{simulated - began:.1f} s, and {time.process_time() - simulated:.1f} s for the audit",
+        "passes the audit",
     )
 
 
 def opens_in_browser(scenario: BatchScenario) -> bool:
+    support = browser_support()
     with tempfile.TemporaryDirectory() as home, sync_playwright() as playwright:
         saved = Path(home) / "scenario.toml"
         saved.write_text(sharing.to_toml(scenario))
-        with serving(home, str(saved)) as server, watched_page(launch(playwright)) as page:
-            began = time.monotonic()
+        with (
+            support.serving(home, str(saved)) as server,
+            support.watched_page(support.launch(playwright)) as page,
+        ):
             page.goto(server)
             page.wait_for_selector("#stage[data-shown]", timeout=600_000)
-            seconds = time.monotonic() - began
             last = page.evaluate("schedscope.player.lanes[0].replay.steps") - 1
             page.evaluate("(step) => schedscope.player.goToSteps([step])", last)
             page.wait_for_selector(f'#clock[data-step="{last}"]')
-            met = "passed" in page.inner_text("#audit") and cursor(page)[0] >= 3 * 50_000 - 1
-    return holds("They open in the browser, to the last step", met, f"{seconds:.1f} s, simulating")
+            step, audit = support.cursor(page)[0], page.inner_text("#audit")
+    met = "passed" in audit and step >= 3 * 50_000 - 1
+    return holds("It opens in the browser, to the last step", met)
 
 
 def main() -> bool:

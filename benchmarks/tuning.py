@@ -1,13 +1,7 @@
-"""A setting against EASY++ on four whole logs. Usage: python benchmarks/tuning.py [FOLDER OF LOGS]
+"""A tuned setting
 
-Run alone, it first chooses the setting on Gaia and Curie, which takes some minutes. The four logs
-have no part in that. NASA's log has none either, since it records no requests.
-
-Gaia and Curie ran on large machines, with many jobs and short queues. So each is resampled,
-thinned to 10,000 or 15,000 jobs over its whole length, and put on a machine small enough for a set
-load. A setting's *margin* on a workload is the worse of two ratios: of its slowdown to EASY++'s,
-and of its longest wait to twice EASY's. The search begins at EASY++, and moves to the least
-geometric mean of margins: among orders and thresholds, among predictors, and among orders again.
+One setting is chosen on thinned copies of Gaia and Curie, and run on four other whole logs, flat
+and with `--overrun kill`.
 """
 
 import sys
@@ -15,7 +9,7 @@ from itertools import product
 from statistics import geometric_mean
 
 import numpy as np
-from yardstick import at_most, holds, note, targets_only, trace_path
+from yardstick import holds, note, run_alone, trace_path
 
 from schedscope.engine.batch.lab import LAB
 from schedscope.engine.batch.scenario import BatchScenario
@@ -41,6 +35,7 @@ CHOSEN: Setting = {"order": "wfp", "promote_after": "80h", "predictor": "last-tw
 
 
 def workloads() -> list[BatchScenario]:
+    """Gaia and Curie had short queues, so each is thinned and put on a smaller machine."""
     found = []
     for log, demand in THINNED.items():
         for number, load in enumerate(LOADS, 1):
@@ -67,6 +62,11 @@ def unaudited(workload: BatchScenario, setting: Setting) -> Result:
 
 
 def choose() -> Setting:
+    """From EASY++, the least geometric mean of margins: among orders, predictors and orders again.
+
+    A margin is the worse of two ratios: of the slowdown to EASY++'s, and of the longest wait to
+    twice EASY's. The search takes minutes, so it is repeated only when the script is run alone.
+    """
     plain, margins = BatchScenario(source="tour"), dict[BatchScenario, list[float]]()
     rivals = {each: (unaudited(each, {}), unaudited(each, EASY_PLUS)) for each in workloads()}
     best = plain.replace(**EASY_PLUS)
@@ -92,18 +92,18 @@ def audited(source: str, setting: Setting) -> Result:
 
 
 def main() -> bool:
-    setting, met = CHOSEN if targets_only() else choose(), []
-    note("The setting", ", ".join(f"{name} {value}" for name, value in setting.items()))
-    if not targets_only():
-        met.append(holds("It is the one that this script records", setting == CHOSEN))
+    met = [holds("The search ends at CHOSEN", choose() == CHOSEN)] if run_alone() else []
+    flags = (f"--{name.replace('_', '-')} {value}" for name, value in CHOSEN.items())
+    note("The setting", f"`{' '.join(flags)}`")
     for log in LOGS:
-        easy, plus, ours = (audited(trace_path(log), each) for each in ({}, EASY_PLUS, setting))
-        slowdowns = f"{ours.slowdown:.1f} against {plus.slowdown:.1f}"
-        hours = f"{ours.longest / 3600:.0f} h against {easy.longest / 3600:.0f} h"
-        met += [
-            holds(f"{log}, slowdown", ours.slowdown < plus.slowdown, slowdowns, "below EASY++'s"),
-            at_most(f"{log}, longest wait", ours.longest / easy.longest, 2, "x EASY's", hours),
-        ]
+        easy, plus, ours = (audited(trace_path(log), each) for each in ({}, EASY_PLUS, CHOSEN))
+        figures = {
+            "Slowdown": f"{ours.slowdown:.1f}",
+            "EASY++'s": f"{plus.slowdown:.1f}",
+            "Longest wait over EASY's": f"{ours.longest / easy.longest:.1f}",
+        }
+        good = ours.slowdown < plus.slowdown and ours.longest <= 2 * easy.longest
+        met.append(holds(log, good, figures, "below EASY++'s, and at most 2"))
     return all(met)
 
 

@@ -1,7 +1,6 @@
-"""The workflow planners' speed, as ratios within one run.
+"""Workflow planners
 
-SAGA_PYTHON names an interpreter that has the package anrg-saga. Its licence is restrictive, so it
-lives in an environment of its own, and that comparison is skipped without it.
+On 16 processors. SAGA (anrg-saga) is timed too if `SAGA_PYTHON` names a Python that has it.
 """
 
 import json
@@ -66,7 +65,7 @@ def scales(shape: str, schedule: Callable[[Problem], object]) -> bool:
     small, large = best_times(
         lambda: schedule(Problem(few, PLATFORM)), lambda: schedule(Problem(many, PLATFORM))
     )
-    what = f"{schedule.__name__} on {shape}, 8,000 tasks against 1,000"
+    what = f"{schedule.__name__.upper()}, {shape}, 8,000 tasks against 1,000"
     return at_most(what, large / small, 15, detail=f"{large:.3f} s")
 
 

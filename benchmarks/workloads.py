@@ -1,7 +1,7 @@
-"""Resampled workloads and warm windows. Usage: python benchmarks/workloads.py [FOLDER OF LOGS]
+"""Resampled workloads and warm windows
 
-Run alone, it also prints their waits against the plain replay's. Theta and the Slurm recordings
-are read from beside the folder of logs.
+Each log is resampled ten times. Then KTH is cut into ten windows, whose mean waits are compared
+with those of the same jobs in one whole run.
 """
 
 import sys
@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from yardstick import at_most, best_times, note, targets_only, trace_path
+from yardstick import at_most, best_times, note, trace_path
 
 from schedscope.engine.batch.lab import LAB
 from schedscope.engine.batch.scenario import BatchScenario
@@ -20,7 +20,7 @@ from schedscope.engine.labs import execute
 from schedscope.engine.traces.groups import counted, waits_of
 from schedscope.engine.traces.load import windows
 
-WORKLOADS = 10
+WORKLOADS = WINDOWS = 10
 RECORDINGS = ("whole-nodes", "shared-nodes", "fair-share", "busy-site")
 
 
@@ -44,34 +44,32 @@ def bias(name: str, **options: object) -> None:
     logged = waits(plain).mean()
     drawn = (plain.replace(resample=n + 1) for n in range(WORKLOADS))
     ratios = np.array([waits(each).mean() for each in drawn]) / logged
-    figure = f"{ratios.mean():.2f} x {logged / 60:.0f} min, deviation {ratios.std(ddof=1):.2f}"
-    note(f"{name}, resampled", figure)
+    spread = f"{ratios.mean():.2f} ± {ratios.std(ddof=1):.2f}"
+    note(name, {"Mean wait, resampled over replayed": spread})
 
 
-def agreement(scenario: BatchScenario, count: int) -> None:
-    whole = waits(scenario)
+def agreement(scenario: BatchScenario) -> None:
+    whole, figures = waits(scenario), {}
     for start, warm_up in (("cold", "0"), ("warm", None)):
-        parts = [*map(waits, windows(scenario.replace(warm_up=warm_up), count))]
+        parts = [*map(waits, windows(scenario.replace(warm_up=warm_up), WINDOWS))]
         own, true = np.array([(part.mean(), whole[part.index].mean()) for part in parts]).T
-        figure = f"{own.sum() / true.sum():.2f} x, off by {abs(own - true).sum() / true.sum():.0%}"
-        note(f"KTH, {scenario.policy}, {scenario.order}, {count} {start} windows", figure)
+        figures[f"Error of {start} windows"] = f"{abs(own - true).sum() / true.sum():.0%}"
+    note(scenario.policy.upper(), figures)
 
 
 def main() -> bool:
     met = cost()
-    if targets_only():
-        return met
     kth = BatchScenario.parse({"source": trace_path("KTH")})
-    for options, count in product(({}, {"order": "shortest"}, {"policy": "fcfs"}), (10, 40)):
-        agreement(kth.replace(**options), count)
     bias("KTH", source=kth.source)
-    bias("Gaia", source=trace_path("UniLu-Gaia"), first=20_000)
+    bias("Gaia's first 20,000 jobs", source=trace_path("UniLu-Gaia"), first=20_000)
     beside = Path(kth.source).parents[1]
     for log in beside.glob("intake/real/alcf_theta*"):
         bias("Theta", source=log)
     for name in RECORDINGS:
         for site in beside.glob(f"slurm/{name}-1"):
-            bias(name, source=site / "sacct.txt", site=site)
+            bias(f"Slurm, {name}", source=site / "sacct.txt", site=site)
+    for policy in ("easy", "fcfs"):
+        agreement(kth.replace(policy=policy))
     return met
 
 

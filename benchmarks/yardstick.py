@@ -1,7 +1,7 @@
 """What the benchmarks share: the bare loop, the timer, the real logs and the table's rows.
 
-A benchmark is any other script in this folder. It states each figure with `at_most`, `at_least`,
-`holds`, `report` or `note`, and ends with `sys.exit(not main())`.
+A benchmark states each figure with `at_most`, `at_least`, `holds`, `report` or `note`, and ends
+with `sys.exit(not main())`. Its docstring is its title and method in docs/performance.md.
 """
 
 import gc
@@ -22,6 +22,7 @@ import simpy
 TRACES = Path(__file__).resolve().parents[2] / "shared" / "traces"
 TABLE = "SCHEDSCOPE_BENCHMARK_TABLE"  # names the file that collects the rows
 MET, MISSED, SKIPPED = "met", "MISSED", "skipped"
+Figure = str | dict[str, str]  # or several, by the headings of their columns
 _verdicts: set[str] = set()
 
 
@@ -37,15 +38,19 @@ def trace_path(name: str) -> str:
     return str(found[0])
 
 
-def targets_only() -> bool:
-    """`scripts/benchmark` wants only what has a target. A script run alone prints everything."""
-    return TABLE in os.environ
+def run_alone() -> bool:
+    """Whether the script was started directly, and not by `scripts/benchmark`."""
+    return TABLE not in os.environ
+
+
+def test_support(name: str) -> ModuleType:
+    sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
+    return import_module(f"support.{name}")
 
 
 def browser_support() -> ModuleType:
     """The tests' helpers for a real server and Chromium. Without a browser the script ends here."""
-    sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
-    support = import_module("support.browser")
+    support = test_support("browser")
     if not (os.environ.get("CHROMIUM") or any(map(shutil.which, support.BROWSERS))):
         _give_up("Figures in a browser", "no Chromium or Chrome is on PATH")
     return support
@@ -83,18 +88,22 @@ def best_times(*tasks: Callable[[], object], rounds: int = 7) -> list[float]:
     return best
 
 
-def record(what: str, figure: str, target: str, verdict: str) -> None:
+def record(what: str, figure: Figure, target: str, verdict: str) -> None:
     """Print a row, and add it to the table if `scripts/benchmark` is collecting one."""
-    print(f"{what}: {figure}" + (f" ({target}: {verdict})" if target else ""), flush=True)
+    print(f"{what}: {in_words(figure)}" + f" ({target}: {verdict})" * bool(target), flush=True)
     _verdicts.add(verdict)
     if table := os.environ.get(TABLE):
         with Path(table).open("a") as rows:
             print(json.dumps([what, figure, target, verdict]), file=rows)
 
 
-def holds(what: str, met: bool, figure: str = "", target: str = "yes") -> bool:
-    """Any target, with the figure and the target already in words."""
-    record(what, figure or ("yes" if met else "no"), target, MET if met else MISSED)
+def in_words(figure: Figure) -> str:
+    return figure if isinstance(figure, str) else "; ".join(map(" ".join, figure.items()))
+
+
+def holds(what: str, met: bool, figure: Figure = "", target: str = "yes") -> bool:
+    """Any target, already in words. Without a figure it is a check, which the manual leaves out."""
+    record(what, figure, target, MET if met else MISSED)
     return bool(met)
 
 
@@ -111,7 +120,7 @@ def report(what: str, seconds: float, yardstick: float, target: float) -> bool:
     return at_most(what, seconds / yardstick, target, "x the bare loop", f"{seconds:.2f} s")
 
 
-def note(what: str, figure: str) -> None:
+def note(what: str, figure: Figure) -> None:
     """A figure that has no target."""
     record(what, figure, "", "")
 
@@ -127,4 +136,4 @@ def _give_up(what: str, reason: str) -> NoReturn:
 
 def _spelled(figure: float, unit: str, detail: str) -> str:
     number = f"{figure:,.0f}" if abs(figure) >= 100 else f"{figure:.3g}"
-    return f"{number} {unit}".strip() + (f"; {detail}" if detail else "")
+    return number + (unit if unit[:1] in "x%" else f" {unit}") + f" ({detail})" * bool(detail)
