@@ -6,7 +6,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from bisect import bisect_left, insort
+from bisect import bisect_left, bisect_right, insort
 from collections.abc import Callable, Iterable, Sequence
 from copy import copy
 from typing import ClassVar, NamedTuple, Self
@@ -76,9 +76,9 @@ class Allocator(ABC):
         """How many nodes a job holds that needs so many."""
         return nodes
 
-    def rules_out(self, nodes: int, free: int) -> bool:
-        """Whether it is known, without a search, that no job of this size fits."""
-        return False
+    def may_fit(self, sizes: list[int], free: int) -> list[int]:
+        """Some rising sizes, less any that are known without a search to have no place."""
+        return sizes[: bisect_right(sizes, self.count(free))]
 
     def can_ever_hold(self, nodes: int) -> bool:
         return nodes <= self.nodes

@@ -93,14 +93,12 @@ class Shadow(Plan):
         allocator, shadow = self.allocator, self.time
         if allocator.counted:
             return [shadow if nodes > self.spare_nodes else math.inf for nodes in sizes]
-        free, spare = allocator.free, allocator.free & self.spare
-        most, rules_out, found = spare.bit_count(), allocator.rules_out, []
-        for nodes in sizes:
-            if rules_out(nodes, free):
-                found.append(-math.inf)
-            else:
-                found.append(shadow if nodes > most or rules_out(nodes, spare) else math.inf)
-        return found
+        found = dict.fromkeys(sizes, -math.inf)
+        if hopeful := allocator.may_fit(sizes, allocator.free):
+            found |= dict.fromkeys(hopeful, shadow)
+            spare = allocator.may_fit(hopeful, allocator.free & self.spare)
+            found |= dict.fromkeys(spare, math.inf)
+        return list(map(found.__getitem__, sizes))
 
     def deadline_after(self, refused: Job) -> float:
         allocator, now = self.allocator, self.now

@@ -83,21 +83,25 @@ class Backlog:
 
     def candidates(self, state: State, plan: Plan) -> Iterator[Job]:
         """The waiting jobs in order, less those that cannot start. Try each before the next."""
-        firsts = self._firsts(state, plan, ())
+        firsts = self._firsts(state, plan, self._by_size, ())
+        # A start only takes nodes, so it gives no other lane a candidate.
+        hopeful = sorted([lane for _, _, lane in firsts], key=_NODES)
         while firsts:
             key, entry, lane = heappop(firsts)
             job = entry.job
             parks = state.allocator.maintenance and self._parks(entry, state)
             if parks or self._is_outdated(entry, state):
                 if not self._drop(entry, lane):
+                    hopeful.remove(lane)
                     continue
                 [deadline] = plan.deadlines([lane.nodes])
             else:
                 if job not in plan.booked:
                     yield job
                 if state.gone[job.index]:
-                    self._drop(entry, lane)
-                    firsts = self._firsts(state, plan, key)
+                    if not self._drop(entry, lane):
+                        hopeful.remove(lane)
+                    firsts = self._firsts(state, plan, hopeful, key)
                     continue
                 deadline = plan.deadline_after(job)
             if later := treap.first(lane.tree, key, state.now, deadline):
@@ -111,10 +115,12 @@ class Backlog:
             self._parked.append(entry)
         return blocked
 
-    def _firsts(self, state: State, plan: Plan, after: Key) -> list[tuple[Key, Entry, Lane]]:
+    def _firsts(
+        self, state: State, plan: Plan, lanes: list[Lane], after: Key
+    ) -> list[tuple[Key, Entry, Lane]]:
         """A heap of the next candidate in each lane, judged without a search for a place."""
         now, found = state.now, []
-        lanes = self._by_size[: bisect_right(self._by_size, state.allocator.idle, key=_NODES)]
+        lanes = lanes[: bisect_right(lanes, state.allocator.idle, key=_NODES)]
         deadlines = plan.deadlines([lane.nodes for lane in lanes])
         for lane, deadline in zip(lanes, deadlines, strict=True):
             if now + lane.tree.shortest <= deadline and (

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ...model import reasons
 from ...model.job import Allocation, Job, Need, Request
-from ...topology.grid import Grid, lowest, lowest_few, mask_of, without
+from ...topology.grid import Grid, Shape, lowest, lowest_few, mask_of, without
 from ...topology.shapes import shapes_for
 from ..base import Allocator, Planned, Refusal
 from .io_nodes import Demand
@@ -16,9 +16,10 @@ from .outlook import Outlook
 from .placement.base import FirstFit, Openings, Placement
 from .placement.optical import place_optically
 from .placement.wired import place_wired
-from .shortfalls import Shortfalls
-from .survey import Floors, Survey
+from .sieve import Sieve
+from .survey import Survey
 
+WORTH_COMPILING = 1_000_000  # `Survey.effort` that takes about as long as loading the compiler
 SURVEYS_KEPT = 3  # a pass asks about the free nodes, the spare ones, and those of its reservation
 
 
@@ -52,9 +53,11 @@ class Boxes(Allocator):
         self.guest_dims = guest_dims
         self.fully_optical = optics.terminals >= 2 * len(grid.sides)
         self.io = mask_of(io_nodes)
-        self._floors: Floors = {}
         self._surveys: list[Survey] = []  # the latest first
-        self._shortfalls = Shortfalls()
+        self._sizes: dict[int, tuple[tuple[Shape, ...], int]] = {}
+        self._effort = 0  # of the surveys so far
+        self._sieve: Sieve | None = None
+        self._too_busy: dict[int, int] = {}  # by size, the last free nodes that filled no box
         self._no_box: dict[Request, int] = {}  # the last free nodes that held no wired box
         self._mended: dict[tuple[Request, int], Allocation | None] = {}
         self._served: dict[Request, bool] = {}
@@ -95,19 +98,38 @@ class Boxes(Allocator):
         )
 
     def survey(self, free: int) -> Survey:
-        too_large = 0
         for earlier in self._surveys:
             if free == earlier.free:
                 return earlier
-            if free & earlier.free == free:
-                too_large |= earlier.too_large
-        survey = Survey(self.grid, free, self._floors)
-        survey.too_large = too_large
+        if not self._sieve and len(self._surveys) == SURVEYS_KEPT:
+            self._effort += self._surveys[-1].effort
+            if self._effort > WORTH_COMPILING:
+                self._sieve = Sieve(self.grid)
+        survey = Survey(self.grid, free, self._sieve)
         self._surveys = [survey, *self._surveys][:SURVEYS_KEPT]
         return survey
 
-    def rules_out(self, nodes: int, free: int) -> bool:
-        return self._shortfalls.rule_out(nodes, free)
+    def may_fit(self, sizes: list[int], free: int) -> list[int]:
+        sizes = super().may_fit(sizes, free)
+        if sizes and sizes[-1] > 1 and self._sieve and not self.fully_optical:
+            return self._sieve.passing_sizes(free, sizes, self._sought)
+        return sizes
+
+    def _sought(self, size: int) -> tuple[tuple[Shape, ...], int]:
+        """A size's shapes, and the free cells that a box of one needs."""
+        if (found := self._sizes.get(size)) is None:
+            shapes = shapes_for(size, self.grid, self.guest_dims)
+            found = self._sizes[size] = shapes, size - self.most_stand_ins(size)
+        return found
+
+    def _may_have_box(self, size: int, free: int) -> bool:
+        if self.fully_optical:
+            return True
+        if free & self._too_busy.get(size, 0) != free:
+            for _ in self.survey(free).promising(*self._sought(size)):
+                return True
+            self._too_busy[size] = free
+        return False
 
     def most_stand_ins(self, nodes: int) -> int:
         if self.fully_optical:
@@ -124,16 +146,13 @@ class Boxes(Allocator):
         self, job: Job, free: int, at: float, running: Planned, placement: Placement
     ) -> Allocation | None:
         size = job.nodes
-        if self._shortfalls.rule_out(size, free) or not self.has_enough(job, free):
+        if not self.has_enough(job, free):
             return None
         question = ((size, job.io), free)
         if question in self._mended:
             return self._mended[question]
-        if not self.fully_optical:
-            shapes = shapes_for(size, self.grid, self.guest_dims)
-            needed = size - self.most_stand_ins(size)
-            if not self._shortfalls.search(self.survey(free), size, shapes, needed):
-                return None
+        if not self._may_have_box(size, free):
+            return None
         if allocation := self._fit_wired(job, free, at, running, placement):
             return allocation
         allocation = self._fit_optically(job.nodes, free, job.io)

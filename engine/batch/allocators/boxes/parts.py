@@ -1,46 +1,25 @@
-"""Parts of a box that must be found somewhere on the machine, if the box is to have a place.
-
-A set of shapes is an integer, in which a shape has the bit of its far corner from node 0.
-"""
+"""Parts of a box that must be found somewhere on the machine, if the box is to have a place."""
 
 import math
-import operator
-from functools import lru_cache, reduce
+from functools import lru_cache
 from typing import NamedTuple
 
-from ...topology.grid import Grid, Shape
+from ...topology.grid import Shape
 
 
 class Parts(NamedTuple):
     """Cut into more pieces than it may have busy cells, a box has a clear one: its *core*. Cut
     into *layers*, which span only its last axes, it has one with at most its share of them."""
 
-    rank: int  # of the shape
     core: Shape
-    core_bit: int
     layers: list[tuple[Shape, int]]
 
 
 @lru_cache(maxsize=1024)
-def parts_of(grid: Grid, shapes: tuple[Shape, ...], needed: int) -> tuple[int, list[Parts]]:
-    """The set of the cores, and each shape's parts, if a box needs so many free cells."""
-    found = []
-    for rank, shape in enumerate(shapes):
-        core = _core(shape, busy := math.prod(shape) - needed)
-        found.append(Parts(rank, core, 1 << _corner(grid, core), _layers(shape, busy)))
-    return reduce(operator.or_, (parts.core_bit for parts in found), 0), found
-
-
-@lru_cache(maxsize=8192)
-def containing(grid: Grid, layer: Shape) -> int:
-    """The set of the shapes that are at least as long as a layer on each of its axes."""
-    shape = (1,) * (len(grid.sides) - len(layer)) + layer
-    longer = tuple(side - length + 1 for length, side in zip(shape, grid.sides, strict=True))
-    return grid.box(longer, _corner(grid, shape))
-
-
-def _corner(grid: Grid, shape: Shape) -> int:
-    return sum((length - 1) * stride for length, stride in zip(shape, grid.strides, strict=True))
+def parts_of(shapes: tuple[Shape, ...], needed: int) -> list[Parts]:
+    """Each shape's, if a box needs so many free cells."""
+    spare = ((shape, math.prod(shape) - needed) for shape in shapes)
+    return [Parts(_core(shape, busy), _layers(shape, busy)) for shape, busy in spare]
 
 
 def _core(shape: Shape, busy: int) -> Shape:

@@ -1,30 +1,36 @@
 """What a set of free nodes offers to each shape."""
 
+import math
 from collections.abc import Iterator
+from itertools import starmap
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...topology.grid import GATHERED, Grid, Shape, lowest
-from .parts import containing, parts_of
-
-# Layer -> some earlier free nodes, each with the fewest busy cells that any such layer had then.
-Floors = dict[Shape, list[tuple[int, int]]]
-FLOORS_KEPT = 4
+from .parts import parts_of
+from .sieve import LARGE, Sieve
 
 
 class Survey:
-    """Answers for one set of free nodes. Shapes that end alike share the work on those axes."""
+    """Answers for one set of free nodes. Shapes that end alike share the work on those axes.
 
-    def __init__(self, grid: Grid, free: int, floors: Floors | None = None) -> None:
+    A sieve changes no answer, but gives it sooner on a crowded machine.
+    """
+
+    def __init__(self, grid: Grid, free: int, sieve: Sieve | None = None) -> None:
         self.grid = grid
         self.free = free
-        self._floors = {} if floors is None else floors
-        self._gains: dict[int, tuple[int, int]] = {}  # by id, since hashing a set of nodes is slow
+        self._sieve = sieve
         self._clear: dict[Shape, int] = {(): free}
-        self.too_large = 0  # the shapes known to be clear nowhere, as a set (see `parts`)
         self._fewest: dict[Shape, int] = {}
         self._busy: dict[Shape, NDArray[np.signedinteger]] = {}
+        self._sifted: tuple[tuple[Shape, ...], int, list[list[int]]] = (), 0, []
+
+    @property
+    def effort(self) -> int:
+        """Roughly the microseconds that its answers took, without a sieve."""
+        return (20 + 2 * len(self._clear) + 5 * len(self._busy)) * (1 + self.grid.size // 8192)
 
     def clear(self, shape: Shape) -> int:
         """The origins at which every cell of the shape is free."""
@@ -35,22 +41,26 @@ class Survey:
                 found = self.clear(rest)
             elif found := self.clear((length - length // 2, *rest)):
                 found &= self.grid.shifted(found, len(self.grid.sides) - len(shape), length // 2)
-                if not found:
-                    self.too_large |= containing(self.grid, shape)
             self._clear[shape] = found
         return found
 
     def promising(self, shapes: tuple[Shape, ...], needed: int) -> Iterator[int]:
         """The ranks of the shapes, less those that have `needed` free cells nowhere."""
-        cores, parts = parts_of(self.grid, shapes, needed)
-        if cores & self.too_large == cores:
-            return
-        for rank, core, core_bit, layers in parts:
-            if not core_bit & self.too_large and self.clear(core):
-                for layer, busy in layers:
-                    if not self._has(layer, busy):
-                        break
-                else:
+        # The first shape mostly serves, and then the others need no thought.
+        if first := bool(shapes and self.clear(shapes[0])):
+            yield 0
+        if self._sieve:
+            known, least, found = self._sifted
+            if known is not shapes or least > needed:
+                found = self._sieve.passing(self.free, shapes, needed)
+                self._sifted = shapes, needed, found
+            for rank, busy in found:
+                self._fewest[shapes[rank]] = busy
+                if rank >= first and math.prod(shapes[rank]) - busy >= needed:
+                    yield rank
+        else:
+            for rank, (core, layers) in enumerate(parts_of(shapes, needed)):
+                if rank >= first and self.clear(core) and all(starmap(self._has, layers)):
                     yield rank
 
     def nearly_clear(self, shape: Shape, busy: int) -> int:
@@ -65,28 +75,11 @@ class Survey:
         if fewest is None:
             taken = self._sums(layer)
             fewest = self._fewest[layer] = taken.item(taken.argmin())
-            self._floors[layer] = [(self.free, fewest), *self._floors.get(layer, ())][:FLOORS_KEPT]
         return fewest
 
     def _has(self, layer: Shape, busy: int) -> bool:
         """Whether a layer may have at most `busy` cells taken somewhere."""
-        if layer not in self._fewest:
-            if self.clear(layer):
-                return True
-            if not busy or self._ruled_out(layer, busy):
-                return False
-        return self.fewest_busy(layer) <= busy
-
-    def _ruled_out(self, shape: Shape, most: int) -> bool:
-        """A box has lost no more busy cells since an earlier survey than have come free."""
-        for earlier, fewest in self._floors.get(shape, ()):
-            known = self._gains.get(id(earlier))
-            if known is None:
-                gain = (self.free ^ self.free & earlier).bit_count()
-                known = self._gains[id(earlier)] = gain, earlier
-            if fewest - known[0] > most:
-                return True
-        return False
+        return bool(self.clear(layer)) or (busy > 0 and self.fewest_busy(layer) <= busy)
 
     def busy_cells(self, shape: Shape) -> NDArray[np.signedinteger]:
         """How many cells are busy in the box at each of `grid.origins(shape)`."""
@@ -97,7 +90,9 @@ class Survey:
         found = self._busy.get(shape)
         if found is None:
             grid = self.grid
-            if not shape:
+            if self._sieve and len(shape) == len(grid.sides) and math.prod(shape) <= LARGE:
+                found = self._sieve.busy_cells(self.free, shape)
+            elif not shape:
                 found = grid.to_array(grid.everything ^ self.free).astype(
                     np.int16 if grid.size < 2**15 else np.int32
                 )

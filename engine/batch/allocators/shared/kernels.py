@@ -1,14 +1,11 @@
 """The same kernels as they are written, for a small site, or compiled, for a large one."""
 
-import hashlib
 from collections.abc import Callable
 from functools import cache
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ....core.home import data_path
 from ...model import requests
 from . import arrays, estimate, fabrics, planning, readiness, selection, timeline
 
@@ -50,11 +47,7 @@ def _view(value: Any) -> Any:
 
 
 def _compiled() -> list[Any]:
-    from . import compiler
+    from .. import compiler
 
     called = (fabrics, selection, readiness, timeline, estimate, planning)
-    # Numba notices a change only in a kernel's own file, so each version has its own folder.
-    modules = (requests, arrays, compiler, *called)
-    source = b"".join(Path(str(module.__file__)).read_bytes() for module in modules)
-    folder = data_path("compiled") / hashlib.sha256(source).hexdigest()[:16]
-    return compiler.compiled(_WRITTEN, called, folder)
+    return compiler.compiled(_WRITTEN, called, requests, arrays)

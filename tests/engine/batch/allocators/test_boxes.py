@@ -11,6 +11,7 @@ import pytest
 from schedscope.engine.batch.allocators.boxes.allocator import Boxes, Optics
 from schedscope.engine.batch.allocators.boxes.outlook import Outlook
 from schedscope.engine.batch.allocators.boxes.placement.base import FirstFit
+from schedscope.engine.batch.allocators.boxes.sieve import Sieve
 from schedscope.engine.batch.allocators.boxes.survey import Survey
 from schedscope.engine.batch.model.job import Job
 from schedscope.engine.batch.topology.grid import Grid, nodes_of
@@ -116,22 +117,48 @@ def test_the_largest_free_box(sides, wraps):
         assert not size or set(nodes_of(mask)) in [cells for cells in boxes if cells <= free]
 
 
+@pytest.mark.parametrize("sifted", [False, pytest.param(True, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("wraps", [True, False])
-@pytest.mark.parametrize("sides", [(6, 4), (2, 3, 4), (2, 2, 2, 3)])
-def test_no_shape_that_has_enough_free_cells_is_ruled_out(sides, wraps):
+@pytest.mark.parametrize("sides", [(19,), (6, 4), (2, 3, 4), (1, 5, 4), (2, 2, 2, 3)])
+def test_no_shape_that_has_enough_free_cells_is_ruled_out(sides, wraps, sifted):
     grid, brute, rng = Grid(sides, wraps), Brute(sides, wraps), random.Random(5)
-    free, floors, ruled_out = set(range(0, grid.size, 3)), {}, 0
-    for _ in range(150):
-        free ^= {rng.randrange(grid.size)}  # small changes, so that earlier surveys count
+    sieve, ruled_out = Sieve(grid) if sifted else None, 0
+
+    def sought(size):
+        return shapes_for(size, grid), size - size // 4
+
+    def roomy(shapes, needed):
+        return {shape for shape, _, cells in brute.boxes(shapes) if len(cells & free) >= needed}
+
+    for _ in range(60):
+        free = set(rng.sample(range(grid.size), rng.randint(0, grid.size)))
         size = rng.randint(2, 16)
         shapes, needed = shapes_for(size, grid), size - rng.randint(0, size // 2)
-        survey = Survey(grid, sum(1 << node for node in free), floors)
-        kept = [shapes[rank] for rank in survey.promising(shapes, needed)]
-        roomy = {shape for shape, _, cells in brute.boxes(shapes) if len(cells & free) >= needed}
-        assert [shape for shape in kept if shape in roomy] == [s for s in shapes if s in roomy]
-        assert not wraps or set(kept) == roomy
-        ruled_out += len(shapes) - len(kept)
+        survey = Survey(grid, sum(1 << node for node in free), sieve)
+        for cells in (needed, size):  # the second answer comes from the first
+            kept, right = [shapes[n] for n in survey.promising(shapes, cells)], roomy(shapes, cells)
+            assert [s for s in kept if s in right] == [s for s in shapes if s in right]
+            assert not wraps or set(kept) == right
+            ruled_out += len(shapes) - len(kept)
+        busy = [len(brute.box(shapes[0], origin) - free) for origin in grid.origins(shapes[0])]
+        assert survey.busy_cells(shapes[0]).tolist() == busy
+        if sieve and wraps:
+            sizes = sorted(rng.sample(range(1, 17), 3))
+            right = [size for size in sizes if roomy(*sought(size))]
+            assert sieve.passing_sizes(survey.free, sizes, sought) == right
     assert ruled_out
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("sides", "size"), [((40, 30), 720), ((300, 3), 450), ((40, 30), 150)])
+def test_the_sieve_counts_beyond_one_byte(sides, size):
+    grid, rng = Grid(sides, True), random.Random(3)
+    free = sum(1 << node for node in range(grid.size) if rng.random() < 0.5)
+    shapes, plain = shapes_for(size, grid), Survey(grid, free)
+    fewest = [plain.fewest_busy(shape) for shape in shapes]
+    for most in (min(fewest) - 1, min(fewest), max(fewest)):
+        right = [[rank, busy] for rank, busy in enumerate(fewest) if busy <= most]
+        assert Sieve(grid).passing(free, shapes, size - most) == right
 
 
 def test_the_outlook_follows_jobs_as_they_start_and_end():

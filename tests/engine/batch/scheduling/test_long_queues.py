@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from schedscope.engine.batch.allocators import timetable
+from schedscope.engine.batch.allocators.boxes import allocator, kernels, sieve
 from schedscope.engine.batch.kernel import state
 from schedscope.engine.batch.model.job import Job
 from schedscope.engine.batch.scheduling import backfill, backlog, ranking
@@ -50,6 +51,31 @@ def test_the_index_decides_as_a_scan_does(monkeypatch, options):
     assert scanned.series["queue_length"].max() > 16
     pd.testing.assert_frame_equal(indexed.events, scanned.events)
     pd.testing.assert_frame_equal(indexed.intervals, scanned.intervals)
+
+
+@pytest.mark.parametrize("compiled", [False, pytest.param(True, marks=pytest.mark.slow)])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"machine": "2x3x4", "maintenance": "150+40@0-11"},
+        {"machine": "4x6", "topology": "mesh", "placement": "best-fit", "guest_dims": 1},
+        {"machine": "4x6", "fso": 2, "io_nodes": 4, "io_share": 0.6},
+        {"machine": "4x6", "topology": "mesh", "fso": 1, "fso_max_share": 0.5},
+    ],
+    ids=str,
+)
+def test_the_sieve_changes_no_decision(monkeypatch, options, compiled):
+    jobs, calls = random_jobs(random.Random(str(options)), 24, 150 if compiled else 30), []
+    scanned = unaudited(jobs, **options)
+    sift, count = sieve._compiled() if compiled else (kernels.sift, kernels.busy_row)
+    watched = (lambda *given: calls.append(1) or sift(*given), count)
+    monkeypatch.setattr(sieve, "_compiled", lambda: watched)
+    monkeypatch.setattr(allocator, "WORTH_COMPILING", 0)
+    call_long(monkeypatch, 8)
+    sifted = unaudited(jobs, **options)
+    assert len(calls) > 20
+    pd.testing.assert_frame_equal(sifted.events, scanned.events)
+    pd.testing.assert_frame_equal(sifted.intervals, scanned.intervals)
 
 
 @pytest.mark.parametrize("long", [2, 10**9])

@@ -80,6 +80,8 @@ def _boxes(
         fewest = least_degree(shape, grid) - surplus - terminals - wired_to_box + 1
         if fewest > most or (surplus and not most):
             continue
+        if survey.fewest_busy(shape) > most + surplus:
+            continue
         if demand and not (serving := demand.origins(shape)):
             continue
         busy = survey.busy_cells(shape)

@@ -4,8 +4,9 @@ No index is negative, so none need count from the end. And no two arrays overlap
 leaves what was read from another. Importing this takes over a second.
 """
 
+import hashlib
 import inspect
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -15,9 +16,9 @@ from numba.core import ir, types
 from numba.core.compiler import Compiler
 from numba.core.compiler_machinery import FunctionPass, register_pass
 from numba.core.untyped_passes import ReconstructSSA
-from numba.extending import intrinsic, overload, register_jitable
+from numba.extending import intrinsic, overload_method, register_jitable
 
-from . import readiness
+from ...core.home import data_path
 
 
 def _count_bits(_: Any, word: Any) -> Any:
@@ -32,7 +33,7 @@ def _as_unsigned(_: Any, index: Any) -> Any:
 
 _ones: Any = intrinsic(_count_bits)
 _unsigned: Any = intrinsic(_as_unsigned)
-overload(readiness.ones, strict=False)(lambda word: lambda word: _ones(word))
+overload_method(types.Integer, "bit_count")(lambda word: lambda word: _ones(word))
 
 
 def _indexing(statement: Any) -> Any:
@@ -75,14 +76,21 @@ class KernelCompiler(Compiler):
 
 
 def compiled(
-    kernels: Iterable[Callable[..., Any]], modules: Iterable[ModuleType], cache: Path
+    kernels: Iterable[Callable[..., Any]], modules: Sequence[ModuleType], *data: ModuleType
 ) -> list[Any]:
-    """The kernels, with all that they call in the modules. Each is compiled at its first call."""
+    """The kernels, with all that they call in the modules. Each is compiled at its first call.
+
+    `data` are the other modules whose constants and types they use.
+    """
+    # Numba notices a change only in a kernel's own file, so each version has its own folder.
+    files = [__file__, *(str(module.__file__) for module in (*modules, *data))]
+    digest = hashlib.sha256(b"".join(Path(file).read_bytes() for file in files))
+    cache = data_path("compiled") / digest.hexdigest()[:16]
     # No kernel allocates, and counting references would cost more than their work.
     options: Any = {"error_model": "numpy", "pipeline_class": KernelCompiler, "_nrt": False}
     for module in modules:
         for _, function in inspect.getmembers(module, inspect.isfunction):
-            if function.__module__ == module.__name__ and function is not readiness.ones:
+            if function.__module__ == module.__name__:
                 register_jitable(forceinline=True, **options)(function)
     config: Any = numba.config
     usual, config.CACHE_DIR = config.CACHE_DIR, str(cache)
