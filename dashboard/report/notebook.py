@@ -10,6 +10,9 @@ from ...engine.core.run import Run
 from ...engine.core.units import duration, plural, show
 from ...engine.labs import get_lab
 from ...engine.studies import compare
+from ...engine.studies.history import tables
+from ...engine.studies.history import words as history_words
+from ...engine.studies.history.history import History
 from ...engine.studies.reporting import MOST_FINDINGS, notices
 from ...engine.studies.sweep import findings as words
 from ...engine.studies.sweep.summary import Baseline
@@ -25,7 +28,7 @@ MOST_ROWS, MOST_CURVES, POINTS = 30, 3, 160
 
 @dataclass(frozen=True)
 class Spark:
-    """A small curve for each run, as SVG points in a box 100 high."""
+    """A small curve for each run, as an SVG path in a box 100 high."""
 
     label: str
     lines: list[str]
@@ -64,6 +67,17 @@ def sweep_cell(sweep: Sweep, metric: str, baseline: Baseline) -> str:
         [*words.cautions(sweep), *words.failure_lines(sweep)],
         words.findings(sweep, metric, baseline),
         f"{cut}.summary() has a row a setting, and .table a row a run.",
+    )
+
+
+def history_cell(history: History) -> str:
+    header, rows = tables.group_rows(history, history.by, ".groups")
+    return _cell(
+        f"{history_words.title(history)}. {history_words.subtitle(history)}",
+        [header, *rows],
+        [notice.in_a_line() for notice in history_words.notices(history)],
+        history_words.findings(history),
+        ".figures() has its figures; .report(path) saves the whole report.",
     )
 
 

@@ -50,10 +50,9 @@ class History:
         write_file(Path(path), history_report(self._past, title, notes))
 
     def _repr_html_(self) -> str:
-        from ..dashboard.report.history import history_report
-        from ..dashboard.report.page import framed
+        from ..dashboard.report.notebook import history_cell
 
-        return framed(history_report(self._past))
+        return history_cell(self._past)
 
     def __repr__(self) -> str:
         return "\n".join([words.title(self._past), *self.findings()])

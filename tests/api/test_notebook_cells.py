@@ -57,3 +57,10 @@ def test_the_replay_of_a_comparison_is_its_whole_report(tmp_path):
     compared = ss.compare(run := ss.simulate("teaching"), run.vary(policy="fcfs"))
     compared.report(report := tmp_path / "report.html")
     assert html.escape(report.read_text("utf-8")) in compared.replay()._repr_html_()
+
+
+def test_a_history_makes_a_small_cell_with_a_row_for_each_group():
+    past = ss.history("busy-site", by="partition")
+    cell = html.unescape(past._repr_html_())
+    assert len(cell) < SMALL and past.findings()[0] in cell
+    assert re.findall("<tr><td>(.*?)</td>", cell) == list(past.groups.index)
