@@ -35,7 +35,7 @@ from .think_times import think_times_of
 from .topology.graph import Network
 from .topology.network import Torus
 from .topology.pod import Pod
-from .topology.switched import Dragonfly, Switched
+from .topology.switched import Switched
 
 NO_REQUEST = "no request: the runtime is used"
 EXTENDED = "ran past its request: the request is raised"
@@ -214,10 +214,9 @@ def build_allocator(scenario: BatchScenario, nodes: int, outages: bool = False) 
             return Cubes(pod)
         case Switched() | Network() if scenario.scatters:
             return ByRule(nodes, None)
-        case Dragonfly(spans=spans) if scenario.placement != "best-fit":
-            return ByRule(nodes, partial(over_many_leaves, spans))
         case Switched(spans=spans):
-            return ByRule(nodes, partial(under_lowest_switch, spans))
+            rule = over_many_leaves if scenario.spreads else under_lowest_switch
+            return ByRule(nodes, partial(rule, spans))
         case Network() as network:
             return ByRule(nodes, network.place)
     wake_time = saving.wake_time if (saving := scenario.power_saving) else 0.0

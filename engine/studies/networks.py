@@ -39,12 +39,11 @@ def on_all_networks(
     size = nodes or prepare(scenario, load_trace(scenario)).nodes
     known = [each for each in (scenario, *beside) if isinstance(each, BatchScenario)]
 
-    packs = (scenario.layout, scenario.placement) == ("dragonfly", "best-fit")
-    usual = "first-fit" if packs else scenario.placement
+    usual = "first-fit" if scenario.placement == scenario.network.packing else scenario.placement
 
     def on(topology: str) -> BatchScenario:
         kind = TOPOLOGIES[topology]
-        placement = "best-fit" if (topology, usual) == ("dragonfly", "first-fit") else usual
+        placement = kind.packing if kind.packing and usual == "first-fit" else usual
         shapes = (
             each.machine if each.machine in PRESETS else "x".join(map(str, each.sides))
             for each in known
@@ -103,11 +102,10 @@ def network_caveats(runs: Sequence[Run], names: Sequence[str]) -> list[str]:
     else:
         found.append(_PLACEMENT_ONLY)
     for name, scenario in zip(names, scenarios, strict=True):
-        spreads = scenario.layout == "dragonfly" and scenario.placement == "first-fit"
-        if spreads and scenario.communicates:
+        if scenario.spreads and scenario.communicates:
             found.append(
                 f"{name} spreads its jobs, which pays only with adaptive routes, and those are not "
-                "modelled. Try the placement best-fit."
+                f"modelled. Try the placement {scenario.network.packing}."
             )
         if scenario.network.sliced:
             found.append(f"{name} rounds jobs up to slices, and holds the extra chips idle.")

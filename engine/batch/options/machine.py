@@ -285,3 +285,8 @@ class MachineOptions(TraceOptions):
     def scatters(self) -> bool:
         """Whether jobs take the lowest free nodes, whatever the wiring."""
         return not (PLACEMENTS[self.placement].convex or TOPOLOGIES[self.layout].sliced)
+
+    @property
+    def spreads(self) -> bool:
+        """Whether a job that no leaf switch can hold is spread over many."""
+        return not self.scatters and TOPOLOGIES[self.layout].packing not in (None, self.placement)

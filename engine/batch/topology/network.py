@@ -37,6 +37,7 @@ class Topology(ABC):
     boxed: ClassVar[bool] = False  # whether it is one grid, with boxes, optics and I/O nodes
     sliced: ClassVar[bool] = False  # whether a job takes a slice, which no placement can change
     noun: ClassVar[str] = "node"
+    packing: ClassVar[str | None] = None  # the placement that packs jobs, if others spread them
 
     @classmethod
     @abstractmethod

@@ -113,7 +113,7 @@ class Dragonfly(Switched):
     are dealt out to its routers in turn.
     """
 
-    kind, depths = "dragonfly", range(3, 4)
+    kind, depths, packing = "dragonfly", range(3, 4), "best-fit"
 
     @classmethod
     def of(cls, options: Wiring) -> Topology:
