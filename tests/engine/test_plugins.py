@@ -8,6 +8,7 @@ import pytest
 import schedscope as ss
 from schedscope.engine.batch.model.job import Allocation
 from schedscope.engine.plugins import load_plugin
+from schedscope.engine.studies.networks import network_caveats
 from support import ROOT
 from support.batch import J, run_jobs, starts
 
@@ -34,6 +35,13 @@ def test_the_example_placement(example):
     run = run_jobs([J(0, 10, 4)], machine="4x4", topology="mesh", placement="last-fit")
     assert run.audit.passed
     assert run.jobs.loc[0, ["shape", "origin"]].tolist() == ["4x1", 12]
+
+
+def test_a_dragonfly_that_a_plugged_in_placement_spreads_is_pointed_out(example):
+    wiring = {"machine": "2x2x2", "topology": "dragonfly", "comm_share": 0.5}
+    runs = [run_jobs([J(0, 600, 4)], **wiring, placement=each) for each in ("last-fit", "best-fit")]
+    said = network_caveats([*runs, run_jobs([J(0, 600, 4)], machine=8)], "ABC")
+    assert [line[:9] for line in said if "spreads" in line] == ["A spreads"]
 
 
 def test_the_example_predictor(example):
