@@ -13,7 +13,7 @@ from .axes import DEFAULT, Axis, spell
 # The options whose values may hold names.
 NAMING = (
     *(by.option for by in GROUPINGS.values()),
-    *("site", "add_nodes", "limits", "max_time", "branch"),
+    *("site", "add_nodes", "limits", "max_time", "branch", "demand"),
 )
 
 

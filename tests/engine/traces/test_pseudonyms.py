@@ -119,6 +119,12 @@ def test_a_sweep_quotes_its_filters_by_pseudonym(tmp_path):
     assert "account-1" in words and "privbio" not in words
 
 
+def test_a_sweep_quotes_the_demand_that_it_varies_by_pseudonym(tmp_path):
+    (log := tmp_path / "log").write_text(SITE)
+    sweep = ss.sweep(log, vary={"demand": ["+0%", "account/privbio:+50%"]}, pseudonyms=True)
+    assert sweep.table["demand"].tolist()[1] == "account/account-1:+50%"
+
+
 def test_a_filter_means_the_same_in_another_log(tmp_path):
     logs = [tmp_path / "a.csv", tmp_path / "b.csv"]
     rows = ["0,100,1,short\n", "0,900,1,long\n"]
