@@ -18,7 +18,7 @@ from .horizon import spread
 from .phrases import goal_in_words, rough, roughly
 from .reading import Reading
 from .study import Study
-from .table import after, options
+from .table import after, life, options
 from .who import MOST_COLUMNS, gains_and_losses, undone
 
 SHORT_LOG = 28 * 86400.0  # a shorter one cannot show how demand varies
@@ -160,7 +160,7 @@ def _assumptions(r: Reading) -> Iterator[str]:
         "pue": f"{number(costs.pue)} times the nodes' power with cooling (PUE)",
         "carbon": f"{number(costs.carbon)} kg of CO₂ a kWh",
         "upkeep": f"yearly upkeep at {percent(costs.upkeep)} of the price",
-        "lifetime": f"a life of {plural(costs.lifetime, 'year')}",
+        "lifetime": f"a life of {life(costs.lifetime)}",
     }
     said: dict[bool, list[str]] = {True: [], False: []}
     for name, words in figures.items():

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ...core.arrays import Floats
-from ...core.units import capitalised, number, plural
+from ...core.units import capitalised, number
 from ...traces.groups import GROUPINGS
 from ..brief import Bars, Cell, Chart, Section, Table, Tone
 from ..reporting import LONGEST_WAIT, SLOWDOWNS
@@ -102,10 +102,14 @@ def _running(r: Reading, row: int) -> Cell:
     return Cell(signed(r.money(rough(money.difference.mean))), f"{tonnes} t CO₂")
 
 
+def life(years: float) -> str:
+    return "1 year" if years == 1 else f"{number(years)} years"
+
+
 def after(years: float, lifetime: float) -> str:
     """As in `in 15 months`."""
     if math.isinf(years):
-        return f"after {plural(lifetime, 'year')}"
+        return f"after {life(lifetime)}"
     if not years:
         return "now"
     return f"in {years * 12:.0f} months" if years < 2 else f"in {number(years)} years"

@@ -9,6 +9,7 @@ from ...core.errors import InputError, unknown
 from ...core.lab import Metric
 from ...core.quantities import figure_and_word, is_whole, read, spell
 from ...core.scenario import Scenario
+from ...core.units import in_a_sentence
 from ...labs import get_lab
 from ...sharing import as_text
 
@@ -28,8 +29,8 @@ class Goal:
     about: Metric
 
     def __str__(self) -> str:
-        label, words = self.about.label, RELATIONS[self.relation][1]
-        return f"{label[0].lower()}{label[1:]} {words} {spell(self.limit, self.about.unit)}"
+        label, words = in_a_sentence(self.about.label), RELATIONS[self.relation][1]
+        return f"{label} {words} {spell(self.limit, self.about.unit)}"
 
     @property
     def text(self) -> str:

@@ -13,6 +13,7 @@ from schedscope.engine.studies.plans.briefing import brief_of
 from schedscope.engine.studies.plans.decision import Answer
 from schedscope.engine.studies.plans.export import options_table, runs_table
 from schedscope.engine.studies.plans.horizon import Crossing, spread
+from schedscope.engine.studies.plans.table import after
 from schedscope.engine.studies.sweep.runner import Runner
 from schedscope.engine.studies.sweep.summary import gap
 from support.plans import decided, finished, steady_log, study_of, words
@@ -145,6 +146,10 @@ def test_a_crossing_is_found_wherever_it_lies(last):
             crossing.met[quarter] = quarter < first_miss
         assert crossing.years == (first_miss / 4 if first_miss <= last else math.inf)
         assert len(crossing.met) <= 3 + math.ceil(last / 4)
+
+
+def test_a_lifetime_is_not_rounded_to_whole_years():
+    assert [after(math.inf, years) for years in (1, 2.5)] == ["after 1 year", "after 2.5 years"]
 
 
 def test_a_range_of_years_leaves_out_a_tenth_at_each_end():

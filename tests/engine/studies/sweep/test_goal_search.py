@@ -47,6 +47,10 @@ def test_a_limit_is_read_in_its_metrics_unit(text, limit):
     assert parse_goal(text, TOUR).limit == limit
 
 
+def test_a_goal_in_words_keeps_an_abbreviation():
+    assert str(parse_goal("gpu_utilization>=50%", TOUR)).startswith("GPU utilisation at least 50")
+
+
 @pytest.mark.parametrize("text", ["p95_wait", "wait<2h", "p95_wait<soon", "utilization>80"])
 def test_a_bad_goal_is_refused(text):
     with pytest.raises(InputError):
