@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from functools import cache
 
 from ...batch.scenario import BatchScenario
 from ...core.errors import InputError, unknown
@@ -39,6 +40,10 @@ def _on(scenario: BatchScenario, workload: int) -> BatchScenario:
     return scenario.replace(resample=workload, seed=(1000 * scenario.seed + workload) % 2**32)
 
 
+def _with_demand(scenario: BatchScenario, demand: str) -> BatchScenario:
+    return scenario.replace(demand=stacked(scenario.demand, demand))
+
+
 class Study:
     def __init__(self, plan: Plan) -> None:
         self.plan, self.candidates = plan, candidates_of(plan)
@@ -48,6 +53,7 @@ class Study:
         self._cells = [
             [_on(each.scenario, n + 1) for n in range(plan.workloads)] for each in self.candidates
         ]
+        self._with_demand = cache(_with_demand)  # every sentence about growth asks again
         self.goal = parse_goal(plan.goal, base) if plan.goal else None
         if plan.growth:
             with located("growth", "growth"):
@@ -126,8 +132,7 @@ class Study:
         return decide(self.plan, results, self.goal, self.trust)
 
     def _grown(self, row: int, workload: int, demand: str) -> BatchScenario:
-        scenario = self._cells[row][workload - 1]
-        return scenario.replace(demand=stacked(scenario.demand, demand))
+        return self._with_demand(self._cells[row][workload - 1], demand)
 
     def _stressed(self, decision: Decision) -> list[list[BatchScenario]]:
         rows = decision.ranked[:2] if decision.answer is Answer.CHOICE else []
