@@ -39,7 +39,7 @@ class Trace:
     Every log has `job_id` (unique text), `submit`, `eligible`, `runtime`, `size`, `requested` (as
     submitted, NaN if missing), the LABELS (text, empty if missing) and `recorded_start` (NaN if
     missing). Under a load factor, `eligible` and `recorded_start` keep their distance from
-    `submit`. docs/traces.md describes the DETAILS.
+    `submit`. docs/logs.md describes the DETAILS.
 
     A job that was requeued has the times of its first attempt, and all else of its last.
     """

@@ -1,4 +1,9 @@
-"""How a log's users react to their jobs' ends. docs/batch.md gives the rules."""
+"""How a log's users react to their jobs' ends.
+
+Each user submits in the log's order. A job follows the last of their jobs that ended since their
+previous submission, or else that submission, by the same time as in the log. So a run that
+reproduces the recorded schedule has exactly the log's submissions.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -98,7 +98,7 @@ def test_an_export_without_duplicates_is_noticed_but_arrays_are_not(tmp_path, dr
 
 
 def test_the_manual_gives_the_recommended_command():
-    manual = (ROOT / "docs/traces.md").read_text()
+    manual = (ROOT / "docs/logs.md").read_text()
     assert SACCT_COMMAND in manual.replace(" \\\n  ", " ").replace(",\\\n", ",")
 
 
