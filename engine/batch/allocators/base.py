@@ -5,6 +5,7 @@
 """
 
 import math
+import operator
 from abc import ABC, abstractmethod
 from bisect import bisect_left, bisect_right, insort
 from collections.abc import Callable, Iterable, Sequence
@@ -14,6 +15,7 @@ from typing import ClassVar, NamedTuple, Self
 from ..model import reasons
 from ..model.calendar import Outage
 from ..model.job import Allocation, Job
+from ..topology.grid import without
 
 Hold = tuple[float, int, int]  # planned end, job index, resources
 Planned = Sequence[Hold]  # soonest first
@@ -228,3 +230,14 @@ class Allocator(ABC):
     def alter(self) -> None:
         self.changed = self.altered = True
         self._at_maintenance.clear()
+
+
+class NodeSets(Allocator):
+    """A machine on which it matters which nodes a job gets, so resources are sets of nodes."""
+
+    counted = False
+
+    def __init__(self, nodes: int) -> None:
+        super().__init__(nodes, (1 << nodes) - 1)
+        self.common, self.without = operator.and_, without
+        self.count, self.resources_of = int.bit_count, int

@@ -1,13 +1,12 @@
 """A pod, on which a job takes whole cubes, or a box inside one."""
 
-import operator
 from bisect import bisect_left
 from functools import cache
 
 from ..model.job import Allocation, Job
-from ..topology.grid import Shape, lowest, lowest_few, mask_of, without
+from ..topology.grid import Shape, lowest, lowest_few, mask_of
 from ..topology.pod import CUBE, ONE_CUBE, Pod, boxes_for, torus_of
-from .base import Allocator, Planned
+from .base import NodeSets, Planned
 
 WHOLE = ONE_CUBE.everything  # multiplying by this turns the first chips of cubes into the cubes
 
@@ -18,14 +17,10 @@ def _aligned(chips: int, total: int) -> int:
     return mask_of(range(0, total, chips))
 
 
-class Cubes(Allocator):
-    counted = False
-
+class Cubes(NodeSets):
     def __init__(self, pod: Pod) -> None:
         self.pod, self.grid = pod, pod.grid
-        super().__init__(self.grid.size, self.grid.everything)
-        self.common, self.without = operator.and_, without
-        self.count, self.resources_of = int.bit_count, int
+        super().__init__(self.grid.size)
 
     def rounded(self, nodes: int) -> int:
         return self.pod.rounded(nodes)

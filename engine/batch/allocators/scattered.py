@@ -1,17 +1,14 @@
 """Wired machines that are scheduled as if they were flat: enough free nodes always serve."""
 
-import operator
 from collections.abc import Callable, Iterable
 
 from ..model.job import Allocation, Job
-from ..topology.grid import lowest_few, without
-from .base import Allocator, Planned
+from ..topology.grid import lowest_few
+from .base import Allocator, NodeSets, Planned
 from .boxes.allocator import Boxes
 
 
 class _Unboxed(Allocator):
-    counted = False
-
     def _take(self, job: Job, pools: list[int]) -> Allocation:
         """The lowest nodes from each pool in turn."""
         return Allocation(_filled(0, job.nodes, pools))
@@ -35,13 +32,11 @@ class _Unboxed(Allocator):
         return now, allocation, later - allocation.resources
 
 
-class ByRule(_Unboxed):
+class ByRule(_Unboxed, NodeSets):
     """A network on which a rule picks a job's nodes, given its size and the set that is free."""
 
     def __init__(self, nodes: int, rule: Callable[[int, int], int] | None) -> None:
-        super().__init__(nodes, (1 << nodes) - 1)
-        self.common, self.without = operator.and_, without
-        self.count, self.resources_of = int.bit_count, int
+        super().__init__(nodes)
         self._rule = rule  # with none, it takes the lowest
 
     def fits(self, job: Job, free: int, at: float, running: Planned) -> bool:
