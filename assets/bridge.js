@@ -43,6 +43,7 @@
       showDraft: handOver("plan", "showDraft"),
       showAnswer: handOver("plan", "showAnswer"),
       showRunning: handOver("plan", "showRunning"),
+      editPlan: handOver("observations", "editPlan"),
       showLearn: handOver("learn", "showLearn"),
       showMoments: handOver("moments", "showMoments"),
       showRun: handOver("lab", "showRun"),

@@ -3,7 +3,7 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from ...engine.buffer.words import amount, options_of
+from ...engine.buffer.words import amount, is_planned, options_of
 from ...engine.core.quantities import spell
 from ...engine.core.run import Run
 from ...engine.core.units import duration, percent, show
@@ -25,6 +25,7 @@ from .timeline import overview
 POLICY_NAMES = {"admit-all": "Admit everything", "forecast-aware": "Forecast-aware"}
 _POLICY_LINES = {"admit-all": {"color": BLUE}, "forecast-aware": {"color": ORANGE, "dash": "dash"}}
 _MOST_POINTS = 3000
+_MOST_WORKFLOWS = 4
 
 
 def inflow_figure(run: Run) -> go.Figure:
@@ -185,23 +186,34 @@ def policies_figure(run: Run) -> go.Figure:
     return figure.update_yaxes(tickformat=".0%", range=[0, 1.04])
 
 
-def plan_figure(run: Run) -> go.Figure:
-    """The first observation's workflow on its island."""
-    tasks, first = run.tables["tasks"].query("workflow == 0"), run.jobs.iloc[0]
+def workflow_figures(run: Run) -> dict[str, go.Figure]:
+    """For a plan, its first few workflows, each as the first observation with it runs it."""
+    firsts = {0: 0}
+    if is_planned(run):
+        used = run.tables["plan"].query("pipeline >= 0 and work > 0")["pipeline"].drop_duplicates()
+        firsts = dict(used.head(_MOST_WORKFLOWS).items())
+    return {
+        "workflow" + f"-{place + 1}" * bool(place): plan_figure(run, *each)
+        for place, each in enumerate(firsts.items())
+    }
+
+
+def plan_figure(run: Run, job: int = 0, workflow: int = 0) -> go.Figure:
+    """An observation's workflow on its island."""
+    tasks, first = run.tables["tasks"], run.jobs.iloc[job]
+    tasks = tasks[tasks["workflow"] == workflow]
     took = first["end"] - first["processing"]
     seconds, unit = time_unit(took)
-    scale, options = took / tasks["end"].max() / seconds, run.scenario.model_dump()
-    speeds = options["speeds"].split(",")
+    scale, options = took / tasks["end"].max() / seconds, options_of(run)
+    speeds = options.processor_speeds
     figure = new_figure(
-        f"Observation 1's workflow, planned by {TITLES[options['algorithm']]}",
+        f"Observation {text(first['job_id'])}'s workflow, planned by {TITLES[options.algorithm]}",
         f"Time on its island ({unit})",
         barmode="overlay",
         yaxis={
             "range": [len(speeds) - 0.5, -0.5],
             "tickvals": list(range(len(speeds))),
-            "ticktext": [
-                f"P{n}, speed {text(speed.strip())} " for n, speed in enumerate(speeds, 1)
-            ],
+            "ticktext": [f"P{n}, speed {speed:g} " for n, speed in enumerate(speeds, 1)],
             "showgrid": False,
         },
     )

@@ -61,7 +61,7 @@ def layout(**query: Any) -> html.Div:
         html.A(each.title, href=f"/sweep?lab={each.name}", className="chosen" * (each is lab))
         for each in all_labs()
     ]
-    metric = question.metric if question.metric in lab.metrics else next(iter(lab.metrics))
+    metric = question.metric if question.metric in lab.metrics else lab.main_metric(question.base)
     baseline = question.baseline or None
     view = [
         labelled("Show", choice("metric", metric_choices(lab.name), metric)),

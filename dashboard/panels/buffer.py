@@ -3,7 +3,7 @@
 from dash import html
 from plotly.graph_objects import Figure
 
-from ...engine.buffer import words
+from ...engine.buffer import plan_words, words
 from ...engine.buffer.metrics import AMOUNTS, METRICS
 from ...engine.core.progress import Progress
 from ...engine.core.run import Run
@@ -45,13 +45,22 @@ def _policy_table(run: Run, progress: Progress) -> html.Div:
     return table_card(header, rows)
 
 
-MEMORY = Panel("memory", "Memory (R/S)", _memory, lambda run, _: [words.memory(run)])
-BACKTEST = Panel("backtest", "Backtest", _backtest, lambda run, _: [words.backtest(run)])
+def _is_series(run: Run) -> bool:
+    return not words.is_planned(run)
+
+
+MEMORY = Panel(
+    "memory", "Memory (R/S)", _memory, lambda run, _: [words.memory(run)], applies=_is_series
+)
+BACKTEST = Panel(
+    "backtest", "Backtest", _backtest, lambda run, _: [words.backtest(run)], applies=_is_series
+)
 CAPACITY = Panel(
     "capacity",
     "Capacity for a risk",
     lambda run, _: {"capacity": figures.sizing_figure(run)},
-    lambda run, _: [words.sizing(run)],
+    lambda run, _: [(words if _is_series(run) else plan_words).sizing(run)],
+    applies=lambda run: run.facts["samples"] > 1,
 )
 POLICIES = Panel(
     "policies",
@@ -59,10 +68,11 @@ POLICIES = Panel(
     lambda run, _: {"policies": figures.policies_figure(run)},
     lambda run, _: [words.policies(run)],
     _policy_table,
+    _is_series,
 )
 PLAN = Panel(
     "plan",
     "Workflow",
-    lambda run, _: {"workflow": figures.plan_figure(run)},
+    lambda run, _: figures.workflow_figures(run),
     applies=lambda run: "tasks" in run.tables,
 )

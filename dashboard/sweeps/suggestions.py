@@ -59,6 +59,7 @@ OPENINGS = {
         {"source": "varied-tasks", "tasks": "200"},
     ),
 }
+_OF_A_PLAN = Opening(("islands=2..8",), 1, "islands=1..32", "overflow_risk<=1%")
 
 
 def opening_question(lab: str) -> Question:
@@ -71,17 +72,22 @@ def opening_sweep(base: Scenario) -> Question:
     if site_in(base):
         name = _first_on_site(base)
         return Question(base, (f"{name}={suggest(base, name)}",))
-    return Question(base, OPENINGS.get(base.lab, Opening()).vary[:1])
+    return Question(base, _opening_for(base).vary[:1])
 
 
 def opening_search(base: Scenario) -> Question:
-    opening = OPENINGS.get(base.lab, Opening())
+    opening = _opening_for(base)
     on_grid = "fso" in base.options() and base.applies("fso")
     candidates = f"fso={suggest(base, 'fso')}" if on_grid else opening.candidates
     if site_in(base):
         name = _first_on_site(base)
         candidates = f"{name}={suggest(base, name)}"
     return Question(base, (candidates,), goal=opening.goal)
+
+
+def _opening_for(base: Scenario) -> Opening:
+    """An observing plan has no drain to vary."""
+    return _OF_A_PLAN if getattr(base, "planned", False) else OPENINGS.get(base.lab, Opening())
 
 
 def _first_on_site(base: Scenario) -> str:

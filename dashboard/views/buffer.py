@@ -3,29 +3,33 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from plotly.graph_objects import Figure
 
+from ...engine.buffer import plan_words
 from ...engine.buffer.metrics import CURVES
 from ...engine.buffer.outlook import QUANTILES
-from ...engine.buffer.words import options_of
+from ...engine.buffer.words import amount, is_planned, options_of
 from ...engine.core.amounts import handiest
 from ...engine.core.run import Run
-from ...engine.core.units import number
+from ...engine.core.units import count, number
 from ..figures.fan import telling_forecast
 from ..figures.timeline import timeline_figure
 from ..packing import pack_table
 from ..panels.buffer import BACKTEST, CAPACITY, MEMORY, PLAN, POLICIES
 from ..panels.findings import FINDINGS
+from ..panels.observations import EXPORTS, OBSERVATIONS
 from ..panels.sums import SUMS
 from .base import Detail, LabView, Window
 
 _FAN_SCALE = 10_000  # as in assets/player/buffer/history.js; whole numbers pack smaller
 _ROW_HEIGHT = 0.08
+_MOST_LISTED = 5
 
 
 class BufferView(LabView):
     scene = "buffer"
-    panels = (FINDINGS, MEMORY, BACKTEST, CAPACITY, POLICIES, PLAN, SUMS)
+    panels = (FINDINGS, OBSERVATIONS, MEMORY, BACKTEST, CAPACITY, POLICIES, PLAN, SUMS)
     details = (
         Detail("Planned", "submit", "clock"),
         Detail("Starts", "start", "clock"),
@@ -35,23 +39,28 @@ class BufferView(LabView):
         Detail("Deferred", "deferred", "duration"),
     )
     job_columns = ("observed", "island")
-    kept_groups = ("Forecast",)
+    kept_groups = ("Forecast", "Risk")
 
     def details_of(self, run: Run) -> tuple[Detail, ...]:
         return tuple(
             each._replace(unit=run.facts["unit"]) if each.unit == "number" else each
             for each in self.details
+            if each.column != "deferred" or not is_planned(run)
         )
 
     def opening_step(self, run: Run) -> int:
-        kinds = np.array([reason.kind for reason in run.reasons])[run.events["reason"]]
-        return int(np.flatnonzero(kinds == "forecast")[telling_forecast(run)])
+        if is_planned(run):
+            return int(run.steps_of("peak")[0])
+        return int(run.steps_of("forecast")[telling_forecast(run)])
+
+    def exports(self, run: Run) -> dict[str, str]:
+        return EXPORTS if is_planned(run) else {}
 
     def timeline(self, run: Run) -> Figure:
         """A few rows need little height, so the curves get the rest."""
         # Fill and risk keep their whole scale, so that two runs can be compared by eye.
         figure = timeline_figure(run, whole_shares=True)
-        floor = max(figure.layout.yaxis.domain[0] - 0.1, 1 - _ROW_HEIGHT * run.resources.count)
+        floor = max(_least_floor(run, figure), 1 - _ROW_HEIGHT * run.resources.count)
         stretch = floor / figure.layout.yaxis.domain[0]
         figure.for_each_yaxis(lambda axis: axis.update(domain=_stretched(axis.domain, stretch)))
         figure.for_each_annotation(lambda label: label.update(y=label.y * stretch))
@@ -71,20 +80,61 @@ class BufferView(LabView):
     def extra(self, run: Run, window: Window) -> dict[str, Any]:
         tables, options = run.tables, options_of(run)
         levels = tables["levels"] if run.facts["tanks"] > 1 else tables["levels"][["time", "fill"]]
-        fan = (tables["fan"][list(QUANTILES)] * _FAN_SCALE).round().astype(int)
         return {
-            **{name: run.facts[name] for name in ("capacity", "tanks", "horizon", "step", "unit")},
+            **{name: run.facts[name] for name in ("capacity", "tanks", "step", "unit")},
             "threshold": options.threshold,
             "blocks": options.when_full == "block",
-            "last": float(run.jobs["observed"].iloc[-1]),
-            "leads": (np.unique(tables["fan"]["lead"]) * run.facts["step"]).tolist(),
+            "last": float(run.jobs["observed"].max()),
             "levels": pack_table(levels),
-            "fan": pack_table(fan),
-            "forecasts": pack_table(tables["forecasts"]),
             **{
                 name: pack_table(tables[name][["start", "end"]]) for name in ("spells", "deferrals")
             },
+            **(_of_plan(run) if is_planned(run) else _of_series(run)),
         }
+
+
+def _of_series(run: Run) -> dict[str, Any]:
+    fan = run.tables["fan"]
+    return {
+        "horizon": run.facts["horizon"],
+        "leads": (np.unique(fan["lead"]) * run.facts["step"]).tolist(),
+        "fan": pack_table((fan[list(QUANTILES)] * _FAN_SCALE).round().astype(int)),
+        "forecasts": pack_table(run.tables["forecasts"]),
+    }
+
+
+def _of_plan(run: Run) -> dict[str, Any]:
+    """See `Plan` in assets/player/buffer/history.js."""
+    metrics, capacity, demand = run.metrics, run.facts["capacity"], run.tables["demand"]
+    held = plan_words.held_at_peak(run)
+    listed = [
+        {
+            "row": row,
+            "name": run.jobs["job_id"][row],
+            "amount": amount(run, run.jobs["at_peak"][row]),
+        }
+        for row in held[:_MOST_LISTED]
+    ]
+    plan = {
+        "demand": pack_table(demand.assign(needed=demand["needed"] / capacity)),
+        "pours": pack_table(run.tables["pours"][["job", "start", "end", "stored"]]),
+        "peak": metrics["plan_peak"] / capacity,
+        "time": metrics["peak_time"],
+        "step": int(run.steps_of("peak")[0]),
+        "held": listed,
+        "more": f"and {count(len(held) - len(listed))} more" * (len(held) > len(listed)),
+        "enough": metrics["safe_capacity" if options_of(run).uncertain else "plan_peak"]
+        <= capacity,
+        **plan_words.answer(run),
+    }
+    nothing = pack_table(pd.DataFrame({"time": [], "risk": []}))
+    return {"horizon": 0, "leads": [], "fan": {}, "forecasts": nothing, "plan": plan}
+
+
+def _least_floor(run: Run, figure: Figure) -> float:
+    """A plan has few curves and may have many rows, which must not squeeze their labels."""
+    usual: float = figure.layout.yaxis.domain[0]
+    return 1.6 * usual if is_planned(run) else usual - 0.1
 
 
 def _stretched(domain: tuple[float, float], stretch: float) -> list[float]:

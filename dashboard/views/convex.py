@@ -1,20 +1,18 @@
 """The convex lab's part of the page."""
 
 from typing import Any
-from urllib.parse import parse_qsl
 
 from dash import Dash, Input, html
 from dash.development.base_component import Component
-from flask import Response, jsonify, request
+from flask import Response
 from plotly.graph_objects import Figure
 
-from ...engine import sharing
 from ...engine.convex.lab import LAB
-from ...engine.convex.prepare import load, recorded_instance
+from ...engine.convex.prepare import recorded_instance
 from ...engine.convex.samples import RANDOM
-from ...engine.core.errors import InputError
 from ...engine.core.run import Run
 from ...engine.core.scenario import Scenario
+from ..components.edits import register_edits
 from ..components.form_values import FORM_STATE, OPEN, read_despite_mistakes, told_ticket
 from ..downloads import download, requested_run
 from ..figures.convex import convex_timeline
@@ -58,7 +56,7 @@ class ConvexView(LabView):
 
     def register(self, app: Dash) -> None:
         app.server.get("/api/convex/instance.json", endpoint="convex_instance")(_instance)
-        app.server.get("/api/convex/try-edits", endpoint="convex_try_edits")(_try_edits)
+        register_edits(app, "convex")
         app.callback(
             OPEN,
             Input("generate", "n_clicks"),
@@ -70,18 +68,6 @@ class ConvexView(LabView):
 def _instance() -> Response:
     text = recorded_instance(requested_run("convex")).to_json()
     return download(text, "instance.json", "application/json")
-
-
-def _try_edits() -> Response:
-    """Why a scenario cannot take these edits, so that the page refuses them and stays as it is."""
-    values = dict(parse_qsl(request.args.get("scenario", "")))
-    try:
-        scenario = sharing.from_query("convex", values | {"edits": request.args.get("edits")})
-        assert isinstance(scenario, LAB.scenario_type)
-        load(scenario)
-    except InputError as error:
-        return jsonify(error=str(error))
-    return jsonify(error=None)
 
 
 def _generate(clicks: int, values: list[Any], ids: list[Any], lab: str) -> Ticket:

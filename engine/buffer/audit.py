@@ -8,33 +8,37 @@ import pandas as pd
 
 from ..core.audit import double_bookings, first_few
 from ..core.run import Run
+from . import plan_audit
+from .plan_audit import SLACK, differ
 
-_SLACK = 1e-6
 _PLAN_SLACK = 1e-9
+_ROUNDING = 1e-14  # of a time
 
 
 def audit(run: Run) -> list[str]:
-    checks = (_conservation, _levels, _order, _processing, _forecasts, _plans)
+    own = plan_audit.CHECKS if "plan" in run.tables else (_steps, _idling, _processing, _forecasts)
+    checks = (_conservation, _levels, _order, *own, _link, _plans)
     return [*double_bookings(run), *(fault for check in checks for fault in first_few(check(run)))]
 
 
-def _differ(found: Any, expected: Any, scale: float) -> Any:
-    return ~np.isclose(found, expected, rtol=_SLACK, atol=_SLACK * scale)
+def _steps(run: Run) -> Iterator[str]:
+    """What each step produced was stored or lost."""
+    pours = run.tables["pours"]
+    produced = run.tables["inflow"]["amount"].to_numpy()[run.facts["history"] :]
+    found = np.bincount(pours["step"], pours["stored"] + pours["lost"], len(produced))
+    for step in np.flatnonzero(differ(found, produced, produced.mean())):
+        yield f"Step {step} produced {produced[step]:g}, but {found[step]:g} was stored or lost."
 
 
 def _conservation(run: Run) -> Iterator[str]:
-    """What each step produced was stored or lost, and the totals say the same."""
+    """The totals say the same as the pours."""
     pours, jobs = run.tables["pours"], run.jobs
-    produced = run.tables["inflow"]["amount"].to_numpy()[run.facts["history"] :]
-    scale = produced.mean()
-    found = np.bincount(pours["step"], pours["stored"] + pours["lost"], len(produced))
-    for step in np.flatnonzero(_differ(found, produced, scale)):
-        yield f"Step {step} produced {produced[step]:g}, but {found[step]:g} was stored or lost."
+    scale = (pours["stored"] + pours["lost"]).mean()
     for name, amounts in (("lost", pours["lost"]), ("amount", pours["stored"] + pours["lost"])):
-        wrong = _differ(jobs[name], np.bincount(pours["job"], amounts, len(jobs)), scale)
+        wrong = differ(jobs[name], np.bincount(pours["job"], amounts, len(jobs)), scale)
         for job in jobs["job_id"][wrong]:
             yield f"Observation {job} reports the wrong '{name}' for what it poured."
-    if _differ(run.metrics["lost"], pours["lost"].sum(), scale):
+    if differ(run.metrics["lost"], pours["lost"].sum(), scale):
         yield "The amount lost is not the sum of the losses."
     if run.scenario.model_dump()["when_full"] == "block" and pours["lost"].any():
         yield "Data was lost although a full buffer should block the telescope."
@@ -46,34 +50,37 @@ def _levels(run: Run) -> Iterator[str]:
     capacity = facts["capacity"] / facts["tanks"]
     scale = min(capacity, pours["stored"].sum())
     # A workflow's end gives two rows at one time, before and after it frees its data.
-    after = levels.drop_duplicates("time", keep="last")
+    after = levels[~(levels["time"].shift(-1) <= levels["time"] * (1 + 2 * _ROUNDING))]
     times = after["time"].to_numpy()
     for tank in range(facts["tanks"]):
         name, own = f"tank_{tank}", pours[pours["tank"] == tank]
         expected = _rebuilt(run, tank, own, times)
-        for row in np.flatnonzero(_differ(after[name], expected, scale)):
+        for row in np.flatnonzero(differ(after[name], expected, scale)):
             yield (
                 f"At {times[row]:g} s, buffer {tank + 1} holds {after[name].iloc[row]:g}, but "
                 f"what came in less what left is {expected[row]:g}."
             )
-        if not levels[name].between(0, capacity * (1 + _SLACK)).all():
+        if not levels[name].between(0, capacity * (1 + SLACK)).all():
             yield f"Buffer {tank + 1} holds less than nothing or more than its capacity."
-        if after[name].iloc[-1] > _SLACK * scale:
+        if after[name].iloc[-1] > SLACK * scale:
             yield f"Buffer {tank + 1} still holds data at the end."
         highest = levels.groupby("time")[name].max()
         refused = own["start"][own["full"] | (own["lost"] > 0)]
-        for time in refused[_differ(highest.reindex(refused).to_numpy(), capacity, 0)]:
+        for time in refused[differ(highest.reindex(refused).to_numpy(), capacity, 0)]:
             yield f"At {time:g} s, buffer {tank + 1} refused data although it had room."
 
 
 def _rebuilt(run: Run, tank: int, pours: pd.DataFrame, times: Any) -> Any:
-    total = np.append(0, pours["stored"].cumsum())
-    knots = np.append(0, pours[["start", "end"]].to_numpy().ravel())
-    came = np.interp(times, knots, total.repeat(2)[:-1])
-    if run.facts["paces"]:
+    if "plan" in run.tables:
+        came = plan_audit.stored_by(pours, times)
+    else:
+        total = np.append(0, pours["stored"].cumsum())
+        knots = np.append(0, pours[["start", "end"]].to_numpy().ravel())
+        came = np.interp(times, knots, total.repeat(2)[:-1])
+    if _is_pipelined(run):
         jobs = run.jobs.loc[pours["job"].unique()].sort_values("end")
         freed = np.append(0, (jobs["amount"] - jobs["lost"]).cumsum())
-        return came - freed[np.searchsorted(jobs["end"], times * (1 + 1e-14), side="right")]
+        return came - freed[np.searchsorted(jobs["end"], times * (1 + _ROUNDING), side="right")]
     # A steady drain that stops at empty is a walk reflected at its running minimum.
     rate = min(run.facts["drain"], run.facts["link"] or np.inf) / run.facts["tanks"]
     walk = came - rate * times / run.facts["step"]
@@ -82,8 +89,8 @@ def _rebuilt(run: Run, tank: int, pours: pd.DataFrame, times: Any) -> Any:
 
 def _order(run: Run) -> Iterator[str]:
     """No observation starts early, and none is processed before its data exists."""
-    jobs, slack = run.jobs, _SLACK * run.facts["step"]
-    exists = "observed" if run.facts["paces"] else "start"
+    jobs, slack = run.jobs, SLACK * run.facts["step"]
+    exists = "observed" if _is_pipelined(run) else "start"
     for earlier, later in (
         ("submit", "start"),
         ("start", "observed"),
@@ -93,13 +100,17 @@ def _order(run: Run) -> Iterator[str]:
     ):
         for job in jobs["job_id"][jobs[later] < jobs[earlier] - slack]:
             yield f"Observation {job} has '{later}' before '{earlier}'."
+
+
+def _idling(run: Run) -> Iterator[str]:
+    jobs = run.jobs
     idle = jobs["start"] - jobs["observed"].shift(fill_value=0.0)
-    for job in jobs["job_id"][_differ(idle, jobs["deferred"], run.facts["step"])]:
+    for job in jobs["job_id"][differ(idle, jobs["deferred"], run.facts["step"])]:
         yield f"The telescope stood idle before observation {job} without a deferral."
 
 
 def _processing(run: Run) -> Iterator[str]:
-    """Workflows and copies take as long as their data needs, and the link carries one at a time."""
+    """Workflows and copies take as long as their data needs."""
     facts, jobs = run.facts, run.jobs
     if not facts["paces"]:
         return
@@ -109,11 +120,19 @@ def _processing(run: Run) -> Iterator[str]:
         ("workflow", jobs["end"] - jobs["processing"], pace * facts["islands"] / facts["drain"]),
         ("copy", jobs["processing"] - jobs["copying"], 1 / (facts["link"] or np.inf)),
     ):
-        for job in jobs["job_id"][_differ(took, steps * needs, facts["step"])]:
+        for job in jobs["job_id"][differ(took, steps * needs, facts["step"])]:
             yield f"The {what} of observation {job} does not take the time that its data needs."
-    if facts["link"]:
+
+
+def _link(run: Run) -> Iterator[str]:
+    if run.facts["link"] and _is_pipelined(run):
+        jobs = run.jobs.sort_values(["processing", "copying"])
         for job in jobs["job_id"][jobs["copying"] < jobs["processing"].shift()]:
             yield f"Observation {job} takes the link while another has it."
+
+
+def _is_pipelined(run: Run) -> bool:
+    return "plan" in run.tables or bool(run.facts["paces"])
 
 
 def _forecasts(run: Run) -> Iterator[str]:
@@ -131,7 +150,7 @@ def _forecasts(run: Run) -> Iterator[str]:
 
 def _plans(run: Run) -> Iterator[str]:
     """Each workflow's plan is a legal schedule, and the islands keep to its pace."""
-    if not run.facts["paces"]:
+    if "tasks" not in run.tables:
         return
     tasks, edges = run.tables["tasks"], run.tables["edges"]
     arrives = tasks["end"].to_numpy()[edges["parent"]] + edges["transfer"]
@@ -141,5 +160,6 @@ def _plans(run: Run) -> Iterator[str]:
     free = ordered.groupby(["workflow", "processor"])["end"].shift()
     for task in ordered["task"][ordered["start"] < free - _PLAN_SLACK]:
         yield f"Task {task} starts while its processor is busy."
-    if not np.allclose(run.facts["paces"], ordered.groupby("workflow")["end"].max()):
+    paces = run.facts.get("paces")
+    if paces and not np.allclose(paces, ordered.groupby("workflow")["end"].max()):
         yield "The islands did not take as long as the plans of their workflows."

@@ -38,7 +38,7 @@ def time_column(table: Table, inflow: str | None) -> str | None:
         return None
     names = (*_CLOCKS, *_COUNTERS, *(f"{name}s" for name in _COUNTERS))
     named = [found for name in names if (found := table.find(name)) in others]
-    dated = [name for name in others if _is_dated(table, name)]
+    dated = [name for name in others if is_dated(table, name)]
     if found_first := [name for name in named if name in dated] + dated + named:
         return found_first[0]
     first = table.header[0]
@@ -56,7 +56,7 @@ def chosen_column(table: Table, wanted: str) -> str:
 def value_column(table: Table, clock: str | None) -> str:
     others = [name for name in table.header if name != clock]
     numeric = [name for name in others if _is_numeric(table, name)]
-    named = [name for name in numeric if set(_words(name)) & {*VALUES, "values"}]
+    named = [name for name in numeric if set(words_in(name)) & {*VALUES, "values"}]
     for candidates in (named, numeric):
         if len(candidates) == 1:
             return candidates[0]
@@ -120,9 +120,9 @@ def timing_by_clock(table: Table, clock: str, date_order: str | None) -> Timing:
 
 def _times(table: Table, clock: str, date_order: str | None) -> tuple[Floats, float | None]:
     """The column, and the seconds in its unit if it has one."""
-    if _is_dated(table, clock):
+    if is_dated(table, clock):
         hours = table.find("time", "hour")
-        if hours and hours != clock and not _is_dated(table, hours):
+        if hours and hours != clock and not is_dated(table, hours):
             of_day = table.durations(hours, 3600.0)
             return table.moments(clock, date_order) + of_day, 1.0
         return table.moments(clock, date_order), 1.0
@@ -139,7 +139,7 @@ def _times(table: Table, clock: str, date_order: str | None) -> tuple[Floats, fl
     return table.moments(clock, unit=1.0 if np.nanmin(counts) < 30_000 else None), 1.0
 
 
-def _words(name: str) -> list[str]:
+def words_in(name: str) -> list[str]:
     return [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+", name)]
 
 
@@ -153,7 +153,7 @@ def _is_numeric(table: Table, column: str) -> bool:
     return 2 * read > len(cells)
 
 
-def _is_dated(table: Table, column: str) -> bool:
+def is_dated(table: Table, column: str) -> bool:
     cells = _opening(table, column)[:20]
     read = sum(
         not np.isnan([parse_date(cell, way)[0] for way in (True, False)]).all() for cell in cells

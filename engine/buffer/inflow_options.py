@@ -8,6 +8,7 @@ from ..core.scenario import Option, Scenario, Unit
 from ..tables.options import decimal_option
 from .hurst import SHORTEST
 from .measures import unit_choices
+from .plan_table import is_plan
 from .samples import TELESCOPES
 
 MOST_STEPS = 200_000
@@ -22,7 +23,18 @@ def _noise(label: str, text: str, **more: Any) -> Option:
 
 
 def _series(label: str, text: str, **more: Any) -> Option:
+    return Option(
+        label, text, "Workload", applies=lambda s: not (generated(s) or s.planned), **more
+    )
+
+
+def _file(label: str, text: str, **more: Any) -> Option:
     return Option(label, text, "Workload", applies=lambda s: not generated(s), **more)
+
+
+def stepped(scenario: Any) -> bool:
+    """Whether the inflow is a series, generated or measured, and not an observing plan."""
+    return not scenario.planned
 
 
 class InflowOptions(Scenario):
@@ -52,9 +64,9 @@ class InflowOptions(Scenario):
     ] = None
     unit: Annotated[
         str | None,
-        _series(
+        _file(
             "Unit",
-            "What the series counts. It also sets the units of capacity and drain.",
+            "What bare numbers count. For a series, it also sets the units of capacity and drain.",
             choices=unit_choices(),
             placeholder="detected",
         ),
@@ -83,7 +95,7 @@ class InflowOptions(Scenario):
     decimal: Annotated[str | None, decimal_option(lambda s: not generated(s))] = None
     date_order: Annotated[
         str | None,
-        _series(
+        _file(
             "Date order",
             "For a file whose dates leave it in doubt.",
             choices={"day-first": "31/01/2025", "month-first": "01/31/2025"},
@@ -99,6 +111,7 @@ class InflowOptions(Scenario):
             "Step",
             "Seconds from one value to the next. Empty: from the time column, or one hour.",
             "Workload",
+            applies=stepped,
             placeholder="automatic",
             advanced=True,
         ),
@@ -110,6 +123,7 @@ class InflowOptions(Scenario):
             "History (steps)",
             "Steps before the run, which only teach the forecast. Empty: 512, or 0 for a file.",
             "Workload",
+            applies=stepped,
             placeholder="automatic",
             advanced=True,
         ),
@@ -117,5 +131,16 @@ class InflowOptions(Scenario):
     observation: Annotated[
         int,
         Field(ge=1, le=10_000),
-        Option("Observation (steps)", "How long each one lasts.", "Workload", advanced=True),
+        Option(
+            "Observation (steps)",
+            "How long each one lasts.",
+            "Workload",
+            applies=stepped,
+            advanced=True,
+        ),
     ] = 3
+
+    @property
+    def planned(self) -> bool:
+        """Whether the source is an observing plan. Naming a column makes any table a series."""
+        return not generated(self) and not self.column and is_plan(self.source)

@@ -22,7 +22,7 @@ class Ledger:
         """The figures by which two policies are compared."""
         jobs, spells = self.jobs, self.spells
         times, fill = self.levels["time"].to_numpy(), self.levels["fill"].to_numpy()
-        last = jobs["observed"].iloc[-1]
+        last = jobs["observed"].max()
         during = times <= last
         return {
             "lost_share": jobs["lost"].sum() / jobs["amount"].sum(),
@@ -38,7 +38,8 @@ class Ledger:
         }
 
 
-def tabulate(record: Record, plant: Plant, step: float) -> Ledger:
+def tabulate(record: Record, plant: Plant, step: float, plan: pd.DataFrame | None = None) -> Ledger:
+    """`plan` has the names and times of observations that are not cut from a series."""
     stays = pd.DataFrame(record.stays, columns=Stay._fields)
     pours = pd.DataFrame(record.pours, columns=Pour._fields)
     deferrals = pd.DataFrame(record.deferrals, columns=Deferral._fields, dtype=float)
@@ -61,16 +62,25 @@ def tabulate(record: Record, plant: Plant, step: float) -> Ledger:
         deferred=per_job(deferrals, deferrals["end"] - deferrals["start"]),
         full=per_job(pours, (pours["end"] - pours["start"]) * pours["full"]),
     )
-    jobs.insert(0, "job_id", (stays.index + 1).astype(str))
-    jobs.insert(1, "submit", stays.index.to_numpy() * plant.observation * step)
-    planned_end = (int(pours["step"].iloc[-1]) + 1) * step
+    if plan is None:
+        names, due = (
+            (stays.index + 1).astype(str),
+            stays.index.to_numpy() * plant.observation * step,
+        )
+        planned_end = (int(pours["step"].iloc[-1]) + 1) * step
+    else:
+        names, due = plan["name"], plan["start"]
+        planned_end, pours = (due + plan["duration"]).max(), pours.drop(columns="step")
+    jobs.insert(0, "job_id", names)
+    jobs.insert(1, "submit", due)
     return Ledger(jobs, pours, deferrals, levels, _spells(pours), planned_end)
 
 
 def _spells(pours: pd.DataFrame) -> pd.DataFrame:
     full = pours[pours["full"] & (pours["end"] > pours["start"])]
-    begins = (full["start"] != full["end"].shift()) | (full["tank"] != full["tank"].shift())
+    reached, moved = full["end"].cummax().shift(), full["tank"] != full["tank"].shift()
+    begins = ~(full["start"] <= reached) | ((full["start"] == reached) & moved)
     spells = full.groupby(begins.cumsum()).agg(
-        {"job": "first", "start": "first", "end": "last", "lost": "sum"}
+        {"job": "first", "start": "first", "end": "max", "lost": "sum"}
     )
     return spells.reset_index(drop=True)

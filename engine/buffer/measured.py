@@ -124,7 +124,8 @@ def _require_length(name: str, steps: int) -> None:
     if steps < SHORTEST:
         raise InputError(
             f"'{name}' is too short: it has {plural(steps, 'step')}, and estimating H needs at "
-            f"least {SHORTEST}. Use a longer period or shorter steps."
+            f"least {SHORTEST}. Use a longer period or shorter steps. An observing plan may have "
+            "any length, and has the columns name, start, duration, rate and work."
         )
 
 

@@ -18,7 +18,7 @@ METRICS = {
     "overflow_risk": Metric(
         "Risk in the period",
         "percent",
-        "The chance that an inflow like this one overflows this capacity, if all is admitted.",
+        "The chance that an input like this one overflows this capacity, if all is admitted.",
         "lower",
         True,
     ),
@@ -28,6 +28,7 @@ METRICS = {
         "A capacity that keeps to the acceptable risk, allowing for sampling error.",
         "lower",
         True,
+        leads=True,
     ),
     "hurst": Metric(
         "Hurst exponent", "number", "Whittle's estimate of the inflow's memory.", headline=True
@@ -70,7 +71,47 @@ METRICS = {
     ),
 }
 
-AMOUNTS = ("safe_capacity", "capacity_needed", "capacity", "lost")
+PLAN_METRICS = {
+    "plan_peak": Metric(
+        "Plan's peak",
+        "number",
+        "The least capacity with which the plan that is replayed never overflows.",
+        "lower",
+        True,
+        leads=True,
+    ),
+    "peak_time": Metric(
+        "Peaks at", "clock", "When a plan first needs its peak.", headline=True, leads=True
+    ),
+    "capacity_low": Metric(
+        "Peak in a good future",
+        "number",
+        "The capacity that is enough for 5% of a plan's futures.",
+        "lower",
+    ),
+    "capacity_high": Metric(
+        "Peak in a bad future",
+        "number",
+        "The capacity that is enough for 95% of a plan's futures.",
+        "lower",
+    ),
+    "utilization": Metric(
+        "Islands busy",
+        "percent",
+        "The share of the islands' time, until the last data is freed, that pipelines take.",
+    ),
+    "pipeline_wait": Metric(
+        "Mean wait for an island",
+        "duration",
+        "From the end of an observation until an island takes it.",
+        "lower",
+    ),
+}
+
+AMOUNTS = (
+    *("safe_capacity", "capacity_needed", "capacity", "lost"),
+    *("plan_peak", "capacity_low", "capacity_high"),
+)
 
 CURVES = {
     "fill": Metric("Fill", "percent", "The share of the capacity in use.", headline=True),

@@ -1,10 +1,10 @@
 """The buffer as a fluid, in SimPy. The clock counts steps.
 
-The telescope takes its observations in order, and pours each step's amount at an even rate.
 Levels are exact: they change linearly between the moments that are recorded.
 """
 
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -88,27 +88,78 @@ class Deadlock(Exception):
 Gate = Callable[[State], float | None]
 
 
-class Model:
-    def __init__(
-        self, plant: Plant, values: Floats, gate: Gate | None = None, watch_every: int = 1
-    ) -> None:
-        self.plant, self.values, self.gate = plant, values.tolist(), gate
-        self.watch_every = watch_every
-        self.env, self.record = simpy.Environment(), Record()
-        self.levels, self.updated = [0.0] * plant.tanks, 0.0
-        self.tank, self.filling, self.done = 0, 0.0, 0
+class Buffer(ABC):
+    """The tanks and the islands. A subclass is the telescope, which sets `filling` and books."""
+
+    def __init__(self, plant: Plant, total: float) -> None:
+        self.plant, self.env, self.record = plant, simpy.Environment(), Record()
+        self.levels, self.filling, self.updated = [0.0] * plant.tanks, [0.0] * plant.tanks, 0.0
         self.releases: dict[int, Release] = {}
         self.freed = self.env.event()
         self.island_free, self.link_free = [0.0] * plant.islands, 0.0
-        self.speck = _DUST * min(plant.tank_capacity, float(values.sum()))
-        # Asking again is pointless until about a step's worth of data has left.
-        self.patience = max(1, int(values.mean() / plant.throughput))
+        self.speck = _DUST * min(plant.tank_capacity, total)
 
     def run(self, progress: Progress) -> Record:
         self._note_levels()
         self.env.process(self._telescope(progress))
         self.env.run()
         return self.record
+
+    @abstractmethod
+    def _telescope(self, progress: Progress) -> Process: ...
+
+    def _book(self, job: int, tank: int, start: float, stored: float) -> Stay:
+        """Islands work first come, first served, so the end is known once observing is over."""
+        plant, now, free = self.plant, self.env.now, self.island_free
+        island = tank if plant.distributed else free.index(min(free))
+        if plant.pipelined:
+            copying = max(now, free[island], self.link_free)
+            processing = copying + stored / plant.link
+            end = processing + plant.runtime(job, stored)
+            if math.isfinite(plant.link):
+                self.link_free = processing
+            self.releases[job] = Release(end, tank, stored)
+        else:
+            copying = processing = max(start, free[island])
+            end = max(processing, now + self.levels[tank] / plant.tank_drain)
+        free[island] = end
+        self.env.process(self._process(job, end))
+        return Stay(start, now, copying, processing, end, island)
+
+    def _process(self, job: int, end: float) -> Process:
+        yield self.env.timeout(end - self.env.now)
+        self._note_levels()
+        if release := self.releases.pop(job, None):
+            self.levels[release.tank] -= release.amount
+            self._note_levels()
+            self.freed.succeed()
+            self.freed = self.env.event()
+
+    def _catch_up(self) -> None:
+        elapsed, self.updated = self.env.now - self.updated, self.env.now
+        capacity, drain = self.plant.tank_capacity, self.plant.tank_drain
+        for tank, level in enumerate(self.levels):
+            level += (self.filling[tank] - drain) * elapsed
+            self.levels[tank] = 0.0 if level < self.speck else min(level, capacity)
+
+    def _note_levels(self) -> None:
+        self._catch_up()
+        row = (self.env.now, *self.levels)
+        if not self.record.levels or row != self.record.levels[-1]:
+            self.record.levels.append(row)
+
+
+class Model(Buffer):
+    """A series: the telescope takes its observations in order, and pours each step evenly."""
+
+    def __init__(
+        self, plant: Plant, values: Floats, gate: Gate | None = None, watch_every: int = 1
+    ) -> None:
+        super().__init__(plant, float(values.sum()))
+        self.values, self.gate, self.watch_every = values.tolist(), gate, watch_every
+        self.tank, self.done = 0, 0
+        # Asking again is pointless until about a step's worth of data has left.
+        self.patience = max(1, int(values.mean() / plant.throughput))
 
     def _telescope(self, progress: Progress) -> Process:
         length = self.plant.observation
@@ -123,7 +174,7 @@ class Model:
                 yield from self._pour(job, amount)
                 self.done += 1
             stored = sum(pour.stored for pour in self.record.pours[poured:])
-            self._book(job, start, stored)
+            self.record.stays.append(self._book(job, self.tank, start, stored))
         self.record.states.append(self._state())
 
     def _await_admission(self, job: int) -> Process:
@@ -153,7 +204,7 @@ class Model:
             # Aiming at the step's end keeps rounding from piling up in the clock.
             wait = due - began if speed == 1 and not turns else span
 
-            self.filling = drain if full else amount
+            self.filling[self.tank] = drain if full else amount
             timer = self.env.timeout(max(0.0, wait)) if speed else self.env.event()
             yield (timer | self.freed) if self.releases else timer
             if not timer.processed:
@@ -163,54 +214,14 @@ class Model:
                 self.levels[self.tank] = brim
             self._note_levels()
 
-            stored = self.filling * span
+            stored = self.filling[self.tank] * span
             lost = amount * span - stored if full and not self.plant.blocks else 0.0
             pour = Pour(job, self.done, self.tank, began, self.env.now, stored, lost, full)
             self.record.pours.append(pour)
             left -= speed * span
             if speed < 1:
                 due = self.env.now + left
-        self.filling = 0.0
-
-    def _book(self, job: int, start: float, stored: float) -> None:
-        """Islands work first come, first served, so the end is known once observing is over."""
-        plant, now, free = self.plant, self.env.now, self.island_free
-        island = self.tank if plant.distributed else free.index(min(free))
-        if plant.paces:
-            copying = max(now, free[island], self.link_free)
-            processing = copying + stored / plant.link
-            end = processing + stored * plant.work(job)
-            if math.isfinite(plant.link):
-                self.link_free = processing
-            self.releases[job] = Release(end, self.tank, stored)
-        else:
-            copying = processing = max(start, free[island])
-            end = max(processing, now + self.levels[self.tank] / plant.tank_drain)
-        free[island] = end
-        self.record.stays.append(Stay(start, now, copying, processing, end, island))
-        self.env.process(self._process(job, end))
-
-    def _process(self, job: int, end: float) -> Process:
-        yield self.env.timeout(end - self.env.now)
-        self._note_levels()
-        if release := self.releases.pop(job, None):
-            self.levels[release.tank] -= release.amount
-            self._note_levels()
-            self.freed.succeed()
-            self.freed = self.env.event()
-
-    def _catch_up(self) -> None:
-        elapsed, self.updated = self.env.now - self.updated, self.env.now
-        capacity, drain = self.plant.tank_capacity, self.plant.tank_drain
-        for tank, level in enumerate(self.levels):
-            level += ((self.filling if tank == self.tank else 0.0) - drain) * elapsed
-            self.levels[tank] = 0.0 if level < self.speck else min(level, capacity)
-
-    def _note_levels(self) -> None:
-        self._catch_up()
-        row = (self.env.now, *self.levels)
-        if not self.record.levels or row != self.record.levels[-1]:
-            self.record.levels.append(row)
+        self.filling[self.tank] = 0.0
 
     def _watch(self) -> None:
         states = self.record.states

@@ -10,6 +10,7 @@ from ..core.errors import InputError
 from ..core.units import number
 from .inflow import Inflow
 from .inflow_options import generated
+from .measures import Measure
 from .samples import TELESCOPES
 from .scenario import AMOUNTS, BufferScenario
 
@@ -28,6 +29,13 @@ class Plant:
     link: float = math.inf  # per step, out of a central buffer
     # With workflows, observation i takes paces[i mod len] times what the drain alone would take.
     paces: tuple[float, ...] = ()
+    # A plan has no drain. Its steps are seconds, and each observation's pipeline has its own time.
+    runtimes: tuple[float, ...] = ()
+
+    @property
+    def pipelined(self) -> bool:
+        """Whether data is freed only as a pipeline ends."""
+        return bool(self.paces or self.runtimes)
 
     @property
     def tanks(self) -> int:
@@ -53,6 +61,9 @@ class Plant:
     def work(self, job: int) -> float:
         """The steps that an island spends on each unit of this observation's data."""
         return self.paces[job % len(self.paces)] * self.islands / self.drain
+
+    def runtime(self, job: int, stored: float) -> float:
+        return self.runtimes[job] if self.runtimes else stored * self.work(job)
 
 
 def build_plant(scenario: BufferScenario, inflow: Inflow, paces: Sequence[float]) -> Plant:
@@ -85,6 +96,19 @@ def build_plant(scenario: BufferScenario, inflow: Inflow, paces: Sequence[float]
         observation=scenario.observation,
         link=link,
         paces=tuple(paces),
+    )
+
+
+def plan_plant(scenario: BufferScenario, measure: Measure) -> Plant:
+    """The hardware for an observing plan, with a buffer that has no limit."""
+    distributed, link = scenario.layout == "distributed", scenario.amount("link", measure)
+    return Plant(
+        capacity=math.inf,
+        drain=0.0,
+        islands=scenario.islands,
+        distributed=distributed,
+        blocks=scenario.when_full == "block",
+        link=link * measure.per_step(1.0) if link and not distributed else math.inf,
     )
 
 

@@ -12,18 +12,36 @@ from .ledger import Ledger
 from .plant import Plant
 
 
-def resources(plant: Plant) -> Resources:
+def resources(plant: Plant, beams: int = 1) -> Resources:
+    """Observations that overlap need a row each, so the islands come after that many beams."""
     islands = [f"Island {number}" for number in range(1, plant.islands + 1)]
-    names = ("Telescope", *(islands if plant.islands > 1 else ["Processing"]))
+    telescope = [f"Telescope beam {number}" for number in range(1, beams + 1)]
+    names = (
+        *(telescope if beams > 1 else ["Telescope"]),
+        *(islands if plant.islands > 1 else ["Processing"]),
+    )
     return Resources(len(names), "resource", names)
 
 
+def rows_of(jobs: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
+    """The resource on which each observation is taken, and the one that processes it."""
+    beam = jobs["beam"] if "beam" in jobs else 0 * jobs["island"]
+    return beam, jobs["island"] + beam.max() + 1
+
+
 def events(
-    ledger: Ledger, forecasts: pd.DataFrame, plant: Plant, unit: str, horizon: float
+    ledger: Ledger,
+    plant: Plant,
+    unit: str,
+    outlook: tuple[pd.DataFrame, float] | None = None,
+    peak: tuple[float, float] | None = None,
 ) -> tuple[pd.DataFrame, tuple[Reason, ...]]:
-    """The log and its sentences. Steps at one time keep the order in which they are added."""
+    """The log and its sentences. Steps at one time keep the order in which they are added.
+
+    A series has its forecasts and their horizon, and a plan the time and size of its peak.
+    """
     jobs, spells, waits = ledger.jobs, ledger.spells, ledger.deferrals
-    every, island, stored = jobs.index, jobs["island"] + 1, jobs["amount"] - jobs["lost"]
+    every, island, stored = jobs.index, rows_of(jobs)[1], jobs["amount"] - jobs["lost"]
     parts: list[pd.DataFrame] = []
     reasons: list[Reason] = []
 
@@ -46,21 +64,28 @@ def events(
         every,
         a=stored,
     )
+    if peak:
+        text = f"The plan is at its peak: it needs {amount}."
+        add("peak", text, pd.Series([peak[0]]), a=peak[1])
     text = f"{{b:resource}} is done with observation {{job}}, and its {amount} has left the buffer."
     add("finish", text, jobs["end"], every, a=stored, b=island)
 
-    risky, calm = forecasts[forecasts["risk"] > 0], forecasts[forecasts["risk"] == 0]
-    text = "The buffer is {a:percent} full. No sampled future overflows in the next {b:duration}."
-    add("forecast", text, calm["time"], a=calm["fill"], b=horizon)
-    text = "The risk of overflow in the next {b:duration} is {a:percent}; if so, in {c:duration}."
-    add(
-        "forecast",
-        text,
-        risky["time"],
-        a=risky["risk"],
-        b=horizon,
-        c=risky["overflow_at"] - risky["time"],
-    )
+    if outlook:
+        forecasts, horizon = outlook
+        risky, calm = forecasts[forecasts["risk"] > 0], forecasts[forecasts["risk"] == 0]
+        text = "The buffer is {a:percent} full. "
+        text += "No sampled future overflows in the next {b:duration}."
+        add("forecast", text, calm["time"], a=calm["fill"], b=horizon)
+        text = "The risk of overflow in the next {b:duration} is {a:percent}; "
+        text += "if so, in {c:duration}."
+        add(
+            "forecast",
+            text,
+            risky["time"],
+            a=risky["risk"],
+            b=horizon,
+            c=risky["overflow_at"] - risky["time"],
+        )
     text = "Observation {job} is deferred: starting now would run a {a:percent} risk of overflow."
     add("defer", text, waits["start"], waits["job"], a=waits["risk"])
     text = "Observation {job} starts" + (", stored on {b:resource}." if plant.distributed else ".")
@@ -76,7 +101,7 @@ def events(
         a=copied["processing"] - copied["copying"],
         b=island,
     )
-    text = "{b:resource} starts " + ("the workflow of" if plant.paces else "to drain")
+    text = "{b:resource} starts " + ("the workflow of" if plant.pipelined else "to drain")
     add("process", text + " observation {job}.", jobs["processing"], every, b=island)
     text = f"Observation {{job}} finds {tank} full: "
     text += "the telescope must wait for room." if plant.blocks else "what does not fit is lost."
@@ -97,11 +122,11 @@ def intervals(jobs: pd.DataFrame, log: pd.DataFrame, reasons: tuple[Reason, ...]
         rows = log[kinds == kind]
         return pd.Series(rows.index, index=rows["job"]).reindex(jobs.index)
 
-    parts = []
+    parts, (beam, island) = [], rows_of(jobs)
     for row, start, end, kind, opens, closes in (
-        (0, "start", "observed", Kind.WORK, "start", "observed"),
-        (jobs["island"] + 1, "copying", "processing", Kind.SETUP, "copy", "process"),
-        (jobs["island"] + 1, "processing", "end", Kind.WORK, "process", "finish"),
+        (beam, "start", "observed", Kind.WORK, "start", "observed"),
+        (island, "copying", "processing", Kind.SETUP, "copy", "process"),
+        (island, "processing", "end", Kind.WORK, "process", "finish"),
     ):
         part = interval_table(
             job=jobs.index,

@@ -11,9 +11,11 @@ from ..core.quantities import Range, figure_and_word, read, spell
 from ..core.registry import Registry
 from ..core.scenario import Option, Unit, Value
 from ..workflow.generators import GENERATORS
+from ..workflow.hardware import FASTEST, SLOWEST
 from ..workflow.listing import LIST_SCHEDULERS
-from .inflow_options import InflowOptions, generated
+from .inflow_options import generated, stepped
 from .measures import Measure
+from .plan_options import PlanOptions
 from .samples import TELESCOPES
 
 MOST_PROCESSORS = 64
@@ -26,11 +28,15 @@ def _workflow(label: str, text: str, **more: Any) -> Option:
     return Option(label, text, "Drain", applies=lambda s: s.by_workflows, **more)
 
 
+def _island(label: str, text: str, **more: Any) -> Option:
+    return Option(label, text, "Drain", applies=lambda s: s.planned or s.by_workflows, **more)
+
+
 def _speeds(text: str) -> list[float]:
     return read_figures(text, "number", "A speed", Range(1e-6, 1e6), MOST_PROCESSORS, "speeds")
 
 
-class BufferScenario(InflowOptions):
+class BufferScenario(PlanOptions):
     lab: ClassVar[str] = "buffer"
 
     capacity: Annotated[
@@ -38,7 +44,7 @@ class BufferScenario(InflowOptions):
         Unit("PB"),
         Option(
             "Capacity",
-            "As in 100 PB. A bare number is PB for a telescope, and else in the series' unit.",
+            "As in 100 PB. A bare number is PB, but for a measured series it is in that unit.",
             "Buffer",
             placeholder="automatic",
         ),
@@ -75,7 +81,7 @@ class BufferScenario(InflowOptions):
             "Drain over mean inflow",
             "How fast processing frees the buffer, as a multiple of the mean inflow.",
             "Drain",
-            applies=lambda s: s.drain is None,
+            applies=lambda s: s.drain is None and stepped(s),
             slider=lambda s: (0.8, 1.4, 0.01),
         ),
     ] = 1.02
@@ -86,6 +92,7 @@ class BufferScenario(InflowOptions):
             "Drain",
             "The drain itself: in TB/s for a telescope, and like the values of a measured series.",
             "Drain",
+            applies=stepped,
             placeholder="from the ratio",
             advanced=True,
         ),
@@ -95,9 +102,9 @@ class BufferScenario(InflowOptions):
         Field(ge=1, le=32),
         Option(
             "Islands",
-            "Compute islands. They share the drain equally.",
+            "Compute islands. Each runs one pipeline at a time, or has a share of the drain.",
             "Drain",
-            applies=lambda s: s.layout == "distributed" or s.by_workflows,
+            applies=lambda s: s.layout == "distributed" or s.by_workflows or s.planned,
             slider=lambda s: (1, 16, 1),
         ),
     ] = 4
@@ -106,7 +113,7 @@ class BufferScenario(InflowOptions):
         Unit("TB/s"),
         Option(
             "Link to the islands",
-            "The one link out of a central buffer, in the unit of the drain.",
+            "The one link out of a central buffer, in TB/s or like the values of a series.",
             "Drain",
             applies=lambda s: s.layout == "central",
             placeholder="no limit",
@@ -120,6 +127,7 @@ class BufferScenario(InflowOptions):
             "Policy",
             "Whether an observation may start.",
             "Forecast",
+            applies=stepped,
             choices={
                 "admit-all": "Start every observation as soon as the telescope is free.",
                 "forecast-aware": "Defer it while the risk of overflow is above the threshold.",
@@ -134,6 +142,7 @@ class BufferScenario(InflowOptions):
             "Risk threshold",
             "A forecast risk above this is a warning, and the forecast-aware policy defers.",
             "Forecast",
+            applies=stepped,
             slider=lambda s: (0, 0.9, 0.01),
         ),
     ] = 0.1
@@ -144,6 +153,7 @@ class BufferScenario(InflowOptions):
             "Horizon (steps)",
             "How far a forecast looks. Empty: 48, or the time that a workflow takes.",
             "Forecast",
+            applies=stepped,
             placeholder="automatic",
         ),
     ] = None
@@ -154,7 +164,8 @@ class BufferScenario(InflowOptions):
         Option(
             "Acceptable risk",
             "Find the capacity that overflows with at most this chance, as in 1%.",
-            "Forecast",
+            "Risk",
+            applies=lambda s: stepped(s) or s.uncertain,
         ),
     ] = 0.01
     period: Annotated[
@@ -163,7 +174,8 @@ class BufferScenario(InflowOptions):
         Option(
             "Period (steps)",
             "How long that capacity must hold. Empty: the run, up to 8,760 steps.",
-            "Forecast",
+            "Risk",
+            applies=stepped,
             placeholder="the run",
             advanced=True,
         ),
@@ -174,6 +186,7 @@ class BufferScenario(InflowOptions):
             "Estimate of H",
             "Which estimate the forecasts use.",
             "Forecast",
+            applies=stepped,
             choices={
                 "whittle": "Fit the spectrum. Precise, and without bias on this noise.",
                 "rs": "The slope of the R/S plot, which the SKA SDP authors use.",
@@ -188,6 +201,7 @@ class BufferScenario(InflowOptions):
             "Drained by",
             "How data leaves the buffer.",
             "Drain",
+            applies=stepped,
             choices={
                 "rate": "A steady rate, oldest data first.",
                 "workflows": "Each observation's workflow runs on an island, then frees its data.",
@@ -196,9 +210,9 @@ class BufferScenario(InflowOptions):
     ] = "rate"
     algorithm: Annotated[
         str,
-        _workflow(
+        _island(
             "Scheduler",
-            "Plans each workflow on its island. The drain is what HEFT achieves.",
+            "Plans each workflow on its island. For a series, the drain is what HEFT achieves.",
             choices=Registry("scheduler", LIST_SCHEDULERS).choices(),
         ),
     ] = "heft"
@@ -215,8 +229,21 @@ class BufferScenario(InflowOptions):
         int, Field(ge=10, le=2000), _workflow("Tasks", "In each workflow.", advanced=True)
     ] = 40
     speeds: Annotated[
-        str, _workflow("Speeds", "Of the processors in one island.", advanced=True)
+        str, _island("Speeds", "Of the processors in one island; 8x2 is eight of speed 2.")
     ] = "1,1.5,2,3"
+    bandwidth: Annotated[
+        float | None,
+        Field(ge=SLOWEST, le=FASTEST),
+        Unit("B/s"),
+        Option(
+            "Bandwidth in an island",
+            "Between two of its processors, for the files that a workflow's tasks pass on.",
+            "Drain",
+            applies=lambda s: s.planned,
+            placeholder="10 MB/s",
+            advanced=True,
+        ),
+    ] = None
 
     @field_validator("speeds")
     @classmethod
@@ -269,4 +296,4 @@ class BufferScenario(InflowOptions):
 
     @property
     def by_workflows(self) -> bool:
-        return self.processing == "workflows"
+        return self.processing == "workflows" and not self.planned

@@ -17,7 +17,7 @@ from .inflow import Inflow
 from .ledger import tabulate
 from .metrics import METRICS, forecast_quality, warning
 from .outlook import Outlook
-from .plans import makespans, plan_workflows
+from .pipelines import makespans, plan_workflows
 from .plant import Plant, build_plant, horizon_of
 from .policies import MOST_FORECASTS, compare, observe
 from .scenario import BufferScenario
@@ -56,7 +56,7 @@ def simulate(scenario: BufferScenario, inflow: Inflow, progress: Progress) -> Ru
         "final_risk": forecasts["risk"].iloc[-1],
     }
     horizon = forecaster.horizon * inflow.step
-    events, reasons = replay.events(ledger, forecasts, plant, inflow.measure.amount, horizon)
+    events, reasons = replay.events(ledger, plant, inflow.measure.amount, (forecasts, horizon))
     fitted = np.exp(ranges.intercept) * ranges.blocks**ranges.hurst
     return Run(
         scenario=scenario,

@@ -58,11 +58,16 @@ class Sizing:
         return pd.DataFrame({"capacity": capacities, "risk": list(map(self.risk, capacities))})
 
 
+def sample_count(risk: float) -> int:
+    """Enough for some twenty samples to pass the capacity that is sought."""
+    return max(2000, math.ceil(20 / risk))
+
+
 def size(
     scenario: BufferScenario, inflow: Inflow, plant: Plant, hurst: float, progress: Progress
 ) -> Sizing:
     period = scenario.period or min(len(inflow.observed), LONGEST_DEFAULT)
-    count = max(2000, math.ceil(20 / scenario.risk))
+    count = sample_count(scenario.risk)
     batch = max(2, _BATCH_VALUES // (WINDOW + period * (plant.tanks if plant.paces else 1)))
     sample, rng = _sampler(scenario, inflow, hurst), np.random.default_rng([scenario.seed, 2])
     found = []

@@ -34,6 +34,10 @@ def options_of(run: Run) -> BufferScenario:
     return cast(BufferScenario, run.scenario)
 
 
+def is_planned(run: Run) -> bool:
+    return "plan" in run.tables
+
+
 def outcome(run: Run) -> str:
     metrics, size = run.metrics, amount(run, run.facts["capacity"])
     if math.isnan(metrics["first_overflow"]):

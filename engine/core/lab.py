@@ -30,6 +30,7 @@ class Metric:
     needs: str = ""  # an option without which a run does not report it
     setback: bool = False  # usually zero; it joins the headline and comparisons when it is not
     unless_as: str = ""  # it is shown only where it differs from this metric
+    leads: bool = False  # it answers the lab's question, so it comes first in the headline
 
 
 class Explanation(str):
@@ -65,7 +66,7 @@ class Lab(ABC, Generic[S]):
     summary: ClassVar[str]
     samples: ClassVar[Mapping[str, Sample]]  # the first is the one the page opens with
     default_source: ClassVar[str | None] = None  # with one, the command needs no SOURCE
-    metrics: ClassVar[Mapping[str, Metric]]  # the first is what a sweep plots by default
+    metrics: ClassVar[Mapping[str, Metric]]
     curves: ClassVar[Mapping[str, Metric]]
     scenario_type: type[S]
 
@@ -128,6 +129,10 @@ class Lab(ABC, Generic[S]):
     def unfitting(self, before: S, after: S) -> list[str]:
         """The options that were carried over to another input, and cannot stay as they are."""
         return []
+
+    def main_metric(self, scenario: S) -> str:
+        """What a sweep plots by default."""
+        return next(iter(self.metrics))
 
     def unit_of(self, scenario: S, metric: str) -> str:
         """What a limit on a metric is typed in."""

@@ -97,8 +97,9 @@ def change_in_words(was: float, now: float, metric: Metric) -> str:
     if metric.unit == "percent":
         points = round(abs(now - was) * 100, 2)
         return f"{arrow} {number(points)} pt" if points or percent(was) != percent(now) else ""
-    if not was or metric.unit == "count":
-        return f"{arrow} {show(abs(now - was), metric.unit)}"
+    if not was or metric.unit in ("count", "clock"):
+        unit = "duration" if metric.unit == "clock" else metric.unit
+        return f"{arrow} {show(abs(now - was), unit)}"
     ratio = now / was
     return f"{arrow} {number(ratio)}×" if ratio >= 3 else f"{arrow} {percent(abs(ratio - 1))}"
 

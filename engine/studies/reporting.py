@@ -72,13 +72,14 @@ def _repeats(name: str, metric: Metric, figures: Sequence[Figures]) -> bool:
 
 
 def needless(*runs: Run) -> list[str]:
-    """The metrics that only repeat another, or are about splitting or slowing that is off."""
+    """The metrics that only repeat another, or are about something that is turned off."""
     metrics, figures = get_lab(runs[0].scenario.lab).metrics, [run.metrics for run in runs]
     idle = [name for name, metric in metrics.items() if _repeats(name, metric, figures)]
     if not any(getattr(run.scenario, "splits", False) for run in runs):
         idle += OF_PIECES
     if not any("slowed" in run.jobs for run in runs):
         idle.append("network_time")
+    idle += set.intersection(*({*run.facts.get("needless", ())} for run in runs))
     return idle
 
 
@@ -99,9 +100,10 @@ def headline_metrics(lab: str, *figures: Figures) -> dict[str, Metric]:
     def slight(name: str, metric: Metric) -> bool:
         return metric.unit == "duration" and all(each.get(name, 0) < 1 for each in figures)
 
+    shown = sorted(worth_showing(lab, *figures).items(), key=lambda each: not each[1].leads)
     return {
         name: metric
-        for name, metric in worth_showing(lab, *figures).items()
+        for name, metric in shown
         if metric.headline
         or (metric.setback and name not in OF_PIECES and not slight(name, metric))
     }

@@ -1,4 +1,4 @@
-"""Telling the site from the job log among the files that were dropped together."""
+"""Telling apart the files that were dropped together: a site and its log, or a plan's."""
 
 import shutil
 from collections.abc import Mapping
@@ -9,6 +9,7 @@ from typing import NamedTuple
 from ..core import library
 from ..core.errors import InputError
 from ..core.home import scratch_folder
+from ..core.naming import identity
 from ..core.progress import Progress
 from ..core.sources import Source
 from ..sites import load as sites
@@ -29,9 +30,14 @@ class Admitted(NamedTuple):
 
 
 def admit_all(files: Mapping[str, Path], lab: str, progress: Progress) -> Admitted:
-    """One input, or for the batch lab, a site's files with or without its log."""
+    """One input, or for the batch lab, a site's files with or without its log.
+
+    For the buffer lab, an observing plan may come with the workflows that it names.
+    """
     if lab == "batch" and (found := _with_site(files, progress)):
         return found
+    if lab == "buffer" and len(files) > 1:
+        return _with_workflows(files)
     (name, path), *others = files.items()
     if others:
         but = ", unless they are a site's: none of these is" * (lab == "batch")
@@ -39,6 +45,23 @@ def admit_all(files: Mapping[str, Path], lab: str, progress: Progress) -> Admitt
     if name.lower().endswith(".toml"):
         raise InputError(f"'{name}' is a scenario. Open it under Share and export.")
     return Admitted(*admit(path, name, lab, progress))
+
+
+def _with_workflows(files: Mapping[str, Path]) -> Admitted:
+    from ..buffer import lab, plan_files, plan_table  # the other labs need none of it
+
+    with scratch_folder() as folder:
+        paths = [str(shutil.copyfile(path, folder / path.name)) for path in files.values()]
+        if len(plans := [*filter(plan_table.is_plan, paths)]) != 1:
+            raise InputError("Drop one file at a time, or one observing plan with its workflows.")
+        try:
+            lab.LAB.check(lab.LAB.scenario_type.parse({"source": plans[0]}))
+        except InputError as error:
+            if error.option == "source":  # what a control can settle is asked beside it
+                raise
+        used = plan_files.PLANS.paths(plans[0])
+        stored = library.find(identity(plan_files.PLANS.shared(plans[0])))
+    return Admitted(stored, unused=tuple(Path(each).name for each in paths if each not in used))
 
 
 def _with_site(files: Mapping[str, Path], progress: Progress) -> Admitted | None:

@@ -22,3 +22,15 @@ def series_file(folder, rows, header="value", name="series.csv"):
     path = folder / name
     path.write_text("".join(f"{row}\n" for row in [*filter(None, [header]), *rows]))
     return path
+
+
+def plan_file(folder, rows, header="name,start,duration,rate,work", name="plan.csv"):
+    return series_file(folder, rows, header, name)
+
+
+def plan_run(source, **options):
+    """On one processor of speed 1, unless the options say otherwise. It must pass its audit."""
+    scenario = {"source": str(source), "islands": 1, "speeds": "1"} | options
+    run = execute(get_lab("buffer").scenario_type.parse(scenario))
+    assert run.audit.violations == ()
+    return run

@@ -1,12 +1,14 @@
 // The fill so far, the forecast as a fan, and what really happened.
 
 import { roundGap, setType, stroke, ticksBetween, write } from "schedscope/canvas.js";
+import { dateTicks } from "schedscope/dates.js";
 import { clamp } from "schedscope/dom.js";
 import { count, duration, handiest, number, percent } from "schedscope/format.js";
 import { css, faded, hatch, mix } from "schedscope/palette.js";
 
 /** @typedef {import("schedscope/buffer/history.js").History} History */
 /** @typedef {import("schedscope/buffer/history.js").Forecast} Forecast */
+/** @typedef {import("schedscope/buffer/history.js").Plan} Plan */
 /** @typedef {import("schedscope/palette.js").Theme} Theme */
 /** @typedef {{left: number, right: number, top: number, bottom: number}} Box */
 
@@ -26,8 +28,10 @@ export class Chart {
   /**
    * @param {CanvasRenderingContext2D} context @param {History} history @param {Theme} theme
    * @param {Box} box @param {[number, number]} span the times at the box's two sides
+   * @param {import("schedscope/dates.js").Dates | null} dates
    */
-  constructor(context, history, theme, box, [from, until]) {
+  constructor(context, history, theme, box, [from, until], dates) {
+    this.dates = dates;
     this.context = context;
     this.history = history;
     this.theme = theme;
@@ -46,7 +50,7 @@ export class Chart {
 
   /** @param {number} fill */
   y(fill) {
-    return this.box.bottom - fill * (this.box.bottom - this.box.top);
+    return this.box.bottom - (fill / this.history.top) * (this.box.bottom - this.box.top);
   }
 
   /** @param {number} x */
@@ -70,7 +74,8 @@ export class Chart {
     const past = history.path(Math.max(0, this.from), now, box.right - box.left);
     this.#area([...past, [now, 0], [past[0][0], 0]], faded(theme.accent, 0.16));
     if (forecast) this.#fan(forecast);
-    const end = Math.min(this.until, history.last);
+    const end = Math.min(this.until, history.plan ? Infinity : history.last);
+    if (history.plan && reveal) this.#demand(history.plan);
     if (reveal && now < end)
       this.#line(history.path(now, end, box.right - box.left), theme.ink, 1.6, [2, 3]);
     this.#line(
@@ -81,19 +86,38 @@ export class Chart {
     this.#line(past, theme.accent, 2.4);
     context.fillStyle = css(theme.worse);
     this.#spans(history.spells, known, box.top - 6, 6);
-    const upright = (/** @type {number} */ time) => [0, 1].map((fill) => [time, fill]);
+    const upright = (/** @type {number} */ time) => [0, history.top].map((fill) => [time, fill]);
     if (history.last < this.until) this.#line(upright(history.last), theme.muted, 1, [4, 4]);
     this.#line(upright(now), theme.ink, 1);
     context.restore();
 
     this.#labels(now, forecast);
+    if (history.plan && reveal) this.#peak(history.plan);
+  }
+
+  /** Where it is only the fill again, it is left out. @param {Plan} plan */
+  #demand({ demand: { time, needed } }) {
+    if (!this.history.spells.start.length && this.history.tanks === 1) return;
+    const points = Array.from(time, (each, row) => [each, needed[row]]);
+    this.#line(points, this.theme.gap, 1.6);
+  }
+
+  /** @param {Plan} plan */
+  #peak({ time, peak }) {
+    const { context, theme, box } = this;
+    if (time < this.from || time > this.until) return;
+    const [x, y] = [this.x(time), this.y(peak)];
+    context.fillStyle = css(theme.ink);
+    context.fill(new Path2D(`M${x} ${y - 7}l-4 -7h8Z`));
+    const right = x < box.right - 60;
+    this.#text("Peak", x + (right ? 8 : -8), y - 11, right ? "left" : "right", theme.ink, 600);
   }
 
   #axes() {
     const { context, history, theme, box } = this;
     const [step, shownIn] = handiest(history.capacity, history.unit);
     const capacity = history.capacity / step;
-    for (const amount of ticks(0, capacity, (box.bottom - box.top) / 42)) {
+    for (const amount of ticks(0, capacity * history.top, (box.bottom - box.top) / 42)) {
       const y = Math.round(this.y(amount / capacity));
       context.fillStyle = css(theme.line);
       context.fillRect(box.left, y, box.right - box.left, amount ? 0.6 : 1.2);
@@ -111,6 +135,12 @@ export class Chart {
       );
     }
     this.#text(shownIn, box.left - 7, box.top - 15, "right");
+    if (this.dates) {
+      const most = Math.max(1, (box.right - box.left) / 90);
+      for (const { time, label } of dateTicks(this.from, this.until, this.dates, most))
+        this.#text(label, this.x(time), box.bottom + 12, "center");
+      return;
+    }
     const [seconds, unit] = TIME_UNITS.find(([size]) => this.until - this.from >= 3 * size) ?? [
       1,
       "s",
@@ -162,7 +192,7 @@ export class Chart {
       this.#text(
         `Capacity ${history.amount(1)}`,
         box.left + 2,
-        box.top - 15,
+        history.plan ? this.y(1) - 9 : box.top - 15,
         "left",
         theme.worse,
         600,

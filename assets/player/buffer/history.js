@@ -15,6 +15,24 @@ import { countUpTo } from "schedscope/replay.js";
  * @property {Record<string, number[]>} band
  */
 
+/**
+ * What only an observing plan has. `needed` is in shares of the capacity, as if it had no limit.
+ * @typedef {object} Plan
+ * @property {Table} demand `time` and `needed`
+ * @property {Table} pours
+ * @property {number} peak
+ * @property {number} time of the peak
+ * @property {number} step of the peak
+ * @property {{row: number, name: string, amount: string}[]} held at the peak
+ * @property {boolean} enough whether the capacity is
+ * @property {string} title
+ * @property {string} needs
+ * @property {string} verdict
+ * @property {string} peaks
+ * @property {string} more
+ */
+
+const JUST_BEFORE = 1e-5; // seconds
 const QUANTILES = ["low95", "low50", "median", "high50", "high95"];
 const FAN_SCALE = 10000;
 
@@ -35,6 +53,26 @@ export class History {
     /** @type {string} */ this.unit = extra.unit;
     /** @type {number} when observing ends */ this.last = extra.last;
     /** @type {boolean} */ this.blocks = extra.blocks;
+    /** @type {Plan | null} */ this.plan = extra.plan ?? null;
+    /** the highest fill that is drawn */ this.top = Math.max(1, this.plan?.peak ?? 1);
+  }
+
+  /** A plan may peak at the very time that data is freed, one step before. @param {import("schedscope/lane.js").Lane} lane */
+  momentOf({ player: { time }, step }) {
+    return time === this.plan?.time && step <= this.plan.step ? time - JUST_BEFORE : time;
+  }
+
+  /** What each of a plan's observations has stored by a time, by its row. @param {number} now */
+  storedBy(now) {
+    if (!this.plan) return null;
+    const { job, start, end, stored } = this.plan.pours;
+    /** @type {Map<number, number>} */
+    const sums = new Map();
+    for (let at = 0; at < start.length && start[at] < now; at++) {
+      const share = Math.min(1, (now - start[at]) / (end[at] - start[at]));
+      sums.set(job[at], (sums.get(job[at]) ?? 0) + share * stored[at]);
+    }
+    return sums;
   }
 
   /** A share of the capacity, in its unit. @param {number} share */

@@ -7,8 +7,9 @@ import { countUpTo } from "schedscope/replay.js";
 
 /** @typedef {{row: number, box: number[]}} Layer */
 
-/** The width that a number of tanks takes. @param {number} tanks */
-export const tanksWidth = (tanks) => Math.min(150, 34 + 28 * tanks);
+/** The width that the tanks take. A plan's have room for names. @param {import("schedscope/buffer/history.js").History} history @param {number} width */
+export const tanksWidth = ({ tanks, plan }, width) =>
+  Math.min(150, Math.max(34 + 28 * tanks, plan ? width / 6 : 0));
 
 /**
  * Draw the tanks, and return their layers so that a click can find one.
@@ -19,7 +20,8 @@ export const tanksWidth = (tanks) => Math.min(150, 34 + 28 * tanks);
  */
 export function drawTanks(context, lane, history, box) {
   const { jobs, rows } = lane.replay;
-  const { time: now, theme } = lane.player;
+  const [now, { theme }] = [history.momentOf(lane), lane.player];
+  const stored = history.storedBy(now);
   const [pitch, tall] = [(box.right - box.left) / history.tanks, box.bottom - box.top];
   const width = pitch - (history.tanks > 1 ? Math.min(5, pitch / 4) : 0);
   const newest = countUpTo(jobs.start, now) - 1;
@@ -39,17 +41,17 @@ export function drawTanks(context, lane, history, box) {
         0,
         1,
       );
-      const share =
-        ((jobs.amount[slot] - jobs.lost[slot]) * arrived * history.tanks) / history.capacity;
+      const held = stored
+        ? (stored.get(rows[slot]) ?? 0)
+        : (jobs.amount[slot] - jobs.lost[slot]) * arrived;
+      const share = (held * history.tanks) / history.capacity;
       const height = Math.min(share * tall, box.bottom - y);
       layers.push({ row: rows[slot], box: [x, y, width, height] });
       context.fillStyle = lane.fill(rows[slot]);
       context.fillRect(x, y, width, height - (height > 3 ? 1 : 0));
-      if (height >= 12 && width >= 7 * jobs.job_id[slot].length + 2)
-        write(context, theme, jobs.job_id[slot], x + width / 2, y + height / 2, {
-          colour: LABEL_INK,
-          size: 11,
-        });
+      const name = String(jobs.job_id[slot]);
+      if (height >= 12 && width >= (stored ? 5.6 : 7) * name.length + 2)
+        write(context, theme, name, x + width / 2, y + height / 2, { colour: LABEL_INK, size: 11 });
       y += height;
     }
     const full = fill > 1 - 1e-9;

@@ -55,6 +55,7 @@ function change(id, properties) {
 function start(linked) {
   const made = new Here(linked);
   if (shown.ticket.lab === "batch") offerChanges(made.player, () => shown.ticket.query);
+  if (shown.ticket.lab === "buffer") import("schedscope/dash/observations.js");
   byId("pin").addEventListener("click", () => togglePin(shown.ticket, shown.figures, showPins));
   byId("clear-pins").addEventListener("click", () => clearPins(shown.ticket.lab, showPins));
   byId("branch").addEventListener("click", () => {

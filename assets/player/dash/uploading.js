@@ -77,7 +77,7 @@ function send(files) {
 
 addEventListener("click", ({ target }) => {
   if (!(target instanceof Element) || !target.matches("#upload, [data-upload]")) return;
-  const multiple = trigger()?.dataset.lab === "batch";
+  const multiple = ["batch", "buffer"].includes(trigger()?.dataset.lab ?? "");
   const picker = Object.assign(document.createElement("input"), { type: "file", multiple });
   picker.addEventListener("change", () => send(picker.files));
   picker.click();

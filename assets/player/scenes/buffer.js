@@ -1,5 +1,6 @@
 // The buffer at the cursor: its fill and forecast, with the observations that it holds.
 
+import { Answer } from "schedscope/buffer/answer.js";
 import { Chart } from "schedscope/buffer/chart.js";
 import { History } from "schedscope/buffer/history.js";
 import { Reading } from "schedscope/buffer/reading.js";
@@ -10,6 +11,7 @@ import { clock, percent } from "schedscope/format.js";
 
 const HORIZONS_BEHIND = 2.5;
 const HORIZONS_AHEAD = 1.2;
+const OBSERVATIONS_IN_SIGHT = 120;
 const VIEWS = { follow: "Follow the cursor", whole: "Whole run" };
 
 export default class BufferScene {
@@ -22,7 +24,7 @@ export default class BufferScene {
   constructor(lane) {
     this.lane = lane;
     this.history = new History(lane.replay.extra);
-    this.reading = new Reading(lane, this.history);
+    /** @type {Reading | Answer} */ this.reading = new Reading(lane, this.history);
     this.canvas = lane.addCanvas(
       (x, y) => this.#click(x, y),
       (x, y) => this.#describe(x, y),
@@ -39,22 +41,32 @@ export default class BufferScene {
       this.#refresh();
     };
     const about = "Draw the real future over the forecast. Turn it off to guess first.";
-    lane.tools.append(
-      element("label", { class: "reveal", title: about }, this.reveal, "What happened"),
-      lane.viewMenu(VIEWS, choose),
+    this.revealing = element(
+      "label",
+      { class: "reveal", title: about },
+      this.reveal,
+      "What happened",
     );
+    this.menu = lane.viewMenu(VIEWS, choose);
+    lane.tools.append(this.revealing, this.menu);
   }
 
   load() {
     const { lane } = this;
     const history = (this.history = new History(lane.replay.extra));
-    this.reading = new Reading(lane, history);
+    const { plan, spells, tanks } = history;
+    this.reading = plan ? new Answer(lane, history, plan) : new Reading(lane, history);
+    // A plan has no forecast to guess at, and a short one is in sight as a whole.
+    this.revealing.hidden = Boolean(plan);
+    this.menu.hidden = Boolean(plan) && lane.replay.rows.length <= OBSERVATIONS_IN_SIGHT;
+    if (plan) this.reveal.checked = !this.reveal.disabled;
     lane.heading.textContent =
       history.tanks > 1 ? `Buffer on ${history.tanks} islands` : "Central buffer";
     lane.legend.show([
       ["filled", "Fill so far"],
-      ["fan", "Forecast, 50% and 95%"],
-      ["actual", "What happened"],
+      ["fan", plan ? "" : "Forecast, 50% and 95%"],
+      ["actual", plan ? "Fill to come" : "What happened"],
+      ["demand", plan && (spells.start.length || tanks > 1) ? "Capacity it would take" : ""],
       ["spilled", history.spells.start.length ? (history.blocks ? "Blocked" : "Losing data") : ""],
       ["reserved", history.deferrals.start.length ? "Deferred" : ""],
     ]);
@@ -63,11 +75,12 @@ export default class BufferScene {
   draw() {
     const { lane, history } = this;
     const { width, height } = lane.size;
-    const now = (this.#drawnAt = lane.player.time);
+    this.#drawnAt = lane.player.time;
+    const now = history.momentOf(lane);
     const context = blankCanvas(this.canvas, width, height);
     const { theme } = lane.player;
     const rows = { top: 32, bottom: height - 26 };
-    const tanks = { ...rows, left: width - 14 - tanksWidth(history.tanks), right: width - 14 };
+    const tanks = { ...rows, left: width - 14 - tanksWidth(history, width), right: width - 14 };
     const forecast = history.forecastAt(now);
     this.chart = new Chart(
       context,
@@ -75,9 +88,10 @@ export default class BufferScene {
       theme,
       { ...rows, left: 58, right: tanks.left - 18 },
       this.#span(now, forecast?.time ?? now),
+      lane.replay.dates,
     );
     this.chart.draw(now, forecast, this.reveal.checked);
-    this.layers = drawTanks(context, lane, history, tanks);
+    this.layers = drawTanks(context, lane, history, { ...tanks, top: this.chart.y(1) });
   }
 
   tick() {
@@ -90,7 +104,7 @@ export default class BufferScene {
     this.reading.update(this.reveal.checked);
     const { history, lane } = this;
     const [fill, forecast] = [
-      history.fillAt(lane.player.time),
+      history.fillAt(history.momentOf(lane)),
       history.forecastAt(lane.player.time),
     ];
     const risk = forecast ? ` The risk of overflow is ${percent(forecast.risk)}.` : "";
@@ -110,7 +124,14 @@ export default class BufferScene {
 
   /** @param {number} now @param {number} origin of the fan, which must stay in sight @returns {[number, number]} */
   #span(now, origin) {
-    const { horizon, last, step } = this.history;
+    const { horizon, last, step, plan } = this.history;
+    if (plan) {
+      const [{ end }, { rows }] = [this.lane.player, this.lane.replay];
+      const width =
+        end * (this.view === "whole" ? 1 : Math.min(1, OBSERVATIONS_IN_SIGHT / rows.length));
+      const from = clamp(now - width / 2, 0, end - width);
+      return [from, from + width];
+    }
     if (this.view === "whole") return [0, Math.max(this.lane.player.end, last + horizon)];
     const reach = Math.max(horizon, 12 * step);
     const from = clamp(now - HORIZONS_BEHIND * reach, 0, origin);
@@ -140,7 +161,8 @@ export default class BufferScene {
   /** @param {number} x @param {number} y */
   #describe(x, y) {
     const { row, time } = this.#under(x, y);
-    if (time !== null) return `Go to ${clock(Math.min(time, this.lane.player.end))}`;
+    if (time !== null)
+      return `Go to ${clock(Math.min(time, this.lane.player.end), this.lane.replay.dates)}`;
     return row < 0 ? "" : `Observation ${this.lane.replay.idOf(row)}`;
   }
 }

@@ -56,8 +56,8 @@ export default class ConvexScene {
 
   /** @param {(edits: string[]) => string[]} change @returns {Promise<boolean>} whether it was made */
   async #change(change) {
-    const { changeEdits } = await import("schedscope/dash/convex.js");
-    const refusal = await changeEdits(change);
+    const { changeEdits } = await import("schedscope/dash/edits.js");
+    const refusal = await changeEdits("convex", change);
     this.refusal.textContent = refusal && `Not changed. ${refusal}`;
     return !refusal;
   }

@@ -66,8 +66,8 @@ class Plan:
         return f"{self.repeat_noun.replace('seed', 'repeat')} {window}"
 
     def metric(self, name: str | None = None) -> str:
-        """A metric's name, checked. By default, the lab's first."""
-        name = name.replace("-", "_") if name else next(iter(self.lab.metrics))
+        """A metric's name, checked. By default, the lab's main one."""
+        name = name.replace("-", "_") if name else self.lab.main_metric(self.base)
         if name not in self.lab.metrics:
             raise unknown("metric", name, self.lab.metrics, "metric")
         needs = self.lab.metrics[name].needs

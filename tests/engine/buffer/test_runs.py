@@ -6,6 +6,7 @@ import pytest
 
 from schedscope.engine.buffer.forecast import Forecaster
 from schedscope.engine.buffer.inflow import generate
+from schedscope.engine.buffer.metrics import METRICS
 from schedscope.engine.buffer.model import Model
 from schedscope.engine.buffer.outlook import Outlook
 from schedscope.engine.buffer.plant import Plant, build_plant
@@ -43,7 +44,7 @@ def test_every_kind_of_overflowing_buffer_passes_its_audit_and_replays(
     assert not any("{" in run.describe(step) for step in run.events.drop_duplicates("reason").index)
     assert "–" not in " ".join(LAB.findings(run) + LAB.assumptions(run))
     assert json.loads(json.dumps(run.facts, allow_nan=False)) == run.facts
-    assert Run.from_plain(run.to_plain(), LAB.scenario_type).metrics.keys() == LAB.metrics.keys()
+    assert Run.from_plain(run.to_plain(), LAB.scenario_type).metrics.keys() == METRICS.keys()
 
 
 @pytest.mark.parametrize("processing", ["rate", "workflows"])

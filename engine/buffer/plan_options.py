@@ -1,0 +1,91 @@
+"""The options of an observing plan: its edits, and what is uncertain about it."""
+
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from ..core.scenario import Option, Unit
+from .inflow_options import InflowOptions
+
+
+def _uncertain(label: str, text: str, **more: Any) -> Option:
+    return Option(label, text, "Uncertainty", applies=lambda s: s.planned, **more)
+
+
+def _surprise(label: str, text: str) -> Option:
+    return Option(
+        label,
+        f"{text} Empty: that of a planned observation, drawn at random.",
+        "Uncertainty",
+        applies=lambda s: s.planned and s.surprises > 0,
+        placeholder="as planned",
+        advanced=True,
+    )
+
+
+class PlanOptions(InflowOptions):
+    edits: Annotated[
+        str | None,
+        Option(
+            "Edits",
+            "Changes to an observing plan, as in Crab:rate=2TB/s,duration=4h;Vela:drop.",
+            "Workload",
+            applies=lambda s: s.planned,
+            hidden=True,
+        ),
+    ] = None
+    rate_error: Annotated[
+        float,
+        Field(ge=0, le=2),
+        Unit("percent"),
+        _uncertain("Error in rates", "Each observation's standard deviation, as in 10%."),
+    ] = 0.0
+    runtime_error: Annotated[
+        float,
+        Field(ge=0, le=2),
+        Unit("percent"),
+        _uncertain("Error in runtimes", "Each pipeline's standard deviation, as in 20%."),
+    ] = 0.0
+    surprises: Annotated[
+        float,
+        Field(ge=0, le=500),
+        _uncertain(
+            "Surprises",
+            "How many unplanned observations to expect. Each starts at once, beside the plan.",
+        ),
+    ] = 0.0
+    surprise_duration: Annotated[
+        float | None,
+        Field(ge=1e-3, le=1e9),
+        Unit("duration"),
+        _surprise("A surprise's duration", "How long each is observed."),
+    ] = None
+    surprise_rate: Annotated[
+        float | None,
+        Field(ge=0, le=1e6),
+        Unit("TB/s"),
+        _surprise("A surprise's rate", "How fast its data arrives."),
+    ] = None
+    surprise_work: Annotated[
+        float | None,
+        Field(ge=0, le=1e18),
+        Unit("duration"),
+        _surprise("A surprise's work", "Its pipeline's time on a processor of speed 1."),
+    ] = None
+    future: Annotated[
+        int | None,
+        Field(ge=1, le=20_000),
+        Unit("count"),
+        Option(
+            "Future to replay",
+            "Replay this one of the sampled futures, in place of the plan as written.",
+            "Uncertainty",
+            applies=lambda s: s.planned and s.uncertain,
+            placeholder="none",
+            advanced=True,
+        ),
+    ] = None
+
+    @property
+    def uncertain(self) -> bool:
+        return bool(self.rate_error or self.runtime_error or self.surprises)
