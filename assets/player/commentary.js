@@ -231,7 +231,7 @@ export class Commentary {
       this.#tag(row),
       element("span", { class: "facts" }, ...priority, ...facts),
       why ? breakableBadge(why) : "",
-      (why || awaited) && worded && selected < 0
+      (why || awaited) && worded && selected < 0 && !priority.length
         ? element("span", { class: "why" }, why?.text ?? "")
         : "",
     );

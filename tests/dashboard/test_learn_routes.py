@@ -64,3 +64,12 @@ def test_uploads_are_sorted_and_saved_by_their_titles(client):
         saved = client.get(f"/api/learn/lessons/{names[1]}/lesson.{kind}")
         assert f'"apple-a-day.{kind}"' in saved.headers["Content-Disposition"]
     assert "--lesson apple-a-day.toml" in saved.text
+
+
+def test_a_lessons_site_opens_in_the_lab_with_its_colours_and_no_path(client):
+    link = client.get("/api/learn/lessons/fair-share/lab?run=paid&colour=account").location
+    query = dict(parse_qsl(urlsplit(link).query))
+    assert query.pop("colour") == "account"
+    assert all(library.REFERENCE.fullmatch(query[name]) for name in ("source", "site"))
+    starts = execute(sharing.from_query("batch", query)).jobs["start"] / 60
+    assert starts.tolist() == [0, 110, 60, 90, 130]
