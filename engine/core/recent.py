@@ -14,15 +14,15 @@ LARGEST_SHARE = 0.6
 
 
 class Recent(Generic[K, V]):
-    """An LRU cache for several threads, of at most `count` values whose sizes add up to `room`.
+    """An LRU cache for several threads: at most `count` values, of at most `capacity` in all.
 
-    A huge value counts as only part of the room, so that it is kept, and small ones fit beside it.
+    A huge value counts as only part of that, so that it is kept, and small ones fit beside it.
     """
 
-    def __init__(self, count: int, room: int = 1) -> None:
-        self._count, self._room = count, room
+    def __init__(self, count: int, capacity: int = 1) -> None:
+        self._count, self._capacity = count, capacity
         # Sizes are scaled by the count, to stay whole.
-        self._kept: LRUCache[K, tuple[V, int]] = LRUCache(count * room, itemgetter(1))
+        self._kept: LRUCache[K, tuple[V, int]] = LRUCache(count * capacity, itemgetter(1))
         self._lock = threading.Lock()
 
     def get(self, key: K) -> V | None:
@@ -30,7 +30,7 @@ class Recent(Generic[K, V]):
             return self._kept.get(key, (None,))[0]
 
     def put(self, key: K, value: V, size: int = 0) -> None:
-        weight = max(self._room, self._count * min(size, int(LARGEST_SHARE * self._room)))
+        weight = max(self._capacity, self._count * min(size, int(LARGEST_SHARE * self._capacity)))
         with self._lock:
             self._kept[key] = value, weight
 

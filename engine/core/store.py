@@ -38,8 +38,8 @@ class Files:
 
     rest = 0.0
 
-    def __init__(self, name: str, room: int) -> None:
-        self._name, self._room = name, room
+    def __init__(self, name: str, capacity: int) -> None:
+        self._name, self._capacity = name, capacity
         self._allowance = 0  # bytes that may be written before the folder is measured again
 
     def _folder(self, key: str) -> Path:
@@ -60,8 +60,8 @@ class Files:
             raise OSError(f"{root} is full or read-only")
         self._allowance -= max(len(value), BLOCK)
         if self._allowance < 0:
-            self._allowance = self._room // 20
-            _trim(root, self._room - self._allowance)
+            self._allowance = self._capacity // 20
+            _trim(root, self._capacity - self._allowance)
 
     def forget(self, digest: str) -> None:
         for path in data_path(self._name).glob("*"):
@@ -76,7 +76,7 @@ def _cache(folder: Path) -> FileSystemCache:
     return FileSystemCache(str(folder), threshold=0, default_timeout=LIFETIME)
 
 
-def _trim(root: Path, room: int) -> None:
+def _trim(root: Path, capacity: int) -> None:
     """Delete the oldest entries that do not fit, and those that have expired."""
     found = []
     for path in root.rglob("*"):
@@ -84,8 +84,8 @@ def _trim(root: Path, room: int) -> None:
             if path.is_file():
                 found.append((path.stat(), path))
     for status, path in sorted(found, key=lambda each: -each[0].st_mtime):
-        room -= max(status.st_size, BLOCK)
-        if room < 0 or status.st_mtime < time.time() - LIFETIME:
+        capacity -= max(status.st_size, BLOCK)
+        if capacity < 0 or status.st_mtime < time.time() - LIFETIME:
             with suppress(OSError):
                 path.unlink()
                 path.parent.rmdir()  # if that was its last

@@ -56,7 +56,9 @@ def on_all_networks(
             machine=machine, topology=topology, placement=placement, fso=0, **dict.fromkeys(silent)
         )
 
-    other_pod = "pod" if scenario.layout == "fixed-pod" else "fixed-pod"  # for want of room
+    other_pod = (
+        "pod" if scenario.layout == "fixed-pod" else "fixed-pod"
+    )  # a comparison takes six runs
     names = [n for n in TOPOLOGIES.choices() if TOPOLOGIES.is_built_in(n) and n != other_pod]
     wired, terminals = on("torus"), (each.fso for each in known if each.fso)
     optical = wired.replace(fso=next(terminals, 2 * len(wired.sides)))

@@ -24,9 +24,9 @@ from .trace import Trace
 LOPSIDED = 0.1  # of the jobs: with fewer in either half of the time, the jobs are halved instead
 
 # The page reruns at every move of a slider, so the last few files stay parsed.
-_recent: Recent[tuple[str, Reading], Trace] = Recent(count=4, room=2_000_000)  # jobs
+_recent: Recent[tuple[str, Reading], Trace] = Recent(count=4, capacity=2_000_000)  # jobs
 # Options are compared on the same few workloads.
-_invented: Recent[tuple[object, ...], Trace] = Recent(count=16, room=500_000)
+_invented: Recent[tuple[object, ...], Trace] = Recent(count=16, capacity=500_000)
 
 
 def load_trace(options: TraceOptions, progress: Progress | None = None) -> Trace:

@@ -20,7 +20,7 @@ from ..model.job import Allocation, Job
 STEP = Struct("diiddd")  # EVENT_COLUMNS
 RESERVATION = Struct("qddqq?")
 SKIP, SKIP_COLUMNS = Struct("diii"), ("time", "step", "entry", "reason")
-ROOM, ROOM_COLUMNS = Struct("dqd"), ("time", "limit", "room")
+HEADROOM, HEADROOM_COLUMNS = Struct("dqd"), ("time", "limit", "headroom")
 RESERVATION_COLUMNS = ("job", "time", "until", "born", "died", "unlisted")
 
 
@@ -47,7 +47,7 @@ class Journal:
         self.reserved: list[Allocation] = []
 
         self.skips = bytearray()  # each change in why a site's scheduler passes an entry over
-        self.rooms = bytearray()  # and in what its passes leave under a limit
+        self.headroom = bytearray()  # and in what its passes leave under a limit
 
         self.downtime: list[Downtime] = []
         self.restored: dict[int, int] = {}  # row in `downtime` -> the step at which it ended
@@ -75,8 +75,8 @@ class Journal:
     def skip_columns(self) -> dict[str, NDArray[Any]]:
         return _columns(self.skips, SKIP, SKIP_COLUMNS)
 
-    def room_columns(self) -> dict[str, NDArray[Any]]:
-        return _columns(self.rooms, ROOM, ROOM_COLUMNS)
+    def headroom_columns(self) -> dict[str, NDArray[Any]]:
+        return _columns(self.headroom, HEADROOM, HEADROOM_COLUMNS)
 
     def note_queue(self, step: int, head: list[Job], count: int) -> None:
         """From this step on, the queue begins with the first so many of these jobs."""

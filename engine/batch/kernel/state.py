@@ -11,7 +11,7 @@ from ..model import reasons
 from ..model.calendar import KNOWN_AHEAD, Event, Outage
 from ..model.job import Allocation, Job
 from ..topology.grid import lowest
-from .journal import RESERVATION, ROOM, SKIP, STEP, Downtime, Journal
+from .journal import HEADROOM, RESERVATION, SKIP, STEP, Downtime, Journal
 
 step = STEP.pack
 LONG_QUEUE = 256  # a shorter queue is quicker to scan than to search
@@ -140,9 +140,9 @@ class State:
         """From now on, this is why a site's scheduler passes an entry over."""
         self.journal.skips += SKIP.pack(self.now, self.journal.steps - 1, entry, reason)
 
-    def note_room(self, limit: int, room: float) -> None:
+    def note_headroom(self, limit: int, headroom: float) -> None:
         """From now on, a site's jobs that want more than this are at that limit."""
-        self.journal.rooms += ROOM.pack(self.now, limit, room)
+        self.journal.headroom += HEADROOM.pack(self.now, limit, headroom)
 
     def extend(self, index: int, start: float) -> None:
         """A running job has outlived its prediction, so plans go by its limit."""

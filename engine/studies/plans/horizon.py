@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 QUARTERS = 4  # in a year; a horizon is found to one of them
-MOST_WORKLOADS = 10  # each takes several runs
+AHEAD_WORKLOADS = 10  # that are run with more demand, each several times
 
 
 @dataclass

@@ -22,7 +22,7 @@ from ..sweep.trials import figure
 from .candidates import candidates_of
 from .costs import Meter
 from .decision import Answer, Decision, decide
-from .horizon import MOST_WORKLOADS, QUARTERS, Crossing
+from .horizon import AHEAD_WORKLOADS, QUARTERS, Crossing
 from .model import FEWEST_WORKLOADS, Plan
 from .results import Results
 
@@ -136,7 +136,7 @@ class Study:
 
     def _stressed(self, decision: Decision) -> list[list[BatchScenario]]:
         rows = decision.ranked[:2] if decision.answer is Answer.CHOICE else []
-        workloads = range(1, min(self.plan.workloads, MOST_WORKLOADS) + 1)
+        workloads = range(1, min(self.plan.workloads, AHEAD_WORKLOADS) + 1)
         return [[self._grown(row, n, STRESS) for n in workloads] for row in rows]
 
     def stress(self, decision: Decision) -> Results | None:
@@ -150,7 +150,7 @@ class Study:
             return []
         found = []
         for row, cells in enumerate(self._cells):
-            for workload, today in enumerate(cells[:MOST_WORKLOADS], 1):
+            for workload, today in enumerate(cells[:AHEAD_WORKLOADS], 1):
                 crossing, cell = Crossing(round(self.plan.costs.lifetime * QUARTERS)), None
                 while cell is None and (quarter := crossing.next) is not None:
                     demand = compounded(self.plan.growth, quarter / QUARTERS)

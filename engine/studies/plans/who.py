@@ -16,7 +16,7 @@ from .phrases import rough, roughly, time_unit, whole_percent
 from .reading import Reading
 from .results import Results
 
-MOST_COLUMNS, MOST_OPTIONS = 4, 3
+MOST_COLUMNS, MOST_TOLD = 4, 3
 FEWEST_JOBS = 3  # in a workload, for a group to be named
 LEAST_CHANGE = 60.0  # seconds that anyone would notice
 
@@ -96,13 +96,13 @@ def _story(r: Reading, row: int) -> str:
 
 
 def gains_and_losses(r: Reading) -> Section:
-    stories = tuple(_story(r, row) for row in r.leading[:MOST_OPTIONS])
+    stories = tuple(_story(r, row) for row in r.leading[:MOST_TOLD])
     return Section("Who gains and who loses", stories, chart=_chart(r))
 
 
 def _chart(r: Reading) -> Chart | None:
     column, names = main_groups(r.results)
-    if not (names and (rows := r.leading[:MOST_OPTIONS])):
+    if not (names and (rows := r.leading[:MOST_TOLD])):
         return None
     waits = [r.results.queued(column, name) for name in names]
     gaps = [[gap(each[row], each[0]).difference for each in waits] for row in rows]
@@ -119,7 +119,7 @@ def _chart(r: Reading) -> Chart | None:
 
 def _under_caps(r: Reading, split: Floats) -> Iterator[str]:
     rows = [row for row in r.leading if r.study.candidates[row].scenario.max_time]
-    for row in rows[:MOST_OPTIONS]:
+    for row in rows[:MOST_TOLD]:
         if split[row].any():
             yield (
                 f"With {r.name(row)}, {percent(split[row].mean())} of jobs run too long and are "
@@ -140,7 +140,7 @@ def _whose(results: Results, row: int) -> str:
         for each in results.outcomes[row]:
             jobs.update(each.cut.get(column, {}))
         if jobs and len(results.groups(column)) > 1:
-            top = dict(jobs.most_common(MOST_OPTIONS))
+            top = dict(jobs.most_common(MOST_TOLD))
             share = whole_percent(sum(top.values()) / jobs.total())
             return f" Of those, {share} belong to {_called(column, list(top))}."
     return ""

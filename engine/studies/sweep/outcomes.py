@@ -15,7 +15,7 @@ from ...traces.groups import UNSTATED, counted, waits_of
 from ..reporting import measured
 from .breakdown import Queued, for_plans
 
-_store = Store(Files("sweeps", room=150_000_000))
+_store = Store(Files("sweeps", capacity=150_000_000))
 
 
 @dataclass(frozen=True)

@@ -59,7 +59,7 @@ class Evidence:
             sought |= {
                 "competition": self._competition(gap),
                 "rejected": self._rejected(),
-                "room": self._room(gap),
+                "idle": self._idle(gap),
                 "size": self._too_large(gap),
             }
         else:
@@ -81,8 +81,8 @@ class Evidence:
                 f"ran, with {percent(share)} of the work",
             )
 
-    def _room(self, gap: Floats) -> Iterator[Clue]:
-        idle = float(gap[self._had_room].sum())
+    def _idle(self, gap: Floats) -> Iterator[Clue]:
+        idle = float(gap[self._could_have_run].sum())
         during = f"for {percent(round(idle, 2))} of the missing wait the real machine"
         if self.on_site:
             yield (
@@ -230,7 +230,7 @@ class Evidence:
         return times - self._offset, levels
 
     @cached_property
-    def _had_room(self) -> Mask:
+    def _could_have_run(self) -> Mask:
         """For each job, halfway through the wait that the simulation misses.
 
         A site's jobs can use only some of its CPUs, so there half of the machine must be idle.

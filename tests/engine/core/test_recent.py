@@ -15,7 +15,7 @@ def test_the_least_recently_used_goes_when_there_are_too_many():
 
 
 def test_sizes_are_bounded_but_a_huge_value_is_kept_with_small_ones_beside_it():
-    recent = Recent(10, room=100)
+    recent = Recent(10, capacity=100)
     for key in "abc":
         recent.put(key, 1, size=40)
     assert kept(recent) == "bc"

@@ -1,4 +1,4 @@
-"""The free resources of a site: CPUs, memory and GPUs on each node, and the room in its limits."""
+"""The free resources of a site: CPUs, memory and GPUs on each node, and its limits' headroom."""
 
 import operator
 from array import array
@@ -57,7 +57,7 @@ class SharedNodes(Allocator):
         self.reservations = list(reservations)  # still to end, soonest first
         self.ends = array("d"), array("q")  # for `arrays.Waiting`
         self.holdings: dict[int, Holding] = {}  # by job index
-        self.freed = [0] * len(layout.words)  # by component: how often it has gained room
+        self.freed = [0] * len(layout.words)  # by component: how often resources came free
         self.release_times: list[float] = []  # the scheduler takes these out
         self.compiled = len(requests.entries) * len(layout.present) >= WORTH_COMPILING
         self._refusals = Refusals(layout, self.rules)

@@ -29,7 +29,7 @@ class Planner:
             layout.pool_sets,
             np.zeros(nodes),
         )
-        self._plan = self._room_for(0)
+        self._plan = self._empty_plan(0)
         self._kinds: dict[tuple[int, float], int] = {}
         self._bounds, self._left = np.zeros(64), np.zeros(len(layout.members), np.int64)
         self._booked = np.ones(nodes, bool)
@@ -68,7 +68,7 @@ class Planner:
         )
         spans, reserved = self._reserved(shape.item(a.RESERVATION))
         if (slots := 2 * jobs + len(spans) + 1) > len(self._plan.times):
-            self._plan = self._room_for(2 * slots)
+            self._plan = self._empty_plan(2 * slots)
         allocator.kernels.begin(self._plan, self._pass, allocator.closed, spans, reserved)
         self._left.fill(depth)
         self.forget()
@@ -112,7 +112,7 @@ class Planner:
         )
         return at, last, a.Access(allocator.closed, self._booked)
 
-    def _room_for(self, slots: int) -> a.Plan:
+    def _empty_plan(self, slots: int) -> a.Plan:
         words = self._readiness.pools.shape[1]
         return a.Plan(
             np.zeros(1, np.int64),

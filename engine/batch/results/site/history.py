@@ -196,7 +196,7 @@ class SiteHistory(History):
 
     def passed_over(self, step: int, time: float) -> dict[int, Pending]:
         """The entries for which the scheduler's last word was not that another comes first,
-        or a limit that the `rooms` table shows."""
+        or a limit that the `headroom` table shows."""
         skips, spans = self._skip_columns, self._skips[1]
         rows = spans.live(step)
         lasts = (time < skips["until"][rows]) | (step < skips["until_step"][rows])
@@ -245,9 +245,9 @@ class SiteHistory(History):
 
     def _at_limits(self, eligible: Floats, start: Floats) -> Floats:
         """By job. Each branch has a scheduler of its own, which numbers the limits afresh."""
-        rooms, seconds = self.run.tables["rooms"], np.zeros(len(start))
+        headroom, seconds = self.run.tables["headroom"], np.zeros(len(start))
         for first, last in pairwise([*(since for since, _ in self._phases), np.inf]):
-            if len(own := rooms[rooms["time"].between(first, last, "left")]):
+            if len(own := headroom[headroom["time"].between(first, last, "left")]):
                 since, until = np.maximum(eligible, first), np.minimum(start, last)
                 jobs = np.flatnonzero(since < until)
                 entries = np.array([self.entry(j, eligible[j]) for j in jobs.tolist()], np.int64)

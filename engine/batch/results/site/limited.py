@@ -1,4 +1,4 @@
-"""How long jobs were at a limit, from the room that each pass left under each."""
+"""How long jobs were at a limit, from the headroom that each pass left under each."""
 
 import numpy as np
 import pandas as pd
@@ -9,16 +9,16 @@ from ...model.requests import Ints
 
 
 def time_at_limits(
-    allocator: SharedNodes, rooms: pd.DataFrame, entries: Ints, since: Floats, until: Floats
+    allocator: SharedNodes, headroom: pd.DataFrame, entries: Ints, since: Floats, until: Floats
 ) -> Floats:
-    """For each entry, between two times. The rows of `rooms` are those of this allocator."""
+    """For each entry, between two times. The rows of `headroom` are those of this allocator."""
     rules, seconds = allocator.rules, np.zeros(len(entries))
     changes = {
-        limit: (own["time"].to_numpy(), own["room"].to_numpy())
-        for limit, own in rooms.groupby("limit")
+        limit: (own["time"].to_numpy(), own["headroom"].to_numpy())
+        for limit, own in headroom.groupby("limit")
     }
     tightest = np.full(len(rules.counted), np.inf)
-    np.minimum.at(tightest, rooms["limit"].to_numpy(), rooms["room"].to_numpy())
+    np.minimum.at(tightest, headroom["limit"].to_numpy(), headroom["headroom"].to_numpy())
     limits = rules.table[rules.group_of[entries]]
     wanted = rules.least[allocator.layout.shape_of[entries][:, None], rules.column_of[limits]]
     binds = wanted > tightest[limits]
@@ -36,9 +36,9 @@ def time_at_limits(
             np.concatenate([span, *(at[slice(*np.searchsorted(at, span))] for at, _ in own)])
         )
         over = np.zeros(len(times) - 1, bool)
-        for (at, room), amount in zip(own, wanted[one, binds[one]], strict=True):
+        for (at, left), amount in zip(own, wanted[one, binds[one]], strict=True):
             last = np.searchsorted(at, times[:-1], "right") - 1
-            over |= (last >= 0) & (amount > room[last])
+            over |= (last >= 0) & (amount > left[last])
         total = np.append(0, np.cumsum(np.diff(times) * over))
         before, after = (np.interp(each[alike], times, total) for each in (since, until))
         seconds[alike] = after - before

@@ -11,7 +11,7 @@ from ...model.requests import Ints
 class Limited:
     def __init__(self, allocator: SharedNodes) -> None:
         self._tally, rules, layout = allocator.tally, allocator.rules, allocator.layout
-        self._room = rules.most  # as last noted
+        self._headroom = rules.most  # as last noted
         # Entries of one group and shape are at a limit together, so one can stand for them all.
         _, self._firsts, self._kind_of = np.unique(
             rules.group_of * len(layout.shapes) + layout.shape_of,
@@ -27,9 +27,9 @@ class Limited:
         return (self._tally.reached(self._firsts, beside) > 0)[self._kind_of[entries]]
 
     def note(self, state: State) -> None:
-        """Journal the room under each limit. One start may put a whole queue at a limit, so a
-        row for each job would be too many."""
-        room = self._tally.rules.most - self._tally.used
-        for limit in np.flatnonzero(room != self._room).tolist():
-            state.note_room(limit, room.item(limit))
-        self._room = room
+        """Journal each limit's headroom. One start may put a whole queue at a limit, so a row
+        for each job would be too many."""
+        headroom = self._tally.rules.most - self._tally.used
+        for limit in np.flatnonzero(headroom != self._headroom).tolist():
+            state.note_headroom(limit, headroom.item(limit))
+        self._headroom = headroom

@@ -250,14 +250,14 @@ class Slurm:
         return entries[: places[most]] if len(places) > most else entries
 
     def _note_limits(self, state: State) -> None:
-        """Only after a pass, as in squeue: room that an end makes is not seen until then."""
+        """Only after a pass, as in squeue: what an end frees is not seen until then."""
         self._own = self.passed
         if self.allocator.tally.any:
             self.limited.note(state)
             entries = np.fromiter(self.passed, np.int64, len(self.passed))
             over = set(entries[self.limited.among(entries)].tolist())
             self._own = {e: why for e, why in self.passed.items() if e not in over}
-            # A limit that the journal shows must not outlast its room as the entry's own reason.
+            # The journal's headroom tells when a limit ends, so the entry must not keep it.
             self.passed = {
                 e: why for e, why in self.passed.items() if why != Pending.LIMIT or e not in over
             }

@@ -60,7 +60,7 @@ def test_a_user_at_a_limit_costs_a_few_rows_and_tries_a_job(simulate, calls):
     starts = [row // 2 * 101 for row in range(N)]  # two at a time, a second after each end
     assert table["start"].tolist() == table["wait_limit"].tolist() == starts
     assert said(run, N - 1, 150).reason == "QOSMaxJobsPerUserLimit"
-    assert len(run.tables["skips"]) + len(run.tables["rooms"]) < N
+    assert len(run.tables["skips"]) + len(run.tables["headroom"]) < N
     assert calls["start"] < 2 * N
 
 
@@ -75,7 +75,7 @@ def test_a_group_s_limit_holds_back_only_the_jobs_that_want_more_than_is_left(si
     # The machine is never short, so every pass leaves all that wait at the limit.
     assert table["wait_limit"].tolist() == table["wait"].tolist()
     assert (table["wait"] > 0).sum() > N - 10
-    assert len(run.tables["skips"]) + len(run.tables["rooms"]) < 2 * N
+    assert len(run.tables["skips"]) + len(run.tables["headroom"]) < 2 * N
     assert calls["start"] < 3 * N
 
 
