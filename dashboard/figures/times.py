@@ -7,8 +7,9 @@ import numpy as np
 import plotly.graph_objects as go
 from numpy.typing import ArrayLike, NDArray
 
+from ...engine.core.durations import DAY
 from ...engine.core.units import Dates, clock, count
-from ...engine.studies.history.periods import DAY, PERIODS, Calendar, fitting_period
+from ...engine.studies.history.periods import PERIODS, Calendar, fitting_period
 from .theme import new_figure, time_unit
 
 

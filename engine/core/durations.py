@@ -5,6 +5,8 @@ import re
 
 from .numbers import parse_number
 
+HOUR, DAY, WEEK = 3600, 86400, 7 * 86400
+SPANS = ((DAY, "d"), (HOUR, "h"), (60, "min"), (1, "s"))  # the units in which times are written
 SECONDS = {
     spelling: seconds
     for seconds, spellings in {

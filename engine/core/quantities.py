@@ -15,7 +15,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from .amounts import SIZES, converted, handiest
-from .durations import parse_duration
+from .durations import SPANS, parse_duration
 from .errors import InputError
 from .numbers import parse_number
 
@@ -28,7 +28,6 @@ _NOUNS = (
     "chip",
 )
 _FIGURE = re.compile(r"([-+]?[\d.][\d.,'’ ]*(?:[eE][-+]?\d+)?) ?(.*)")
-_SPANS = ((86400, "d"), (3600, "h"), (60, "min"), (1, "s"))
 
 
 class Range(NamedTuple):
@@ -207,7 +206,7 @@ def _terms(seconds: float) -> str:
     if not 60 <= seconds < 86400 * 10_000:
         return f"{_grouped(seconds)} s"
     terms = []
-    for size, name in _SPANS:
+    for size, name in SPANS:
         whole, seconds = divmod(seconds, size)
         terms += [f"{whole:,.0f} {name}"] * bool(whole)
     return " ".join(terms)

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from .amounts import SIZES, converted, handiest
+from .durations import SPANS
 
-_SPANS = ((86400, "d"), (3600, "h"), (60, "min"), (1, "s"))
 _LAST_DATE = 1e11  # in the year 5138; an endless time limit may reach further
 _PLACEHOLDER = re.compile(r"\{(job|a|b|c)(?::([\w-]+))?\}")
 
@@ -42,7 +42,7 @@ def duration(seconds: float) -> str:
         return "−" + duration(-seconds)
     if seconds < 59.95:
         return f"{number(seconds)} s"
-    for (large, large_name), (small, small_name) in pairwise(_SPANS):
+    for (large, large_name), (small, small_name) in pairwise(SPANS):
         if seconds + small / 2 >= large and (large == 60 or seconds >= large - 30):
             whole, rest = divmod(int(_rounded(seconds / small)), large // small)
             return f"{whole:,} {large_name}" + (f" {rest} {small_name}" if rest else "")

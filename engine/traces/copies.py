@@ -27,7 +27,6 @@ from .groups import GROUPINGS
 from .requests import command_lines
 from .trace import COPY_OF, LOGGED_START, TEXT, Trace
 
-HOUR, DAY, WEEK = 3600.0, 86400.0, 7 * 86400.0
 _TAG = re.compile(r"[drw]\d+(-+)")
 _NAMED = re.compile(r"(?<=:)[^:,?+]+")  # the jobs in `afterok:17:18_*,after:19+5`
 

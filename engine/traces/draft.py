@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ..core.arrays import Floats
+from ..core.arrays import Flags, Floats
 from ..core.errors import InputError
 from ..core.intake import Intake
 from ..core.units import count, listing, plural
@@ -26,8 +26,6 @@ MAX_SIZE = 2**31 - 1
 MAX_SECONDS = 4e9  # beyond this lie the values that schedulers write for "unlimited"
 LINES_SHOWN = 20
 NEVER_STARTED = "never started"
-
-Mask = NDArray[np.bool_]
 
 
 @dataclass(eq=False)
@@ -55,8 +53,8 @@ class Draft:
     def __post_init__(self) -> None:
         self.kept = np.ones(len(self.lines), bool)
         self._unstarted = np.zeros(len(self.lines), bool)
-        self._adjusted: dict[str, Mask] = {}
-        self.suspected: dict[str, Mask] = {}
+        self._adjusted: dict[str, Flags] = {}
+        self.suspected: dict[str, Flags] = {}
         self._states: tuple[Any, ...] = (None,)  # the cells, their codes and the distinct ones
         self._missing = np.broadcast_to(np.nan, len(self.lines))
         self._blank = np.broadcast_to(np.array("", object), len(self.lines))
@@ -76,28 +74,28 @@ class Draft:
         asked = self[f"requested_{kind}"]
         return np.where((self[kind] > 0) | np.isnan(asked), self[kind], asked)
 
-    def in_state(self, *states: str) -> Mask:
+    def in_state(self, *states: str) -> Flags:
         if self._states[0] is not (cells := self.text("state")):
             self._states = cells, *pd.factorize(cells)
         _, codes, distinct = self._states
-        rows: Mask = np.array([state in states for state in distinct], bool)[codes]
+        rows: Flags = np.array([state in states for state in distinct], bool)[codes]
         return rows
 
-    def skip(self, reason: str, rows: Mask) -> None:
+    def skip(self, reason: str, rows: Flags) -> None:
         if (rows := rows & self.kept).any():
             self.skipped[reason] = [*self.skipped.get(reason, ()), *self.lines[rows].tolist()]
             self.kept &= ~rows
             if reason == NEVER_STARTED:
                 self._unstarted |= rows
 
-    def adjust(self, reason: str, rows: Mask) -> None:
+    def adjust(self, reason: str, rows: Flags) -> None:
         self._adjusted[reason] = self._adjusted.get(reason, False) | rows
 
-    def suspect(self, sign: str, rows: Mask) -> None:
+    def suspect(self, sign: str, rows: Flags) -> None:
         """Note something odd, which with other signs shows that a row's cells have shifted."""
         self.suspected[sign] = self.suspected.get(sign, False) | rows
 
-    def warn(self, rows: Mask, what: str) -> None:
+    def warn(self, rows: Flags, what: str) -> None:
         if rows.any():
             self.notices.append(f"At {_spell(self.lines[rows])}, {what}")
 
@@ -145,7 +143,7 @@ class Draft:
             commands=self.commands and self.commands.of(order),
         )
 
-    def _repeated(self) -> Mask:
+    def _repeated(self) -> Flags:
         """The rows whose id is not their own."""
         repeated = np.zeros(len(self.lines), bool)
         if "job_id" in self.texts:
@@ -155,7 +153,7 @@ class Draft:
         return repeated
 
     def _join(
-        self, repeated: Mask, origin: float, details: list[str]
+        self, repeated: Flags, origin: float, details: list[str]
     ) -> tuple[pd.DataFrame, pd.DataFrame | None]:
         """The jobs that may have several parts, under their last rows; and those parts."""
         summed = self.kept & (self["total_runtime"] > self["runtime"])
@@ -176,7 +174,7 @@ class Draft:
         self.adjust("resized, replayed for its whole runtime at its mean size", self._mask(resized))
         return jobs[jobs.index >= 0], parts
 
-    def _details(self, rows: Mask) -> list[str]:
+    def _details(self, rows: Flags) -> list[str]:
         """Those that some of these rows state."""
         at = np.flatnonzero(rows)
         return [
@@ -282,7 +280,7 @@ class Draft:
                 " ".join([f"'{self.name}' has no jobs{detail}.", *unread, self.advice])
             )
 
-    def _unique_ids(self, rows: NDArray[np.intp], repeated: Mask) -> NDArray[Any]:
+    def _unique_ids(self, rows: NDArray[np.intp], repeated: Flags) -> NDArray[Any]:
         """An id for every row, which no two of these `rows` share."""
         if "job_id" not in self.texts:
             return np.arange(1, len(self.lines) + 1).astype(str).astype(object)
@@ -298,7 +296,7 @@ class Draft:
                 ids[again] = [f"{job}#{number}" for job, number in turn.items()]
         return ids
 
-    def _mask(self, rows: Any) -> Mask:
+    def _mask(self, rows: Any) -> Flags:
         mask = np.zeros(len(self.lines), bool)
         mask[rows] = True
         return mask

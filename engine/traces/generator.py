@@ -5,10 +5,10 @@ import random
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from ..core.durations import DAY
 from ..core.errors import InputError
 from .draft import MAX_JOBS, MAX_SIZE
 
-DAY = 86400
 # People ask for round amounts of time.
 ROUND_REQUESTS = [
     60 * m for m in (5, 10, 15, 30, 60, 120, 180, 240, 360, 480, 720, 1440, 2880, 7200)

@@ -11,9 +11,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ..core.arrays import Floats
+from ..core.durations import WEEK
 from ..core.errors import InputError
 from ..core.units import count
-from .copies import WEEK, moved
+from .copies import moved
 from .draft import MAX_JOBS
 from .groups import GROUPINGS
 from .resampling import Span, jitters, users_of
@@ -45,7 +46,7 @@ def grown(arrivals: pd.DataFrame, shares: Floats, span: Span, number: int) -> pd
     found = [arrivals[threshold >= -share]]
     for layer in range(math.ceil(share.max())):
         rng = np.random.default_rng([number, 3, layer])
-        shift = WEEK * rng.integers(-1, 2, session.max() + 1)[session]
+        shift = float(WEEK) * rng.integers(-1, 2, session.max() + 1)[session]
         shift[(times + shift < span.first) | (times + shift > span.last)] = 0
         shift += jitters(times + shift, session, span.jitter, span, rng)
         copied = layer + threshold < share

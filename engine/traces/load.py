@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from ..core.durations import WEEK
 from ..core.errors import InputError
 from ..core.progress import Progress
 from ..core.quantities import spell
@@ -14,7 +15,6 @@ from ..core.run import Run
 from ..core.sources import Source, locate
 from ..core.units import capitalised, plural
 from ..tables import Content, read_content, unless_workflow
-from .copies import WEEK
 from .options import Reading, TraceOptions
 from .readers.detect import read_trace
 from .samples import SAMPLES

@@ -13,8 +13,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ..core.arrays import Floats
+from ..core.durations import DAY, HOUR, WEEK
 from ..core.units import duration
-from .copies import DAY, HOUR, WEEK, moved
+from .copies import moved
 
 REACH = 2  # periods before and after
 TRIES = 64
@@ -39,7 +40,7 @@ class Span(NamedTuple):
         """Weeks or days where there are enough. Shorter ones stay near their time of day."""
         length = self.last - self.first
         whole = (each for each in (WEEK, DAY) if length >= FEWEST_PERIODS * each)
-        return next(whole, min(HOUR, length // SHORT_PERIODS + 1))
+        return float(next(whole, min(HOUR, length // SHORT_PERIODS + 1)))
 
     @property
     def jitter(self) -> float:
@@ -136,7 +137,8 @@ def _loads(arrivals: pd.DataFrame) -> Floats:
 
 
 def in_words(arrivals: pd.DataFrame, span: Span, number: int) -> str:
-    unit = {WEEK: "week", DAY: "day", HOUR: "hour"}.get(span.period)
+    units: dict[float, str] = {WEEK: "week", DAY: "day", HOUR: "hour"}
+    unit = units.get(span.period)
     each, near = (unit, unit) if unit else (duration(span.period), "period")
     said = (
         f"This is resampled workload {number}, not the log. In each {each}, each user does what "

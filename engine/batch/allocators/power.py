@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from ...core.arrays import Ints
 from ..model.calendar import Outage, PowerSaving
 from ..model.job import Allocation, Job
-from ..model.requests import Ints
 from .counts import NumberedCounts
 from .numbering import ranges_of_mask, toggle
 

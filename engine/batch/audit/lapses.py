@@ -7,14 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ...core.arrays import Flags
 from ..model import reasons
 from ..model.segments import jobs_of_segments
 from ..options.optics import has_optics
 from ..scenario import BatchScenario
 from .commitments import Commitments
 from .pairs import MOST_PAIRS, Rows, count_pairs, pairs
-
-Flags = NDArray[np.bool_]
 
 
 class Lapses:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..topology.routes import Floats, Ints
+from ...core.arrays import Floats, Ints
 from ..topology.traffic import Load, Traffic
 
 MOST_UNSUMMED = 512  # periods of blame

@@ -5,13 +5,13 @@ from typing import cast
 
 import numpy as np
 
+from ...core.arrays import Ints
 from ..allocators.base import Allocator
 from ..allocators.power import PoweredCounts
 from ..allocators.shared.powered import PoweredNodes
 from ..model import reasons
 from ..model.calendar import Calendar
 from ..model.job import Allocation, Job
-from ..model.requests import Ints
 from ..topology.grid import nodes_of
 from .state import State
 from .timers import SLEEPS, Timers

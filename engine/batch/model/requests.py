@@ -10,10 +10,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ...core.arrays import Ints
 from ...sites.model import Site
 from .shared import Shared
-
-Ints = NDArray[np.int64]
 
 CPU, MEMORY, GPU, TYPED = range(4)  # a node's resources: from TYPED on, its GPUs of each type
 ANY = 2**50  # the memory of a node whose memory is not known; the nodes of a job that sets none

@@ -6,13 +6,13 @@ import re
 import numpy as np
 import pandas as pd
 
-from ...core.arrays import Floats
+from ...core.arrays import Floats, Ints
 from ...core.units import plural
 from ...sites.model import Site
 from ...traces.segments import recorded_segments
 from ...traces.trace import Trace
 from ..allocators.shared.usage import billed, billing_weights, decayed
-from ..model.requests import CPU, GPU, MEMORY, TYPED, Ints, gpu_types_of
+from ..model.requests import CPU, GPU, MEMORY, TYPED, gpu_types_of
 from .events import Clock
 from .members import associations_of, qos_of
 

@@ -3,13 +3,14 @@
 import numpy as np
 import pandas as pd
 
+from ...core.arrays import Ints
 from ...core.errors import InputError
 from ...core.frames import distinct_rows
 from ...core.units import listing, plural
 from ...sites.features import is_simplified, meets
 from ...sites.hosts import expand
 from ...sites.model import Site
-from ..model.requests import GPU, Ints, Requests, count_jobs, gpu_types_of
+from ..model.requests import GPU, Requests, count_jobs, gpu_types_of
 from .members import ALL_NODES, associations_of, qos_of
 from .shapes import shapes_of
 from .time_limits import asked_times, excused

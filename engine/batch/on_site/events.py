@@ -7,13 +7,12 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import pandas as pd
 
+from ...core.durations import DAY
 from ...core.units import plural
 from ...sites.model import Outage, Reservation, Site
 from ...traces.trace import Trace
 from ..model.calendar import Event
 from ..topology.grid import mask_of
-
-DAY = 86400.0
 
 
 class Clock:

@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
+from ...core.arrays import Ints
 from ...core.units import plural
 from ...sites.hosts import fold
 from ...sites.model import NO_QOS, ROOT, Association, Partition, Qos, Site
 from ...traces.trace import really_ran
-from ..model.requests import Ints
 
 NO_ACCOUNT, NO_USER, ALL_NODES = "(none)", "(none)", "(all)"
 

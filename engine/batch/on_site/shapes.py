@@ -10,9 +10,9 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from ...core.arrays import Floats
+from ...core.arrays import Floats, Ints
 from ...sites.model import Site
-from ..model.requests import ANY, GPU, TYPED, Ints, gpu_types_of
+from ..model.requests import ANY, GPU, TYPED, gpu_types_of
 
 
 class _Partitions:

@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
+from ...core.arrays import Ints
 from ...core.run import Run
 from ...core.units import duration, percent, plural
 from ..allocators.power import Power
 from ..model.causes import counted_in
-from ..model.requests import Ints
 from ..scenario import BatchScenario
 
 

@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from ...core.arrays import Floats, Ints
 from ...core.errors import InputError
 from ..model.job import Allocation
 from ..model.shared import Shared
 from .grid import mask_of, nodes_of
 from .kinds import TOPOLOGIES
 from .network import Topology, Wiring
-from .routes import Floats, Hops, Ints
+from .routes import Hops
 
 if TYPE_CHECKING:
     import networkx as nx

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...core.arrays import Flags, Ints
 from ..model.job import Allocation
 from .grid import Grid, Shape
-from .routes import Flags, Ints
 from .shapes import is_ring
 
 

@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 
 import numpy as np
 
+from ...core.arrays import Floats, Ints
 from ...core.errors import InputError
 from ..model.job import Allocation
 from .grid import Grid, grid_of, lowest_few, nodes_of
 from .layout import Layout, in_box, in_order
-from .routes import Floats, Hops, Ints, dimension_order
+from .routes import Hops, dimension_order
 from .shapes import shapes_for
 
 if TYPE_CHECKING:

@@ -13,13 +13,14 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
+from ...core.arrays import Floats, Ints
 from ...core.errors import InputError
 from ...core.units import plural
 from ..model.job import Allocation
 from .grid import Grid, Shape, grid_of
 from .layout import Layout, in_box
 from .network import Topology, Wiring
-from .routes import Floats, Hops, Ints, dimension_order
+from .routes import Hops, dimension_order
 from .shapes import factorisations, shapes_for
 
 if TYPE_CHECKING:

@@ -10,11 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ...core.arrays import Flags, Ints
 from .grid import Grid, Shape
-
-Flags = NDArray[np.bool_]
-Ints = NDArray[np.intp]
-Floats = NDArray[np.float64]
 
 
 class Hops(NamedTuple):

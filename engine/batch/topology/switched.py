@@ -13,10 +13,11 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
+from ...core.arrays import Floats, Ints
 from ...core.errors import InputError
 from .grid import Shape
 from .network import Topology, Wiring
-from .routes import Floats, Hops, Ints
+from .routes import Hops
 
 if TYPE_CHECKING:
     import networkx as nx

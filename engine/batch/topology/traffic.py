@@ -15,11 +15,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...core.arrays import Flags, Floats, Ints
 from ..model.job import Allocation
 from ..model.shared import Shared
 from .layout import Layout
 from .network import Topology
-from .routes import Flags, Floats, Ints, dimension_order
+from .routes import dimension_order
 
 PATTERNS = NEIGHBOURS, ALL_TO_ALL, IO = "neighbours", "all-to-all", "io"
 MIXED = "mixed"

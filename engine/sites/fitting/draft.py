@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import pandas as pd
 
+from ...core.durations import DAY, HOUR
 from ...traces import states
 from ...traces.requests import asked_for
 from ...traces.trace import Trace
@@ -36,7 +37,6 @@ from .pool import pools
 AGE = 1000  # the weight that the others are measured against
 ALL = "all"  # the partition of a log that names none
 FEWEST_JOBS = 5  # that show a time limit, or preemption
-HOUR, DAY = 3600, 86400
 
 
 class Choice(NamedTuple):

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from ...core.arrays import Floats
-from .observed import AMOUNTS, Mask, Observed
+from ...core.arrays import Flags, Floats
+from .observed import AMOUNTS, Observed
 
 FEWEST_JOBS = 5  # that a limit must have held back, and let go at different times
 LEAST_SHARE = 0.1  # that it must explain, of its jobs' waiting beside free resources
@@ -28,7 +28,7 @@ class Limits:
     def __init__(self, seen: Observed, sized: Observed, capacity: pd.DataFrame) -> None:
         """No limit shuts out a job of `sized`. `capacity` has the AMOUNTS of each partition."""
         self._seen, self._sized, self._capacity = seen, sized, capacity
-        self._filling: dict[tuple[str, ...], Mask] = {}
+        self._filling: dict[tuple[str, ...], Flags] = {}
         waits = seen.column("wait")
         rows = np.repeat(np.flatnonzero(waits > SHORT_WAIT), len(PROBES))
         times = seen.column("eligible")[rows] + waits[rows] * np.resize(PROBES, len(rows))
@@ -91,7 +91,7 @@ class Limits:
                 if self._telling(held, total) and (users > 1 or not (per_user and not amount)):
                     yield Cap(owner, per_user, _RESOURCES[amount], round(most)), held, total
 
-    def _fills_its_nodes(self, *owner: str) -> Mask:
+    def _fills_its_nodes(self, *owner: str) -> Flags:
         """By probe. That is a want of nodes, and a limit in its place would idle any new ones."""
         if owner not in self._filling:
             has = self._capacity.loc[self._seen.column("partition")[self._rows]]

@@ -15,7 +15,6 @@ from ...traces.trace import Trace
 from ..model import NO_QOS, QueueAs
 from ..queues import by_queue
 
-Mask = NDArray[np.bool_]
 AMOUNTS = ("cpus", "memory", "gpus")
 OVERLAP = 10.0  # seconds by which a job's record may run into that of the next on its nodes
 

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from ...core.arrays import Floats
+from ...core.durations import DAY
 from ...core.errors import InputError
 from ...core.units import clock, count
 
-DAY = 86400
 MOST_PERIODS = 2000
 
 

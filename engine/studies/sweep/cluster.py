@@ -15,11 +15,12 @@ from distributed import KilledWorker, WorkerPlugin, get_worker
 from ...core.errors import Cancelled, InputError
 from ...core.progress import Progress
 from ...core.scenario import Scenario
+from ...core.threads import POLL
 from ...fingerprint import engine_digest
 from ...labs import files_of
 from ...plugins import uses_plugin
 from ...workers.plugin_copy import PluginCopy, load_copy
-from .local import DIED, POLL, Finished, Pulse, Tasks
+from .local import DIED, Finished, Pulse, Tasks
 from .outcomes import Outcome, run_cell
 
 _dask: Any = distributed  # its client has no type annotations

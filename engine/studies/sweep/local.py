@@ -8,7 +8,7 @@ from functools import partial
 
 from ...core.progress import Progress
 from ...core.scenario import Scenario
-from ...core.threads import begin
+from ...core.threads import POLL, begin
 from ...plugins import uses_plugin
 from ...workers.places import Lane
 from ...workers.plugin_copy import PluginCopy
@@ -22,7 +22,6 @@ Finished = Iterator[tuple[str, Outcome]]
 Pulse = Callable[[str], None]  # called while waiting, with any news; raises when cancelled
 Perform = Callable[[str, Scenario, Progress, PluginCopy | None], Outcome]
 
-POLL = 0.1
 ATTEMPTS = 3
 HEAD_START = 1.5  # seconds: about what it costs to start a worker
 DIED = "Its worker died each time that it was tried. It may need more memory, or a plug-in crashes."

@@ -7,15 +7,15 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ...core.arrays import Floats
+from ...core.arrays import Flags, Floats
 from ...tables import Table, key
 from ...tables.names import is_blank
-from ..draft import Draft, Mask
+from ..draft import Draft
 
 _NO_VALUE = ("unknown", "unlimited", "infinite", "partitionlimit", "never", "notset")
 
 
-def among(cells: NDArray[Any], *values: str) -> Mask:
+def among(cells: NDArray[Any], *values: str) -> Flags:
     return np.array(pd.Series(cells, dtype=object, copy=False).isin(values), bool)
 
 
@@ -28,9 +28,9 @@ def each_of(
     return converted
 
 
-def unreadable(table: Table, draft: Draft, column: str, values: Floats) -> Mask:
+def unreadable(table: Table, draft: Draft, column: str, values: Floats) -> Flags:
     """The rows that hold something other than a value or a word for none. Notes the first."""
-    rows: Mask = np.isnan(values) & draft.kept
+    rows: Flags = np.isnan(values) & draft.kept
     if not rows.any():
         return rows
     cells = table.cells(column)

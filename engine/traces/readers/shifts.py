@@ -4,8 +4,9 @@ import re
 
 import numpy as np
 
+from ...core.arrays import Flags
 from ...tables import Table
-from ..draft import Draft, Mask
+from ..draft import Draft
 from ..states import STATES
 from .cells import each_of
 from .hosts import count_hosts
@@ -14,7 +15,7 @@ _LISTS_CHECKED = 100
 _TIME = re.compile(r"\d+(-\d\d){2}|(\d+-)?\d+:\d\d")
 
 
-def check_rows(table: Table, draft: Draft) -> Mask:
+def check_rows(table: Table, draft: Draft) -> Flags:
     """Two signs of a shift skip a row. With one it is kept and reported; those are returned."""
     signs = {
         "fewer cells than the header": np.isin(
@@ -43,7 +44,7 @@ def check_rows(table: Table, draft: Draft) -> Mask:
     return odd
 
 
-def _odd_states(draft: Draft) -> Mask:
+def _odd_states(draft: Draft) -> Flags:
     known = draft.in_state(*STATES)
     odd = np.zeros(len(known), bool)
     if known[draft.kept].sum() * 2 >= draft.kept.sum():
@@ -51,14 +52,14 @@ def _odd_states(draft: Draft) -> Mask:
     return odd
 
 
-def _odd_users(table: Table, draft: Draft) -> Mask:
+def _odd_users(table: Table, draft: Draft) -> Flags:
     """A plain number may be the id of a user who has left, so only times count."""
     if "user" not in draft.columns:
         return np.zeros(len(table), bool)
     return table.each(draft.columns["user"], lambda user: bool(_TIME.match(user)), bool)
 
 
-def _miscounted(draft: Draft) -> Mask:
+def _miscounted(draft: Draft) -> Flags:
     """Lists are slow to read, so only those of the largest jobs are checked."""
     wrong = np.zeros(len(draft.kept), bool)
     if draft.is_slurm and "node_list" in draft.texts:

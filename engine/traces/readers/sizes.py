@@ -5,12 +5,12 @@ import re
 import numpy as np
 import pandas as pd
 
-from ...core.arrays import Floats
+from ...core.arrays import Flags, Floats
 from ...core.errors import InputError
 from ...core.units import number
 from ...tables import Table, parse_number
 from ...tables.names import bracketed, is_blank
-from ..draft import NEVER_STARTED, Draft, Mask
+from ..draft import NEVER_STARTED, Draft
 from ..fields import FIELDS, SIZES, assignments, is_vague
 from ..options import Reading
 from .cells import each_of, unreadable
@@ -42,7 +42,7 @@ def read_counts(table: Table, draft: Draft) -> None:
             draft.columns["nodes"] = draft.columns["node_list"]
 
 
-def read_sizes(table: Table, draft: Draft, reading: Reading, odd: Mask) -> None:
+def read_sizes(table: Table, draft: Draft, reading: Reading, odd: Flags) -> None:
     """Set `size` to what a job was given, else to what it asked for. `odd` rows have no say in
     its unit."""
     columns, size_by = draft.columns, reading.size_by
@@ -71,7 +71,7 @@ def read_sizes(table: Table, draft: Draft, reading: Reading, odd: Mask) -> None:
         _fill_nodes(draft, odd)
         given["nodes"] = draft["nodes"]
     sizes = {kind: draft.amount(kind) for kind in offered}
-    nothing: Mask = np.any([given[kind] == 0 for kind in offered if kind != "gpus"], axis=0)
+    nothing: Flags = np.any([given[kind] == 0 for kind in offered if kind != "gpus"], axis=0)
     draft.skip(NEVER_STARTED, nothing & (draft["runtime"] == 0))
     kind = size_by or (offered[0] if len(offered) == 1 else _choose(draft, odd))
     if kind != "size" and (size_by or len(offered) == 1):
@@ -101,7 +101,7 @@ def _counts(table: Table, column: str) -> Floats:
     return table.each(column, parse) if np.isnan(whole).any() else whole
 
 
-def _cpus_per_node(draft: Draft, odd: Mask) -> Floats:
+def _cpus_per_node(draft: Draft, odd: Flags) -> Floats:
     """Each ratio that occurs. What a job asked for is never divided by what it was given."""
     given, asked = (
         draft[f"{p}cpus"] / np.where(draft[f"{p}nodes"] > 0, draft[f"{p}nodes"], np.nan)
@@ -115,7 +115,7 @@ def _cpus_per_node(draft: Draft, odd: Mask) -> Floats:
     return next((ratios for ratios in found if len(ratios)), np.empty(0))
 
 
-def _fill_nodes(draft: Draft, odd: Mask) -> None:
+def _fill_nodes(draft: Draft, odd: Flags) -> None:
     """Where most jobs show one ratio, the CPUs of the others tell their nodes."""
     blank = np.isnan(draft["nodes"]) & (draft["cpus"] > 0) & draft.kept
     if 0 < blank.sum() <= (draft["nodes"] > 0)[draft.kept].sum():
@@ -125,7 +125,7 @@ def _fill_nodes(draft: Draft, odd: Mask) -> None:
             draft.adjust("nodes taken from its CPUs", blank)
 
 
-def _choose(draft: Draft, odd: Mask) -> str:
+def _choose(draft: Draft, odd: Flags) -> str:
     """Nodes if they say as much as CPUs do."""
     usable = draft.kept & (draft["runtime"] >= 0) & ~odd
     has_nodes, has_cpus = (usable & (draft.amount(kind) > 0) for kind in ("nodes", "cpus"))

@@ -6,11 +6,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ...core.arrays import Flags
 from ...tables import Content, Table, key, parse_number
 from ...tables.names import is_blank
 from ..attempts import NO_REAL_ID
 from ..commands import Commands
-from ..draft import NEVER_STARTED, Draft, Mask
+from ..draft import NEVER_STARTED, Draft
 from ..fields import match_columns
 from ..options import Reading
 from ..states import REQUEUED, RESIZED
@@ -130,7 +131,7 @@ def _mend_cut_times(table: Table, columns: dict[str, str]) -> None:
             table.columns[columns[name]] = cells
 
 
-def listed_again(table: Table, draft: Draft, columns: dict[str, str]) -> Mask:
+def listed_again(table: Table, draft: Draft, columns: dict[str, str]) -> Flags:
     """Of two overlapping exports, the later one knows how the job ended."""
     ids, rows = table.cells(columns["job_id"]), np.flatnonzero(draft.kept)
     numbers = ids.split[0][rows]  # far quicker to compare, where ids are whole
@@ -175,7 +176,7 @@ def _read_arrays(table: Table, draft: Draft) -> NDArray[np.intp]:
     return components
 
 
-def _steps(table: Table) -> Mask:
+def _steps(table: Table) -> Flags:
     steps = np.zeros(len(table), bool)
     ids = [name for name in (table.find("JobID"), table.find("JobIDRaw")) if name]
     for whole, cells in (table.cells(name).split for name in ids):
@@ -193,7 +194,7 @@ def _steps(table: Table) -> Mask:
     return steps
 
 
-def _named_steps(table: Table) -> Mask:
+def _named_steps(table: Table) -> Flags:
     """Steps start as they are submitted. A job's first are `batch` or `extern`, so any other row
     that does not come just before one of those is a step too, if its id is the one above."""
     name, id, submit, start = map(table.find, ("JobName", "JobID", "Submit", "Start"))
@@ -205,7 +206,7 @@ def _named_steps(table: Table) -> Mask:
     later = (ids == np.roll(ids, 1)) & ~np.roll(first, -1)
     steps = (first | later) & (table.texts(submit) == table.texts(start))
     # Each run of steps opens with a named one.
-    opened: Mask = pd.Series(steps & first).groupby((~steps).cumsum()).cummax().to_numpy(bool)
+    opened: Flags = pd.Series(steps & first).groupby((~steps).cumsum()).cummax().to_numpy(bool)
     return opened
 
 

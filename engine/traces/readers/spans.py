@@ -5,13 +5,13 @@ import re
 import numpy as np
 import pandas as pd
 
-from ...core.arrays import Floats
+from ...core.arrays import Flags, Floats
+from ...core.durations import DAY, HOUR
 from ...tables import Table
-from ..draft import MAX_SECONDS, Draft, Mask
+from ..draft import MAX_SECONDS, Draft
 from ..states import RUNNING, SUSPENDED
 
-_HOUR, _DAY = 3600, 86400
-_STEPS = (6, 8.64, 36, 86.4, 300, 360, 864, 900, _HOUR)  # with tenths of an hour, and the like
+_STEPS = (6, 8.64, 36, 86.4, 300, 360, 864, 900, HOUR)  # with tenths of an hour, and the like
 _OFFSET = re.compile(r"(?i):\d\d(\.\d+)? ?(z|[+-]\d\d(:?\d\d)?|utc|gmt|[a-z]{1,2}[sde]t)\b")
 
 
@@ -74,11 +74,11 @@ def cut_runaways(draft: Draft) -> None:
     if longest := np.nan_to_num(runtime[draft.kept & ~open_ended]).max(initial=0):
         longest = max(longest, limit[limit < MAX_SECONDS].max(initial=0))
         draft.warn(
-            open_ended & ~(limit > 0) & (runtime > 2 * longest + 7 * _DAY),
+            open_ended & ~(limit > 0) & (runtime > 2 * longest + 7 * DAY),
             "a job with no limit is still running, far longer than any other, so its end was "
             f"probably never recorded. It is replayed as it is; remove the row if so.{cure}",
         )
-    if (lost := open_ended & (limit > 0) & (runtime > 2 * limit + _DAY)).any():
+    if (lost := open_ended & (limit > 0) & (runtime > 2 * limit + DAY)).any():
         times = f"{(runtime[lost] / limit[lost]).max():,.0f}"
         draft.adjust("runaway job, cut to its limit", lost)
         draft.warn(
@@ -89,14 +89,14 @@ def cut_runaways(draft: Draft) -> None:
         draft.values["runtime"] = np.where(lost, limit, runtime)
 
 
-def _rounding(draft: Draft, timed: Mask, unit: float) -> float:
+def _rounding(draft: Draft, timed: Flags, unit: float) -> float:
     """How far rounding alone can part a runtime from the time between start and end."""
     times, runtimes = np.append(draft["start"][timed], draft["end"][timed]), draft["runtime"][timed]
     # Times as round as the runtimes are exact, and so are Slurm's few that happen to be round.
     steps = () if draft.is_slurm and len(runtimes) < 10 else _STEPS
     coarse = (step for step in steps if not _step(runtimes, step))
     fractions = (unit / 1000, unit / 100, unit / 10, unit) if unit >= 60 else ()
-    return _step(times - times[0], 60, _DAY, *coarse) + _step(runtimes, 60, *fractions)
+    return _step(times - times[0], 60, DAY, *coarse) + _step(runtimes, 60, *fractions)
 
 
 def _step(values: Floats, *steps: float) -> float:
@@ -112,14 +112,14 @@ def _step(values: Floats, *steps: float) -> float:
     return max(fitting, default=0.0)
 
 
-def _is_no_runtime(draft: Draft, timed: Mask, span: Floats, slack: float) -> bool:
+def _is_no_runtime(draft: Draft, timed: Flags, span: Floats, slack: float) -> bool:
     """Whether the whole column holds something else. Says so."""
     runtime, wait = draft["runtime"], draft["start"] - draft["submit"]
     wrong = timed & (abs(runtime - span) > slack)
     if not wrong.any():
         return False
 
-    def usually(rows: Mask, of: Mask) -> bool:
+    def usually(rows: Flags, of: Flags) -> bool:
         return bool((rows & of).sum() >= 0.9 * of.sum() > 0)
 
     longer = wrong & (runtime > span)
@@ -144,13 +144,13 @@ def _is_no_runtime(draft: Draft, timed: Mask, span: Floats, slack: float) -> boo
     return True
 
 
-def _clock_changes(table: Table, draft: Draft, timed: Mask, gap: Floats, slack: float) -> Mask:
+def _clock_changes(table: Table, draft: Draft, timed: Flags, gap: Floats, slack: float) -> Flags:
     """The jobs whose span is an hour out because their night was.
 
     Clocks change early on a weekend in spring or autumn, for every job that is running then.
     """
     shifted = np.zeros(len(gap), bool)
-    out = timed & (abs(abs(gap) - _HOUR) <= min(slack, 300)) & (draft["start"] > 3e8)
+    out = timed & (abs(abs(gap) - HOUR) <= min(slack, 300)) & (draft["start"] > 3e8)
     if not out.any():
         return shifted
     cell = table.cells(draft.columns["end"])[np.argmax(out)]
@@ -159,12 +159,12 @@ def _clock_changes(table: Table, draft: Draft, timed: Mask, gap: Floats, slack: 
     first, last = (pick(draft["start"], draft["end"]) for pick in (np.minimum, np.maximum))
     if draft.zone != "UTC":  # only the repeated hour is still in doubt
         return _near_change(first, out, draft.zone) | _near_change(last, out, draft.zone)
-    days = np.arange(first[out].min() // _DAY, min(last[out].max(), 5e9) // _DAY + 1)[:20_000]
+    days = np.arange(first[out].min() // DAY, min(last[out].max(), 5e9) // DAY + 1)[:20_000]
     dates = pd.to_datetime(days, unit="D")
     agreeing = timed & (abs(gap) <= slack)
-    for night in days[(dates.day_of_week >= 4) & dates.month.isin([3, 4, 9, 10, 11])] * _DAY:
-        across = out & (first <= night + 4 * _HOUR) & (last >= night)
-        if across.any() and not (agreeing & (first <= night) & (last >= night + 4 * _HOUR)).any():
+    for night in days[(dates.day_of_week >= 4) & dates.month.isin([3, 4, 9, 10, 11])] * DAY:
+        across = out & (first <= night + 4 * HOUR) & (last >= night)
+        if across.any() and not (agreeing & (first <= night) & (last >= night + 4 * HOUR)).any():
             shifted |= across
     draft.warn(
         shifted,
@@ -174,11 +174,11 @@ def _clock_changes(table: Table, draft: Draft, timed: Mask, gap: Floats, slack: 
     return shifted
 
 
-def _near_change(times: Floats, rows: Mask, zone: str) -> Mask:
+def _near_change(times: Floats, rows: Flags, zone: str) -> Flags:
     rows = rows & (times < 5e9) & (times > 0)
     before, after = (
         pd.to_datetime(times[rows] + shift, unit="s", utc=True).tz_convert(zone).tz_localize(None)
-        for shift in (-_HOUR, _HOUR)
+        for shift in (-HOUR, HOUR)
     )
-    rows[rows] = abs((after - before).total_seconds() - 2 * _HOUR) > 1
+    rows[rows] = abs((after - before).total_seconds() - 2 * HOUR) > 1
     return rows

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from ...core.arrays import Floats
+from ...core.arrays import Flags, Floats
 from ...tables import Table, key, parse_number
 from ...tables.dates import DATELESS
 from ...tables.durations import unit_in
-from ..draft import NEVER_STARTED, Draft, Mask
+from ..draft import NEVER_STARTED, Draft
 from ..fields import FIELDS, MOMENTS, TIMED, assignments, stated_units
 from ..options import Reading
 from ..states import RUNNING
@@ -23,7 +23,7 @@ def read_times(table: Table, draft: Draft, reading: Reading, implied: dict[str, 
     stated = stated_units(reading.units)
     implied = {name: unit for name, unit in implied.items() if not unit_in(columns.get(name, ""))}
     units = implied | in_minutes | stated
-    unread: dict[str, Mask] = {}
+    unread: dict[str, Flags] = {}
     for name in TIMED:
         if column := columns.get(name):
             if name in MOMENTS:

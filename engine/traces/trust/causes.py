@@ -9,9 +9,8 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ...core.arrays import Floats
+from ...core.arrays import Flags, Floats
 from ...core.run import Run
 from ...core.units import count, listing, percent, plural
 from ..groups import GROUPINGS
@@ -21,7 +20,6 @@ from ..segments import usage
 from ..selection import filters_in
 from ..trace import Trace
 
-Mask = NDArray[np.bool_]
 Clue = tuple[float, str]
 
 _LEAST = 0.2  # the weight of a clue worth telling
@@ -44,7 +42,7 @@ class Evidence:
         self._offset = trace.first_submit
         self.unit = "CPU" if self.on_site else trace.unit
 
-    def causes(self, among: Mask, too_short: bool) -> list[Cause]:
+    def causes(self, among: Flags, too_short: bool) -> list[Cause]:
         """Why these jobs' simulated waits are too short or too long, the likeliest first."""
         gap = (self.pairs.recorded - self.pairs.simulated) * (1 if too_short else -1)
         gap = np.where(among, gap.clip(min=0), 0)
@@ -168,7 +166,7 @@ class Evidence:
                 + named * (not self.options.pseudonyms),
             )
 
-    def _few_groups(self, gap: Floats, among: Mask) -> Iterator[Clue]:
+    def _few_groups(self, gap: Floats, among: Flags) -> Iterator[Clue]:
         """Only the best of the groupings, since they tend to tell of the same jobs."""
         clues = []
         for column in ("qos", "queue", "account", "user"):
@@ -186,7 +184,7 @@ class Evidence:
                 clues.append((float(share - usual / 2), words))
         yield from sorted(clues, key=lambda clue: -clue[0])[:1]
 
-    def _one_period(self, gap: Floats, among: Mask, too_short: bool) -> Iterator[Clue]:
+    def _one_period(self, gap: Floats, among: Flags, too_short: bool) -> Iterator[Clue]:
         times = self.pairs.eligible
         shares, edges = np.histogram(times, _PERIODS, weights=gap)
         jobs = np.histogram(times[among], _PERIODS, (edges[0], edges[-1]))[0] / among.sum()
@@ -203,7 +201,7 @@ class Evidence:
                 + why,
             )
 
-    def _order(self, among: Mask) -> Iterator[Clue]:
+    def _order(self, among: Flags) -> Iterator[Clue]:
         real, simulated = (float(passing[among].mean()) for passing in self._overtakers)
         if abs(real - simulated) >= 0.05:
             yield (
@@ -213,7 +211,7 @@ class Evidence:
             )
 
     @cached_property
-    def _overtakers(self) -> list[Mask]:
+    def _overtakers(self) -> list[Flags]:
         order, found = np.argsort(self.pairs.eligible, kind="stable"), []
         for waits in (self.pairs.recorded, self.pairs.simulated):
             starts, passing = (self.pairs.eligible + waits)[order], np.zeros(len(order), bool)
@@ -230,7 +228,7 @@ class Evidence:
         return times - self._offset, levels
 
     @cached_property
-    def _could_have_run(self) -> Mask:
+    def _could_have_run(self) -> Flags:
         """For each job, halfway through the wait that the simulation misses.
 
         A site's jobs can use only some of its CPUs, so there half of the machine must be idle.

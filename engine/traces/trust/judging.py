@@ -8,14 +8,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...core.arrays import Floats
+from ...core.arrays import Flags, Floats
 from ...core.run import Run
 from ...core.units import in_a_sentence, listing, percent
 from ..groups import GROUPINGS
 from ..load import default_processors, options_of, processors_of
 from ..recorded import Pairs, is_record, pair
 from ..trace import LATENCY, LOGGED_START, Trace
-from .causes import Cause, Evidence, Mask
+from .causes import Cause, Evidence
 from .held_out import Fit
 from .verdict import (
     CLOSE,
@@ -183,7 +183,7 @@ def _explained(trust: Trust, pairs: Pairs, evidence: Evidence) -> Trust:
     off = [group for group in trust.groups if group.verdict in OFF]
     off.sort(key=lambda group: -group.jobs * abs(group.simulated - group.recorded))
 
-    def members(group: Group) -> Mask:
+    def members(group: Group) -> Flags:
         codes, names = pairs.groups(trust.by)
         return np.asarray(codes == names.index(group.name))
 

@@ -11,13 +11,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ....core.arrays import Floats
+from ....core.arrays import Floats, Ints
 from ....core.errors import InputError
 from ...model.calendar import Event, Outage
 from ...model.job import Allocation, Job
 from ...model.pending import Pending
-from ...model.requests import CPU, Ints
-from ...topology.grid import mask_of
+from ...model.requests import CPU
+from ...topology.grid import flags_of, mask_of
 from ..base import Allocator, Planned, Refusal
 from . import arrays as a
 from . import selection
@@ -103,8 +103,7 @@ class SharedNodes(Allocator):
 
     def flags(self, nodes: int) -> NDArray[np.bool_]:
         """A set of nodes, as a flag for each."""
-        octets = np.frombuffer(nodes.to_bytes(len(self.closed) // 8 + 1, "little"), np.uint8)
-        return np.unpackbits(octets, count=len(self.closed), bitorder="little").view(bool)
+        return flags_of(nodes, len(self.closed)).view(bool)
 
     def reservations_by(self, time: float) -> int:
         """How many begin before it."""

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ....core.arrays import Floats
+from ....core.arrays import Floats, Ints
 from ....core.frames import distinct_rows
 from ....sites.model import Association, Limits, Qos
-from ...model.requests import CPU, GPU, MEMORY, TYPED, Ints
+from ...model.requests import CPU, GPU, MEMORY, TYPED
 from ...model.shared import Shared
 from . import arrays as a
 from .tables import Layout

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ....core.arrays import Floats
-from ...model.requests import Ints
+from ....core.arrays import Floats, Ints
 from . import arrays as a
 from .allocator import SharedNodes
 from .tables import as_words

@@ -4,11 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ....core.arrays import Floats
+from ....core.arrays import Floats, Ints
 from ...model.calendar import Event
 from ...model.job import Allocation, Job
 from ...model.pending import Pending
-from ...model.requests import Ints
 from ..power import Power
 from . import arrays as a
 from .allocator import SharedNodes

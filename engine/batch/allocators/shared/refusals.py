@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 
+from ....core.arrays import Ints
 from ...model import reasons
-from ...model.requests import CPU, MEMORY, Ints
+from ...model.requests import CPU, MEMORY
 from ..base import Refusal
 from . import arrays as a
 from .limits import Rules

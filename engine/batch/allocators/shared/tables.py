@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
+from ....core.arrays import Ints
 from ....core.frames import distinct_rows
 from ....sites.model import PreemptMode, Site
-from ...model.requests import CPU, SHAPE, Ints, Requests
+from ...model.requests import CPU, SHAPE, Requests
 from ...model.shared import Shared
 from . import arrays as a
 

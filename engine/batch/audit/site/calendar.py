@@ -10,11 +10,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from ....core.arrays import Flags
 from ....sites.model import Outage, Reservation
 from ...scenario import BatchScenario
 from ..downtime import other_maintenance
 from ..pairs import Rows
-from .schedule import Flags, Schedule, columns
+from .schedule import Schedule, columns
 from .sums import Spans, paired, spread
 
 SLACK = 1e-3  # seconds: dates are large numbers, so their differences are rounded

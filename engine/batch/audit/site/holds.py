@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from ....core.arrays import Floats
+from ....core.arrays import Flags, Floats
 from ...model import reasons
-from .schedule import Flags, Schedule
+from .schedule import Schedule
 from .sums import Levels, Spans
 
 

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from ....core.arrays import Flags
 from ....core.audit import held_intervals
 from ....core.run import Kind
 from ...model.requests import CPU, GPU, MEMORY, TYPED
-from .schedule import Flags, Schedule, columns
+from .schedule import Schedule, columns
 from .sums import paired, spread
 
 

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from ....core.arrays import Flags
 from ...model import reasons
 from ...model.requests import SHAPE
 from ...scenario import BatchScenario
 from .calendar import Calendar
 from .limits import Limits
-from .schedule import Flags, Schedule
+from .schedule import Schedule
 from .sums import matches, paired
 
 _PREEMPTIONS = (reasons.PREEMPTED, reasons.CANCELLED)

@@ -10,14 +10,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
+from ....core.arrays import Flags
 from ....core.run import Run
 from ....sites.hosts import expand
 from ....sites.model import Partition, Site
 from ...model.requests import ANY, CPU, MEMORY
 from ..pairs import Rows
 from .sums import Levels, paired
-
-Flags = NDArray[np.bool_]
 
 
 def columns(table: pd.DataFrame) -> SimpleNamespace:

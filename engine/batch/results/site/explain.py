@@ -4,6 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
+from ....core.arrays import Ints
 from ....core.lab import Explanation
 from ....core.ranges import Pairs
 from ....core.units import count, listing, plural
@@ -11,7 +12,7 @@ from ...allocators.shared import arrays as a
 from ...model import reasons
 from ...model.job import Allocation
 from ...model.pending import CAUSE_OF, Pending
-from ...model.requests import CPU, MEMORY, Ints
+from ...model.requests import CPU, MEMORY
 from ...on_site.members import ALL_NODES
 from ...scheduling import POLICIES
 from ..waits.explain import Moment

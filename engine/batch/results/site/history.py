@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ....core.arrays import Floats
+from ....core.arrays import Floats, Ints
 from ....core.run import Run
 from ....sites.model import Site
 from ...allocators.numbering import mask_of_ranges
@@ -20,7 +20,7 @@ from ...model import reasons
 from ...model.calendar import KNOWN_AHEAD, Event, Outage
 from ...model.causes import SITE_CAUSES
 from ...model.pending import CAUSE_OF, Pending
-from ...model.requests import Ints, Requests
+from ...model.requests import Requests
 from ...scheduling.slurm.priority import Priorities, in_order
 from ..waits.history import History, Spans
 from .limited import time_at_limits

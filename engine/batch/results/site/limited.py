@@ -3,9 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from ....core.arrays import Floats
+from ....core.arrays import Floats, Ints
 from ...allocators.shared.allocator import SharedNodes
-from ...model.requests import Ints
 
 
 def time_at_limits(

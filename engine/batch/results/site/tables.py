@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ....core.arrays import Ints
 from ....core.memory import collector_paused
 from ....core.run import Run
 from ....sites.model import Site
@@ -23,7 +24,7 @@ from ...allocators.numbering import (
 from ...kernel.state import State
 from ...model.calendar import KNOWN_AHEAD, Event
 from ...model.conditions import Conditions
-from ...model.requests import ANY, CPU, GPU, MEMORY, Ints, Requests
+from ...model.requests import ANY, CPU, GPU, MEMORY, Requests
 from ...on_site.setup import Setup
 from ..intervals import Columns
 

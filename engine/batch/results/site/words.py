@@ -1,11 +1,12 @@
 """A site's requests and limits in words, and in Slurm's names for them."""
 
+from ....core.arrays import Ints
 from ....core.units import count, listing, number, plural
 from ....sites.model import Qos
 from ...allocators.shared import arrays as a
 from ...allocators.shared.limits import Limit
 from ...model import reasons
-from ...model.requests import GPU, TYPED, Ints
+from ...model.requests import GPU, TYPED
 
 HOLDS = {reasons.DEPENDS: "Dependency", reasons.THROTTLED: "JobArrayTaskLimit"}
 # A resource in a reason's name: for a group's limit, a user's and an account's.

@@ -10,10 +10,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ....core.arrays import Flags
 from ....core.ranges import Pairs, PairsByJob, parse_ranges
 from ....core.run import Kind, Run
 from ...topology.grid import grid_of
-from ...topology.routes import Flags, links_crossed, upper_ends
+from ...topology.routes import links_crossed, upper_ends
 
 Links = NDArray[np.intp]  # each is axis x nodes + the node at its lower end
 REMEMBERED = 2**22  # routes are kept for repeated placements, up to this many nodes' worth

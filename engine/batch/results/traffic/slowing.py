@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from ....core.arrays import Ints
 from ....core.lab import Metric
 from ....core.run import Run
 from ....core.units import count, duration, percent, plural
@@ -14,7 +15,6 @@ from ...model import reasons
 from ...model.segments import by_segment
 from ...preparation import Workload
 from ...scenario import BatchScenario
-from ...topology.routes import Ints
 from ...topology.traffic import ALL_TO_ALL, EVERY_PAIR, MIXED
 from ..intervals import Columns
 

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from ....core.arrays import Floats
+from ....core.arrays import Floats, Ints
 from ....sites.model import ROOT, Site
-from ...model.requests import Ints
 from ...model.shared import Shared
 
 

@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from ....core.arrays import Ints
 from ...allocators.shared.allocator import SharedNodes
 from ...kernel.state import State
-from ...model.requests import Ints
 
 
 class Limited:

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ....core.arrays import Floats
+from ....core.arrays import Floats, Ints
 from ...allocators.shared.limits import NODES, Rules
 from ...allocators.shared.tables import Layout
-from ...model.requests import ANY, CPU, GPU, MEMORY, Ints
+from ...model.requests import ANY, CPU, GPU, MEMORY
 from ...model.shared import Shared
 from .fair_share import ShareTree
 

@@ -7,11 +7,11 @@ from heapq import heappop, heappush
 
 import numpy as np
 
+from ....core.arrays import Ints
 from ...allocators.shared.allocator import SharedNodes
 from ...allocators.shared.planner import Planner
 from ...kernel.state import State
 from ...model.job import Job
-from ...model.requests import Ints
 from .priority import ENTRY, Priorities, in_order
 
 

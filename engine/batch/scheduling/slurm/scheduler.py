@@ -5,13 +5,13 @@ from typing import cast
 
 import numpy as np
 
+from ....core.arrays import Ints
 from ...allocators.shared.allocator import SharedNodes
 from ...allocators.shared.arrays import PREEMPTOR, Access
 from ...allocators.shared.planner import Planner
 from ...kernel.state import State
 from ...model import reasons
 from ...model.pending import Pending
-from ...model.requests import Ints
 from .limited import Limited
 from .preemption import victims
 from .queue import Queue
