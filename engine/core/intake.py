@@ -7,7 +7,7 @@ from typing import Any, Self
 from .notices import Notice
 from .units import count, plural
 
-LINES_KEPT = 10
+LINES_KEPT = 20
 LINES_SHOWN = 5
 # Such a row is no job of its own, but nothing in it is lost: it is part of another row's job.
 EARLIER_ATTEMPT = "earlier attempt of a job"

@@ -73,6 +73,10 @@ def percent(share: float) -> str:
     return f"{_rounded(share * 100, 1):.1f}".removesuffix(".0") + "%"
 
 
+def signed_percent(share: float) -> str:
+    return ("−" if share < 0 else "+" if share > 0 else "") + show(abs(share), "percent")
+
+
 def size_in_bytes(value: float) -> str:
     power = min(6, max(0, math.floor(math.log10(max(abs(value), 1)) / 3)))
     return f"{number(value / 1000**power)} {('B', 'kB', 'MB', 'GB', 'TB', 'PB', 'EB')[power]}"

@@ -23,7 +23,7 @@ from .layout import (
 )
 from .names import TOTAL, clean, key
 from .rows import SPACES, Row, sheets, text_rows
-from .table import Table
+from .table import SHORT_ROW, Table
 
 MAX_ROWS = 20_000_000
 _BLOCK = 100_000  # cells
@@ -175,7 +175,7 @@ def _data_rows(rows: Iterator[Row], table: Table, layout: Layout, strict: bool) 
                 reason = "more cells than the header"
         elif len(cells) < width:
             if separator and not reason:
-                table.adjusted.setdefault("fewer cells than the header", []).append(line)
+                table.adjusted.setdefault(SHORT_ROW, []).append(line)
             cells += [""] * (width - len(cells))
         if reason:
             table.skipped.setdefault(reason, []).append(line)

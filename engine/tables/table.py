@@ -20,6 +20,7 @@ from .durations import unit_in
 from .grid import Cells
 from .names import as_escaped, bracketed, is_blank, key
 
+SHORT_ROW = "fewer cells than the header"
 _ELAPSED = re.compile(r"\d (s$|days?\b)")  # a time since some start, as a timedelta is written
 _SERIAL_1970 = 25569  # a spreadsheet counts days from 1900
 _SERIALS = (36526, 55153)  # the years 2000 to 2050

@@ -25,7 +25,7 @@ from ..core.arrays import Floats
 from .attempts import attempts_of
 from .groups import GROUPINGS
 from .requests import command_lines
-from .trace import COPY_OF, LOGGED_START, TEXT, Trace
+from .trace import COPY_OF, LOGGED_START, TEXT, Trace, cancelled_at_export
 
 _TAG = re.compile(r"[drw]\d+(-+)")
 _NAMED = re.compile(r"(?<=:)[^:,?+]+")  # the jobs in `afterok:17:18_*,after:19+5`
@@ -104,7 +104,7 @@ def moved(arrivals: pd.DataFrame, shift: Floats, tag: str | NDArray[np.str_]) ->
 
 def with_arrivals(trace: Trace, arrivals: pd.DataFrame, whole: Trace) -> Trace:
     """The workload that they make. It never happened, so no job has a recorded start."""
-    logged, others, parts = trace.jobs, trace.unstarted, trace.parts
+    logged, others, parts = trace.jobs, cancelled_at_export(trace), trace.parts
     # A workload that was saved as a log has tags of its own.
     if taken := [len(tag[1]) for job in whole.jobs["job_id"].tolist() if (tag := _TAG.match(job))]:
         arrivals = arrivals.assign(tag=arrivals["tag"].str.replace("-", "-" * (max(taken) + 1)))
@@ -112,11 +112,8 @@ def with_arrivals(trace: Trace, arrivals: pd.DataFrame, whole: Trace) -> Trace:
     jobs = _copied(logged, arrivals[started])
     jobs = jobs.assign(**{LOGGED_START: jobs["recorded_start"]}, recorded_start=np.nan)
     if others is not None:
-        # One that still waited when the log was exported waits as long in a copy.
-        last = np.fmax(logged["recorded_start"] + logged["runtime"], logged["eligible"]).max()
-        waiting = others["end"].isna() & ~others.get("held", pd.Series(False, others.index))
         own = arrivals[~started].assign(row=lambda own: own["row"] - len(logged))
-        others = _copied(others.assign(end=others["end"].mask(waiting, last)), own)
+        others = _copied(others, own)
     if parts is not None:
         named = parts.rename(columns={"job_id": COPY_OF})
         parts = jobs[["job_id", COPY_OF]].merge(named).drop(columns=COPY_OF)

@@ -24,7 +24,6 @@ from .window import early_jobs
 MAX_JOBS = 5_000_000
 MAX_SIZE = 2**31 - 1
 MAX_SECONDS = 4e9  # beyond this lie the values that schedulers write for "unlimited"
-LINES_SHOWN = 20
 NEVER_STARTED = "never started"
 
 
@@ -314,15 +313,10 @@ class Draft:
                 f"{plural(over, 'job')}."
             )
         notices += filter(None, [early_jobs(jobs, self.is_slurm)])
-        return Intake(
-            rows=len(jobs) + sum(map(len, self.skipped.values())),
-            jobs=len(jobs),
-            skipped={reason: len(lines) for reason, lines in self.skipped.items()},
-            adjusted={reason: len(lines) for reason, lines in adjusted.items()},
-            lines={
-                reason: sorted(lines)[:LINES_SHOWN]
-                for reason, lines in (self.skipped | adjusted).items()
-            },
+        return Intake.by_line(
+            len(jobs),
+            self.skipped,
+            adjusted,
             notices=tuple(dict.fromkeys(notices)),
             format=self.format,
             columns=self.columns,

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from ..core.arrays import Floats
 from ..core.intake import Intake
-from ..core.units import count, duration, listing, percent, plural
+from ..core.units import capitalised, count, duration, listing, percent, plural
 from .fields import FIELDS
 from .groups import Grouping, held_of, stated
 from .load import default_processors
@@ -71,10 +71,7 @@ def facts(trace: Trace) -> dict[str, str]:
     lines = {
         "Span": span_of(trace),
         "Default machine": f"{plural(processors, trace.unit)}, {source}",
-        **{
-            group.plural[0].upper() + group.plural[1:]: _members(trace, group)
-            for group in stated(jobs)
-        },
+        **{capitalised(group.plural): _members(trace, group) for group in stated(jobs)},
         "Size": f"median {count(jobs['size'].median())}, largest {count(jobs['size'].max())}",
         "Runtime": (
             f"median {duration(jobs['runtime'].median())}, "

@@ -84,6 +84,16 @@ class Trace:
         return int(usage(ran["start"], ran["end"], ran["size"])[1].max()) if len(ran) else None
 
 
+def cancelled_at_export(trace: Trace) -> pd.DataFrame | None:
+    """The jobs that never started. Any that still waited when the log was exported end then."""
+    jobs, others = trace.jobs, trace.unstarted
+    if others is None:
+        return None
+    last = np.fmax(jobs["recorded_start"] + jobs["runtime"], jobs["eligible"]).max()
+    waiting = others["end"].isna() & ~others.get("held", pd.Series(False, others.index))
+    return others.assign(end=others["end"].mask(waiting, last))
+
+
 def really_ran(jobs: pd.DataFrame) -> pd.Series:
     """Whether the log shows each job's start, or that of the job that it copies."""
     return jobs.get(LOGGED_START, jobs["recorded_start"]).notna()

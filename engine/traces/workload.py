@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ..core.errors import InputError
-from ..core.units import count, duration, listing, percent, plural
+from ..core.units import count, duration, listing, plural, signed_percent
 from . import resampling
 from .copies import arrivals_of, every_job, with_arrivals
 from .demand import EVERYONE, Group
@@ -125,7 +125,7 @@ def _growth_in_words(
     )
     jobs = [int((side["row"] < len(trace.jobs)).sum()) for side in (before, after)]
     said = [
-        f"Demand changes the work by {_signed(now.sum() / (was.sum() or 1) - 1)}, from "
+        f"Demand changes the work by {signed_percent(now.sum() / (was.sum() or 1) - 1)}, from "
         f"{count(jobs[0])} to {plural(jobs[1], 'job')}."
     ]
     missed, idle = [], []
@@ -136,13 +136,11 @@ def _growth_in_words(
         if not old:
             idle += [who] * bool(by)
         elif abs(new / old - 1 - share) > NOTICEABLE:
-            missed.append(f"{who} changes by {_signed(new / old - 1)} for {_signed(share)}")
+            missed.append(
+                f"{who} changes by {signed_percent(new / old - 1)} for {signed_percent(share)}"
+            )
     if missed:
         said.append(f"Demand adds or drops whole jobs, so {listing(missed, 5)}.")
     if idle:
         said.append(f"The demand for {listing(idle, 5)} applies to none of the selected work.")
     return said
-
-
-def _signed(share: float) -> str:
-    return ("−" if share < 0 else "+") + percent(abs(share))

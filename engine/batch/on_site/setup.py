@@ -23,7 +23,7 @@ from ...traces.formats import OF_SLURM
 from ...traces.load import load_whole
 from ...traces.requests import asked_for
 from ...traces.selection import chosen_jobs, select
-from ...traces.trace import Trace
+from ...traces.trace import Trace, cancelled_at_export
 from ...traces.trust.held_out import Fit
 from ..model.calendar import Event
 from ..model.conditions import Conditions
@@ -145,16 +145,10 @@ def _versions(scenario: BatchScenario, site: Site) -> list[tuple[float, Site]]:
 
 
 def _with_cancelled(trace: Trace) -> pd.DataFrame:
-    """The jobs, and among them those that were eligible but never started.
-
-    One that still waited when the log was exported counts as cancelled then.
-    """
+    """The jobs, and among them those that were eligible but never started."""
     jobs = trace.jobs.assign(job=np.arange(len(trace.jobs)), cancelled=np.nan)
-    if (others := trace.unstarted) is None:
+    if (others := cancelled_at_export(trace)) is None:
         return jobs
-    last = np.fmax(jobs["recorded_start"] + jobs["runtime"], jobs["eligible"]).max()
-    waiting = others["end"].isna() & ~others.get("held", pd.Series(False, others.index))
-    others = others.assign(end=others["end"].mask(waiting, last))
     others = others[(others["end"] > others["eligible"].clip(lower=0)) & (others["size"] > 0)]
     others = others.assign(job=-1, cancelled=others["end"], submit=others["eligible"])
     both = pd.concat([jobs, others.reindex(columns=jobs.columns)], ignore_index=True)

@@ -12,6 +12,7 @@ import pandas as pd
 
 from ...core.arrays import Floats
 from ...core.run import Kind, Run
+from ...traces.groups import counted_from
 from .site.history import site_of
 
 
@@ -29,7 +30,7 @@ class NodeTime(NamedTuple):
 
 def node_time(run: Run) -> list[NodeTime]:
     """From the end of any warm-up until the last job ends."""
-    since = float(run.facts.get("counted_from", 0))
+    since = counted_from(run)
     until = float(np.nanmax(run.jobs["end"].to_numpy(), initial=since))
     if "site" in run.facts:
         kinds = (node.kind for node in site_of(run).each_node)

@@ -5,7 +5,7 @@ from collections import Counter
 
 import numpy as np
 
-from ...core.units import duration, number, percent, plural, show
+from ...core.units import duration, number, percent, plural, show, signed_percent
 from ...traces.options import TraceOptions
 from ..configuration import configuration
 from ..reporting import KILLED, LOST_WORK, REJECTED, SLOWDOWNS, UNDONE, nothing_ran, price_of_gain
@@ -39,10 +39,6 @@ def signed(value: float, unit: str) -> str:
     return ("−" if value < 0 else "+" if value > 0 else "") + amount(value, unit)
 
 
-def _change(share: float) -> str:
-    return ("−" if share < 0 else "+" * (share > 0)) + show(abs(share), "percent")
-
-
 def summary_rows(
     sweep: Sweep, metric: str, baseline: Baseline
 ) -> tuple[list[str], list[list[str]]]:
@@ -54,7 +50,7 @@ def summary_rows(
         row = {
             about.label: show(value.mean, about.unit),
             f"Against {baseline[0]}={plan.show(*baseline)}": signed(gap.mean, about.unit) * rival,
-            "Change": _change(line.change) * rival,
+            "Change": signed_percent(line.change) * rival,
         }
         if plan.windows > 1:
             span = f"{signed(gap.low, about.unit)} to {signed(gap.high, about.unit)}"

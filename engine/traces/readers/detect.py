@@ -14,6 +14,7 @@ from ...core.memory import collector_paused
 from ...core.progress import Progress
 from ...tables import Content, Table, member, parse_json, parse_number, read_table
 from ...tables.reading import MAX_ROWS
+from ...tables.table import SHORT_ROW
 from ..draft import MAX_JOBS, Draft, too_many_jobs
 from ..fields import KNOWN_NAMES, match_columns
 from ..formats import FORMATS
@@ -131,7 +132,7 @@ def _read_dialect(table: Table, draft: Draft, dialect: Dialect, reading: Reading
 
 def _skip_cut_row(content: Content, table: Table, draft: Draft) -> None:
     """A short last row with no line end was cut, maybe inside a number."""
-    short = table.adjusted.get("fewer cells than the header", [])
+    short = table.adjusted.get(SHORT_ROW, [])
     if len(short) == 1 and short[0] == content.text.count("\n") + 1:
         draft.skip(CUT_SHORT, table.lines == short[0])
 

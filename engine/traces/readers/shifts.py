@@ -6,6 +6,7 @@ import numpy as np
 
 from ...core.arrays import Flags
 from ...tables import Table
+from ...tables.table import SHORT_ROW
 from ..draft import Draft
 from ..states import STATES
 from .cells import each_of
@@ -18,9 +19,7 @@ _TIME = re.compile(r"\d+(-\d\d){2}|(\d+-)?\d+:\d\d")
 def check_rows(table: Table, draft: Draft) -> Flags:
     """Two signs of a shift skip a row. With one it is kept and reported; those are returned."""
     signs = {
-        "fewer cells than the header": np.isin(
-            table.lines, table.adjusted.get("fewer cells than the header", [])
-        ),
+        SHORT_ROW: np.isin(table.lines, table.adjusted.get(SHORT_ROW, [])),
         "a number or a time for a state": _odd_states(draft),
         "a time for a user": _odd_users(table, draft),
         "more nodes than CPUs": (draft["nodes"] > draft["cpus"]) & (draft["cpus"] > 0),

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from ...core.arrays import Flags
 from ...tables import Content, Table, key, parse_number
 from ...tables.names import is_blank
+from ...tables.table import SHORT_ROW
 from ..attempts import NO_REAL_ID
 from ..commands import Commands
 from ..draft import NEVER_STARTED, Draft
@@ -79,7 +80,7 @@ def read_sacct(table: Table, format: str, reading: Reading) -> Draft:
     draft = draft_of(table, format, ADVICE)
     if not len(table):
         return draft
-    short = table.adjusted.get("fewer cells than the header", [])
+    short = table.adjusted.get(SHORT_ROW, [])
     draft.skip(CUT_SHORT, np.isin(table.lines, short))
     draft.skip("job step", _steps(table))
     units = _from_database(table) if table.find("id_job") else {}

@@ -132,8 +132,7 @@ class Trust:
 
     def _opening(self) -> str:
         if self.verdict != WHAT_IF:
-            said = self._finding()
-            return said[0].upper() + said[1:]
+            return capitalised(self._finding())
         changed = listing(self.changes, 3)
         said = f"This is a what-if (changed: {changed}), not meant to match the record."
         if self.baseline:
