@@ -16,7 +16,7 @@ from ..engine.studies.pseudonyms import alike, has_pseudonyms, set_pseudonyms
 from ..engine.traces.load import load_whole
 from ..engine.traces.options import TraceOptions
 from .components.hints import site_in
-from .services import scenario_for
+from .services import link_to, scenario_for
 
 
 @dataclass(frozen=True)
@@ -56,6 +56,10 @@ class Comparing:
         pairs += [("other", str(self.other))] * (self.other != 1)
         pairs += [("branch", sharing.as_text(self.branch))] * (self.branch is not None)
         return urlencode(pairs)
+
+    @property
+    def link(self) -> str:
+        return f"/compare?{self.query}"
 
     @property
     def editing(self) -> Scenario:
@@ -105,3 +109,8 @@ class Comparing:
         scenarios = list(self.scenarios)
         scenarios[0], scenarios[index] = scenarios[index], scenarios[0]
         return replace(self, scenarios=tuple(scenarios), other=index, branch=None)
+
+
+def link_to_runs(*scenarios: Scenario) -> str:
+    """One opens in its lab, and several side by side."""
+    return Comparing(scenarios).link if scenarios[1:] else link_to(scenarios[0])

@@ -7,13 +7,12 @@ from flask import Blueprint, Response, jsonify, request, send_file
 
 from ..engine import sharing
 from ..engine.core.errors import InputError
-from ..engine.core.export import to_csv
 from ..engine.core.run import Run
 from ..engine.labs import get_lab
 from ..engine.studies.pseudonyms import has_pseudonyms, runs_under
 from . import moments
 from .assets import PLOTLY
-from .downloads import download, requested_run
+from .downloads import download, download_csv, report_words, requested_run
 from .packing import to_json
 from .place import Place
 from .replay import last_step, pack_replay
@@ -85,7 +84,7 @@ def why(lab: str) -> Response:
 
 @blueprint.get("/api/<lab>/jobs.csv")
 def jobs(lab: str) -> Response:
-    return download(to_csv(get_lab(lab).job_table(requested_run(lab))), "jobs.csv", "text/csv")
+    return download_csv(get_lab(lab).job_table(requested_run(lab)), "jobs.csv")
 
 
 @blueprint.get("/api/<lab>/metrics.csv")
@@ -100,10 +99,8 @@ def scenario(lab: str) -> Response:
 
 @blueprint.post("/api/<lab>/report.html")
 def report(lab: str) -> Response:
-    asked = request.form
-    words = asked.get("title"), asked.get("notes", "")
-    place, _ = Place.from_link(asked)
+    place, _ = Place.from_link(request.form)
     (run,), slides = with_slides([requested_run(lab)])
     obtain = services().cache.run
-    page = run_report(run, *words, slides, place, obtain, while_connected())
+    page = run_report(run, *report_words(), slides, place, obtain, while_connected())
     return download(page, "report.html", "text/html")

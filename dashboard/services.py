@@ -14,6 +14,7 @@ from ..engine.core.run import Run
 from ..engine.core.scenario import Scenario
 from ..engine.studies.sweep.local import Shared
 from ..engine.studies.trust import Obtain, is_quick, trusts_of
+from ..engine.traces.samples import SAMPLES
 from ..engine.traces.trust.verdict import Trust
 from ..engine.workers.pool import Pool
 from .cache import RunCache
@@ -30,6 +31,16 @@ class Services:
     tasks: Tasks
     opening: Scenario | None
     shelf: Shelf
+
+    @property
+    def own_log(self) -> Scenario | None:
+        """The opening scenario, if it replays a log that is no sample."""
+        opening = self.opening
+        return (
+            opening
+            if opening and opening.lab == "batch" and opening.source not in SAMPLES
+            else None
+        )
 
     def attach(self, server: Flask) -> None:
         server.extensions["schedscope"] = self

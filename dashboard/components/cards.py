@@ -48,6 +48,10 @@ def sentences(lines: Iterable[str]) -> html.Ul:
     return html.Ul([html.Li(line) for line in lines], className="sentences")
 
 
+def prose_card(title: str, lines: Iterable[str], *more: Component, **props: Any) -> html.Section:
+    return html.Section([html.H2(title), sentences(lines), *more], className="card prose", **props)
+
+
 def finding_list(lines: Sequence[str]) -> html.Div:
     """The first few, and the rest folded away."""
     rest = lines[MOST_FINDINGS:]

@@ -114,7 +114,7 @@ def field(scenario: Scenario, name: str, hint: Hint) -> html.Div:
         buttons = chips(name, shortcuts(scenario, name, hint))
         parts.append(html.Div(buttons, id=f"chips-{name}", className="chips"))
     return html.Div(
-        [*parts, html.Div(id=f"error-{name}", className="error", role="alert")],
+        [*parts, error_slot(f"error-{name}")],
         id=f"control-{name}",
         className="field wide" if wide else "field",
         title=option.help,
@@ -149,15 +149,8 @@ def _control(scenario: Scenario, name: str, props: dict[str, Any]) -> Component:
     if scenario.value_type(name) is bool:
         return dcc.Checklist(id=id, options={"on": option.label}, value=value)
     if option.choices:
-        return dcc.Dropdown(
-            id=id,
-            value=value,
-            placeholder=option.placeholder,
-            clearable=default is None,
-            searchable=False,
-            maxHeight=320,
-            **props,
-        )
+        more = {"placeholder": option.placeholder, "clearable": default is None, "maxHeight": 320}
+        return choice(id, props["options"], value, **more)
     return text_box(id, value=value, **props)
 
 
@@ -165,3 +158,16 @@ def text_box(id: Any, value: str = "", placeholder: str = "", **props: Any) -> d
     """It also takes effect after a pause in typing: see assets/player/dash/typing.js."""
     props |= {"value": value, "placeholder": placeholder, "autoComplete": "off"}
     return dcc.Input(id=id, type="text", debounce=True, className="pausing", **props)
+
+
+def choice(id: Any, options: Any, value: str | None, **more: Any) -> dcc.Dropdown:
+    settings: dict[str, Any] = {"clearable": False, "searchable": False, "maxHeight": 380} | more
+    return dcc.Dropdown(id=id, options=options, value=value, **settings)
+
+
+def labelled(label: str, control: Component, help: str = "") -> html.Label:
+    return html.Label([html.Span(label), control], title=help, className="labelled")
+
+
+def error_slot(id: str) -> html.Div:
+    return html.Div(id=id, className="error", role="alert")

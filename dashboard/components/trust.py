@@ -8,7 +8,7 @@ from dash.development.base_component import Component
 from ...engine.core.run import Run
 from ...engine.studies.reporting import AUDIT, AUDIT_PASSED
 from ...engine.traces.trust.verdict import CLOSE, LABEL, MISFIT, OFF, Trust
-from .cards import plain_table, sentences, tile
+from .cards import plain_table, prose_card, sentences, tile
 
 
 def trust_tile(trust: Trust) -> html.Div:
@@ -35,8 +35,5 @@ def about_audit(run: Run) -> str:
 
 
 def trust_card(lines: Sequence[str], table: Sequence[Sequence[str]] = ()) -> list[html.Section]:
-    if not lines:
-        return []
-    parts = [html.H2("How far to trust it"), sentences(lines)]
-    parts += [plain_table(table[0], table[1:])] if table else []
-    return [html.Section(parts, id="trust", className="card prose")]
+    figures = [plain_table(table[0], table[1:])] if table else []
+    return [prose_card("How far to trust it", lines, *figures, id="trust")] if lines else []

@@ -12,7 +12,6 @@ from flask import Response, abort, request
 
 from ...engine import sharing
 from ...engine.core.errors import InputError
-from ...engine.core.export import to_csv
 from ...engine.core.progress import Progress
 from ...engine.core.run import Run, common_dates
 from ...engine.core.units import Dates, clock
@@ -25,18 +24,18 @@ from ...engine.studies.reporting import inapplicable, notices
 from ...engine.studies.trust import basis_of, check_rows, in_words, table_of
 from ...engine.traces.recorded import is_record
 from ...engine.traces.trust.verdict import Trust
-from ..comparing import Comparing
+from ..comparing import Comparing, link_to_runs
 from ..components.cards import download_button, figure_grid, finding_list, metric_name, plain_table
 from ..components.form_values import FORM, read_form
 from ..components.headline import headline
 from ..components.navigation import add_page
 from ..components.notices import notice_list
 from ..components.partitions import by_partition
-from ..components.screen import first_screen
+from ..components.screen import first_screen, with_sidebar
 from ..components.sites import configuration_card
 from ..components.task import long_callback
 from ..components.trust import trust_card, trust_line
-from ..downloads import download
+from ..downloads import download, download_csv, report_words
 from ..figures.comparison import comparison_figures
 from ..place import Place, settings_in
 from ..publishing.comparisons import comparison_exhibit
@@ -104,21 +103,9 @@ def layout(**query: Any) -> html.Div:
         form.form(editing, only),
         share.share_dialog(html.Div(id="compare-files"), share.report_form()),
     ]
-    return html.Div(
-        [
-            html.Aside(sidebar, className="sidebar"),
-            html.Main(
-                [
-                    screen,
-                    html.Div(id="comparison", className="page"),
-                ]
-            ),
-            dcc.Store(id="comparing", data=comparing.query),
-            dcc.Store(id="compared"),
-            share.linked_place(query),
-        ],
-        className="workbench",
-    )
+    main = html.Main([screen, html.Div(id="comparison", className="page")])
+    stores = dcc.Store(id="comparing", data=comparing.query), dcc.Store(id="compared")
+    return with_sidebar(sidebar, main, *stores, share.linked_place(query))
 
 
 def _runs(comparing: Comparing, progress: Progress) -> list[Run]:
@@ -164,7 +151,7 @@ def _compare(
             *trust_line(runs[other], trusts[other], letter(other)),
             *notice_list(notices(pair, ("A", letter(other)))),
         ],
-        f"/compare?{comparing.with_recorded().query}" if can_add else "/compare",
+        comparing.with_recorded().link if can_add else "/compare",
         not can_add,
         "Put the record in A's place"
         if len({*comparing.scenarios}) == compare.MOST_RUNS
@@ -174,16 +161,16 @@ def _compare(
         address("report.html"),
         by_partition(*pair, basis, f"Mean wait in {letter(other)}:", "in A") or BELOW,
         _about(comparing, common_dates(pair)),
-        f"/compare?{on_networks}",
+        on_networks or "/compare",
         not on_networks,
     ]
 
 
 def _on_networks(runs: Sequence[Run], other: int) -> str:
-    """The query for the form's run on every network, unless it has none or they are on show."""
+    """The link to the form's run on every network, unless it has none or they are on show."""
     with suppress(InputError):
         if (scenarios := beside_runs(runs, other)) != [run.scenario for run in runs]:
-            return Comparing(tuple(scenarios)).query
+            return link_to_runs(*scenarios)
     return ""
 
 
@@ -196,7 +183,7 @@ def _lacks_record(runs: Sequence[Run], other: int) -> bool:
 
 def _table(comparing: Comparing, runs: Sequence[Run], trusts: Sequence[Trust | None]) -> html.Table:
     def link(words: str, to: Comparing) -> html.A:
-        return html.A(words, href=f"/compare?{to.query}")
+        return html.A(words, href=to.link)
 
     def heading(index: int, label: str) -> list[Any]:
         links = [html.A("Open", href=link_to(runs[index].scenario))]
@@ -229,16 +216,15 @@ def _file(name: str) -> Response:
     comparing = Comparing.parse(request.args.to_dict(flat=False))
     runs = _runs(comparing, while_connected())
     if name == "report.html":
-        title, notes = request.form.get("title"), request.form.get("notes", "")
         runs, slides = with_slides(runs)
         place, _ = Place.from_link(request.form)
         obtain = partial(services().cache.run, progress=while_connected())
-        page = comparison_report(runs, title, notes, comparing.other, slides, place, obtain)
+        page = comparison_report(runs, *report_words(), comparing.other, slides, place, obtain)
         return download(page, name, "text/html")
     if name in PAPER_FILES:
         return paper_file(comparison_exhibit(runs), name)
     tables = comparison_tables(runs, comparing.other)
-    return download(to_csv(tables[name]), name, "text/csv") if name in tables else abort(404)
+    return download_csv(tables[name], name) if name in tables else abort(404)
 
 
 def register(app: Dash) -> None:

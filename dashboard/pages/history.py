@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from dash import ClientsideFunction, Dash, Input, Output, dcc, html
+from dash import Dash, Input, Output, dcc, html
 from dash.development.base_component import Component
 from flask import Response, abort, request
 
@@ -16,19 +16,18 @@ from ...engine.studies.history.question import BY, OPTIONS, Question
 from ...engine.traces.groups import stated
 from ...engine.traces.options import Reading
 from ...engine.traces.samples import SAMPLES
-from ..comparing import Comparing
-from ..components.cards import download_button, figure_grid, plain_table, sentences, tile
-from ..components.controls import control_id
+from ..comparing import link_to_runs
+from ..components.cards import download_button, figure_grid, plain_table, prose_card, tile
+from ..components.controls import choice, control_id, labelled
 from ..components.form_values import FORM, read_form
 from ..components.navigation import add_page
 from ..components.notices import notice_list
-from ..components.screen import link_error
+from ..components.screen import keep_in_address, link_error, with_sidebar
 from ..components.task import long_callback, task_slot
-from ..downloads import download
+from ..downloads import download, report_words
 from ..figures.history import history_figures
 from ..report.history import history_report
 from ..services import link_to, services, while_connected
-from ..sweeps.controls import choice, labelled
 from ..workbench import form, share
 
 SAMPLE = "busy-site"
@@ -37,10 +36,9 @@ SAMPLE = "busy-site"
 def _question_in(query: dict[str, Any]) -> tuple[Question, str]:
     """The question in an address, or else the opening one and what was wrong."""
     sample = {"source": SAMPLE, **SAMPLES[SAMPLE].preset}
-    opening = services().opening
     try:
-        if not query and opening and opening.lab == "batch" and opening.source not in SAMPLES:
-            return Question.about(opening), ""
+        if not query and (own := services().own_log):
+            return Question.about(own), ""
         question = Question.from_link(query if "source" in query else sample | query)
         locate(question.scenario.source, SAMPLES)
         return question, ""
@@ -69,18 +67,8 @@ def layout(**query: Any) -> html.Div:
         task_slot("history"),
         html.Div(id="history", className="answer"),
     ]
-    return html.Div(
-        [
-            html.Aside(sidebar, className="sidebar"),
-            html.Main(main, className="page study"),
-            dcc.Store(id="history-query"),
-        ],
-        className="workbench history",
-    )
-
-
-def _prose(title: str, lines: list[str]) -> html.Div:
-    return html.Div([html.H2(title), sentences(lines)], id=title.lower(), className="card prose")
+    page = html.Main(main, className="page study")
+    return with_sidebar(sidebar, page, dcc.Store(id="history-query"), name="history")
 
 
 def _results(history: History) -> list[Component]:
@@ -98,10 +86,10 @@ def _results(history: History) -> list[Component]:
         html.Div([tile(*each) for each in tables.tiles(history).items()], className="headline"),
         html.P(words.subtitle(history), className="hint"),
         *notice_list(words.notices(history)),
-        _prose("Findings", words.findings(history)),
+        prose_card("Findings", words.findings(history), id="findings"),
         figure_grid(history_figures(history)),
         *cards,
-        _prose("Assumptions", words.assumptions(history)),
+        prose_card("Assumptions", words.assumptions(history), id="assumptions"),
     ]
 
 
@@ -114,11 +102,7 @@ def _answer(progress: Progress, by: str | None, period: str | None, *filled: Any
     recorded, easy = (question.scenario.replace(policy=name) for name in ("recorded", "easy"))
     links = [
         html.A("Replay it", href=link_to(recorded), className="button"),
-        html.A(
-            "Compare with EASY",
-            href=f"/compare?{Comparing((recorded, easy)).query}",
-            className="button",
-        ),
+        html.A("Compare with EASY", href=link_to_runs(recorded, easy), className="button"),
     ]
     offered = {*(grouping.column for grouping in stated(history.whole.jobs)), "size", history.by}
     return [
@@ -137,8 +121,7 @@ def _answer(progress: Progress, by: str | None, period: str | None, *filled: Any
 def _file(name: str) -> Response:
     history = History(Question.from_link(request.args.to_dict()), while_connected())
     if name == "report.html":
-        page = history_report(history, request.form.get("title"), request.form.get("notes", ""))
-        return download(page, "history.html", "text/html")
+        return download(history_report(history, *report_words()), "history.html", "text/html")
     files = tables.files(history)
     return download(files[name], name, "text/csv") if name in files else abort(404)
 
@@ -159,6 +142,4 @@ def register(app: Dash) -> None:
     ]
     inputs = [Input("history-by", "value"), Input("history-period", "value"), *FORM]
     long_callback(app, "history", outputs, inputs, _answer)
-    app.clientside_callback(
-        ClientsideFunction("schedscope", "showQuery"), Input("history-query", "data")
-    )
+    keep_in_address(app, "history-query")

@@ -20,7 +20,7 @@ from ..components.headline import headline
 from ..components.intake import input_notices
 from ..components.navigation import add_page
 from ..components.notices import notice_list
-from ..components.screen import first_screen
+from ..components.screen import first_screen, with_sidebar
 from ..components.task import long_callback
 from ..components.trust import trust_line
 from ..components.upload import library_link
@@ -67,18 +67,15 @@ def layout(lab: str, /, **query: Any) -> html.Div:
     ]
     foot = (*fitting.slot(lab), tabs.tab_strip(lab, query.get("tab")))
     screen = first_screen(f"{get_lab(lab).title} lab", "run", actions, problem, *foot)
-    return html.Div(
-        [
-            html.Aside([form.form(scenario), share.run_sharing()], className="sidebar"),
-            html.Main([screen, tabs.tab_body()]),
-            share.linked_place(query),
-            dcc.Store(id="ticket"),
-            dcc.Store(id="painted"),  # the ticket again, for what can wait until its run is drawn
-            dcc.Store(id="shown-metrics"),
-            dcc.Store(id="shown-parts"),
-            dcc.Store(id="baseline"),
-        ],
-        className="workbench",
+    return with_sidebar(
+        [form.form(scenario), share.run_sharing()],
+        html.Main([screen, tabs.tab_body()]),
+        share.linked_place(query),
+        dcc.Store(id="ticket"),
+        dcc.Store(id="painted"),  # the ticket again, for what can wait until its run is drawn
+        dcc.Store(id="shown-metrics"),
+        dcc.Store(id="shown-parts"),
+        dcc.Store(id="baseline"),
     )
 
 

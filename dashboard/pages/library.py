@@ -25,10 +25,11 @@ from ...engine.traces.selection import span_of
 from ...engine.traces.store import is_question
 from ..components import adding
 from ..components.cards import download_button, figure_grid
-from ..components.controls import data
+from ..components.controls import data, error_slot
 from ..components.intake import intake_report
 from ..components.navigation import add_page
 from ..components.reading import answers, reading_form
+from ..components.screen import with_sidebar
 from ..components.sites import NEW_SITE, site_link
 from ..components.task import long_callback, task_slot
 from ..components.upload import library_link, upload_button
@@ -75,13 +76,10 @@ def layout(**query: Any) -> html.Div:
             main = site_editor.new_site() if "new" in query else adding.ways_to_add()
     except InputError as error:
         main = [html.P(str(error), className="warning", role="alert"), *adding.ways_to_add()]
-    return html.Div(
-        [
-            html.Aside(_shelf(source, "" if source else site), className="sidebar"),
-            html.Main(main, className="page logs"),
-            dcc.Location(id="log-address", refresh=True),
-        ],
-        className="workbench",
+    return with_sidebar(
+        _shelf(source, "" if source else site),
+        html.Main(main, className="page logs"),
+        dcc.Location(id="log-address", refresh=True),
     )
 
 
@@ -180,7 +178,7 @@ def _dialog(action: str, body: Component) -> html.Dialog:
         [
             html.Header([html.H2(f"{action.title()} this file"), cancel]),
             body,
-            html.Div(id=f"{action}-error", className="error", role="alert"),
+            error_slot(f"{action}-error"),
             html.Button(action.title(), id=f"confirm-{action}", className="primary"),
         ],
         id=f"{action}-log",

@@ -3,12 +3,11 @@
 from typing import Any
 from urllib.parse import urlencode
 
-from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html
+from dash import Dash, Input, Output, State, dcc, html
 from dash.development.base_component import Component
 from flask import Response, request
 
 from ...engine.core.errors import InputError
-from ...engine.core.export import to_csv
 from ...engine.core.notices import as_warnings
 from ...engine.core.progress import Progress
 from ...engine.core.sources import require_shared
@@ -25,13 +24,14 @@ from ...engine.studies.papers.reproduction import (
 from ...engine.studies.papers.study import Figure, Study
 from ...engine.studies.papers.verdicts import Verdict, spell_position
 from ...engine.traces.archive import LOGS, fetch
-from ..components.cards import sentences
+from ..components.cards import prose_card
+from ..components.controls import choice
 from ..components.navigation import add_page
 from ..components.notices import notice_list
 from ..components.openings import linked_table, opening_figures
-from ..components.screen import link_error
+from ..components.screen import keep_in_address, link_error
 from ..components.task import long_callback, task_slot
-from ..downloads import download
+from ..downloads import download_csv
 from ..figures.papers import paper_figure
 from ..services import link_to, services, while_connected
 from ..workbench.pickers import source_choices
@@ -78,13 +78,7 @@ def layout(**query: Any) -> html.Div:
         study, trace = _chosen(OPENING, None)
         problem = f"This link cannot be opened, so another study is shown instead. {error}"
     paper, source = paper_of(study), choose_input(study, trace).source
-    picker = dcc.Dropdown(
-        source_choices(_lab_of(study), source),
-        source,
-        id="trace",
-        clearable=False,
-        searchable=False,
-    )
+    picker = choice("trace", source_choices(_lab_of(study), source), source)
     header = [
         html.Div(
             [
@@ -163,7 +157,7 @@ def _show(progress: Progress, trace: str, name: str) -> list[Any]:
         *notice_list(result.changes),
         _claims(result),
         opening_figures(figures),
-        html.Section([html.H2("Notes"), sentences(notes), points], className="card prose"),
+        prose_card("Notes", notes, points),
         html.Div([_points(result, each) for each in result.figures], className="figures"),
     ]
     return [shown, chosen.note, chosen.original or not study.logs, query, _contents(study, trace)]
@@ -179,7 +173,7 @@ def _fetch(progress: Progress, clicks: int, name: str) -> list[Any]:
 
 def _points_file() -> Response:
     result = _reproduce(request.args.get("study"), request.args.get("trace"), while_connected())
-    return download(to_csv(result.table()), f"{result.study.name}.csv", "text/csv")
+    return download_csv(result.table(), f"{result.study.name}.csv")
 
 
 def register(app: Dash) -> None:
@@ -201,6 +195,4 @@ def register(app: Dash) -> None:
         _fetch,
         on_load=False,
     )
-    app.clientside_callback(
-        ClientsideFunction("schedscope", "showQuery"), Input("paper-query", "data")
-    )
+    keep_in_address(app, "paper-query")

@@ -10,12 +10,11 @@ from flask import Response, abort, request
 from ...engine import sharing
 from ...engine.batch.scenario import BatchScenario
 from ...engine.core.errors import InputError
-from ...engine.core.export import to_csv
 from ...engine.core.progress import Progress
 from ...engine.core.scenario import Scenario
 from ...engine.core.stored import MOST_BYTES
 from ...engine.core.units import plural
-from ...engine.labs import files_of
+from ...engine.labs import get_lab
 from ...engine.studies.plans.briefing import brief_of
 from ...engine.studies.plans.candidates import baseline_of
 from ...engine.studies.plans.export import groups_table, options_table, runs_table
@@ -25,18 +24,19 @@ from ...engine.studies.plans.privacy import concealed
 from ...engine.studies.plans.stored import to_toml
 from ...engine.traces.load import load_whole
 from ...engine.traces.samples import SAMPLES
-from ..components.controls import data
+from ..comparing import link_to_runs
+from ..components.controls import data, error_slot
 from ..components.form_values import FORM, read_form
 from ..components.navigation import add_page
-from ..components.screen import link_error
+from ..components.screen import link_error, with_sidebar
 from ..components.task import long_callback, task_slot
-from ..downloads import download
+from ..downloads import download, download_csv
 from ..plans import answers
 from ..plans.draft import Draft, draft_of, fault_of, option_names, plan_of
 from ..plans.fields import changes_for, fields_for
 from ..plans.starts import STARTS, starts_for
 from ..report.brief import BRIEF_FILES, brief_file
-from ..services import services
+from ..services import scenario_for, services
 from ..workbench import form
 from ..workbench.pickers import DEMO
 
@@ -46,21 +46,20 @@ TABLES = {"options.csv": options_table, "groups.csv": groups_table, "runs.csv": 
 
 def _at_hand(base: Scenario) -> BatchScenario:
     """A link that needs a file says so, and opens once that is dropped on the page."""
-    for _, name, kind in files_of(base):
-        kind.locate(name)
+    get_lab("batch").locate(base)
     return cast(BatchScenario, base)
 
 
 def _linked(query: dict[str, Any]) -> tuple[BatchScenario, Plan | None]:
     """A `scenario` takes the place of the plan's baseline. With neither, there is an example."""
     plan = answers.plan_in(query) if query.keys() - {"scenario"} else None
-    base = services().opening
     if "scenario" in query:
-        base = sharing.from_query("batch", dict(parse_qsl(str(query["scenario"]))))
+        base = scenario_for({"lab": "batch", "query": str(query["scenario"])})
     elif plan:
         base = baseline_of(plan)
-    elif not base or base.lab != "batch" or base.source in SAMPLES:
-        base = sharing.from_page("batch", {"source": DEMO, **SAMPLES[DEMO].preset})
+    else:
+        demo = {"source": DEMO, **SAMPLES[DEMO].preset}
+        base = services().own_log or sharing.from_page("batch", demo)
     return _at_hand(base), plan
 
 
@@ -89,20 +88,17 @@ def layout(**query: Any) -> html.Div:
         html.Header([html.H1("Plan"), html.Div(files, className="row")]),
         link_error(problem),
         html.P(afresh, id="plan-afresh", className="hint", hidden=not afresh),
-        html.Div(id="open-error", className="error", role="alert"),
+        error_slot("open-error"),
         html.Div(id="plan-editor"),
         task_slot("draft"),
         task_slot("plan"),
         html.Div(id="plan-answer"),
     ]
-    return html.Div(
-        [
-            html.Aside(sidebar, className="sidebar"),
-            html.Main(main, className="page planning"),
-            dcc.Store(id="plan-draft", data={"revision": 0, "draft": draft, "start": not draft}),
-            *(dcc.Store(id=f"plan-{name}") for name in ("checked", "asked", "answered", "opened")),
-        ],
-        className="workbench",
+    return with_sidebar(
+        sidebar,
+        html.Main(main, className="page planning"),
+        dcc.Store(id="plan-draft", data={"revision": 0, "draft": draft, "start": not draft}),
+        *(dcc.Store(id=f"plan-{name}") for name in ("checked", "asked", "answered", "opened")),
     )
 
 
@@ -167,8 +163,8 @@ def _file(name: str) -> Response:
     if (brief := brief_of(study)) is None:
         raise InputError("The runs of this plan are not here. Run it first.")
     if name in TABLES:
-        return download(to_csv(TABLES[name](study)), name, "text/csv")
-    link = request.host_url.rstrip("/") + answers.replay_link(*brief.replays)
+        return download_csv(TABLES[name](study), name)
+    link = request.host_url.rstrip("/") + link_to_runs(*brief.replays)
     # A server is often called after its cluster.
     content = brief_file(brief, name, "" if study.base.pseudonyms else link)
     return download(content, name, BRIEF_FILES[name])

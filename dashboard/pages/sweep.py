@@ -4,12 +4,10 @@ from functools import partial
 from typing import Any
 
 from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, no_update
-from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
 from flask import Response, abort, request
 
 from ...engine.core.errors import InputError
-from ...engine.core.export import to_csv
 from ...engine.core.progress import Progress
 from ...engine.core.units import count, plural
 from ...engine.labs import all_labs, get_lab
@@ -20,16 +18,17 @@ from ...engine.studies.sweep.summary import summary_table
 from ...engine.studies.sweep.sweep import NOT_KEPT, Sweep
 from ..cache import new_attempt
 from ..components.cards import download_button
+from ..components.controls import choice, labelled
 from ..components.navigation import add_page
-from ..components.screen import link_error
+from ..components.screen import keep_in_address, link_error, with_sidebar
 from ..components.task import long_callback, task_slot
-from ..downloads import download
+from ..downloads import download, download_csv, report_words
 from ..publishing.downloads import PAPER_FILES, paper_file, paper_links
 from ..publishing.sweeps import sweep_exhibit
 from ..report.sweeps import search_report, sweep_report
 from ..services import while_connected
 from ..sweeps import controls
-from ..sweeps.controls import QUESTION, choice, labelled, metric_choices, read_question
+from ..sweeps.controls import QUESTION, metric_choices, read_question
 from ..sweeps.question import Question, is_settled, sweep_of
 from ..sweeps.results import search_results, sweep_results
 from ..sweeps.suggestions import opening_question, opening_search, opening_sweep
@@ -80,27 +79,16 @@ def layout(**query: Any) -> html.Div:
     sharing = share.share_dialog(
         html.Div(id="share-sweep"), share.report_form(_address(question, "report.html"))
     )
-    return html.Div(
-        [
-            html.Aside(
-                [html.Div(labs, className="labs"), form.form(question.base), sharing],
-                className="sidebar",
-            ),
-            html.Main(
-                [
-                    link_error(problem),
-                    controls.question_card(question),
-                    html.Div(toolbar, className="toolbar"),
-                    task_slot("sweep"),
-                    html.Div(id="results", className="answer"),
-                ],
-                className="page study",
-            ),
-            dcc.Store(id="sweep-query"),
-            dcc.Store(id="sweep-shown"),
-        ],
-        className="workbench",
-    )
+    main = [
+        link_error(problem),
+        controls.question_card(question),
+        html.Div(toolbar, className="toolbar"),
+        task_slot("sweep"),
+        html.Div(id="results", className="answer"),
+    ]
+    sidebar = [html.Div(labs, className="labs"), form.form(question.base), sharing]
+    stores = dcc.Store(id="sweep-query"), dcc.Store(id="sweep-shown")
+    return with_sidebar(sidebar, html.Main(main, className="page study"), *stores)
 
 
 def _address(question: Question, file: str, attempt: str = "") -> str:
@@ -126,13 +114,13 @@ def _answer(progress: Progress, *values: Any) -> list[Any]:
         pairs = sweep.plan.values.items()
         baselines = [_spelled(name, v) for name, each in pairs for v in each[:MOST_BASELINES]]
     address = partial(_address, question, attempt=attempt if sweep.uses_plugin else "")
-    files: list[Component] = [
-        download_button(label, address(file), id=id)
-        for id, label, file in (
-            ("runs-csv", "Runs (CSV)", "runs.csv"),
-            ("summary-csv", "Summary (CSV)", "summary.csv"),
-        )
+    files = [
+        download_button("Runs (CSV)", address("runs.csv"), id="runs-csv"),
+        download_button("Summary (CSV)", address("summary.csv"), id="summary-csv"),
     ]
+    shared = share.snippet("Command", "command", command)
+    if isinstance(result, Sweep):
+        shared += paper_links(lambda name: address(f"paper/{name}"))
     return [
         shown,
         _tally(result),
@@ -143,14 +131,7 @@ def _answer(progress: Progress, *values: Any) -> list[Any]:
         baselines,
         default,
         files,
-        [
-            *share.snippet("Command", "command", command),
-            *(
-                []
-                if isinstance(result, Search)
-                else paper_links(lambda name: address(f"paper/{name}"))
-            ),
-        ],
+        shared,
         address("report.html"),
     ]
 
@@ -176,24 +157,21 @@ def _requested() -> tuple[Question, Sweep | Search]:
 
 def _runs_file() -> Response:
     _, result = _requested()
-    return download(to_csv(sweep_of(result).table()), "runs.csv", "text/csv")
+    return download_csv(sweep_of(result).table(), "runs.csv")
 
 
 def _summary_file() -> Response:
     question, result = _requested()
     if isinstance(result, Search):
-        return download(to_csv(result.table()), "summary.csv", "text/csv")
-    return download(
-        to_csv(summary_table(result, *question.view(result))), "summary.csv", "text/csv"
-    )
+        return download_csv(result.table(), "summary.csv")
+    return download_csv(summary_table(result, *question.view(result)), "summary.csv")
 
 
 def _report_file() -> Response:
     question, result = _requested()
-    title, notes = request.form.get("title"), request.form.get("notes", "")
     if isinstance(result, Search):
-        return download(search_report(result, title, notes), "search.html", "text/html")
-    page = sweep_report(result, *question.view(result), title, notes)
+        return download(search_report(result, *report_words()), "search.html", "text/html")
+    page = sweep_report(result, *question.view(result), *report_words())
     return download(page, "sweep.html", "text/html")
 
 
@@ -245,9 +223,7 @@ def register(app: Dash) -> None:
         Input("sweep-query", "data"),
         Input("sweep-shown", "data"),
     )
-    app.clientside_callback(
-        ClientsideFunction("schedscope", "showQuery"), Input("sweep-query", "data")
-    )
+    keep_in_address(app, "sweep-query")
     app.clientside_callback(
         ClientsideFunction("schedscope", "openRow"),
         Input("runs", "cellClicked"),

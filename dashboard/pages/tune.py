@@ -5,9 +5,9 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Self
-from urllib.parse import parse_qsl, urlencode
+from urllib.parse import urlencode
 
-from dash import ClientsideFunction, Dash, Input, Output, dcc, html
+from dash import Dash, Input, Output, dcc, html
 from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
 from flask import Response, request
@@ -15,7 +15,6 @@ from flask import Response, request
 from ...engine import sharing
 from ...engine.batch.scenario import BatchScenario
 from ...engine.core.errors import Cancelled, InputError, unknown
-from ...engine.core.export import to_csv
 from ...engine.core.notices import as_warnings
 from ...engine.core.progress import Progress
 from ...engine.core.scenario import Scenario
@@ -27,22 +26,20 @@ from ...engine.studies.trust import table_of
 from ...engine.studies.tune import words
 from ...engine.studies.tune.space import check_axes
 from ...engine.studies.tune.tuning import LATER, USUAL_LIMIT, Tuning
-from ...engine.traces.samples import SAMPLES
-from ..comparing import Comparing
-from ..components.cards import download_button, plain_table, sentences
-from ..components.controls import text_box
+from ..comparing import link_to_runs
+from ..components.cards import download_button, plain_table, prose_card, sentences
+from ..components.controls import error_slot, labelled, text_box
 from ..components.form_values import FORM, read_form
 from ..components.navigation import add_page
 from ..components.notices import notice_list
 from ..components.openings import opening_figures
-from ..components.screen import link_error
+from ..components.screen import keep_in_address, link_error, with_sidebar
 from ..components.sites import configuration_card
 from ..components.task import long_callback, task_slot
 from ..components.trust import trust_card
-from ..downloads import download
+from ..downloads import download_csv
 from ..figures.tuning import tuning_figures
-from ..services import link_to, services, while_connected
-from ..sweeps.controls import labelled
+from ..services import link_to, scenario_for, services, while_connected
 from ..sweeps.results import MOST_ROWS
 from ..workbench import form, share
 
@@ -79,7 +76,7 @@ class Question:
                 raise unknown("parameter", name, ("scenario", *BOXES))
             if isinstance(value, list):
                 raise InputError(f"This link is damaged: it gives '{name}' more than once.")
-        base = sharing.from_query("batch", dict(parse_qsl(query.get("scenario") or OPENING)))
+        base = scenario_for({"lab": "batch", "query": query.get("scenario") or OPENING})
         return cls(base, *(query.get(name, "") for name in BOXES))
 
     @classmethod
@@ -113,9 +110,8 @@ class Question:
 
 def _question_in(query: dict[str, Any]) -> tuple[Question, str]:
     """The question in an address, or else the opening one and what was wrong."""
-    opening = services().opening
-    if not query and opening and opening.lab == "batch" and opening.source not in SAMPLES:
-        return Question(opening), ""
+    if not query and (own := services().own_log):
+        return Question(own), ""
     try:
         return Question.from_link(query), ""
     except InputError as error:
@@ -129,7 +125,7 @@ def layout(**query: Any) -> html.Div:
         labelled(label, text_box(f"tune-{name}", getattr(question, name), empty), help)
         for name, (label, empty, help) in BOXES.items()
     ]
-    errors = [html.Div(id=f"error-{name}", className="error", role="alert") for name in BOXES]
+    errors = [error_slot(f"error-{name}") for name in BOXES]
     title = html.H1("Tune the scheduler")
     actions = [html.Button("Resume", id="tune-resume", className="primary", hidden=True)]
     main = [
@@ -146,20 +142,14 @@ def layout(**query: Any) -> html.Div:
         form.form(question.base),
         share.share_dialog(html.Div(id="tune-share")),
     ]
-    return html.Div(
-        [
-            html.Aside(sidebar, className="sidebar"),
-            html.Main(main, className="page study"),
-            dcc.Store(id="tune-query"),
-        ],
-        className="workbench tune",
-    )
+    page = html.Main(main, className="page study")
+    return with_sidebar(sidebar, page, dcc.Store(id="tune-query"), name="tune")
 
 
 def _opened(tuning: Tuning, setting: BatchScenario, part: int) -> str:
     """Beside the current setting, on the same jobs."""
-    pair = tuple(tuning.tried[each][part] for each in (tuning.base, setting))
-    return link_to(pair[0]) if setting == tuning.base else f"/compare?{Comparing(pair).query}"
+    settings = dict.fromkeys((tuning.base, setting))
+    return link_to_runs(*(tuning.tried[each][part] for each in settings))
 
 
 def _links(tuning: Tuning, setting: BatchScenario, **look: Any) -> list[Component]:
@@ -191,7 +181,6 @@ def _results(tuning: Tuning) -> list[Component]:
     ]
     if not tuning.sweep:
         return first
-    small_print = [html.H2("Assumptions"), sentences(words.assumptions(tuning))]
     return [
         *first,
         *configuration_card(words.configuration(tuning)),
@@ -199,7 +188,7 @@ def _results(tuning: Tuning) -> list[Component]:
         html.Section(sentences(words.findings(tuning)), id="findings", className="card prose"),
         *trust_card(words.trust(tuning), table_of(tuning.sweep.trusts.values())),
         _table(tuning),
-        html.Section(small_print, className="card prose"),
+        prose_card("Assumptions", words.assumptions(tuning)),
     ]
 
 
@@ -218,7 +207,7 @@ def _answer(progress: Progress, _resumes: int | None, *values: Any) -> list[Any]
 
 def _settings_file() -> Response:
     tuning = Question.from_link(request.args.to_dict()).answer(while_connected())
-    return download(to_csv(words.table(tuning)), "settings.csv", "text/csv")
+    return download_csv(words.table(tuning), "settings.csv")
 
 
 def register(app: Dash) -> None:
@@ -240,6 +229,4 @@ def register(app: Dash) -> None:
         Output("tune-share", "children"),
     ]
     long_callback(app, "tune", outputs, [Input("tune-resume", "n_clicks"), *ASKED], _answer)
-    app.clientside_callback(
-        ClientsideFunction("schedscope", "showQuery"), Input("tune-query", "data")
-    )
+    keep_in_address(app, "tune-query")

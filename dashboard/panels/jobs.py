@@ -8,7 +8,6 @@ from flask import Response
 
 from ...engine.batch.results.attempts import attempt_table
 from ...engine.core.errors import InputError
-from ...engine.core.export import to_csv
 from ...engine.core.progress import Progress
 from ...engine.core.run import Run
 from ...engine.core.units import count, duration, plural
@@ -20,7 +19,7 @@ from ...engine.traces.load import load_whole, options_of
 from ...engine.traces.recorded import is_record
 from ..components.cards import download_button
 from ..components.controls import text_box
-from ..downloads import api_address, download, requested_run
+from ..downloads import api_address, download, download_csv, requested_run
 from .base import Panel
 from .filters import register_filters
 from .job_actions import register_actions
@@ -150,7 +149,7 @@ def _evalys() -> Response:
 def _attempts() -> Response:
     if "segments" not in (run := requested_run("batch")).tables:
         raise InputError("This run has no maintenance or failures, so each job has one attempt.")
-    return download(to_csv(attempt_table(run)), "attempts.csv", "text/csv")
+    return download_csv(attempt_table(run), "attempts.csv")
 
 
 def _register(app: Dash) -> None:

@@ -22,9 +22,9 @@ from ...engine.studies.sweep.outcomes import Outcome
 from ...engine.studies.sweep.runner import Runner
 from ...engine.traces.load import quotable
 from ..cache import new_attempt
-from ..comparing import Comparing
+from ..comparing import link_to_runs
 from ..report.brief import brief_body
-from ..services import link_to, services
+from ..services import services
 
 Answer = dict[str, Any]  # as in assets/player/plan/answer.js
 PLANS_KEPT = 8
@@ -83,10 +83,6 @@ def run(plan: Plan, progress: Progress) -> Answer:
     return answer
 
 
-def replay_link(*scenarios: Scenario) -> str:
-    return f"/compare?{Comparing(scenarios).query}" if scenarios[1:] else link_to(scenarios[0])
-
-
 def answer_of(study: Study, attempt: str = "") -> Answer | None:
     """None until the first ranges are known."""
     if (brief := brief_of(study)) is None:
@@ -99,6 +95,6 @@ def answer_of(study: Study, attempt: str = "") -> Answer | None:
         "brief": brief_body(brief),
         "complete": study.complete,
         "failed": bool(study.errors),
-        "replays": [[each.name, replay_link(base, scenario)] for each, scenario in named],
+        "replays": [[each.name, link_to_runs(base, scenario)] for each, scenario in named],
         "notes": study.notes,
     }

@@ -13,7 +13,7 @@ from ...engine.core.scenario import Scenario
 from ...engine.labs import get_lab
 from ...engine.studies.sweep.axes import parse_axis
 from ...engine.studies.sweep.goals import RELATIONS, split_goal
-from ..components.controls import text_box
+from ..components.controls import choice, error_slot, labelled, text_box
 from ..components.form_values import FORM, FORM_STATE, read_form
 from .question import MOST_AXES, Question, read_windows
 from .suggestions import opening_search, opening_sweep, suggest
@@ -61,18 +61,9 @@ def _as_typed(values: Sequence[Any]) -> Question:
     return replace(asked, vary=vary, metric=metric or "", baseline=baseline or "")
 
 
-def choice(id: Any, options: Any, value: str | None, **more: Any) -> dcc.Dropdown:
-    settings: dict[str, Any] = {"clearable": False, "searchable": False, "maxHeight": 380} | more
-    return dcc.Dropdown(id=id, options=options, value=value, **settings)
-
-
 def metric_choices(lab: str) -> list[dict[str, str]]:
     metrics = get_lab(lab).metrics.items()
     return [{"label": m.label, "value": name, "title": m.help} for name, m in metrics]
-
-
-def labelled(label: str, control: Component, help: str = "") -> html.Label:
-    return html.Label([html.Span(label), control], title=help, className="labelled")
 
 
 def _axis(base: Scenario, row: int, text: str, label: str) -> html.Div:
@@ -140,10 +131,7 @@ def question_card(question: Question) -> html.Section:
         className="repeats",
     )
     mode = dcc.RadioItems(modes, "goal" if is_search else "sweep", id="mode", className="tabs")
-    errors = [
-        html.Div(id=f"error-{name}", className="error", role="alert")
-        for name in ("vary", "goal", "windows")
-    ]
+    errors = [error_slot(f"error-{name}") for name in ("vary", "goal", "windows")]
     search = question if is_search else opening_search(base)
     return html.Section(
         [

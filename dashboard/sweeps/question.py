@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
-from urllib.parse import parse_qsl, urlencode
+from urllib.parse import urlencode
 
 from ...engine import sharing
 from ...engine.core.errors import Cancelled, InputError, unknown
@@ -23,7 +23,7 @@ from ...engine.studies.sweep.runner import Runner
 from ...engine.studies.sweep.search import Search
 from ...engine.studies.sweep.summary import Baseline, choose_baseline
 from ...engine.studies.sweep.sweep import Sweep
-from ..services import services
+from ..services import scenario_for, services
 
 MOST_AXES = 3
 ANSWERS_KEPT = 8
@@ -60,9 +60,8 @@ class Question:
             if len(values) > (MOST_AXES if name == "vary" else 1):
                 raise InputError(f"This link is damaged: it gives '{name}' too often.")
         one = {name: str(values[0]) for name, values in given.items()}
-        scenario = dict(parse_qsl(one.get("scenario", "")))
         question = cls(
-            sharing.from_query(one.get("lab", "batch"), scenario),
+            scenario_for({"lab": one.get("lab", "batch"), "query": one.get("scenario", "")}),
             tuple(given.get("vary", ())),
             read_windows(one.get("windows")),
             one.get("goal", ""),

@@ -17,7 +17,7 @@ from ...engine.studies.sweep.search import Search
 from ...engine.studies.sweep.summary import Baseline
 from ...engine.studies.sweep.sweep import Sweep
 from ...engine.studies.trust import table_of
-from ..components.cards import data_grid, finding_list, sentences
+from ..components.cards import data_grid, finding_list, prose_card
 from ..components.notices import notice_list
 from ..components.openings import linked_table, opening_figures
 from ..components.sites import configuration_card
@@ -91,7 +91,6 @@ def _results(
     warnings = as_warnings([*cautions, *words.failure_lines(sweep)])
     if len(rest := warnings[MOST_WARNINGS - 1 :]) > 1:
         warnings[MOST_WARNINGS - 1 :] = [Notice(f"{len(rest)} more", tuple(rest), warning=True)]
-    small_print = [html.H2("Assumptions"), sentences([*assumptions, *sweep.notes])]
     return [
         *notice_list(warnings),
         html.Section(
@@ -106,7 +105,7 @@ def _results(
         *configuration_card(configuration),
         html.H2(f"{plural(len(sweep.outcomes), 'run')}, with times in seconds. A click opens one."),
         _runs(sweep),
-        html.Section(small_print, className="card prose"),
+        prose_card("Assumptions", [*assumptions, *sweep.notes]),
     ]
 
 

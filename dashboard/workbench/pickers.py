@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from dash import Dash, Input, State, dcc, html, set_props
+from dash import Dash, Input, State, html, set_props
 from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
 
@@ -15,7 +15,7 @@ from ...engine.labs import get_lab
 from ...engine.sites.load import SITES
 from ...engine.studies.pseudonyms import has_pseudonyms
 from ...engine.traces.samples import SAMPLES
-from ..components.controls import control_id, data
+from ..components.controls import choice, control_id, data
 from ..components.form_values import FORM_STATE, OPEN, read_despite_mistakes, told_ticket
 from ..components.notices import notice_list, notice_slot
 from ..services import Ticket
@@ -65,9 +65,7 @@ def pickers(scenario: Scenario, with_sites: bool) -> html.Div:
         option = scenario.options()[name]
         return [
             html.Label(option.label, htmlFor=name, title=option.help, className="unseen"),
-            dcc.Dropdown(
-                id=name, clearable=False, searchable=False, maxHeight=360, **_menus(scenario)[name]
-            ),
+            choice(name, **_menus(scenario)[name]),
         ]
 
     parts = [*menu("source"), *get_view(scenario.lab).under_source(scenario)]

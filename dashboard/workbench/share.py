@@ -13,7 +13,7 @@ from ...engine.core.run import Run
 from ...engine.core.stored import MOST_BYTES
 from ...engine.labs import get_lab
 from ..components.cards import download_button
-from ..components.controls import aria, data
+from ..components.controls import aria, data, error_slot
 from ..components.form_values import OPEN
 from ..downloads import api_address
 from ..place import Place
@@ -74,7 +74,7 @@ def report_form(action: str = "") -> html.Form:
 
 def run_sharing() -> html.Div:
     load = dcc.Upload(html.Button("Open a saved scenario"), id="load-scenario", max_size=MOST_BYTES)
-    error = html.Div(id="load-error", className="error", role="alert")
+    error = error_slot("load-error")
     return share_dialog(html.Div(id="share-run"), load, error, report_form())
 
 

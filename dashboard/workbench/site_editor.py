@@ -14,7 +14,8 @@ from ...engine.sites.load import SITES, load_site, store_site
 from ...engine.sites.stored import from_toml, to_toml
 from ...engine.sites.summary import headline
 from ...engine.traces.samples import SAMPLES
-from ..comparing import Comparing
+from ..comparing import link_to_runs
+from ..components.controls import error_slot
 from ..components.sites import description, site_link
 from ..downloads import download
 from ..services import link_to, scenario_for
@@ -122,7 +123,7 @@ def _editor(text: str, name: str, former: str = "", scenario: str = "") -> html.
                 ],
                 className="numbered",
             ),
-            html.Div(id="site-error", className="error", role="alert"),
+            error_slot("site-error"),
             html.Div(dcc.Checklist({"yes": CORRECTS}, id="site-corrects"), hidden=not former),
             html.Div(tools, className="row"),
             dcc.Store(id="site-scenario", data=scenario),
@@ -176,7 +177,7 @@ def register(app: Dash) -> None:
             # A what-if that no longer fits stays, so that its error is seen beside its control.
             scenario = before.replace(site=site)
             if ctx.triggered_id == "compare-site":
-                return f"/compare?{Comparing((before, scenario)).query}", ""
+                return link_to_runs(before, scenario), ""
             return f"{link_to(scenario)}&tab=site", ""
         except InputError as error:
             return no_update, str(error)
