@@ -180,17 +180,23 @@ def _plugin_flags(scenarios: tuple[Scenario, ...]) -> list[str]:
 
 
 def to_command(scenario: Scenario, *variants: Scenario) -> str:
-    """It loads the plug-ins that the scenario or any of its `variants` use."""
+    return shlex.join(
+        ["schedscope", get_lab(scenario.lab).command, *arguments(scenario, *variants)]
+    )
+
+
+def arguments(scenario: Scenario, *variants: Scenario) -> list[str]:
+    """For any command. They load the plug-ins that the scenario or any of its `variants` use."""
     settings = quoted(scenario).settings()
     source = str(settings.pop("source"))
-    words = ["schedscope", get_lab(scenario.lab).command, _argument(source)]
+    words = [_argument(source)]
     for name, value in settings.items():
         flag = name.replace("_", "-")
         if isinstance(value, bool):
             words.append(f"--{flag}" if value else f"--no-{flag}")
         else:
             words += [f"--{flag}", as_text(value)]
-    return shlex.join(words + _plugin_flags((scenario, *variants)))
+    return words + _plugin_flags((scenario, *variants))
 
 
 def to_python(scenario: Scenario) -> str:

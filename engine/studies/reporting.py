@@ -13,6 +13,7 @@ from ..traces.recorded import against_the_record
 # The metrics of any lab that can leave work undone.
 JOBS, REJECTED, KILLED, LOST_WORK = "jobs", "rejected", "killed", "lost_work"
 UNDONE = (REJECTED, KILLED, LOST_WORK)
+UNFINISHED = {REJECTED: "rejects", KILLED: "kills"}  # those that count jobs, each with its verb
 # Leaving work undone shortens these.
 WAITS = (
     *("mean_wait", "mean_queued", "p95_wait", "max_wait", "mean_queue_length", "makespan"),
@@ -23,7 +24,7 @@ SLOWDOWN, LONGEST_WAIT = "mean_bounded_slowdown", "max_wait"
 SLOWDOWNS = (SLOWDOWN, "weighted_slowdown")
 _UNBOXED = ("flat", "fat-tree", "dragonfly", "graph")  # any free nodes serve
 ONLY_IF_WIRED = ("fso_jobs", "fso_links", "fragmentation_loss")
-OF_PIECES = ("split", "checkpoint_time")  # a finding gives these, as a headline has no room
+OF_PIECES = ("split", "checkpoint_time")  # a finding gives these, not the headline
 MOST_FINDINGS = 5  # that a page or a report opens with
 
 # The audit looks at the model alone, and must never pass for a check against reality.
@@ -142,7 +143,7 @@ def undone(ours: Figures, theirs: Figures) -> str:
     more = {name: ours.get(name, 0) - theirs.get(name, 0) for name in UNDONE}
     parts = [
         f"{verb} {number(more[name])} more job{'s' * (more[name] != 1)}"
-        for name, verb in ((REJECTED, "rejects"), (KILLED, "kills"))
+        for name, verb in UNFINISHED.items()
         if more[name] > 0
     ]
     if (points := round(100 * more[LOST_WORK], 2)) > 0:

@@ -96,6 +96,5 @@ class Question:
 
     @property
     def command(self) -> str:
-        words = shlex.split(sharing.to_command(self.scenario))[2:]
         own = (word for name, text in self._own.items() for word in (f"--{name}", text))
-        return shlex.join(["schedscope", "history", *words, *own])
+        return shlex.join(["schedscope", "history", *sharing.arguments(self.scenario), *own])

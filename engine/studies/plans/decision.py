@@ -9,7 +9,7 @@ from ...core.arrays import Floats
 from ...labs import get_lab
 from ...traces.trust import verdict as verdicts
 from ...traces.trust.verdict import Trust
-from ..reporting import KILLED, REJECTED
+from ..reporting import UNFINISHED
 from ..sweep.goals import Goal
 from ..sweep.summary import gap
 from .model import Plan
@@ -95,7 +95,7 @@ def _out(plan: Plan, results: Results, goal: Goal | None, row: int, first: int) 
     if plan.budget is not None and price > plan.budget:
         return Out.OVER_BUDGET
     # Either shortens the waits of the rest.
-    for undone in map(results.values, (REJECTED, KILLED)):
+    for undone in map(results.values, UNFINISHED):
         if gap(undone[row], undone[first]).sign > 0:
             return Out.LEAVES_WORK
     if cheapest and goal and meeting(goal, results)[row] < RELIABLY * results.workloads:

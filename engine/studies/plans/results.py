@@ -10,8 +10,7 @@ import numpy as np
 
 from ...batch.results.node_time import NodeTime
 from ...core.arrays import Floats
-from ..sweep.outcomes import Outcome
-from ..sweep.trials import figure
+from ..sweep.outcomes import Outcome, figure
 from .candidates import Candidate
 from .costs import Meter, Yearly, span_of
 

@@ -16,9 +16,8 @@ from ...traces.demand import compounded, stacked
 from ...traces.trust.verdict import Trust
 from ...traces.trust.what_ifs import unchanged
 from ..sweep.goals import parse_goal
-from ..sweep.outcomes import Outcome, recall
+from ..sweep.outcomes import Outcome, figure, recall
 from ..sweep.runner import Runner
-from ..sweep.trials import figure
 from .candidates import candidates_of
 from .costs import Meter
 from .decision import Answer, Decision, decide
@@ -68,18 +67,11 @@ class Study:
         watcher = progress or Progress()
 
         def obtain(wanted: Sequence[Scenario], doing: str, since: float, until: float) -> None:
-            left = [each for each in dict.fromkeys(wanted) if each not in self.outcomes]
-            total = len(set(wanted))
-            done = total - len(left)
-
-            def pulse(news: str) -> None:
-                text = f"{doing}: {done:,} of {total:,} runs{news and ', '}{news}"
+            def report(done: int, total: int, news: str) -> None:
+                text = f"{doing}: {done:,} of {total:,} runs{news}"
                 watcher.report(since + (until - since) * done / total, text)
 
-            for position, outcome in runner.outcomes(left, pulse):
-                self.outcomes[left[position]] = outcome
-                done += 1
-                pulse("")
+            runner.obtain(wanted, self.outcomes, report)
 
         self._work(obtain)
 

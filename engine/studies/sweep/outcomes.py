@@ -1,6 +1,7 @@
 """What a sweep keeps of a run, and the store that lets it resume."""
 
 import json
+import math
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -30,6 +31,10 @@ class Outcome:
     queued: Queued = field(default_factory=dict)
     node_time: list[list[float]] = field(default_factory=list)  # a NodeTime for each kind
     cut: dict[str, dict[str, int]] = field(default_factory=dict)  # by a cap: whose, and how many
+
+
+def figure(outcome: Outcome | None, metric: str) -> float:
+    return outcome.metrics.get(metric, math.nan) if outcome and not outcome.error else math.nan
 
 
 def run_cell(scenario: Scenario, progress: Progress | None = None) -> Outcome:

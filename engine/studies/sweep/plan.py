@@ -237,13 +237,17 @@ def _check(base: Scenario, axes: Sequence[Axis], windows: int) -> None:
         raise InputError("Nothing is varied. Name an option and the values to try.", "vary")
     if windows < 1:
         raise InputError(f"A sweep cannot have {windows} windows. Ask for 1 or more.", "windows")
+    check_options(base, axes)
+    check_runs(math.prod(len(axis.values) for axis in axes) * windows)
+
+
+def check_options(base: Scenario, axes: Sequence[Axis]) -> None:
     names = [axis.option for axis in axes]
     for name in names:
         if name not in base.options():
             raise unknown(f"{base.lab} option", name, base.options(), "vary")
         if names.count(name) > 1:
             raise InputError(f"{name} is varied twice. List all of its values once.", "vary")
-    check_runs(math.prod(len(axis.values) for axis in axes) * windows)
 
 
 def _meanings(

@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Iterable
 
 from ...core.scenario import Scenario
-from ...sharing import to_command
+from ...sharing import arguments
 from .axes import DEFAULT, Axis
 from .plan import Plan
 from .search import Search
@@ -14,7 +14,7 @@ _OWN_PSEUDONYMS = "# Each log has its own pseudonyms, so first put the real name
 
 
 def _command(name: str, plan: Plan, flags: list[str], tried: Iterable[Scenario]) -> str:
-    _, _, *scenario = shlex.split(to_command(plan.quotable, *tried))
+    scenario = arguments(plan.quotable, *tried)
     lab = [] if plan.base.lab == "batch" else ["--lab", plan.base.lab]
     windows = ["--windows", str(plan.windows)] if plan.windows > 1 else []
     windows = ["--resamples", str(plan.windows)] if plan.resampled else windows

@@ -1,6 +1,6 @@
 """From scenarios to outcomes, wherever they run, reusing those that are already known."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Protocol, Self
 
 from ...core.errors import InputError
@@ -69,6 +69,25 @@ class Runner:
                 remember(key, outcome)
             for position in positions[key]:
                 yield position, outcome
+
+    def obtain(
+        self,
+        scenarios: Iterable[Scenario],
+        known: dict[Scenario, Outcome],
+        report: Callable[[int, int, str], None],
+    ) -> None:
+        """Add those that `known` lacks. `report` hears how many it has, of how many, and news."""
+        wanted = dict.fromkeys(scenarios)
+        left = [each for each in wanted if each not in known]
+        done = len(wanted) - len(left)
+
+        def pulse(news: str) -> None:
+            report(done, len(wanted), news and f", {news}")
+
+        for position, outcome in self.outcomes(left, pulse):
+            known[left[position]] = outcome
+            done += 1
+            pulse("")
 
     def _start(self) -> Backend:
         if self.scheduler:

@@ -13,14 +13,14 @@ from ...core.errors import InputError
 from ...core.progress import Progress
 from ...core.scenario import Scenario, Value
 from ...core.units import plural, show
-from ..reporting import LONGEST_WAIT, REJECTED, SLOWDOWNS
+from ..reporting import LONGEST_WAIT, REJECTED, SLOWDOWNS, UNFINISHED
 from .axes import Axis
 from .goals import Goal
-from .outcomes import Outcome
+from .outcomes import Outcome, figure
 from .plan import check_runs, plan_sweep
 from .runner import Runner
 from .sweep import Sweep
-from .trials import UNDONE, Trial, figure, judge
+from .trials import Trial, judge
 
 ALL_UP_TO = 17  # values; no more than a search would try
 FIRST_ROUND = 9
@@ -55,12 +55,8 @@ class Search:
         self.sizes = whole.sizes(axis.option)
         if self.sizes:
             values.sort(key=self.sizes.__getitem__)
-        self.base, self.option, self.goals, self.windows = (
-            whole.base,
-            axis.option,
-            tuple(goals),
-            windows,
-        )
+        self.base, self.option = whole.base, axis.option
+        self.goals, self.windows = tuple(goals), windows
         self.values = values[::-1] if largest else values
         self.largest, self.exhaustive, self.resampled = largest, exhaustive, resampled
         self.trials: dict[int, Trial] = {}
@@ -125,9 +121,9 @@ class Search:
         self, scenarios: list[Scenario], runner: Runner, progress: Progress, what: str
     ) -> None:
         share = self.sweep.done / len(self.sweep.outcomes)
-        running = runner.outcomes(scenarios, lambda news: progress.report(share, f"Running {what}"))
-        for position, outcome in running:
-            self._outside[scenarios[position]] = outcome
+        runner.obtain(
+            scenarios, self._outside, lambda *_: progress.report(share, f"Running {what}")
+        )
 
     def _next_round(self) -> list[int]:
         count, best = len(self.values), self.best
@@ -202,7 +198,7 @@ class Search:
         ]
         found += [
             f"It still {verb} {plural(jobs, 'job')}."
-            for name, verb in UNDONE.items()
+            for name, verb in UNFINISHED.items()
             if (jobs := figure(self.trials[best].whole, name)) > 0
         ]
         if best == 0 and len(self.values) > 1 and self.sizes.get(self.values[0]):

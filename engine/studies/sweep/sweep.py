@@ -20,7 +20,7 @@ from ...traces.trust.verdict import Trust
 from ...traces.trust.what_ifs import unchanged
 from ..reporting import LONGEST_WAIT
 from .local import Pulse
-from .outcomes import Outcome, recall
+from .outcomes import Outcome, figure, recall
 from .plan import Cell, Plan, Setting
 from .runner import Runner
 
@@ -163,10 +163,7 @@ class Sweep:
 
     def values(self, metric: str) -> Floats:
         """A row a setting and a column a window; NaN where a run failed or has not finished."""
-        flat = [
-            outcome.metrics.get(metric, np.nan) if outcome and not outcome.error else np.nan
-            for outcome in self.outcomes
-        ]
+        flat = [figure(outcome, metric) for outcome in self.outcomes]
         return np.array(flat).reshape(-1, self.plan.windows)
 
     def longest_waits(self) -> dict[Setting, float]:

@@ -1,6 +1,5 @@
 """Whether a value meets a search's goals: in every window, on the whole input, and at no price."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -8,12 +7,10 @@ import numpy as np
 
 from ...core.scenario import Scenario, Value
 from ...core.units import count, plural
-from ..reporting import JOBS, KILLED, REJECTED
+from ..reporting import JOBS, REJECTED, UNFINISHED
 from .goals import Goal
-from .outcomes import Outcome
+from .outcomes import Outcome, figure
 from .sweep import Sweep
-
-UNDONE = {REJECTED: "rejects", KILLED: "kills"}  # either shortens the waits of the rest
 
 
 @dataclass(frozen=True)
@@ -36,7 +33,7 @@ def judge(
     plan = sweep.plan
     pairs = zip(plan.cells, sweep.outcomes, strict=True)
     ran = {cell.scenario: outcome for cell, outcome in pairs if outcome} | dict(known)
-    free = [name for name in UNDONE if all(goal.metric != name for goal in goals)]
+    free = [name for name in UNFINISHED if all(goal.metric != name for goal in goals)]
     rejected = sweep.values(REJECTED).sum(axis=1)
     surplus = (rejected - np.fmin.reduce(rejected)) * (REJECTED in free)
     found: list[Trial | Scenario | None] = []
@@ -71,15 +68,11 @@ def _trial(
     return Trial(value, worst, scenario, met, note, runs.get(whole))
 
 
-def figure(outcome: Outcome | None, metric: str) -> float:
-    return outcome.metrics.get(metric, math.nan) if outcome and not outcome.error else math.nan
-
-
 def _price(whole: Outcome | None, given: Outcome | None, free: Sequence[str]) -> str:
     for name in free:
         if (ours := figure(whole, name)) > (theirs := figure(given, name)):
             return (
-                f"It {UNDONE[name]} {plural(ours, 'job')}, where the scenario as it stands "
-                f"{UNDONE[name]} {count(theirs) if theirs else 'none'}."
+                f"It {UNFINISHED[name]} {plural(ours, 'job')}, where the scenario as it stands "
+                f"{UNFINISHED[name]} {count(theirs) if theirs else 'none'}."
             )
     return ""

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from ...batch.options.site import OVERRIDES
 from ...batch.scenario import BatchScenario
-from ...core.errors import InputError, unknown
+from ...core.errors import InputError
 from ...core.scenario import Scenario
 from ...sites.load import load_site
 from ...traces.options import TraceOptions
 from ..configuration import changed_site
 from ..sweep.axes import Axis, axis_of
-from ..sweep.plan import plan_sweep
+from ..sweep.plan import check_options, plan_sweep
 
 Block = list[Axis]
 
@@ -23,18 +23,14 @@ WEIGHTS = {option: name for option, (_, name) in OVERRIDES.items() if option.sta
 
 
 def check_axes(base: Scenario, axes: Sequence[Axis]) -> None:
-    names = [axis.option for axis in axes]
-    for axis in axes:
-        if (name := axis.option) not in base.options():
-            raise unknown("batch option", name, base.options(), "vary")
+    check_options(base, axes)
+    for name in (axis.option for axis in axes):
         if name in TraceOptions.options() or name in (*base.file_options, "branch", "overrun"):
             raise InputError(
                 f"Tuning compares settings on the same jobs and the same site, so it cannot vary "
                 f"{name}. A sweep can.",
                 "vary",
             )
-        if names.count(name) > 1:
-            raise InputError(f"{name} is varied twice. List all of its values once.", "vary")
 
 
 def by_priority(scenario: BatchScenario) -> bool:

@@ -17,14 +17,13 @@ from ...core.scenario import Scenario, Value
 from ...core.units import clock, plural
 from ...traces.load import cut_at, halfway, load_whole
 from ...traces.selection import chosen_jobs, span_of, time_in
-from ..reporting import KILLED, LONGEST_WAIT, REJECTED, SLOWDOWN, undone
+from ..reporting import LONGEST_WAIT, SLOWDOWN, UNFINISHED, undone
 from ..sweep.axes import Axis
-from ..sweep.outcomes import Outcome
+from ..sweep.outcomes import Outcome, figure
 from ..sweep.plan import Cell, Plan, check_runs
 from ..sweep.privacy import concealed
 from ..sweep.runner import Runner
 from ..sweep.sweep import Sweep
-from ..sweep.trials import figure
 from . import space
 
 EARLIER, LATER = 0, 1
@@ -122,21 +121,14 @@ class Tuning:
         """Each of a site's weights in turn moves to its best value. Rules are tried in full."""
         most = 0
 
-        def attempt(settings: list[BatchScenario]) -> None:
-            def pulse(news: str) -> None:
-                done = len(self.outcomes)
-                count = f"{done:,} of at most {most:,} settings" if most else "the current setting"
-                text = f"Searching the earlier part: {count}{news and ', '}{news}"
-                progress.report(done / (2 * most or 1), text)
+        def report(done: int, _: int, news: str) -> None:
+            count = f"{done:,} of at most {most:,} settings" if most else "the current setting"
+            progress.report(done / (2 * most or 1), f"Searching the earlier part: {count}{news}")
 
+        def attempt(settings: list[BatchScenario]) -> None:
             self.tried |= {each: self._parts(each) for each in settings if each not in self.tried}
             check_runs(2 * len(self.tried))
-            left = [parts[EARLIER] for parts in self.tried.values()]
-            left = [each for each in left if each not in self.outcomes]
-            pulse("")
-            for position, outcome in runner.outcomes(left, pulse):
-                self.outcomes[left[position]] = outcome
-                pulse("")
+            runner.obtain((parts[EARLIER] for parts in self.tried.values()), self.outcomes, report)
 
         attempt([])
         current = self.outcome(self.base, EARLIER)
@@ -203,7 +195,7 @@ class Tuning:
         foreign = changes.get("order", "fifo") != "fifo" or changes.get("promote_after")
         if foreign and space.by_priority(setting):
             return NOT_IN_SLURM
-        jobs = [{n: each.metrics.get(n, 0) for n in (REJECTED, KILLED)} for each in (ours, theirs)]
+        jobs = [{n: each.metrics.get(n, 0) for n in UNFINISHED} for each in (ours, theirs)]
         return (price := undone(*jobs)) and f"It {price}."
 
     def ranked(self, settings: Sequence[BatchScenario], part: int) -> list[BatchScenario]:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from ...batch.scenario import BatchScenario
 from ...core.units import capitalised, clock, duration, in_a_sentence, number, percent, plural, show
-from ...sharing import to_command
+from ...sharing import arguments
 from ..configuration import configuration as lines_for
 from ..reporting import LONGEST_WAIT, SLOWDOWN, undone
 from ..sweep.findings import failure_lines
@@ -270,7 +270,6 @@ def table(tuning: Tuning) -> pd.DataFrame:
 
 
 def command(tuning: Tuning, split: str, longest_wait: str) -> str:
-    _, _, *scenario = shlex.split(to_command(tuning.base, *tuning.tried))
     flags = ["--split", split] * bool(split) + ["--longest-wait", longest_wait] * bool(longest_wait)
     flags += [word for axis in tuning.axes for word in ("--vary", str(axis))]
-    return shlex.join(["schedscope", "tune", *scenario, *flags])
+    return shlex.join(["schedscope", "tune", *arguments(tuning.base, *tuning.tried), *flags])
