@@ -15,7 +15,7 @@ import tomli_w
 
 from .core import library
 from .core.errors import InputError
-from .core.scenario import Scenario, Value
+from .core.scenario import Scenario, Value, as_text
 from .core.sources import FRAME, display_name, is_frame
 from .core.stored import check_version, read_file, read_toml
 from .labs import MODULES, files_of, get_lab
@@ -55,12 +55,6 @@ def from_page(lab: str, values: Mapping[str, Any]) -> Scenario:
 
     scenario: Scenario = get_lab(lab).read(values, build)
     return scenario
-
-
-def as_text(value: Value) -> str:
-    if isinstance(value, bool):
-        return str(value).lower()
-    return repr(value).removesuffix(".0") if isinstance(value, float) else str(value)
 
 
 def to_query(scenario: Scenario) -> str:

@@ -10,8 +10,7 @@ from ...engine.batch.options.site import OVERRIDES, SiteOptions
 from ...engine.buffer.lab import measure_of
 from ...engine.buffer.scenario import AMOUNTS, BufferScenario
 from ...engine.core.errors import InputError
-from ...engine.core.scenario import Scenario
-from ...engine.sharing import as_text
+from ...engine.core.scenario import Scenario, as_text
 from ...engine.sites.changes import limits_of
 from ...engine.sites.hosts import expand
 from ...engine.sites.load import load_site

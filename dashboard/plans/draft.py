@@ -6,9 +6,9 @@ from typing import Any, TypedDict
 from ...engine.batch.scenario import BatchScenario
 from ...engine.core.errors import InputError
 from ...engine.core.quantities import spell
+from ...engine.core.scenario import as_text
 from ...engine.core.stored import LocatedError, Table
 from ...engine.core.units import capitalised
-from ...engine.sharing import as_text
 from ...engine.studies.plans.mixes import name_of
 from ...engine.studies.plans.model import MOST_NAME, Plan
 from ...engine.studies.plans.stored import from_values

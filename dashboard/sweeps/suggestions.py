@@ -8,9 +8,9 @@ from ...engine.batch.scenario import BatchScenario
 from ...engine.core import library
 from ...engine.core.errors import InputError
 from ...engine.core.quantities import TIMES
-from ...engine.core.scenario import Scenario
+from ...engine.core.scenario import Scenario, as_text
 from ...engine.labs import get_lab
-from ...engine.sharing import as_text, from_query
+from ...engine.sharing import from_query
 from ...engine.sites.changes import limits_of
 from ...engine.sites.model import Site
 from ...engine.studies.sweep.axes import DEFAULT

@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from ..core.errors import InputError
 from ..core.quantities import Range, is_date, read
+from ..core.scenario import as_text
 from ..core.units import Dates, clock
 from .options.site import WHAT_IFS, SiteOptions
 
@@ -71,7 +72,7 @@ def phase_at(phases: Sequence[tuple[float, Value]], time: float) -> Value:
 
 def spell_branches(branches: list[Branch]) -> str:
     return ";".join(
-        repr(float(time)).removesuffix(".0")
+        as_text(float(time))
         + ":"
         + ",".join(f"{name}={_unparted(value)}" for name, value in changes.items())
         for time, changes in branches

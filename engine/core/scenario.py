@@ -351,3 +351,9 @@ def _declarations(
                     advanced=option.advanced,
                 )
     return options, plugged
+
+
+def as_text(value: Value) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    return repr(value).removesuffix(".0") if isinstance(value, float) else str(value)

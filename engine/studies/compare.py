@@ -12,10 +12,10 @@ from ..core.errors import InputError, unknown
 from ..core.lab import Metric
 from ..core.naming import identity
 from ..core.run import Run, common_dates
+from ..core.scenario import as_text
 from ..core.units import clock, duration, number, percent, plural, show
 from ..feedback.changes import changes_in_words
 from ..labs import get_lab
-from ..sharing import as_text
 from ..traces.groups import GROUPINGS, UNSTATED, counted_only, groups_of, queued_of, waits_of
 from ..traces.trace import LATENCY
 from ..traces.trust.verdict import SINGLE_JOBS, Trust

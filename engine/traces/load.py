@@ -12,6 +12,7 @@ from ..core.progress import Progress
 from ..core.quantities import spell
 from ..core.recent import Recent
 from ..core.run import Run
+from ..core.scenario import as_text
 from ..core.sources import Source, locate
 from ..core.units import capitalised, plural
 from ..tables import Content, read_content, unless_workflow
@@ -143,7 +144,7 @@ def cut_at(options: Options, edges: Sequence[float]) -> list[Options]:
     Each but the first starts warm, unless the options say how it starts.
     """
     submits, count = chosen_jobs(load_whole(options), options)["submit"].to_numpy(), len(edges) + 1
-    cuts = [options.since, *(repr(float(edge)).removesuffix(".0") for edge in edges), options.until]
+    cuts = [options.since, *(as_text(float(edge)) for edge in edges), options.until]
     rest = options.first and int((submits >= edges[-1]).sum())
     # A branch's time is on the run's clock, so a warm-up would move it.
     chosen = options.warm_up or options.resample or getattr(options, "branch", None)

@@ -4,6 +4,7 @@ import numpy as np
 from cachetools import LRUCache
 
 from ...core.errors import InputError
+from ...core.scenario import as_text
 from ...core.units import plural
 from ...traces.load import load_trace, load_whole
 from ...traces.selection import chosen_jobs
@@ -37,7 +38,7 @@ class Windows:
             return self.scenario, self.whole
         since = float(self._starts[random.integers(len(self._starts))])
         if (window := self._prepared.get(since)) is None:
-            scenario = self.scenario.replace(since=repr(since).removesuffix(".0"), first=self._jobs)
+            scenario = self.scenario.replace(since=as_text(since), first=self._jobs)
             self._prepared[since] = window = scenario, prepare(scenario, load_trace(scenario))
         return window
 

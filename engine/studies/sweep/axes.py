@@ -9,8 +9,7 @@ from itertools import islice
 from ...core.errors import InputError
 from ...core.lists import doubt_in, split_list
 from ...core.quantities import GROUPED
-from ...core.scenario import Value
-from ...sharing import as_text
+from ...core.scenario import Value, as_text
 
 MOST_RUNS = 10_000
 DEFAULT = "default"  # stands for an option left empty

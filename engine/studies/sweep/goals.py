@@ -8,10 +8,9 @@ from ...core.arrays import Floats
 from ...core.errors import InputError, unknown
 from ...core.lab import Metric
 from ...core.quantities import figure_and_word, is_whole, read, spell
-from ...core.scenario import Scenario
+from ...core.scenario import Scenario, as_text
 from ...core.units import in_a_sentence
 from ...labs import get_lab
-from ...sharing import as_text
 
 RELATIONS = {
     "<=": (operator.le, "at most"),
