@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from .arrays import aranges
 from .run import Kind, Run
 from .units import capitalised
 
@@ -72,7 +73,7 @@ def _overlaps(
         rows = order[first : first + size]
         cuts, at = np.unique(np.concatenate([lo[rows], hi[rows]]), return_inverse=True)
         lowest, widths = at[: len(rows)], at[len(rows) :] - at[: len(rows)]
-        strip = np.repeat(lowest - np.cumsum(widths) + widths, widths) + np.arange(widths.sum())
+        strip = aranges(lowest, widths)
         by_strip = np.argsort(strip.astype(np.uint16), kind="stable")
         strip, row = strip[by_strip], np.repeat(rows, widths)[by_strip]
 

@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ...core.arrays import aranges
+
 AT_ONCE = 2**18  # pairs
 MOST_PAIRS = 2**22  # beyond this, a check takes a sample
 Rows = NDArray[np.intp]
@@ -34,5 +36,4 @@ def pairs(
         spans = np.flatnonzero((first < high) & (last > low))
         begin = np.maximum(first[spans], low)
         lengths = np.minimum(last[spans], high) - begin
-        at = np.repeat(begin - np.cumsum(lengths) + lengths, lengths) + np.arange(lengths.sum())
-        yield order[at], np.repeat(spans, lengths)
+        yield order[aranges(begin, lengths)], np.repeat(spans, lengths)

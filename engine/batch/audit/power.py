@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ...core.arrays import aranges
 from ...core.run import Kind, Run
 from ..model.calendar import PowerSaving
 from .pairs import Rows
@@ -29,8 +30,7 @@ class _Nodes:
         rows, table = self._rows.get(key, np.zeros(0, np.intp)), self._table
         rows = rows[np.argsort(table["lo"][rows])]
         lo, widths = table["lo"][rows], table["hi"][rows] - table["lo"][rows]
-        nodes = np.repeat(lo - np.cumsum(widths) + widths, widths) + np.arange(widths.sum())
-        return nodes, np.repeat(table[column][rows], widths)
+        return aranges(lo, widths), np.repeat(table[column][rows], widths)
 
 
 def ignored_power(run: Run, saving: PowerSaving, count: int) -> Iterator[str]:

@@ -5,14 +5,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ....core.arrays import aranges
 from ..pairs import Rows
 
 
 def spread(first: NDArray[Any], end: NDArray[Any]) -> tuple[Rows, Rows]:
     """Every member of the ranges `first <= member < end`: its range, and the member."""
-    lengths = end - first
-    owner = np.repeat(np.arange(len(first)), lengths)
-    return owner, (first - np.cumsum(lengths) + lengths)[owner] + np.arange(len(owner))
+    return np.repeat(np.arange(len(first)), end - first), aranges(first, end - first)
 
 
 def matches(keys: NDArray[Any], among: NDArray[Any]) -> tuple[Rows, Rows]:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ....core.arrays import aranges
 from ....core.progress import Progress
 from ...model.causes import CAUSES
 from ...model.job import Request
@@ -128,9 +129,7 @@ def _covered(first: NDArray[np.intp], last: NDArray[np.intp]) -> NDArray[np.intp
     first, last = first[order], last[order]
     reach = np.maximum.accumulate(last)
     begin = np.maximum(first, np.concatenate([[0], reach[:-1]]))
-    lengths = np.maximum(reach - begin, 0)
-    instants: NDArray[np.intp] = np.repeat(begin - np.cumsum(lengths) + lengths, lengths)
-    return instants + np.arange(len(instants))
+    return aranges(begin, np.maximum(reach - begin, 0))
 
 
 def _fragmented(
