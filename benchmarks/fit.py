@@ -13,8 +13,9 @@ from yardstick import TRACES, holds, note, skip, trace_path
 from schedscope.engine.batch.scenario import BatchScenario
 from schedscope.engine.core.progress import Progress
 from schedscope.engine.studies.fit.fit import fit_site, run_on
-from schedscope.engine.traces.load import halfway, load_trace
+from schedscope.engine.traces.load import load_trace
 from schedscope.engine.traces.trust.judging import MOST_REJECTED
+from schedscope.engine.traces.windows import halfway
 
 ARCHIVE = ("KTH", "CTC", "SDSC-SP2", "UniLu-Gaia", "SDSC-BLUE")
 THETA = TRACES.parent / "intake" / "real" / "alcf_theta_lumos.csv.gz"

@@ -18,7 +18,7 @@ from schedscope.engine.batch.scenario import BatchScenario
 from schedscope.engine.core.progress import Progress
 from schedscope.engine.labs import execute
 from schedscope.engine.traces.groups import counted, waits_of
-from schedscope.engine.traces.load import windows
+from schedscope.engine.traces.windows import windows
 
 WORKLOADS = WINDOWS = 10
 RECORDINGS = ("whole-nodes", "shared-nodes", "fair-share", "busy-site")

@@ -15,10 +15,11 @@ from ..core.run import Run, Verdict
 from ..core.sources import Inputs
 from ..sites.load import SITES, load_site
 from ..traces.groups import counted, held_of, waits_of
-from ..traces.load import load_trace, quotable, windows
+from ..traces.load import load_trace, quotable
 from ..traces.samples import SAMPLES
 from ..traces.selection import time_in
 from ..traces.trust.judging import judge
+from ..traces.windows import windows
 from .audit import audit
 from .audit.site import audit_site
 from .branches import is_dated, without_dates

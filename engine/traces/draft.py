@@ -15,11 +15,11 @@ from ..core.units import count, listing, plural
 from .attempts import join_parts, with_summed_attempts
 from .commands import Commands
 from .formats import OF_SLURM
+from .opening import early_jobs
 from .peaks import doubt_peak
 from .segments import without_pauses
 from .states import INTERRUPTED
 from .trace import DETAILS, LABELS, TEXT, Trace
-from .window import early_jobs
 
 MAX_JOBS = 5_000_000
 MAX_SIZE = 2**31 - 1

@@ -19,11 +19,12 @@ from ...sites.fitting.draft import Draft
 from ...sites.load import store_site
 from ...sites.model import Site, reworded
 from ...sites.stored import to_toml
-from ...traces.load import halfway, load_trace, load_whole
+from ...traces.load import load_trace, load_whole
 from ...traces.options import Reading
 from ...traces.selection import FILTERS, filters_in, span_of, time_in
 from ...traces.trace import Trace
 from ...traces.trust.verdict import Trust, trust_of
+from ...traces.windows import halfway
 from .sample import Sample
 from .search import search
 

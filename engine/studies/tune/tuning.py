@@ -15,8 +15,9 @@ from ...core.progress import Progress
 from ...core.quantities import Range, read
 from ...core.scenario import Scenario, Value
 from ...core.units import clock, plural
-from ...traces.load import cut_at, halfway, load_whole
+from ...traces.load import load_whole
 from ...traces.selection import chosen_jobs, span_of, time_in
+from ...traces.windows import cut_at, halfway
 from ..reporting import LONGEST_WAIT, SLOWDOWN, UNFINISHED, undone
 from ..sweep.axes import Axis
 from ..sweep.outcomes import Outcome, figure

@@ -7,8 +7,9 @@ import schedscope as ss
 from schedscope.engine.core.errors import InputError
 from schedscope.engine.traces import load
 from schedscope.engine.traces.edits import parse_edits, spell_edits
-from schedscope.engine.traces.load import default_processors, load_trace, windows
+from schedscope.engine.traces.load import default_processors, load_trace
 from schedscope.engine.traces.options import TraceOptions
+from schedscope.engine.traces.windows import windows
 from support import logs
 from support.grouped import SITE
 from support.logs import as_read, read

@@ -17,8 +17,9 @@ from schedscope.engine.studies.trust import trust_in
 from schedscope.engine.traces.demand import compounded
 from schedscope.engine.traces.editing import editable_jobs, saved, without
 from schedscope.engine.traces.groups import counted, waits_of
-from schedscope.engine.traces.load import load_trace, quotable, windows
+from schedscope.engine.traces.load import load_trace, quotable
 from schedscope.engine.traces.recorded import is_comparable
+from schedscope.engine.traces.windows import windows
 from support import logs, random_sites
 from support.random_sites import sacct_row, write_sacct, write_site
 
