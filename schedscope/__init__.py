@@ -16,6 +16,10 @@ if TYPE_CHECKING:
     from .api.comparisons import compare as compare
     from .api.history import History as History
     from .api.history import history as history
+    from .api.homework import Grades as Grades
+    from .api.homework import Homework as Homework
+    from .api.homework import grade as grade
+    from .api.homework import homework as homework
     from .api.logs import Log as Log
     from .api.logs import fetch as fetch
     from .api.logs import inspect as inspect
@@ -75,7 +79,9 @@ _HOMES = {
     "Fcfs": ".engine.batch.subclassing",
     "Fifo": ".engine.batch.scheduling.orders",
     "FittedSite": ".api.sites",
+    "Grades": ".api.homework",
     "History": ".api.history",
+    "Homework": ".api.homework",
     "InputError": ".engine.core.errors",
     "Job": ".engine.batch.model.job",
     "Lifo": ".engine.batch.scheduling.orders",
@@ -101,7 +107,9 @@ _HOMES = {
     "compare": ".api.comparisons",
     "fetch": ".api.logs",
     "fit": ".api.sites",
+    "grade": ".api.homework",
     "history": ".api.history",
+    "homework": ".api.homework",
     "inspect": ".api.logs",
     "plan": ".api.plans",
     "register": ".engine.plugins",

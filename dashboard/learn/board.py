@@ -38,6 +38,7 @@ def position(level: Round, moves: str) -> dict[str, Any]:
         "jobs": jobs.to_dict("records"),
         "hints": game.hints,
         "news": _news(game),
+        "over": game.over,
         "result": _result(level, run) if game.over else None,
     }
 

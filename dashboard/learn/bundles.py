@@ -2,6 +2,7 @@
 
 from dataclasses import asdict
 from hashlib import sha256
+from pathlib import Path
 from typing import Any
 
 from ...engine.core.errors import InputError
@@ -13,6 +14,12 @@ from ..lessons.shelf import Shelf
 from ..packing import to_json
 from ..report.carrying import carried
 from ..report.standalone import standalone
+
+
+def lesson_file(source: str) -> Path | None:
+    """The path that a command was given, or None if that is a lesson's name."""
+    path = Path(source)
+    return path if source not in Shelf().names() and (path.suffix or path.name != source) else None
 
 
 def bundle(content: bytes, simulate: Simulate = execute) -> str:
@@ -59,5 +66,8 @@ def contents(shelf: Shelf) -> list[dict[str, Any]]:
 
 def _version(lesson: Lesson) -> str:
     """It changes with the questions, so that answers to old ones are forgotten."""
-    asked = [(step.question, [(c.text, c.right) for c in step.choices]) for step in lesson.steps]
+    asked = [
+        (step.question, step.number or [(choice.text, choice.right) for choice in step.choices])
+        for step in lesson.steps
+    ]
     return sha256(repr(asked).encode()).hexdigest()[:12]

@@ -9,15 +9,22 @@ from werkzeug.wrappers import Response as Redirection
 
 from ...engine import sharing
 from ...engine.core.errors import InputError, unknown
+from ...engine.core.home import scratch_folder, write_file
+from ...engine.core.ownership import HOST, acting
 from ...engine.core.progress import Progress
 from ...engine.core.run import Run
 from ...engine.core.scenario import Scenario
 from ...engine.core.stored import MOST_BYTES
 from ...engine.plugins import names_plugin
+from ...engine.tables import read_content
+from ...engine.teaching.homework.assignment import FILE_NAME, assign, read_assignment
+from ...engine.teaching.homework.papers import make_papers
+from ...engine.teaching.homework.students import read_students
 from ...engine.teaching.lesson import read_lesson
 from ...engine.teaching.rehearsal import scenarios_of
 from ...engine.teaching.rounds import ROUNDS
 from ...engine.workers.places import Lane
+from ...engine.workers.plugin_copy import PluginCopy
 from ...engine.workers.pool import Pool
 from ...engine.workers.single_flight import SingleFlight
 from ...engine.workers.tasks import packed_run, unpack_run
@@ -25,6 +32,7 @@ from ..components.navigation import add_page
 from ..downloads import download
 from ..learn.board import position
 from ..learn.bundles import bundle, contents, handout
+from ..learn.homework import archive
 from ..packing import to_json
 from ..place import Place
 from ..services import link_to, services, while_connected
@@ -68,7 +76,7 @@ def _bundle_of(name: str) -> str:
 @blueprint.get("/contents")
 def list_contents() -> Response:
     rounds = [{"title": each.title, "summary": each.brief, "goal": each.goal} for each in ROUNDS]
-    return jsonify(lessons=contents(services().shelf), rounds=rounds)
+    return jsonify(lessons=contents(services().shelf), rounds=rounds, host=acting.get() == HOST)
 
 
 @blueprint.post("/lessons")
@@ -110,6 +118,29 @@ def source(name: str) -> Response:
 def export(name: str) -> Response:
     content, called = services().shelf.content(name), services().shelf.file_name(name)
     return download(handout(called, content, _bundle_of(name)), f"{called}.html", "text/html")
+
+
+@blueprint.post("/lessons/<name>/homework.zip")
+def homework(name: str) -> Response:
+    """The form has a class list, and may have rounds and the record of earlier homework."""
+    if acting.get() != HOST:
+        raise InputError("Only the host can set homework here. Use 'schedscope homework'.")
+    shelf, form, files = services().shelf, request.form, request.files
+    content, progress = shelf.content(name), while_connected()
+    with scratch_folder() as folder:
+        write_file(
+            folder / "list", files["list"].read() if files.get("list") else form.get("names", "")
+        )
+        students, notices = read_students(read_content(folder / "list", "the class list"))
+        earlier = None
+        if files.get("earlier"):
+            write_file(folder / FILE_NAME, files["earlier"].read())
+            earlier = read_assignment(folder)
+    assignment, more = assign(content, students, None, form.getlist("round", int), earlier)
+    plugins = PluginCopy() if names_plugin(assignment.lesson) else None
+    papers = services().pool.perform(partial(make_papers, assignment), progress, Lane.FILE, plugins)
+    zipped = archive(papers, [*notices, *more, *papers.notices])
+    return download(zipped, f"{shelf.file_name(name)}-homework.zip", "application/zip")
 
 
 @blueprint.get("/lessons/<name>/lab")

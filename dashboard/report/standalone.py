@@ -23,10 +23,15 @@ def standalone(template: str, data: str, **values: Any) -> str:
     """A template of this folder, with the styles, the player and some JSON `data` inside it."""
     sheets = sorted(path.name for path in ASSETS.iterdir() if path.name.endswith(".css"))
     frame = framing(sheets)
-    frame["styles"] += (_HERE / "report.css").read_text("utf-8")
+    frame["styles"] += own_styles("report.css")
     return TEMPLATES.get_template(template).render(
-        **values, **frame, data=_packed(data), plotly=_plotly()
+        **values, **frame, data=packed(data), plotly=_plotly()
     )
+
+
+def own_styles(name: str) -> str:
+    """A sheet of this folder, which no page of the dashboard loads."""
+    return (_HERE / name).read_text("utf-8")
 
 
 def framing(sheets: Iterable[str], script: str | None = None) -> dict[str, Any]:
@@ -43,14 +48,14 @@ def framing(sheets: Iterable[str], script: str | None = None) -> dict[str, Any]:
     }
 
 
-def _packed(text: str) -> str:
+def packed(text: str) -> str:
     return base64.b64encode(gzip.compress(text.encode(), 5, mtime=0)).decode()
 
 
 @cache
 def _plotly() -> str:
     """Packed, since it is most of a report's size."""
-    return _packed(get_plotlyjs())
+    return packed(get_plotlyjs())
 
 
 def _address(text: str, kind: str) -> str:

@@ -21,6 +21,7 @@ from ..core.errors import InputError, unknown
 from ..core.run import Kind, Run
 from ..core.units import UNITS, show
 from ..labs import get_lab
+from ..traces.groups import waits_of
 from .site import SiteResults
 
 Result = float | str | bool
@@ -44,6 +45,7 @@ _SIGNS = {
     ast.Gt: [1],
     ast.GtE: [0, 1],
 }
+_AS_RUN = ("submit", "start", "end", "size", "runtime", "requested")  # no lab's table alters them
 _FIGURE = re.compile(r"\{\{|\}\}|\{([^{}]*)\}|[{}]")
 
 
@@ -86,6 +88,11 @@ class Results:
         return values[name]
 
     def of_job(self, column: str, job: str) -> Any:
+        # The whole table takes about as long as a small run, and homework makes hundreds of those.
+        if column in _AS_RUN and column in self.run.jobs:
+            return self.run.jobs[column].iat[self.row(job)]
+        if column == "wait" and "eligible" in self.run.jobs:
+            return waits_of(self.run.jobs).iat[self.row(job)]
         if column not in self.jobs:
             raise unknown("column", column, self.jobs.columns)
         return self.jobs[column].iat[self.row(job)]

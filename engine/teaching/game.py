@@ -5,6 +5,7 @@ whenever it is asked about.
 """
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from string import ascii_uppercase as NAMES
@@ -139,14 +140,44 @@ def rival_run(level: Round, policy: str) -> Run:
     return _finish(_simulation(level, policy))
 
 
+def _opening(level: Round) -> Simulation:
+    """At the first decision, with nobody to make it."""
+    simulation = _simulation(level, "fcfs")
+    simulation.engine.scheduler = None
+    simulation.engine.advance(to_decision=True)
+    return simulation
+
+
+def boxes_of(level: Round) -> dict[int, list[list[int]]]:
+    """For each size of job, every set of nodes that it may take. No size is an odd prime."""
+    grid = cast(Boxes, _opening(level).engine.state.allocator).grid
+    return {
+        size: [
+            list(nodes_of(grid.box(shape, origin)))
+            for shape in shapes_for(size, grid)
+            for origin in grid.origins(shape).tolist()
+        ]
+        for size in sorted({size for _, size, _ in level.jobs})
+    }
+
+
+def moves_for(level: Round, starts: Iterable[tuple[float, int, list[int]]]) -> str:
+    """The moves that make a schedule, which lists each time, job and box in order."""
+    engine, moves = _opening(level).engine, []
+    for time, job, nodes in starts:
+        while engine.state.now < time and not _make("wait", engine):
+            moves.append("wait")
+        moves.append(f"{NAMES[job]}:{'.'.join(map(str, nodes))}")
+        _make(moves[-1], engine)
+    return ",".join(moves)
+
+
 def play(level: Round, moves: str) -> Game:
     given = moves.split(",") if moves else []
     if len(given) > MOST_MOVES or not all(map(_MOVE.fullmatch, given)):
         raise InputError("These moves are damaged. Restart the round.")
-    simulation = _simulation(level, "fcfs")
+    simulation = _opening(level)
     engine, state = simulation.engine, simulation.engine.state
-    engine.scheduler = None
-    engine.advance(to_decision=True)
     made: list[str] = []
     refusal = None
     for move in given:

@@ -15,8 +15,9 @@ from ..core.scenario import Scenario
 from ..core.stored import located
 from ..core.units import count
 from ..labs import execute, files_of, get_lab
+from .figures import Figure, work_out
 from .formulas import CONSTANTS, Formulas, spell, split_unit
-from .lesson import Lesson, Step
+from .lesson import Also, Lesson, Step
 from .moments import Cue, find_cue
 
 MOST_EVENTS = 20_000  # in a run; the whole of it goes into the page
@@ -35,6 +36,7 @@ class ReadyStep:
     question: str
     choices: list[str]
     right: int
+    number: Figure | None  # what is to be typed, if there are no choices
     show: Cue
     explanation: list[str]
 
@@ -50,7 +52,7 @@ class Rehearsal:
 @contextmanager
 def scenarios_of(lesson: Lesson) -> Iterator[dict[str, Scenario]]:
     """A scenario for each run. The lesson's own inputs exist as files only within the block."""
-    lab = get_lab(lesson.lab)
+    lab, lesson = get_lab(lesson.lab), lesson.filled()
     _check_file_names(lesson.inputs)
     with tempfile.TemporaryDirectory(prefix="schedscope-") as folder:
         files = {name: str(Path(folder, name)) for name in lesson.inputs}
@@ -93,20 +95,20 @@ def _with_files(scenario: Scenario, files: Mapping[str, str]) -> Scenario:
 def rehearse(lesson: Lesson, simulate: Simulate = execute) -> Iterator[Rehearsal]:
     """Raises InputError unless the engine bears out all that the lesson states."""
     with scenarios_of(lesson) as scenarios:
-        runs = {name: _run(name, scenario, simulate) for name, scenario in scenarios.items()}
+        runs = {name: checked_run(name, scenario, simulate) for name, scenario in scenarios.items()}
         formulas, steps, labels = Formulas(runs), [], {}
-        for name, options in lesson.runs.items():
+        for name, options in lesson.filled().runs.items():
             with located(f"run {name}, label"):
                 labels[name] = formulas.fill(str(options.get("label", name))[:400])
         for number, step in enumerate(lesson.steps, 1):
             with located(f"step {number}"):
                 steps.append(_ready(step, lesson, formulas))
         with located("the takeaway"):
-            takeaway = _paragraphs(formulas.fill(lesson.takeaway))
+            takeaway = paragraphs(formulas.fill(lesson.takeaway))
         yield Rehearsal(runs, labels, steps, takeaway)
 
 
-def _run(name: str, scenario: Scenario, simulate: Simulate) -> Run:
+def checked_run(name: str, scenario: Scenario, simulate: Simulate) -> Run:
     with located(f"run {name}"):
         run = simulate(scenario)
         if not run.audit.passed:
@@ -119,7 +121,7 @@ def _run(name: str, scenario: Scenario, simulate: Simulate) -> Run:
     return run
 
 
-def _paragraphs(text: str) -> list[str]:
+def paragraphs(text: str) -> list[str]:
     return [" ".join(part.split()) for part in re.split(r"\n\s*\n", text) if part.strip()]
 
 
@@ -131,26 +133,35 @@ def _ready(step: Step, lesson: Lesson, formulas: Formulas) -> ReadyStep:
     first_run = next(iter(lesson.runs))
     with located("ask"):
         ask = find_cue(step.ask, formulas, first_run, lesson.colour)
-    right = _right_choice(step, formulas)
+    right, figure = _right_choice(step, formulas) if step.choices else 0, None
+    if step.number:
+        with located("number"):
+            figure = work_out(step.number, step.tolerance, formulas)
+    if isinstance(step.also, Also):
+        with located("also"):
+            formulas.fill(step.also.question)
+            work_out(step.also.number, step.also.tolerance, formulas)
     with located("show"):
         show = find_cue(step.show, formulas, ask.runs[-1], lesson.colour)
-    for number, claim in enumerate(step.checks, 1):
-        with located(f"check {number}"):
-            _require(claim, True, formulas, "It does not hold")
+    for kind, claims in (("given", step.given or []), ("check", step.checks)):
+        for number, claim in enumerate(claims, 1):
+            with located(f"{kind} {number}"):
+                _require(claim, True, formulas, "It does not hold")
     choices = [filled(f"choice {n}", choice.text) for n, choice in enumerate(step.choices, 1)]
     if len(set(choices)) < len(choices):
         raise InputError(f"Two choices read the same: {' / '.join(choices)}. Change one.")
     with located("jobs"):
-        table = _table(step.jobs, lesson.columns, formulas, ask.runs[-1])
+        table = job_table(step.jobs, lesson.columns, formulas, ask.runs[-1])
     return ReadyStep(
-        text=_paragraphs(filled("text", step.text)),
+        text=paragraphs(filled("text", step.text)),
         table=table,
         ask=ask,
         question=filled("question", step.question),
         choices=choices,
         right=right,
+        number=figure,
         show=show,
-        explanation=_paragraphs(filled("explanation", step.explanation)),
+        explanation=paragraphs(filled("explanation", step.explanation)),
     )
 
 
@@ -178,7 +189,7 @@ def _require(condition: str, expected: bool, formulas: Formulas, fault: str) -> 
         )
 
 
-def _table(
+def job_table(
     jobs: list[str], columns: Mapping[str, str], formulas: Formulas, run: str
 ) -> list[list[str]]:
     if not jobs:

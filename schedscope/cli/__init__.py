@@ -37,6 +37,8 @@ COMMANDS = {
     "reproduce": ("reproduce", "Rerun a paper's experiments."),
     "generate": ("generate", "Write a synthetic job log."),
     "lesson": ("lesson", "Check a lesson against the engine."),
+    "homework": ("homework", "Write each student a variant of a lesson."),
+    "grade": ("homework", "Grade a folder of answer files."),
 }
 _PLAIN = {"−": "-", "–": "-", "×": "x", "±": "+/-", "σ": "sigma", "≤": "<=", "≥": ">=", "’": "'"}
 

@@ -26,7 +26,7 @@ def lesson(
     plugin: PluginFlag = None,
 ) -> None:
     """Check a lesson against the engine and print its answers. With no lesson, list them."""
-    from ..dashboard.learn.bundles import bundle, contents, handout
+    from ..dashboard.learn.bundles import bundle, contents, handout, lesson_file
     from ..dashboard.lessons.shelf import Shelf, name_of
 
     shelf = Shelf()
@@ -36,11 +36,10 @@ def lesson(
         for card in contents(shelf):
             say(f"{card['name']:<17}{card['title']}")
         return
-    path = Path(source)
-    is_file = source not in shelf.names() and (path.suffix or path.name != source)
+    path = lesson_file(source)
     check_outputs([], export, save)
-    check_outputs([source] if is_file else [], export)  # saving it over itself changes nothing
-    content = read_file(path) if is_file else shelf.content(source)
+    check_outputs([source] if path else [], export)  # saving it over itself changes nothing
+    content = read_file(path) if path else shelf.content(source)
     bundled = bundle(content)
     ready = json.loads(bundled)
     runs = ready["runs"].values()
@@ -48,10 +47,11 @@ def lesson(
     tell(attributed(each, [run["label"] for run in runs]))
     say(ready["title"])
     for number, step in enumerate(ready["steps"], 1):
-        say(f"\n{number}. {step['question']}\n   Answer: {step['choices'][step['right']]}")
+        answer = step["number"]["spelled"] if step["number"] else step["choices"][step["right"]]
+        say(f"\n{number}. {step['question']}\n   Answer: {answer}")
         say(f"   {' '.join(step['explanation'])}")
     say(f"\nThe engine bears out {plural(len(ready['steps']), 'answer')}.")
     if save:
         write_file(save, content)
     if export:
-        write_file(export, handout(name_of(path), content, bundled))
+        write_file(export, handout(name_of(Path(source)), content, bundled))

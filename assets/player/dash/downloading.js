@@ -17,6 +17,14 @@ function complain(text) {
   announce({ text, warning: true });
 }
 
+/** @param {Response} response */
+export async function saveResponse(response) {
+  const disposition = response.headers.get("Content-Disposition") ?? "";
+  const file = URL.createObjectURL(await response.blob());
+  download(file, disposition.match(/filename="?([^";]+)/)?.[1] ?? "");
+  setTimeout(() => URL.revokeObjectURL(file), KEPT);
+}
+
 /** @param {string} label @param {string} address @param {RequestInit} [options] */
 async function obtain(label, address, options) {
   if (underWay.has(address)) return;
@@ -24,10 +32,7 @@ async function obtain(label, address, options) {
   try {
     const response = await longRequest(label, address, options);
     if (response.redirected) return location.assign(response.url);
-    const disposition = response.headers.get("Content-Disposition") ?? "";
-    const file = URL.createObjectURL(await response.blob());
-    download(file, disposition.match(/filename="?([^";]+)/)?.[1] ?? "");
-    setTimeout(() => URL.revokeObjectURL(file), KEPT);
+    await saveResponse(response);
   } catch (error) {
     if (!isCancelled(error)) complain(`${label} failed. ${inWords(error)}`);
   } finally {

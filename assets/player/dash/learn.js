@@ -1,26 +1,28 @@
 // The Learn page: its contents, a lesson or a round of the game, whichever the address names.
 
 import { Address } from "schedscope/dash/address.js";
+import { offerHomework } from "schedscope/dash/homework.js";
 import { isCancelled, longRequest } from "schedscope/dash/requests.js";
-import { byId, element } from "schedscope/dom.js";
+import { button, byId, element } from "schedscope/dom.js";
 import { contentsPage } from "schedscope/learn/contents.js";
-import { Desk } from "schedscope/learn/desk.js";
-import { Game } from "schedscope/learn/game.js";
 import { Lesson } from "schedscope/learn/lesson.js";
+import { ReplayDesk } from "schedscope/learn/player.js";
 import { answered, keepAnswers, keepMoves, played } from "schedscope/learn/progress.js";
+import { ScoredGame } from "schedscope/learn/scored.js";
 import { inWords, queryOf } from "schedscope/server.js";
 
 /** @typedef {Record<string, string>} Place */
 
 const host = byId("learn");
 const problem = element("p", { id: "learn-error", class: "warning", role: "alert", hidden: "" });
-const desk = new Desk();
-const [lesson, game] = [new Lesson(desk), new Game(desk)];
+const desk = new ReplayDesk();
+const [lesson, game] = [new Lesson(desk), new ScoredGame(desk)];
 /** @type {import("schedscope/learn/contents.js").Contents} */
-let contents = { lessons: [], rounds: [] };
+let contents = { lessons: [], rounds: [], host: false };
 let latest = 0;
 
 // An answer is one character: the choice's number, 0 if it was only shown, and - if it is open.
+// A typed number is 1 if it was right, and else 2.
 const spelledAnswers = () => lesson.answers.map((at) => (at === undefined ? "-" : at + 1)).join("");
 const address = new Address(() => ({
   step: lesson.bundle && lesson.index + 1,
@@ -120,10 +122,15 @@ function openLesson({ lesson: name, step, answers: linked }, bundle) {
       { id: `lesson-${kind}`, href: `${route}/lesson.${kind}`, download: "", title },
       words,
     );
+  const setting = () => offerHomework(route, contents.rounds);
+  const homework = button("Homework", "Make a variant for each student", setting, {
+    id: "lesson-homework",
+  });
   desk.above.replaceChildren(
     home(),
     file("html", "Export", "Save one HTML file that plays with no server"),
     file("toml", "Lesson file", "Save this lesson's TOML file, to edit"),
+    contents.host ? homework : "",
   );
   /** @param {string} run @param {number} lane */
   const labLink = (run, lane) => {

@@ -5,7 +5,7 @@ import { plural } from "schedscope/format.js";
 import { answered, played } from "schedscope/learn/progress.js";
 
 /** @typedef {{name: string, version: string, title: string, summary: string, own: boolean, removable: boolean, about: {lab: string, steps: number} | null}} LessonCard */
-/** @typedef {{lessons: LessonCard[], rounds: {title: string, summary: string, goal: string}[]}} Contents */
+/** @typedef {{lessons: LessonCard[], rounds: {title: string, summary: string, goal: string}[], host: boolean}} Contents */
 /**
  * @typedef {object} Actions
  * @property {(place: Record<string, string>, ...content: (Node | string)[]) => HTMLElement} link

@@ -1,8 +1,7 @@
-// What a lesson and the game share: words on the left, and a stage on the right.
+// What a lesson, the game and homework share: words on the left, and a stage on the right.
 
-import { element, tag } from "schedscope/dom.js";
+import { button, element, tag } from "schedscope/dom.js";
 import { unbroken } from "schedscope/format.js";
-import { LessonPlayer } from "schedscope/learn/player.js";
 import { css, jobColour } from "schedscope/palette.js";
 
 export class Desk {
@@ -14,7 +13,6 @@ export class Desk {
     this.words.setAttribute("aria-labelledby", (this.title.id = "desk-title"));
     this.foot = element("div", { class: "row foot" });
     this.stage = element("div", { id: "stage", class: "stage" });
-    this.player = new LessonPlayer(this.stage);
     const panel = [this.above, this.title, this.progress, this.words, this.foot];
     this.root = element(
       "div",
@@ -24,12 +22,24 @@ export class Desk {
     );
   }
 
-  /** Put something in the stage's place. Off the page, the player leaves the keys alone. @param {HTMLElement} content */
+  /** Put something in the stage's place. @param {HTMLElement} content */
   showBeside(content = this.stage) {
-    this.player.halt();
     if (content.parentNode !== this.root) this.root.lastChild?.replaceWith(content);
   }
 }
+
+/**
+ * A button for each question.
+ * @param {string[]} looks a class for each @param {number} current @param {(index: number) => void} go
+ */
+export const stepButtons = (looks, current, go) =>
+  looks.map((look, index) => {
+    const name = `Question ${index + 1}`;
+    const attributes = { class: look, "aria-label": name };
+    const made = button(String(index + 1), name, () => go(index), attributes);
+    if (index === current) made.setAttribute("aria-current", "step");
+    return made;
+  });
 
 /** In the colour that the player gives the job in this row. @param {string} name @param {number} row */
 export const jobTag = (name, row) => tag(name, css(jobColour(row)));

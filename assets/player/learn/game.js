@@ -1,13 +1,12 @@
 // You be the scheduler. Every move goes to the engine, which answers with the new position or with
-// why the move is illegal: see dashboard/learn/board.py.
+// why the move is illegal: see dashboard/learn/board.py. Homework has a referee of its own.
 
 import { button, element, setText, tile } from "schedscope/dom.js";
 import { duration, plural, unbroken } from "schedscope/format.js";
 import { agenda, waited } from "schedscope/learn/agenda.js";
 import { Board } from "schedscope/learn/board.js";
-import { paragraphs, table } from "schedscope/learn/desk.js";
+import { paragraphs } from "schedscope/learn/desk.js";
 import { inWords } from "schedscope/server.js";
-import { offlineSource } from "schedscope/sources.js";
 
 /**
  * @typedef {object} Position
@@ -25,25 +24,26 @@ import { offlineSource } from "schedscope/sources.js";
  * @property {{job_id: string, submit: number, size: number, runtime: number, start: number | null, end: number | null}[]} jobs
  * @property {Record<string, number[]>} hints
  * @property {string[]} news
- * @property {Result | null} result
+ * @property {boolean} over
+ * @property {Result | null} result only the engine gives one
  */
 /** @typedef {{scores: string[][], runs: any[]}} Sides */
 /** @typedef {Sides & {met: boolean, verdict: string, moral: string, violations: string[], better: (Sides & {about: string}) | null}} Result */
 /** @typedef {{ask: (moves: string[]) => Promise<Position>, onChange: () => void, onMove: (position: Position) => void, ending: () => HTMLElement[]}} Referee */
 
-const HOW = [
-  "Pick a job, then drag a box of nodes for it. To wrap round an edge, drag the box in two parts.",
-  "By keyboard: digits pick a job, arrows move, Shift with arrows stretches, Space marks, Enter starts, W waits, U undoes and H hints.",
-];
-
+/** @template {import("schedscope/learn/desk.js").Desk} Desk */
 export class Game {
   /** @type {Position | null} */ position = null;
   /** @type {Referee | null} */ referee = null;
   chosen = "";
+  how = [
+    "Pick a job, then drag a box of nodes for it. To wrap round an edge, drag the box in two parts.",
+    "By keyboard: digits pick a job, arrows move, Shift with arrows stretches, Space marks, Enter starts, W waits, U undoes and H hints.",
+  ];
   /** Moves are made in turn, however fast they are asked for. */
   #turns = Promise.resolve();
 
-  /** @param {import("schedscope/learn/desk.js").Desk} desk */
+  /** @param {Desk} desk */
   constructor(desk) {
     this.desk = desk;
     this.board = new Board((insist) => this.#marked(insist));
@@ -105,7 +105,7 @@ export class Game {
         const position = await referee.ask(change(this.position.moves));
         if (referee === this.referee) await this.#show(position, true);
       } catch (error) {
-        this.#say(inWords(error), "failed");
+        this.say(inWords(error), "failed");
       }
     });
   }
@@ -127,14 +127,14 @@ export class Game {
     this.board.suggest(box ?? []);
     this.board.focus();
     this.#label();
-    if (!box) return this.#say(`Job ${this.chosen} is not in the queue. Pick one that is waiting.`);
+    if (!box) return this.say(`Job ${this.chosen} is not in the queue. Pick one that is waiting.`);
     if (!box.length)
-      return this.#say(`No free box holds job ${this.chosen}. Pick another, or wait.`);
-    this.#say("This box is legal, though it may not be the best. Choose Start to take it.");
+      return this.say(`No free box holds job ${this.chosen}. Pick another, or wait.`);
+    this.say("This box is legal, though it may not be the best. Choose Start to take it.");
   }
 
   /** @param {string} text @param {string} [cause] of a refusal */
-  #say(text, cause = "") {
+  say(text, cause = "") {
     this.message.className = cause && "warning";
     this.message.dataset.cause = cause;
     this.message.textContent = unbroken(text);
@@ -159,14 +159,14 @@ export class Game {
   /** @param {Position} position @param {boolean} [moved] */
   async #show(position, moved = false) {
     const { desk, board, controls } = this;
-    const { jobs, now, hints, refusal, result, nextEvent } = position;
-    const fresh = !this.position || Boolean(this.position.result);
+    const { jobs, now, hints, refusal, over, nextEvent } = position;
+    const fresh = !this.position || Boolean(this.position.over);
     this.position = position;
     this.referee?.onChange();
     if (moved) this.referee?.onMove(position);
     controls.u.disabled = controls.r.disabled = !position.moves.length;
-    desk.showBeside(result ? desk.stage : this.root);
-    if (result) return this.#conclude(position, result, moved);
+    desk.showBeside(over ? desk.stage : this.root);
+    if (over) return this.conclude(position, moved);
 
     if (!refusal || !this.chosen) {
       const waiting = Object.keys(hints);
@@ -184,14 +184,18 @@ export class Game {
     setText(controls.w, nextEvent === null ? "Wait" : `Wait until ${duration(nextEvent)}`);
     const fits = Object.values(hints).some((box) => box.length);
     const news = `Minute ${now / 60}: ${position.news.join("; ")}.`;
-    this.#say(refusal?.text ?? `${news} ${fits ? "Your move." : "Nothing fits."}`, refusal?.cause);
+    this.say(refusal?.text ?? `${news} ${fits ? "Your move." : "Nothing fits."}`, refusal?.cause);
     const mean = jobs.reduce((sum, job) => sum + waited(job, now), 0) / jobs.length;
     this.tally.replaceChildren(
       tile(["Your mean wait so far", duration(mean)]),
       tile([`To ${position.goal}`, duration(position.target)]),
     );
     if (fresh) {
-      const how = element("div", { id: "board-keys", class: "how offstage" }, ...paragraphs(HOW));
+      const how = element(
+        "div",
+        { id: "board-keys", class: "how offstage" },
+        ...paragraphs(this.how),
+      );
       desk.words.replaceChildren(...paragraphs([position.brief]), this.tally, how);
       this.moves.before(this.message); // by the board, where a small screen shows both
       desk.foot.replaceChildren(controls.u, controls.r);
@@ -200,58 +204,13 @@ export class Game {
     desk.root.dataset.showing = `move ${position.moves.length}`;
   }
 
-  /**
-   * A good schedule is only shown beside the learner's, whose moves and verdict stay.
-   * @param {Position} position @param {Result} result @param {boolean} moved @param {boolean} [comparing]
-   */
-  async #conclude(position, result, moved, comparing = false) {
-    const [{ goal, jobs }, { met, verdict, violations, better }] = [position, result];
-    const good = comparing ? better : null;
-    const { scores, runs } = good ?? result;
-    const { desk, controls, referee } = this;
-    const { player } = desk;
-    const heading = element("h2", {
-      id: "verdict",
-      tabindex: "-1",
-      class: met ? "right" : "wrong",
-    });
-    heading.append(verdict);
-    const other = button(
-      good ? "See FCFS and EASY" : "See a good schedule",
-      "",
-      () => this.#conclude(position, result, true, !good),
-      { id: "game-solution", class: "" },
-    );
-    const outcome = met ? `Goal reached. ${result.moral}` : `The goal is to ${goal} on mean wait.`;
-    this.#say("");
-    desk.words.replaceChildren(
-      heading,
-      ...paragraphs([good?.about ?? outcome]),
-      table(scores, "Score"),
-      element("p", { id: "game-audit" }, violations[0] ?? "✓ The audit passed this schedule."),
-      better ? other : "",
-      this.message,
-    );
-    desk.foot.replaceChildren(controls.u, controls.r, ...(referee?.ending() ?? []));
-    if (moved) heading.focus();
-    delete desk.root.dataset.showing;
-    desk.stage.classList.add("scored");
-    player.selection = null;
-    player.conceal(null);
-    await player.show(
-      runs.map((run) => offlineSource(run, run.label)),
-      { time: 0 },
-    );
-    if (referee !== this.referee || !player.lanes.length) return;
-    if (player.lanes[0].timeline.zoomed) player.lanes[0].timeline.showRange(null);
-    player.seek(Math.max(...jobs.map((job) => job.submit)));
-    desk.root.dataset.showing = good ? "good schedule" : "result";
-  }
+  /** Every job has started. @param {Position} _position @param {boolean} _moved */
+  async conclude(_position, _moved) {}
 
   /** @param {KeyboardEvent} event */
   #press(event) {
     const { key = "", ctrlKey, metaKey, altKey } = event;
-    if (!this.position || this.position.result || ctrlKey || metaKey || altKey) return;
+    if (!this.position || this.position.over || ctrlKey || metaKey || altKey) return;
     // The board's keys work before it has the focus, unless a control has a use for them.
     const target = /** @type {Element} */ (event.target);
     const near = target === document.body || this.desk.root.contains(target);

@@ -5,7 +5,8 @@ import { priorityOf } from "schedscope/bars.js";
 import { button, clamp, element } from "schedscope/dom.js";
 import { unbroken } from "schedscope/format.js";
 import { bindKeys } from "schedscope/keys.js";
-import { jobTag, paragraphs, table } from "schedscope/learn/desk.js";
+import { jobTag, paragraphs, stepButtons, table } from "schedscope/learn/desk.js";
+import { numberField, readNumber } from "schedscope/learn/number.js";
 import { noticeSlot, tell } from "schedscope/notices.js";
 import { presenting, turnWithArrows } from "schedscope/presenting/mode.js";
 import { unpack } from "schedscope/replay.js";
@@ -21,6 +22,7 @@ import { offlineSource } from "schedscope/sources.js";
  * @property {string} question
  * @property {string[]} choices
  * @property {number} right
+ * @property {import("schedscope/learn/number.js").Asked & {value: number, within: number, spelled: string} | null} number in place of choices
  * @property {Cue} show
  * @property {string[]} explanation
  */
@@ -35,6 +37,7 @@ import { offlineSource } from "schedscope/sources.js";
  */
 
 const SKIPPED = -1;
+const [NEAR, FAR] = [0, 1]; // a typed number counts as one of these two choices
 
 export class Lesson {
   /** @type {Bundle | null} */ bundle = null;
@@ -43,20 +46,24 @@ export class Lesson {
   /** One past the last step is the summary. */
   index = 0;
   #ticket = 0;
+  /** @type {string[]} */ #typed = [];
   /** @type {Record<string, Source>} */ #sources = {};
 
-  /** @param {import("schedscope/learn/desk.js").Desk} desk */
+  /** @param {import("schedscope/learn/player.js").ReplayDesk} desk */
   constructor(desk) {
     this.desk = desk;
     const digits = [1, 2, 3, 4, 5, 6].map((digit) => [digit, () => this.answer(digit - 1)]);
-    bindKeys(Object.fromEntries(digits), () => Boolean(this.bundle));
+    bindKeys(Object.fromEntries(digits), () =>
+      Boolean(this.bundle && !this.bundle.steps[this.index]?.number),
+    );
   }
 
   /** @param {Bundle} bundle @param {Extras} [extras] @param {number} [index] @param {(number | undefined)[]} [answers] */
   open(bundle, extras = {}, index = 0, answers = []) {
     Object.assign(this, { bundle, extras });
-    this.answers = bundle.steps.map(({ choices }, at) =>
-      (answers[at] ?? Infinity) < choices.length ? answers[at] : undefined,
+    this.#typed = [];
+    this.answers = bundle.steps.map((step, at) =>
+      (answers[at] ?? Infinity) < choicesIn(step) ? answers[at] : undefined,
     );
     this.#sources = Object.fromEntries(
       Object.entries(bundle.runs).map(([name, run]) => [
@@ -99,7 +106,7 @@ export class Lesson {
   /** @param {number} choice */
   answer(choice) {
     const step = this.bundle?.steps[this.index];
-    if (!step || this.answers[this.index] !== undefined || choice >= step.choices.length) return;
+    if (!step || this.answers[this.index] !== undefined || choice >= choicesIn(step)) return;
     this.answers[this.index] = choice;
     this.extras.onAnswers?.(this.#count("right"));
     this.go(this.index, true, this.desk.player.lanes.length ? this.desk.player.position : 0);
@@ -143,14 +150,28 @@ export class Lesson {
 
   /** @param {Bundle} bundle */
   #showProgress({ steps }) {
-    const marks = steps.map((step, index) => {
-      const name = `Question ${index + 1}`;
-      const mark = button(String(index + 1), name, () => this.go(index), { "aria-label": name });
-      mark.className = outcome(step, this.answers[index]);
-      if (index === this.index) mark.setAttribute("aria-current", "step");
-      return mark;
+    const looks = steps.map((step, index) => outcome(step, this.answers[index]));
+    this.desk.progress.replaceChildren(...stepButtons(looks, this.index, (at) => this.go(at)));
+  }
+
+  /** @param {NonNullable<Step["number"]>} number */
+  #numberWords(number) {
+    const typed = this.#typed[this.index];
+    if (!this.#asking) {
+      const yours = typed ? ` You said ${typed}.` : "";
+      return element("p", { id: "figure" }, element("b", {}, `${number.spelled}.`), yours);
+    }
+    const { field, hint } = numberField(number, "question");
+    const check = element("button", { id: "check" }, "Check");
+    const form = element("form", { class: "number" }, field, check, hint);
+    form.addEventListener("submit", (event) => {
+      event.preventDefault();
+      const off = Math.abs(readNumber(field.value, number.unit) - number.value);
+      if (Number.isNaN(off)) return field.focus();
+      this.#typed[this.index] = field.value.trim();
+      this.answer(off <= number.within + 1e-9 * Math.max(1, Math.abs(number.value)) ? NEAR : FAR);
     });
-    this.desk.progress.replaceChildren(...marks);
+    return form;
   }
 
   /** @param {Step} step @param {Bundle} bundle */
@@ -170,7 +191,7 @@ export class Lesson {
       element(
         "div",
         { class: "choices", role: "group", "aria-labelledby": "question" },
-        ...choices,
+        ...(step.number ? [this.#numberWords(step.number)] : choices),
       ),
     ];
     if (chosen === undefined) {
@@ -179,7 +200,10 @@ export class Lesson {
       const groups = colour ? unpack(ranks)[colour] : null;
       const hue = (/** @type {number} */ row) => groups?.[row] ?? row;
       const [headings, ...rows] = step.table;
-      const tagged = rows.map(([id, ...cells]) => [jobTag(id, hue(listed.job_id.indexOf(id))), ...cells]);
+      const tagged = rows.map(([id, ...cells]) => [
+        jobTag(id, hue(listed.job_id.indexOf(id))),
+        ...cells,
+      ]);
       const jobs = headings ? [table([headings, ...tagged], "Job")] : [];
       return [...paragraphs(step.text), ...jobs, ...question];
     }
@@ -257,6 +281,9 @@ function noticesOf(cue, { runs }) {
   tell(slot, ...(alike ? each[0].notices : named));
   return slot;
 }
+
+/** @param {Step} step */
+const choicesIn = ({ number, choices }) => (number ? FAR + 1 : choices.length);
 
 /** @param {Step} step @param {number | undefined} chosen */
 function outcome({ right }, chosen) {

@@ -1,11 +1,23 @@
 // A player that can keep the future to itself while the learner makes a prediction.
 
 import { stillness } from "schedscope/dom.js";
+import { Desk } from "schedscope/learn/desk.js";
 import { Player } from "schedscope/player.js";
 
 const GLIDE = 1400; // milliseconds from a question's moment to its answer's
 
-export class LessonPlayer extends Player {
+/** A desk whose stage has one. Homework has none, and so needs no Plotly. */
+export class ReplayDesk extends Desk {
+  player = new LessonPlayer(this.stage);
+
+  /** Off the page, the player leaves the keys alone. @param {HTMLElement} [content] */
+  showBeside(content) {
+    this.player.halt();
+    super.showBeside(content);
+  }
+}
+
+class LessonPlayer extends Player {
   /** @type {number[] | null} the steps beyond which nothing may be seen */ #horizon = null;
   #glide = 0;
 

@@ -10,7 +10,7 @@ from schedscope.engine.teaching.formulas import Formulas
 from schedscope.engine.teaching.lesson import read_lesson
 from schedscope.engine.teaching.rehearsal import rehearse
 from support import ROOT
-from support.lessons import MANUAL, WRONG, changed
+from support.lessons import WRONG, changed
 
 
 def rehearsed(content):
@@ -85,10 +85,11 @@ def test_a_moment_is_found_in_the_log(keys, step):
     assert ready.steps[0].ask.steps == [step]
 
 
-def test_a_wrong_answer_fails_as_the_manual_says():
+def test_a_wrong_answer_fails_with_the_engines_figures():
     with pytest.raises(InputError) as refused:
         rehearsed(WRONG)
-    assert str(refused.value) in " ".join(MANUAL.split())
+    assert "is marked right, but is false" in str(refused.value)
+    assert "short.mean_wait = 440, fifo.mean_wait = 1540" in str(refused.value)
 
 
 def test_a_run_that_fails_its_audit_fails_the_lesson():
@@ -104,8 +105,10 @@ def test_a_run_that_fails_its_audit_fails_the_lesson():
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("version = 1", "version = 2", "newer SchedScope"),
-        ("version = 1", "", "no format version"),
+        ("version = 2", "version = 3", "newer SchedScope"),
+        ("version = 2", "", "no format version"),
+        ("question =", 'number = "fifo.jobs"\nquestion =', "either 'choices' or a 'number'"),
+        ("question =", 'given = ["fifo.jobs == 4"]\nquestion =', "given 1: It does not hold"),
         ("[runs]", "[runs", "not valid TOML"),
         (
             "question =",
