@@ -226,7 +226,7 @@ HISTORY_FILES = ["by-user.csv", "periods.csv", "report.html"]
 NEVER_UNDER_PSEUDONYMS = [
     *("/api/convex/instance.json", "/api/library/site.toml", "/api/papers/points.csv"),
     *("/api/learn/lessons/<name>/lesson.toml", "/api/learn/lessons/<name>/lesson.html"),
-    "/api/learn/lessons/<name>/homework.zip",
+    *("/api/learn/lessons/<name>/homework.zip", "/api/buffer/plan.csv"),
 ]
 
 
