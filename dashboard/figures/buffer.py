@@ -3,6 +3,7 @@
 import numpy as np
 import plotly.graph_objects as go
 
+from ...engine.buffer.sensitivity import Sensitivity
 from ...engine.buffer.words import amount, is_planned, options_of
 from ...engine.core.quantities import spell
 from ...engine.core.run import Run
@@ -165,6 +166,44 @@ def sizing_figure(run: Run) -> go.Figure:
     reach = [np.log10(floor) - 0.1, 0.1]
     figure.update_yaxes(type="log", range=reach, tickvals=ticks, tickformat=".2~%")
     return figure.update_layout(showlegend=True)
+
+
+def sensitivity_figure(run: Run, found: Sensitivity) -> go.Figure:
+    (low, high), capacity = found.interval, run.facts["capacity"]
+    figure = new_figure(
+        f"Capacity for a risk of {spell(options_of(run).risk, 'percent')}, by H",
+        "Hurst exponent H",
+        f"Best estimate ({run.facts['unit']})",
+        height=380,
+        xaxis_hoverformat=".2f",
+        yaxis={"rangemode": "tozero", "hoverformat": ".4~g"},
+    )
+    figure.add_vrect(
+        x0=low,
+        x1=high,
+        name=f"95% interval: {low:.2f} to {high:.2f}",
+        showlegend=True,
+        fillcolor=faded(ORANGE, 0.2),
+        line_width=0,
+        layer="below",
+    )
+    hursts, needed = list(found.needed), list(found.needed.values())
+    line = {"color": BLUE, "width": 2.5}
+    figure.add_scatter(
+        name="Needed", x=hursts, y=needed, mode="lines+markers", line=line, showlegend=False
+    )
+    figure.add_scatter(
+        name=f"H = {found.used:.2f}: {amount(run, found.needed[found.used])}",
+        x=[found.used],
+        y=[found.needed[found.used]],
+        mode="markers",
+        marker={"color": ORANGE, "size": 13, "symbol": "diamond"},
+    )
+    if capacity < 2 * max(needed):  # a far larger one would flatten the curve
+        line = {"color": MUTED, "dash": "dot"}
+        ends = [hursts[0], hursts[-1]]
+        figure.add_scatter(name="This buffer", x=ends, y=[capacity] * 2, mode="lines", line=line)
+    return figure
 
 
 def policies_figure(run: Run) -> go.Figure:

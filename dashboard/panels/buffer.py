@@ -4,7 +4,9 @@ from dash import html
 from plotly.graph_objects import Figure
 
 from ...engine.buffer import plan_words, words
+from ...engine.buffer.inflow_options import generated
 from ...engine.buffer.metrics import AMOUNTS, METRICS
+from ...engine.buffer.sensitivity import in_words, sensitivity
 from ...engine.core.progress import Progress
 from ...engine.core.run import Run
 from ...engine.core.units import show
@@ -49,6 +51,23 @@ def _is_series(run: Run) -> bool:
     return not words.is_planned(run)
 
 
+def _is_measured(run: Run) -> bool:
+    """Only then is H an estimate."""
+    return _is_series(run) and not generated(words.options_of(run))
+
+
+def _capacity(run: Run, progress: Progress) -> dict[str, Figure]:
+    drawn = {"capacity": figures.sizing_figure(run)}
+    if _is_measured(run):
+        drawn["capacity-by-hurst"] = figures.sensitivity_figure(run, sensitivity(run, progress))
+    return drawn
+
+
+def _capacity_in_words(run: Run, progress: Progress) -> list[str]:
+    said = [(words if _is_series(run) else plan_words).sizing(run)]
+    return [*said, in_words(run, sensitivity(run, progress))] if _is_measured(run) else said
+
+
 MEMORY = Panel(
     "memory", "Memory (R/S)", _memory, lambda run, _: [words.memory(run)], applies=_is_series
 )
@@ -58,8 +77,8 @@ BACKTEST = Panel(
 CAPACITY = Panel(
     "capacity",
     "Capacity for a risk",
-    lambda run, _: {"capacity": figures.sizing_figure(run)},
-    lambda run, _: [(words if _is_series(run) else plan_words).sizing(run)],
+    _capacity,
+    _capacity_in_words,
     applies=lambda run: run.facts["samples"] > 1,
 )
 POLICIES = Panel(
