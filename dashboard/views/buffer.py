@@ -19,6 +19,7 @@ from ..packing import pack_table
 from ..panels.buffer import BACKTEST, CAPACITY, MEMORY, PLAN, POLICIES
 from ..panels.findings import FINDINGS
 from ..panels.observations import EXPORTS, OBSERVATIONS
+from ..panels.pairs import PAIRS
 from ..panels.sums import SUMS
 from .base import Detail, LabView, Window
 
@@ -29,7 +30,7 @@ _MOST_LISTED = 5
 
 class BufferView(LabView):
     scene = "buffer"
-    panels = (FINDINGS, OBSERVATIONS, MEMORY, BACKTEST, CAPACITY, POLICIES, PLAN, SUMS)
+    panels = (FINDINGS, OBSERVATIONS, MEMORY, BACKTEST, CAPACITY, PAIRS, POLICIES, PLAN, SUMS)
     details = (
         Detail("Planned", "submit", "clock"),
         Detail("Starts", "start", "clock"),

@@ -17,7 +17,7 @@ from .plan_model import INSTANT, emptiest, observed_at
 from .plant import Plant, plan_plant
 from .programme import MEASURE, Programme, load_programme
 from .scenario import BufferScenario
-from .sizing import Sizing, sample_count
+from .sizing import sample_count
 
 _BATCH_VALUES = 250_000
 _DIGITS = 11  # of a peak; the rest is rounding, which would make 10.8 PB too small for 10.8 PB
@@ -33,12 +33,14 @@ class Futures(NamedTuple):
     like: Ints  # the planned observation whose pipeline it has, or -1 where there is none
 
 
-def peaks_of(scenario: BufferScenario, progress: Progress | None = None) -> Floats:
+def peaks_of(
+    scenario: BufferScenario, progress: Progress | None = None, programme: Programme | None = None
+) -> Floats:
     """The least capacity, in PB, with which each sampled future never overflows.
 
     A plan in which nothing is uncertain has one future.
     """
-    programme = load_programme(scenario)
+    programme = programme or load_programme(scenario)
     plant, speeds = plan_plant(scenario, MEASURE), programme.rows["speed"].to_numpy()
     count, size = (
         sample_count(scenario.risk) if scenario.uncertain else 1,
@@ -49,11 +51,6 @@ def peaks_of(scenario: BufferScenario, progress: Progress | None = None) -> Floa
         (progress or Progress()).report(0.3 + 0.65 * batch * size / count, "Sizing the buffer")
         found.append(peaks(plant, _drawn(scenario, programme, batch), speeds))
     return tidied(np.concatenate(found)[:count])
-
-
-def sizing_of(scenario: BufferScenario, progress: Progress | None = None) -> Sizing:
-    """Its period is in seconds."""
-    return Sizing(round(load_programme(scenario).span), np.sort(peaks_of(scenario, progress)))
 
 
 def tidied(amounts: Floats) -> Floats:
@@ -121,6 +118,8 @@ def peaks(plant: Plant, futures: Futures, speeds: Floats) -> Floats:
     start, rate = futures.start, futures.rate
     observed, runtime = observed_at(start, futures.duration), futures.work / speeds[futures.like]
     amount = rate * (observed - start)
+    if plant.tanks >= start.shape[1]:  # each observation finds an empty one
+        return np.asarray(amount.max(axis=1) * plant.tanks)
     if plant.tanks > 1:
         tank, end = _on_own_islands(plant, start, observed, runtime, amount)
     else:
@@ -145,10 +144,11 @@ def peaks(plant: Plant, futures: Futures, speeds: Floats) -> Floats:
 def _on_any_island(plant: Plant, observed: Floats, runtime: Floats, amount: Floats) -> Floats:
     """When each pipeline ends, if complete observations take the first free island in turn."""
     every, end = np.arange(len(observed)), np.empty(observed.shape)
-    free, link_free = np.zeros((len(every), plant.islands)), np.zeros(len(every))
+    scarce = plant.islands < observed.shape[1]  # or else no observation waits for one
+    free, link_free = np.zeros((len(every), plant.islands if scarce else 1)), np.zeros(len(every))
     for job in np.argsort(observed, axis=1, kind="stable").T:
         island = free.argmin(axis=1)
-        begins = np.maximum(free[every, island], observed[every, job])
+        begins = np.maximum(free[every, island] * scarce, observed[every, job])
         if math.isfinite(plant.link):
             begins = link_free = np.maximum(begins, link_free) + amount[every, job] / plant.link
         end[every, job] = free[every, island] = begins + runtime[every, job]

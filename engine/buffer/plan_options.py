@@ -1,11 +1,12 @@
-"""The options of an observing plan: its edits, and what is uncertain about it."""
+"""The options of an observing plan: its edits, what is uncertain about it, and prices."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from ..core.scenario import Option, Unit
 from .inflow_options import InflowOptions
+from .prices import read_prices
 
 
 def _uncertain(label: str, text: str, **more: Any) -> Option:
@@ -20,6 +21,12 @@ def _surprise(label: str, text: str) -> Option:
         applies=lambda s: s.planned and s.surprises > 0,
         placeholder="as planned",
         advanced=True,
+    )
+
+
+def _price(label: str, text: str) -> Option:
+    return Option(
+        label, text, "Prices", applies=lambda s: s.planned, placeholder="not given", advanced=True
     )
 
 
@@ -85,6 +92,21 @@ class PlanOptions(InflowOptions):
             advanced=True,
         ),
     ] = None
+    storage_price: Annotated[
+        str | None,
+        _price("Storage price", "To buy, as in $90 per TB. With no unit, it is for a PB."),
+    ] = None
+    island_price: Annotated[
+        str | None, _price("Island price", "To buy, as in $400k. Any price of processors is added.")
+    ] = None
+    processor_price: Annotated[
+        str | None, _price("Processor price", "To buy each of an island's, as in $25,000.")
+    ] = None
+
+    @model_validator(mode="after")
+    def _check_prices(self) -> Self:
+        read_prices(vars(self))
+        return self
 
     @property
     def uncertain(self) -> bool:

@@ -28,7 +28,8 @@ SAMPLES = {
     "ska-plan": Sample(
         "Observing plan (invented)",
         "ska-plan.csv",
-        {"capacity": 46, "rate_error": 0.1, "runtime_error": 0.2, "surprises": 3},
+        {"capacity": 46, "rate_error": 0.1, "runtime_error": 0.2, "surprises": 3}
+        | {"storage_price": "$90 per TB", "island_price": "$400k"},
     ),
 }
 

@@ -5,6 +5,9 @@ import numpy as np
 from schedscope.engine.buffer.noise import fractional_noise
 from schedscope.engine.labs import execute, get_lab
 
+# A plan's rows: six observations of 1 PB back to back, and one much later.
+BURST = [f"o{start},{1000 * start},1000,1 TB/s,1500" for start in (0, 1, 2, 3, 4, 5, 11)]
+
 
 def buffer_run(source="ska-low", **options):
     """A short run, unless the options say otherwise."""

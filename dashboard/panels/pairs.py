@@ -1,0 +1,97 @@
+"""For an observing plan: buffer size against cluster size, the cheapest pair, and its brief."""
+
+from dash import ALL, Dash, Input, dcc, html
+from flask import Response, abort, request
+
+from ...engine.buffer.words import is_planned
+from ...engine.core.export import to_csv
+from ...engine.core.progress import Progress
+from ...engine.core.run import Run
+from ...engine.core.units import capitalised
+from ...engine.studies.telescope import advice
+from ...engine.studies.telescope.briefing import brief_of
+from ...engine.studies.telescope.pairs import LAYOUTS, Pair, Pairs
+from ..components.cards import download_button, figure_card, plain_table, sentences
+from ..downloads import api_address, download, requested_run
+from ..figures.pairs import pair_figures
+from ..place import Place
+from ..report.brief import BRIEF_FILES, brief_body, brief_file
+from ..services import link_to, while_connected
+from .base import Panel
+
+_FILES = {"brief.html": "Brief", "brief.pptx": "PowerPoint", "pairs.csv": "Pairs (CSV)"}
+_HINT = "Click a point to open it as a run. Prices are under More settings."
+
+
+def _content(run: Run, progress: Progress) -> html.Div:
+    pairs = Pairs(run, progress)
+    brief = brief_of(pairs)
+
+    def link(pair: Pair) -> str:
+        return link_to(pairs.scenario(pair), Place(tab=PAIRS.name))
+
+    def cell(pair: Pair) -> list[object]:
+        cost = f", {advice.price(pairs, pairs.cost(pair))}" * pairs.priced
+        opener = html.A(advice.show(pair.capacity), href=link(pair))
+        return [opener, cost + " (cannot keep up)" * (not pair.keeps_up)]
+
+    buttons = [
+        download_button(label, api_address(run, f"pairs/{file}")) for file, label in _FILES.items()
+    ]
+    if pairs.cheapest:
+        buttons.insert(0, html.A("Open this pair", href=link(pairs.cheapest), className="button"))
+    answer = [html.H2(brief.headline), sentences(brief.reasons), html.Div(buttons, className="row")]
+    figures = [
+        figure_card(name, figure, {"pairs": name})
+        for name, figure in pair_figures(pairs, link).items()
+    ]
+    sizes = range(1, pairs.tried[-1].islands + 1)
+    rows = ([n, *(cell(pairs.at(n, layout)) for layout in LAYOUTS)] for n in sizes)
+    folds = {
+        "Every pair": plain_table(("Islands", *map(capitalised, LAYOUTS)), rows),
+        "The whole brief": html.Div(id="pairs-brief"),
+    }
+    return html.Div(
+        [
+            html.Div(answer, id="pairs-answer", className="card prose"),
+            html.Div(figures, className="figures"),
+            html.P(_HINT, className="hint"),
+            *(
+                html.Details([html.Summary(title), body], className="card fold")
+                for title, body in folds.items()
+            ),
+            dcc.Store(id="pairs-brief-html", data=brief_body(brief)),
+        ],
+        className="panel",
+    )
+
+
+def _file(name: str) -> Response:
+    if name not in _FILES:
+        abort(404)
+    pairs = Pairs(requested_run("buffer"), while_connected())
+    if name not in BRIEF_FILES:
+        return download(to_csv(pairs.table()), name, "text/csv")
+    brief = brief_of(pairs)
+    link = request.host_url.rstrip("/") + link_to(brief.replays[0])
+    return download(brief_file(brief, name, link), name, BRIEF_FILES[name])
+
+
+def _register(app: Dash) -> None:
+    app.server.add_url_rule("/api/buffer/pairs/<name>", "pairs", _file)
+    app.clientside_callback(
+        "(all) => all.forEach((click) => click && location.assign(click.points[0].customdata))",
+        Input({"pairs": ALL}, "clickData"),
+        prevent_initial_call=True,
+    )
+    # The server has escaped all the text in it.
+    app.clientside_callback(
+        "(brief) => void (document.getElementById('pairs-brief').innerHTML = brief)",
+        Input("pairs-brief-html", "data"),
+    )
+
+
+# It sizes many clusters, so it is left out of a run's report.
+PAIRS = Panel(
+    "pairs", "Buffer and cluster", content=_content, applies=is_planned, register=_register
+)

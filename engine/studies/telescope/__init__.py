@@ -1,0 +1,1 @@
+"""Buffer size against cluster size, for an observing plan."""
