@@ -4,15 +4,14 @@ from dash import ALL, Dash, Input, dcc, html
 from flask import Response, abort, request
 
 from ...engine.buffer.words import is_planned
-from ...engine.core.export import to_csv
 from ...engine.core.progress import Progress
 from ...engine.core.run import Run
 from ...engine.core.units import capitalised
 from ...engine.studies.telescope import advice
 from ...engine.studies.telescope.briefing import brief_of
 from ...engine.studies.telescope.pairs import LAYOUTS, Pair, Pairs
-from ..components.cards import download_button, figure_card, plain_table, sentences
-from ..downloads import api_address, download, requested_run
+from ..components.cards import download_button, figure_card, plain_table, prose_card
+from ..downloads import api_address, download, download_csv, requested_run
 from ..figures.pairs import pair_figures
 from ..place import Place
 from ..report.brief import BRIEF_FILES, brief_body, brief_file
@@ -40,7 +39,6 @@ def _content(run: Run, progress: Progress) -> html.Div:
     ]
     if pairs.cheapest:
         buttons.insert(0, html.A("Open this pair", href=link(pairs.cheapest), className="button"))
-    answer = [html.H2(brief.headline), sentences(brief.reasons), html.Div(buttons, className="row")]
     figures = [
         figure_card(name, figure, {"pairs": name})
         for name, figure in pair_figures(pairs, link).items()
@@ -53,7 +51,7 @@ def _content(run: Run, progress: Progress) -> html.Div:
     }
     return html.Div(
         [
-            html.Div(answer, id="pairs-answer", className="card prose"),
+            prose_card(brief.headline, brief.reasons, html.Div(buttons, className="row")),
             html.Div(figures, className="figures"),
             html.P(_HINT, className="hint"),
             *(
@@ -71,7 +69,7 @@ def _file(name: str) -> Response:
         abort(404)
     pairs = Pairs(requested_run("buffer"), while_connected())
     if name not in BRIEF_FILES:
-        return download(to_csv(pairs.table()), name, "text/csv")
+        return download_csv(pairs.table(), name)
     brief = brief_of(pairs)
     link = request.host_url.rstrip("/") + link_to(brief.replays[0])
     return download(brief_file(brief, name, link), name, BRIEF_FILES[name])
