@@ -127,7 +127,16 @@ def _demand(
         else 0.0
         for stay, rate in zip(record.stays, rows["rate"], strict=True)
     ]
-    return pd.DataFrame({"time": levels[:, 0], "needed": needed}), needed.max(), time, held
+    # Between two rows, another tank may become the fullest.
+    between = np.setdiff1d(_evenly(levels[-1, 0]) if plant.tanks > 1 else [], levels[:, 0])
+    more = np.max([np.interp(between, levels[:, 0], own) for own in levels.T[1:]], axis=0)
+    curve = {"time": [*levels[:, 0], *between], "needed": [*needed, *more * plant.tanks]}
+    demand = pd.DataFrame(curve).sort_values("time", kind="stable", ignore_index=True)
+    return demand, needed.max(), time, held
+
+
+def _evenly(end: float) -> Floats:
+    return np.linspace(0, end, _CURVE_POINTS)
 
 
 def _observe(plant: Plant, rows: pd.DataFrame, peak: float, progress: Progress) -> Record:
@@ -164,7 +173,7 @@ def _beams(jobs: pd.DataFrame) -> list[int]:
 def _series(ledger: Ledger) -> pd.DataFrame:
     """A value holds until the next row, so long ramps get rows of their own."""
     levels, pours = ledger.levels, ledger.pours
-    times = np.union1d(levels["time"], np.linspace(0, levels["time"].iloc[-1], _CURVE_POINTS))
+    times = np.union1d(levels["time"], _evenly(levels["time"].iloc[-1]))
 
     def flow(amounts: pd.Series) -> Floats:
         rates, changes = amounts / (pours["end"] - pours["start"]), np.zeros(len(times))

@@ -17,7 +17,7 @@ from ..core.sources import Source, locate
 from ..core.units import count
 from ..tables import Table, read_content, read_table
 from ..tables.names import bracketed, is_blank
-from .columns import is_dated, words_in
+from .columns import drop_total, is_dated, words_in
 from .measures import measure_in
 from .samples import SAMPLES
 
@@ -85,6 +85,9 @@ def columns_of(table: Table) -> dict[str, str]:
 def read_plan(source: Source, unit: str | None, decimal: str | None, order: str | None) -> Written:
     table = plan_table(source)
     table.decimal, columns = decimal, columns_of(table)
+    for field in ("name", "start"):
+        if field in columns and len(table) > 1:
+            drop_total(table, columns[field])
     _require_shape(table, columns)
     start = _moments(table, columns["start"], order)
     origin = float(np.nanmin(start)) if (start > _EARLIEST_DATE).any() else None

@@ -33,12 +33,15 @@ def _holder(run: Run) -> str:
     return "the fullest island" if run.facts["tanks"] > 1 else "the buffer"
 
 
-def peak(run: Run) -> str:
+def _peak_size(run: Run) -> str:
     size, tanks = run.metrics["plan_peak"], run.facts["tanks"]
-    each = f" ({needed(run, size / tanks)} on each island)" * (tanks > 1)
+    return needed(run, size) + f" ({needed(run, size / tanks)} on each island)" * (tanks > 1)
+
+
+def peak(run: Run) -> str:
     names = listing(run.jobs["job_id"][held_at_peak(run)].tolist(), MOST_NAMED)
     return (
-        f"{_replayed(run)} needs a buffer of {needed(run, size)}{each}. It peaks at "
+        f"{_replayed(run)} needs a buffer of {_peak_size(run)}. It peaks at "
         f"{run.when(run.metrics['peak_time'])}, when {_holder(run)} holds {names}."
     )
 
@@ -46,11 +49,11 @@ def peak(run: Run) -> str:
 def answer(run: Run) -> dict[str, str]:
     """For beside the picture. The observations at the peak are listed after `peaks`."""
     metrics, options, size = run.metrics, options_of(run), amount(run, run.facts["capacity"])
-    title, needs = "The buffer must hold", ""
+    title = "The buffer must hold"
+    needs = f" needs {_peak_size(run)}. It" * (options.uncertain or run.facts["tanks"] > 1)
     verdict = f"{size} is {'too small' if metrics['overflow_risk'] else 'enough'}"
     if options.uncertain:
         title = f"For a {spell(options.risk, 'percent')} risk, the buffer must hold"
-        needs = f" needs {needed(run, metrics['plan_peak'])}. It"
         verdict = f"With {size}, the risk is {_risk(run)}"
     return {
         "title": title,
@@ -111,7 +114,7 @@ def load(run: Run) -> str:
         f" of observing, and an observation waits {duration(wait)} for its turn on average."
     )
     return (
-        f"{text} However fast the processors, the plan as written needs "
+        f"{text} If pipelines took no time, the plan as written would still need "
         f"{needed(run, facts['least_possible'])}."
     )
 

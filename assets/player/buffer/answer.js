@@ -23,6 +23,10 @@ export class Answer {
         element("span", {}, amount),
       ),
     );
+    // A date must not break at its hyphens.
+    const sentence = unbroken(plan.peaks)
+      .split(/(\d{4}-\d\d-\d\d)/)
+      .map((part, at) => (at % 2 ? element("time", {}, part) : part));
     const overflow = history.spells.start[0];
     const { player, replay } = lane;
     const when = (/** @type {number} */ time) => clock(time, replay.dates);
@@ -40,7 +44,7 @@ export class Answer {
         element("strong", { class: "risk" }, plan.needs),
         element("span", {}, plan.verdict),
       ),
-      element("p", {}, unbroken(plan.peaks)),
+      element("p", {}, ...sentence),
       element("div", { class: "held" }, ...held, ...(plan.more ? [plan.more] : [])),
       element("dl", {}, element("dt", {}, "Held now"), this.now),
       element(

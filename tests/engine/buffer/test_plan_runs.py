@@ -55,6 +55,13 @@ def test_cases_worked_by_hand(tmp_path, options, ends, peak, when, held):
     assert run.metrics["lost"] == 0
 
 
+def test_the_capacity_in_use_follows_whichever_island_is_fullest(tmp_path):
+    run = plan_run(plan_file(tmp_path, THREE), islands=2, layout="distributed")
+    demand = run.tables["demand"]  # b passes a at 1500 s
+    found = np.interp([1250, 1750, 3250], demand["time"], demand["needed"])
+    assert found == pytest.approx([2, 3, 2])
+
+
 def test_overlapping_observations_share_a_loss_by_their_rates(tmp_path):
     # From 500 s they bring 4 TB/s, so 1.5 PB is reached at 750 s. a is freed at 1100 s.
     plan = plan_file(tmp_path, ["a,0,1000,1 TB/s,100", "b,500,800,3 TB/s,100"])

@@ -1,0 +1,29 @@
+import pytest
+
+import schedscope as ss
+from schedscope.dashboard.app import create_app
+from schedscope.dashboard.sweeps.suggestions import opening_sweep
+from schedscope.engine.buffer.scenario import BufferScenario
+from schedscope.engine.core.errors import InputError
+from support.buffers import plan_file
+
+
+def test_an_edited_plan_downloads_as_a_file_that_gives_the_same_run(tmp_path):
+    edits = "HI cube 1:rate=123.456 GB/s,start=2029-03-04 23:00,work=;HI cube 2:drop"
+    client, query = create_app().server.test_client(), f"source=ska-plan&edits={edits}"
+    answer = client.get("/api/buffer/plan.csv", query_string={"scenario": query})
+    (path := tmp_path / "plan.csv").write_bytes(answer.data)
+    saved, edited = ss.simulate(path, lab="buffer"), ss.simulate("ska-plan", edits=edits)
+    assert saved.jobs.equals(edited.jobs)
+    assert edited.jobs["job_id"][0] == "HI cube 1"
+
+
+def test_a_sweep_of_a_plan_is_about_its_islands_and_the_capacity_needed(tmp_path):
+    assert opening_sweep(BufferScenario(source="ska-plan")).vary == ("islands=2..8",)
+    plan = plan_file(tmp_path, [f"o{n},{n}000,1000,1 TB/s,2000" for n in range(5)])
+    asked = {"lab": "buffer", "speeds": "1", "vary": {"islands": [1, 2]}, "workers": 1}
+    sweep = ss.sweep(plan, **asked)
+    assert sweep.table["safe_capacity"].tolist() == [4, 3]
+    assert "apacity needed" in " ".join(sweep.findings())
+    with pytest.raises(InputError, match="Nothing in this plan is uncertain"):
+        ss.sweep(plan, windows=2, **asked)
