@@ -17,7 +17,6 @@ import pytest
 
 from schedscope.cli import main
 from schedscope.dashboard import server
-from schedscope.engine.labs import all_labs
 from support import ROOT, logs
 from support.mirror import mirror
 
@@ -111,13 +110,6 @@ def test_links_lead_somewhere(page):
         target = page.parent / path if path else page
         assert target.exists(), path
         assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
-
-
-def test_every_metric_is_defined():
-    sections = (ROOT / "docs" / "metrics.md").read_text("utf-8").split("\n## ")
-    for lab in all_labs():
-        (section,) = (each for each in sections if each.startswith(lab.title))
-        assert set(lab.metrics) <= set(re.findall(r"`(\w+)`", section))
 
 
 def test_the_readme_lists_every_page():

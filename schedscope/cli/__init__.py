@@ -36,6 +36,7 @@ COMMANDS = {
     "break-even": ("break_even", "Find how much jobs must communicate for placement to pay."),
     "reproduce": ("reproduce", "Rerun a paper's experiments."),
     "generate": ("generate", "Write a synthetic job log."),
+    "metrics": ("metrics", "Define the figures that runs report."),
     "lesson": ("lesson", "Check a lesson against the engine."),
     "homework": ("homework", "Write each student a variant of a lesson."),
     "grade": ("homework", "Grade a folder of answer files."),
