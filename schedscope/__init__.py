@@ -38,6 +38,8 @@ if TYPE_CHECKING:
     from .api.sweeps import Sweep as Sweep
     from .api.sweeps import search as search
     from .api.sweeps import sweep as sweep
+    from .api.telescope import Sizing as Sizing
+    from .api.telescope import size as size
     from .api.tuning import Tuning as Tuning
     from .api.tuning import tune as tune
     from .engine.batch.agents.decisions import Agent as Agent
@@ -100,6 +102,7 @@ _HOMES = {
     "Search": ".api.sweeps",
     "Shortest": ".engine.batch.scheduling.orders",
     "Site": ".api.sites",
+    "Sizing": ".api.telescope",
     "Smallest": ".engine.batch.scheduling.orders",
     "Sweep": ".api.sweeps",
     "Tuning": ".api.tuning",
@@ -118,6 +121,7 @@ _HOMES = {
     "serve": ".api.server",
     "simulate": ".api.runs",
     "site": ".api.sites",
+    "size": ".api.telescope",
     "sweep": ".api.sweeps",
     "tune": ".api.tuning",
 }

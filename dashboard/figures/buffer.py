@@ -181,7 +181,7 @@ def sensitivity_figure(run: Run, found: Sensitivity) -> go.Figure:
     figure.add_vrect(
         x0=low,
         x1=high,
-        name=f"95% interval: {low:.2f} to {high:.2f}",
+        name="95% interval",
         showlegend=True,
         fillcolor=faded(ORANGE, 0.2),
         line_width=0,
@@ -193,7 +193,7 @@ def sensitivity_figure(run: Run, found: Sensitivity) -> go.Figure:
         name="Needed", x=hursts, y=needed, mode="lines+markers", line=line, showlegend=False
     )
     figure.add_scatter(
-        name=f"H = {found.used:.2f}: {amount(run, found.needed[found.used])}",
+        name=f"H = {found.used:.2f}",
         x=[found.used],
         y=[found.needed[found.used]],
         mode="markers",

@@ -30,14 +30,16 @@ def pair_figures(pairs: Pairs, link: Link | None = None) -> dict[str, go.Figure]
 def _figure(
     pairs: Pairs, title: str, axis: str, height: Callable[[Pair], float], link: Link | None
 ) -> go.Figure:
-    most = pairs.tried[-1].islands
+    most, tallest = pairs.tried[-1].islands, max(map(height, [*pairs.tried, pairs.current]))
+    # Clusters that are far too small would flatten the part that matters.
+    top = min(tallest, 2 * max(map(height, [*(pairs.ranked() or pairs.tried), pairs.current])))
     figure = new_figure(
         title,
         "Islands",
         axis,
         height=400,
         xaxis={"range": [0.5, most + 0.5], "dtick": 1 if most <= 16 else 2},
-        yaxis_rangemode="tozero",
+        yaxis_range=[0, 1.06 * top],
     )
 
     def add(name: str, points: list[Pair], **style: object) -> None:

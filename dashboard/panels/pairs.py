@@ -1,6 +1,6 @@
 """For an observing plan: buffer size against cluster size, the cheapest pair, and its brief."""
 
-from dash import ALL, Dash, Input, dcc, html
+from dash import ALL, Dash, Input, Output, dcc, html
 from flask import Response, abort, request
 
 from ...engine.buffer.words import is_planned
@@ -45,19 +45,15 @@ def _content(run: Run, progress: Progress) -> html.Div:
     ]
     sizes = range(1, pairs.tried[-1].islands + 1)
     rows = ([n, *(cell(pairs.at(n, layout)) for layout in LAYOUTS)] for n in sizes)
-    folds = {
-        "Every pair": plain_table(("Islands", *map(capitalised, LAYOUTS)), rows),
-        "The whole brief": html.Div(id="pairs-brief"),
-    }
+    table = plain_table(("Islands", *map(capitalised, LAYOUTS)), rows)
+    title = html.Summary("The whole brief", id="pairs-brief-title")
     return html.Div(
         [
             prose_card(brief.headline, brief.reasons, html.Div(buttons, className="row")),
             html.Div(figures, className="figures"),
             html.P(_HINT, className="hint"),
-            *(
-                html.Details([html.Summary(title), body], className="card fold")
-                for title, body in folds.items()
-            ),
+            html.Details([html.Summary("Every pair"), table], className="card fold"),
+            html.Details([title, html.Div(id="pairs-brief")], className="card fold"),
             dcc.Store(id="pairs-brief-html", data=brief_body(brief)),
         ],
         className="panel",
@@ -82,10 +78,17 @@ def _register(app: Dash) -> None:
         Input({"pairs": ALL}, "clickData"),
         prevent_initial_call=True,
     )
-    # The server has escaped all the text in it.
+    # The server has escaped all its text. A new panel may not be drawn yet, but will be by the
+    # time that its fold is opened.
     app.clientside_callback(
-        "(brief) => void (document.getElementById('pairs-brief').innerHTML = brief)",
+        """(brief) => {
+            const sheet = document.getElementById("pairs-brief");
+            if (sheet) sheet.innerHTML = brief;
+            return !sheet;
+        }""",
+        Output("pairs-brief", "hidden"),
         Input("pairs-brief-html", "data"),
+        Input("pairs-brief-title", "n_clicks"),
     )
 
 

@@ -91,7 +91,7 @@ def _curve(pairs: Pairs) -> Iterator[str]:
 
 def _chart(pairs: Pairs) -> Chart:
     focus, last = _focus(pairs), pairs.tried[-1].islands
-    first = max(1, min(focus.islands - 2, last - MOST_SIZES + 1))
+    first = max(1, focus.islands - 2)
     sizes = range(first, min(last, first + MOST_SIZES - 1) + 1)
     least, unit = handiest(pairs.floor, MEASURE.amount)
 
