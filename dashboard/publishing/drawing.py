@@ -212,16 +212,14 @@ class _Sheet:
         )
 
     def _panel(self, axes: Axes, facet: int, quantity: Quantity, first: bool) -> None:
-        values, margins = (
-            self.roles.split(each)[facet] for each in (quantity.values, quantity.margins)
-        )
-        every = quantity.values, quantity.margins  # so that facets share a scale
+        every = quantity.values, *quantity.ends  # so that facets share a scale
+        values, lows, highs = (self.roles.split(each)[facet] for each in every)
         if self.curved:
-            panels.curves(axes, self.along.positions, values, margins, self.panel_width)
+            panels.curves(axes, self.along.positions, values, lows, highs, self.panel_width)
             axes.set_ylim(panels.value_axis(axes.yaxis, *every, 5, 0.06))
             axes.tick_params(labelleft=first or not self.facets[1:])
         else:
-            panels.rows(axes, values, margins, self.bars)
+            panels.rows(axes, values, lows, highs, self.bars)
             spare = 0.33 / (self.panel_width - 0.33) if self.bars else 0.06
             axes.set_xlim(
                 panels.value_axis(axes.xaxis, *every, max(3, int(self.panel_width * 2.5)), spare)

@@ -57,6 +57,12 @@ class Quantity:
         return cls(label, shown, raw / scale.divisor, halves / scale.divisor, signed)
 
     @property
+    def ends(self) -> tuple[Floats, Floats]:
+        """Of each interval. Only that of a difference, or of a negative value, runs below zero."""
+        floor = np.where(self.signed | (self.values < 0), -np.inf, 0)
+        return np.maximum(self.values - self.margins, floor), self.values + self.margins
+
+    @property
     def title(self) -> str:
         return with_unit(self.label, self.unit)
 

@@ -38,25 +38,31 @@ def series_style(index: int, joined: bool) -> dict[str, Any]:
 
 
 def curves(
-    axes: Axes, positions: Sequence[float], values: Floats, margins: Floats, inches: float
+    axes: Axes,
+    positions: Sequence[float],
+    values: Floats,
+    lows: Floats,
+    highs: Floats,
+    inches: float,
 ) -> None:
-    """`values` and `margins` have a row a series."""
+    """`values` and the ends of their intervals have a row a series."""
     order = np.argsort(positions)
     x, many = np.array(positions)[order], len(positions) > MOST_MARKED
-    barred = not (many or np.isnan(margins).all())
-    for index, (y, margin) in enumerate(zip(values[:, order], margins[:, order], strict=True)):
+    barred = not (many or np.isnan(lows).all())
+    for index, (y, low, high) in enumerate(np.stack([values, lows, highs], 1)[..., order]):
         style, step = series_style(index, True), len(x) // 8 if many else 1
         # A hair apart, so that no series' error bars hide another's.
         aside = (index - (len(values) - 1) / 2) * min(0.025, 0.1 / len(values)) * barred
         moved = axes.transData + ScaledTranslation(aside, 0, axes.figure.dpi_scale_trans)
         axes.plot(x, y, markevery=(index % step, step), transform=moved, **style)
-        if np.isnan(margin).all():
+        if np.isnan(low).all():
             continue
         if many:
             alpha = min(0.15, 0.4 / len(values))  # all of them together stay pale
-            axes.fill_between(x, y - margin, y + margin, color=style["color"], alpha=alpha, lw=0)
+            axes.fill_between(x, low, high, color=style["color"], alpha=alpha, lw=0)
         else:
-            axes.errorbar(x, y, margin, fmt="none", ecolor=style["color"], transform=moved, **_BARS)
+            reach = y - low, high - y
+            axes.errorbar(x, y, reach, fmt="none", ecolor=style["color"], transform=moved, **_BARS)
     most = max(2, int(inches / (0.1 + 0.06 * max(len(_tick(each)) for each in x))))
     if number_axis(x)["type"] == "log":
         axes.set_xscale("log")
@@ -81,7 +87,7 @@ def _apart(values: Floats, places: Floats, most: int) -> list[float]:
     return [float(values[index]) for index in kept]
 
 
-def rows(axes: Axes, values: Floats, margins: Floats, bars: bool) -> None:
+def rows(axes: Axes, values: Floats, lows: Floats, highs: Floats, bars: bool) -> None:
     """Points with their intervals, or `bars` with their figures."""
     y = np.arange(values.shape[1])
     if bars:
@@ -89,22 +95,22 @@ def rows(axes: Axes, values: Floats, margins: Floats, bars: bool) -> None:
         axes.bar_label(
             drawn, ["–" if np.isnan(v) else _signed(number(v)) for v in values[0]], padding=2
         )
-    for index, (x, margin) in enumerate(() if bars else zip(values, margins, strict=True)):
+    for index, (x, low, high) in enumerate(() if bars else zip(values, lows, highs, strict=True)):
         style, places = series_style(index, False), y + 0.8 * ((index + 0.5) / len(values) - 0.5)
         axes.plot(x, places, **style)
-        if not np.isnan(margin).all():
-            axes.errorbar(x, places, xerr=margin, fmt="none", ecolor=style["color"], **_BARS)
+        if not np.isnan(low).all():
+            reach = x - low, high - x
+            axes.errorbar(x, places, xerr=reach, fmt="none", ecolor=style["color"], **_BARS)
     for between in y[1:] if len(values) > 1 else ():
         axes.axhline(between - 0.5, color="0.75", lw=0.4)
     axes.set_ylim(len(y) - 0.5, -0.5)
 
 
 def value_axis(
-    axis: Axis, values: Floats, margins: Floats, ticks: int, spare: float
+    axis: Axis, values: Floats, lows: Floats, highs: Floats, ticks: int, spare: float
 ) -> tuple[float, float]:
     """Sets the ticks, and gives limits that hold zero and every interval, with a `spare` share."""
-    reach = np.nan_to_num(margins)
-    low, high = np.nanmin([0, *(values - reach)]), np.nanmax([0, *(values + reach)])
+    low, high = np.nanmin([0, *values, *lows]), np.nanmax([0, *values, *highs])
     room = spare * (high - low) or 1
     whole = bool(np.all(np.nan_to_num(values) % 1 == 0))
     axis.set_major_locator(MaxNLocator(ticks, steps=[1, 2, 5, 10], integer=whole))

@@ -46,6 +46,8 @@ def sweep_exhibit(sweep: Sweep, metric: str, baseline: Baseline) -> Exhibit:
 
     quantities, remarks = [quantity(label, [line.value for line in lines])], {}
     method = [] if repeated else ["Each setting ran once, so there are no intervals."]
+    if any(line.value.low == 0 < line.value.mean for line in lines):
+        method.append("Where a mean’s interval would run below zero, it ends at zero.")
     if any(line.verdict != BASELINE and line.difference.count > 1 for line in lines):
         option, rival = plan.base.options()[baseline[0]], plan.show(*baseline)
         rival = rival if option.choices else f"{in_a_sentence(option.label)} {rival}"

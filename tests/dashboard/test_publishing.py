@@ -82,8 +82,10 @@ def test_error_bars_and_the_table_hold_students_intervals(log, tmp_path):
         return runs[policy, load].to_numpy()
 
     means, differences, longest = drawn(exhibit_of(sweep, SLOWDOWN)).axes
+    unbounded = np.array([[interval(own(p, load)) for load in (1, 2)] for p in ("fcfs", "easy")])
+    assert unbounded.min() < 0
     expected = {
-        means: [[interval(own(p, load)) for load in (1, 2)] for p in ("fcfs", "easy")],
+        means: unbounded.clip(0),
         differences: [[interval(own("easy", load) - own("fcfs", load)) for load in (1, 2)]],
     }
     for axes, intervals in expected.items():
@@ -97,6 +99,7 @@ def test_error_bars_and_the_table_hold_students_intervals(log, tmp_path):
 
     caption = sweep.export(tex := tmp_path / "table.tex", SLOWDOWN)
     assert "3 consecutive time windows" in caption and "95% confidence" in caption
+    assert "it ends at zero" in caption
     rows = body_of(tex.read_text())
     assert len(rows) == 4
     for policy, load, mean, _, wait in rows:

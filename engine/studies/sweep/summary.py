@@ -2,7 +2,7 @@
 
 import math
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -124,9 +124,10 @@ def summarise(sweep: Sweep, metric: str, baseline: Baseline | None = None) -> li
         against = (*setting[:place], value, *setting[place + 1 :])
         paired = gap(own, rows[against])
         verdict = BASELINE if setting == against else _verdict(paired.difference, better)
-        lines.append(
-            Line(setting, estimate(own), against, paired.difference, paired.share, verdict)
-        )
+        level = estimate(own)
+        if level.low < 0 and not (own < 0).any():  # Student's t knows of no floor
+            level = replace(level, low=0.0)
+        lines.append(Line(setting, level, against, paired.difference, paired.share, verdict))
     return lines
 
 

@@ -7,7 +7,12 @@ from scipy import stats
 from schedscope.engine.core.errors import InputError
 from schedscope.engine.studies.sweep.findings import cautions, findings
 from schedscope.engine.studies.sweep.outcomes import Outcome
-from schedscope.engine.studies.sweep.summary import choose_baseline, estimate, summarise
+from schedscope.engine.studies.sweep.summary import (
+    choose_baseline,
+    estimate,
+    summarise,
+    summary_table,
+)
 from support.sweeps import busy_log, finished, planned
 
 
@@ -35,6 +40,16 @@ def test_the_interval_is_that_of_a_paired_t_test(with_waits):
     # Unpaired, the two intervals overlap almost wholly.
     assert line.value.high > base.value.mean and line.verdict == "better"
     assert "beyond the noise" in findings(sweep, "mean_wait")[1]
+
+
+def test_a_means_interval_ends_at_zero_and_a_differences_does_not(with_waits):
+    # 10 and 30 have a standard error of 10, and t is 12.706 with one degree of freedom.
+    sweep = with_waits([10, 30], [100, 102])
+    table = summary_table(sweep, "mean_wait")
+    assert table["low"].tolist() == pytest.approx([0, 101 - 12.706], abs=0.01)
+    assert table["high"].tolist() == pytest.approx([20 + 127.06, 101 + 12.706], abs=0.01)
+    assert table["difference_low"][1] == pytest.approx(81 - 9 * 12.706, abs=0.01)
+    assert math.isnan(summarise(with_waits([10], [5]), "mean_wait")[0].value.low)
 
 
 def test_the_interval_covers_the_true_mean_95_times_in_100():
