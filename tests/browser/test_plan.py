@@ -113,7 +113,17 @@ def test_another_log_starts_afresh_and_its_starting_points_can_be_undone(page, s
 def test_ranges_come_early_and_a_cancelled_plan_resumes(page, server):
     plan = TEACHING.replace("= 3", "= 200").replace('"teaching", machine = "16"', '"gaia-like"')
     page.goto(f"{server}/plan?{urlencode({'plan': plan.replace('24', '+25%')})}")
-    page.click("#run-plan")
+
+    def hold_the_run(route):
+        if "plan-answered" not in route.request.post_data:
+            route.fallback()
+
+    with page.route("**/_dash-update-component", hold_the_run):  # so that no ranges come
+        page.click("#run-plan")
+        expect(page.locator("#run-plan")).to_be_hidden()
+        page.reload()
+        expect(page.locator("#plan-stopped")).to_contain_text("The run stopped")
+    page.click("#run-plan:text('Resume')")
     provisional = page.locator(".brief-provisional")
     expect(provisional).to_contain_text("of 200")
     page.click("#plan-progress .cancel")
@@ -121,6 +131,7 @@ def test_ranges_come_early_and_a_cancelled_plan_resumes(page, server):
     expect(page.locator("#run-plan")).to_be_visible()
     page.reload()
     expect(page.locator("#run-plan")).to_have_text("Resume")
+    expect(page.locator("#plan-stopped")).to_be_empty()  # it was cancelled, and so said already
     before = provisional.inner_text()
     page.click("#run-plan")
     expect(provisional).not_to_have_text(before)

@@ -31,12 +31,15 @@ import { Editor } from "schedscope/plan/editor.js";
 
 const TYPING_PAUSE = 600; // milliseconds
 const STALE = "The plan has changed since this answer. Run it to bring the answer up to date.";
+const STOPPED = "The run stopped when this page was reloaded or left. Choose Resume to go on.";
+const LEFT_RUNNING = "stopped:/plan";
 
 const address = new Address(() => ({}));
 const editor = new Editor(edited, () => check({ propose: true }));
 const starts = element("div", { class: "row starts", role: "group", "aria-label": "Start from" });
 const note = noticeSlot("plan-note");
 const stale = noticeSlot("plan-stale");
+const halted = noticeSlot("plan-stopped");
 const trouble = element("span", { id: "plan-fault", class: "error", role: "alert" });
 const runner = button("Run the plan", "", () => check({ then: run }), {
   id: "run-plan",
@@ -47,6 +50,8 @@ const folder = button("", "", () => fold(!editor.host.hidden), { id: "fold-plan"
 let [revision, timer] = [0, 0];
 /** The draft's query once it is known to be sound, and that of the plan that is running. */
 let [query, running] = ["", ""];
+/** The query of the plan that was running when this tab last left the page. */
+let stopped = sessionStorage.getItem(LEFT_RUNNING);
 /** @type {{propose?: boolean, then?: () => void}} what was asked with this revision */
 let wish = {};
 /** @type {Answer | null} */ let shown = null;
@@ -91,7 +96,7 @@ function offerUndo(before, text = "") {
 }
 
 function run() {
-  [running, leading] = [query, true];
+  [running, leading, stopped] = [query, true, null];
   setProps("plan-asked", { data: { query, revision } });
   showState();
 }
@@ -108,11 +113,10 @@ function showState() {
   const current = shown?.query === query ? shown : null;
   runner.hidden =
     Boolean(query) && (running === query || Boolean(current?.complete && !current.failed));
-  runner.textContent = !current
-    ? "Run the plan"
-    : current.complete
-      ? "Retry the failed runs"
-      : "Resume";
+  const cutShort = Boolean(query) && stopped === query && !current?.complete;
+  const again = current?.complete ? "Retry the failed runs" : "Resume";
+  runner.textContent = current || cutShort ? again : "Run the plan";
+  if (halted.hasChildNodes() !== cutShort) tell(halted, ...(cutShort ? [{ text: STOPPED }] : []));
   folder.hidden = !shown;
   const outdated = Boolean(shown) && !current;
   byId("plan-answer").classList.toggle("outdated", outdated);
@@ -158,7 +162,7 @@ function showStarts({ starts: offered, start }) {
 }
 
 function open() {
-  const bar = element("div", { class: "row running" }, runner, folder, trouble, note);
+  const bar = element("div", { class: "row running" }, runner, folder, trouble, halted, note);
   byId("plan-editor").append(starts, bar, editor.host);
   editor.draft = window.dash_component_api.getLayout("plan-draft").props.data.draft ?? editor.draft;
   fold(false);
@@ -166,6 +170,7 @@ function open() {
   const link = element("a", { download: "", hidden: "" });
   const save = () => Object.assign(link, { href: `/api/plan/plan.toml?${query}` }).click();
   document.body.append(link);
+  addEventListener("pagehide", () => sessionStorage.setItem(LEFT_RUNNING, running));
   byId("save-plan").addEventListener("click", () => check({ then: save }));
 }
 
