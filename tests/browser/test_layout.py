@@ -103,6 +103,7 @@ def test_the_stage_is_in_view_and_stays_still_as_the_headline_changes(page, serv
             page.evaluate("scrollTo(0, 0)")
             found[size] = boxes(page, *parts)
             assert layout_faults(page) == []
+            assert page.is_visible("#metric-backfilled")
         return found
 
     open_replay(page, f"{server}/?source=tour")
@@ -119,7 +120,7 @@ def test_the_stage_is_in_view_and_stays_still_as_the_headline_changes(page, serv
     type_in(page, "machine", "8x8")
     expect(page.locator("#warnings")).to_contain_text("lost to node failures")
     expect(page.locator("#compare")).to_be_visible()
-    assert page.locator("#headline .tile").count() > tiles
+    assert page.locator("#headline .tile").count() >= 11 > tiles  # a full row
     after = places()
     # A phone gives more figures more lines.
     assert [after[size] for size in sizes[:-1]] == [before[size] for size in sizes[:-1]]
