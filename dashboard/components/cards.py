@@ -14,6 +14,15 @@ from ...engine.studies.reporting import MOST_FINDINGS
 from ..figures.theme import CONFIG, title_of
 from .controls import data
 
+# For a grid whose cells are typed in, and whose rows are ticked.
+EDITING: dict[str, Any] = {
+    "rowHeight": 30,
+    "headerHeight": 34,
+    "singleClickEdit": True,
+    "stopEditingWhenCellsLoseFocus": True,
+    "rowSelection": {"mode": "multiRow", "headerCheckbox": False},
+}
+
 
 def figure_card(name: str, figure: Figure, id: str | dict[str, Any] | None = None) -> html.Figure:
     """A figure with buttons that save it as `name`.svg or .png."""

@@ -8,7 +8,14 @@ from ...engine.core.lab import Metric
 from ...engine.core.run import Run
 from ...engine.core.units import show
 from ...engine.studies.compare import change_in_words, verdict_on
-from ...engine.studies.reporting import AUDIT, headline_metrics, inapplicable, measured, spelled
+from ...engine.studies.reporting import (
+    AUDIT,
+    headline_metrics,
+    inapplicable,
+    measured,
+    ruled_out,
+    spelled,
+)
 from ...engine.traces.trust.verdict import Trust
 from .cards import tile
 from .controls import data
@@ -23,7 +30,8 @@ def headline(
     tiles = [
         _tile(run, name, metric, was.get(name), since)
         for name, metric in headline_metrics(run.scenario.lab, run.metrics, before or {}).items()
-        if name in run.metrics and (name not in inapplicable(run) or was.get(name))
+        if name in run.metrics.keys() - ruled_out(run)
+        and (name not in inapplicable(run) or was.get(name))
     ]
     passed = run.audit.passed
     audit = tile(

@@ -17,7 +17,7 @@ from ...engine.traces.groups import counted, groupings
 from ...engine.traces.io_needs import IO_FIELDS
 from ...engine.traces.load import load_whole, options_of
 from ...engine.traces.recorded import is_record
-from ..components.cards import download_button
+from ..components.cards import EDITING, download_button
 from ..components.controls import text_box
 from ..downloads import api_address, download, download_csv, requested_run
 from .base import Panel
@@ -78,13 +78,7 @@ def _grid(run: Run) -> dag.AgGrid:
         columnDefs=columns,
         getRowId="params.data.job_id",
         defaultColDef={"flex": 1, "minWidth": 80, "cellDataType": False},
-        dashGridOptions={
-            "rowHeight": 30,
-            "headerHeight": 34,
-            "singleClickEdit": True,
-            "stopEditingWhenCellsLoseFocus": True,
-            "rowSelection": {"mode": "multiRow", "headerCheckbox": False},
-        },
+        dashGridOptions=EDITING,
         style={"height": "calc(100vh - 230px)", "minHeight": "320px"},
     )
 

@@ -21,7 +21,7 @@ from ...engine.core.quantities import spell
 from ...engine.core.run import Run
 from ...engine.core.units import Dates, clock, duration
 from ...engine.workflow.samples import SAMPLES as WORKFLOWS
-from ..components.cards import download_button
+from ..components.cards import EDITING, download_button
 from ..components.controls import data
 from ..components.edits import register_edits
 from ..downloads import api_address, download, requested_run
@@ -75,20 +75,18 @@ def _grid(run: Run, cells: pd.DataFrame) -> dag.AgGrid:
         }
         for name in FIELDS
     ]
-    columns += [{"field": n, "headerName": t, "cellClass": "result"} for n, t in _RESULTS.items()]
+    columns += [
+        {"field": name, "headerName": title, "cellClass": "result"}
+        for name, title in _RESULTS.items()
+        if any(results[name])
+    ]
     return dag.AgGrid(
         id="observations-grid",
         rowData=cells.merge(pd.DataFrame(results)).assign(id=cells["name"]).to_dict("records"),
         columnDefs=[each | {"minWidth": _WIDTHS.get(each["field"], 96)} for each in columns],
         getRowId="params.data.id",
         defaultColDef={"flex": 1, "cellDataType": False, "sortable": False},
-        dashGridOptions={
-            "rowHeight": 30,
-            "headerHeight": 34,
-            "singleClickEdit": True,
-            "stopEditingWhenCellsLoseFocus": True,
-            "rowSelection": {"mode": "multiRow", "headerCheckbox": False},
-        },
+        dashGridOptions=EDITING,
         style={"height": f"min(100vh - 230px, {30 * len(cells) + 60}px)", "minHeight": "160px"},
     )
 
@@ -108,7 +106,7 @@ def _content(run: Run, progress: Progress) -> html.Div:
     hint = (
         "Click a cell to change it. Work is time on a processor of speed 1. A workflow is "
         f"{', '.join(WORKFLOWS)}, or the name of an uploaded one. "
-    )
+    ) + "The results are those of the future that is replayed. " * bool(run.facts["future"])
     return html.Div(
         [
             html.Div(tools, className="row job-tools"),

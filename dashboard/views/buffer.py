@@ -26,6 +26,7 @@ from .base import Detail, LabView, Window
 _FAN_SCALE = 10_000  # as in assets/player/buffer/history.js; whole numbers pack smaller
 _ROW_HEIGHT = 0.08
 _MOST_LISTED = 5
+_MOST_ROWS_NAMED = 8
 
 
 class BufferView(LabView):
@@ -65,6 +66,8 @@ class BufferView(LabView):
         stretch = floor / figure.layout.yaxis.domain[0]
         figure.for_each_yaxis(lambda axis: axis.update(domain=_stretched(axis.domain, stretch)))
         figure.for_each_annotation(lambda label: label.update(y=label.y * stretch))
+        if run.resources.count <= _MOST_ROWS_NAMED:  # or the last name may go, in a low window
+            figure.layout.yaxis.ticklabeloverflow = "allow"
         units = {"inflow": run.facts["flow_unit"], "lost": run.facts["unit"]}
         for name, unit in units.items():
             label, highest = CURVES[name].label, run.series[name].max()

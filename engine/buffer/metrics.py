@@ -81,7 +81,7 @@ PLAN_METRICS = {
         leads=True,
     ),
     "peak_time": Metric(
-        "Peaks at", "clock", "When a plan first needs its peak.", headline=True, leads=True
+        "Time of the peak", "clock", "When a plan first needs its peak.", headline=True, leads=True
     ),
     "capacity_low": Metric(
         "Peak in a good future",

@@ -34,7 +34,7 @@ def _holder(run: Run) -> str:
 
 
 def _peak_size(run: Run) -> str:
-    size, tanks = run.metrics["plan_peak"], run.facts["tanks"]
+    size, tanks = run.metrics["plan_peak"], int(run.facts["tanks"])
     return needed(run, size) + f" ({needed(run, size / tanks)} on each island)" * (tanks > 1)
 
 

@@ -29,6 +29,7 @@ from .reporting import (
     measured,
     nothing_ran,
     price_of_gain,
+    ruled_out,
     spelled,
     worth_showing,
 )
@@ -288,9 +289,12 @@ def _figures_in_words(baseline: Run, other: Run, names: tuple[str, str]) -> list
     sides, found = list(zip(names, (baseline.metrics, other.metrics), strict=True)), []
     for name, metric in headline_metrics(baseline.scenario.lab, *dict(sides).values()).items():
         was, now = baseline.metrics.get(name, np.nan), other.metrics.get(name, np.nan)
+        if name in ruled_out(baseline, other):
+            continue
         if change_in_words(was, now, metric) and spelled(baseline, name) != spelled(other, name):
+            verb = "moves" if metric.unit == "clock" else "rises" if now > was else "falls"
             found.append(
-                f"{metric.label} {'rises' if now > was else 'falls'} from "
+                f"{metric.label} {verb} from "
                 f"{spelled(baseline, name)} in {names[0]} to {spelled(other, name)} "
                 f"in {names[1]}{price_of_gain(name, sides)}."
             )

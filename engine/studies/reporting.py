@@ -80,8 +80,12 @@ def needless(*runs: Run) -> list[str]:
         idle += OF_PIECES
     if not any("slowed" in run.jobs for run in runs):
         idle.append("network_time")
-    idle += set.intersection(*({*run.facts.get("needless", ())} for run in runs))
-    return idle
+    return [*idle, *ruled_out(*runs)]
+
+
+def ruled_out(*runs: Run) -> set[str]:
+    """The metrics that each run's lab calls needless, however much they change."""
+    return set.intersection(*({*run.facts.get("needless", ())} for run in runs))
 
 
 def inapplicable(*runs: Run) -> tuple[str, ...]:

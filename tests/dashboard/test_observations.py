@@ -2,10 +2,11 @@ import pytest
 
 import schedscope as ss
 from schedscope.dashboard.app import create_app
+from schedscope.dashboard.components.headline import headline
 from schedscope.dashboard.sweeps.suggestions import opening_sweep
 from schedscope.engine.buffer.scenario import BufferScenario
 from schedscope.engine.core.errors import InputError
-from support.buffers import plan_file
+from support.buffers import plan_file, plan_run
 
 
 def test_an_edited_plan_downloads_as_a_file_that_gives_the_same_run(tmp_path):
@@ -16,6 +17,19 @@ def test_an_edited_plan_downloads_as_a_file_that_gives_the_same_run(tmp_path):
     saved, edited = ss.simulate(path, lab="buffer"), ss.simulate("ska-plan", edits=edits)
     assert saved.jobs.equals(edited.jobs)
     assert edited.jobs["job_id"][0] == "HI cube 1"
+
+
+def test_a_certain_plan_says_its_peak_once(tmp_path):
+    plan = plan_file(tmp_path, ["a,0,1000,1 TB/s,3000", "b,1000,1000,2 TB/s,1000"])
+    slow, fast = plan_run(plan), plan_run(plan, speeds=6)
+    tiles = [tile.id for tile in headline(fast, slow.metrics)]
+    assert tiles[:2] == ["metric-safe_capacity", "metric-peak_time"]
+    run = ss.simulate(plan, lab="buffer", islands=1, speeds=1)
+    said = ss.compare(run, run.vary(speeds=4)).findings()
+    assert said[:2] == [
+        "Capacity needed falls from 3 PB in A to 2.5 PB in B.",
+        "Time of the peak moves from 00:33:20 in A to 00:29:10 in B.",
+    ]
 
 
 def test_a_sweep_of_a_plan_is_about_its_islands_and_the_capacity_needed(tmp_path):
