@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import lru_cache
 from itertools import groupby
 
@@ -26,6 +27,13 @@ def expand(hosts: str) -> tuple[str, ...]:
         )
     names = (name for part in parts for name in NodeSet(part, resolver=RESOLVER_NOGROUP))
     return tuple(dict.fromkeys(names))
+
+
+def expand_if_able(hosts: str) -> tuple[str, ...]:
+    """Nothing for a file's name, or a list that was cut short."""
+    with suppress(InputError):
+        return expand(hosts)
+    return ()
 
 
 def natural(name: str) -> list[str | int]:

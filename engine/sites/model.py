@@ -292,6 +292,10 @@ class Site(Part):
         return {node.name: index for index, node in enumerate(self.each_node)}
 
     @cached_property
+    def gpu_types(self) -> list[str]:
+        return sorted({name for kind in self.nodes for name in kind.gpus if name})
+
+    @cached_property
     def tree(self) -> Tree:
         return tree_of(self.switches, self.node_index)
 

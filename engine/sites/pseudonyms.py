@@ -25,8 +25,7 @@ def names_for(site: Site, whole: Trace) -> Names:
     }
     names = {kind: _extended(pseudonyms_of(whole, kind), own[kind], kind) for kind in own}
     names["account"][ROOT] = ROOT
-    types = sorted({name for kind in site.nodes for name in kind.gpus if name})
-    return names | {"gpu": {name: f"gpu-type-{at + 1:03}" for at, name in enumerate(types)}}
+    return names | {"gpu": {name: f"gpu-type-{n:03}" for n, name in enumerate(site.gpu_types, 1)}}
 
 
 def with_gpus(names: Names, types: Iterable[str]) -> Names:

@@ -32,11 +32,14 @@ def totals(site: Site) -> dict[str, int]:
     }
 
 
+def sizes_in_words(site: Site) -> list[str]:
+    sums = totals(site)
+    return [plural(n, noun) for noun in ("node", "CPU", "GPU") if (n := sums[f"{noun.lower()}s"])]
+
+
 def headline(site: Site) -> str:
     """As in `demo: 13 nodes, 416 CPUs and 12 GPUs`."""
-    sums = totals(site)
-    parts = [plural(sums[f"{noun.lower()}s"], noun) for noun in ("node", "CPU", "GPU")]
-    return (f"{site.name}: " if site.name else "") + listing(parts[: 3 if sums["gpus"] else 2])
+    return (f"{site.name}: " if site.name else "") + listing(sizes_in_words(site))
 
 
 def summary(site: Site) -> dict[str, list[str]]:
@@ -68,8 +71,20 @@ def _short(hosts: str) -> str:
     return hosts if len(hosts) <= 60 else f"{hosts[:59]}…"
 
 
-def _memory(megabytes: float) -> str:
-    return f"{number(megabytes / 1024)} GB" if megabytes >= 1024 else f"{count(megabytes)} MB"
+def memory(megabytes: float) -> str:
+    """In Slurm's units, which are powers of 1,024."""
+    for unit, size in (("TB", 1024**2), ("GB", 1024)):
+        if megabytes >= size:
+            return f"{number(megabytes / size)} {unit}"
+    return f"{count(megabytes)} MB"
+
+
+def resource_in_words(resource: str, amount: float) -> str:
+    """Of a trackable resource, as in `128 CPUs`."""
+    if resource == "mem":
+        return memory(amount)
+    nouns = {"": "running job", "cpu": "CPU", "node": "node", "billing": "billing unit"}
+    return plural(amount, nouns.get(resource) or f"{resource.partition(':')[2]} GPU".strip())
 
 
 def _nodes(site: Site) -> Iterator[str]:
@@ -82,7 +97,7 @@ def _nodes(site: Site) -> Iterator[str]:
 
 def _hardware(kind: Nodes) -> str:
     parts = [plural(kind.cpus, "CPU") + f" ({kind.threads} a core)" * (kind.threads > 1)]
-    parts += [_memory(kind.memory)] if kind.memory else []
+    parts += [memory(kind.memory)] if kind.memory else []
     parts += [plural(amount, f"{name} GPU".strip()) for name, amount in kind.gpus.items()]
     features = f"; {', '.join(kind.features)}" if kind.features else ""
     return listing(parts) + features + f"; weight {kind.weight}" * (kind.weight != 1)
@@ -172,15 +187,7 @@ def _owner(each: Association) -> str:
 def _amount(name: str, value: Any) -> str:
     if not isinstance(value, dict):
         return duration(value) if name == "max_wall" else plural(value, "job")
-    nouns = {"cpu": "CPU", "node": "node", "billing": "billing unit"}
-    return listing(
-        [
-            _memory(each)
-            if key == "mem"
-            else plural(each, nouns.get(key) or f"{key.partition(':')[2]} GPU".strip())
-            for key, each in value.items()
-        ]
-    )
+    return listing([resource_in_words(*each) for each in value.items()])
 
 
 def _calendar(site: Site) -> Iterator[str]:

@@ -38,9 +38,9 @@ class Requests(Shared):
     entries: pd.DataFrame
     allowed: list[Ints]  # the nodes that have the features and names that some job asks for
 
-    @cached_property
+    @property
     def gpu_types(self) -> list[str]:
-        return gpu_types_of(self.nodes)
+        return self.nodes.gpu_types
 
     @cached_property
     def capacity(self) -> Ints:
@@ -77,10 +77,6 @@ class Requests(Shared):
     @cached_property
     def _columns(self) -> dict[str, Ints]:
         return {name: column.to_numpy() for name, column in self.entries.items()}
-
-
-def gpu_types_of(site: Site) -> list[str]:
-    return sorted({name for kind in site.nodes for name in kind.gpus if name})
 
 
 def count_jobs(entries: pd.DataFrame, among: pd.Series | NDArray[np.bool_]) -> int:

@@ -12,7 +12,7 @@ from ...sites.model import Site
 from ...traces.segments import recorded_segments
 from ...traces.trace import Trace
 from ..allocators.shared.usage import billed, billing_weights, decayed
-from ..model.requests import CPU, GPU, MEMORY, TYPED, gpu_types_of
+from ..model.requests import CPU, GPU, MEMORY, TYPED
 from .events import Clock
 from .members import associations_of, qos_of
 
@@ -71,7 +71,7 @@ class Earlier:
 
     def _bills(self, site: Site, ran: pd.DataFrame) -> tuple[Ints, Floats]:
         """Each segment's association, and the rate at which that was billed."""
-        jobs, types = self.jobs.iloc[ran["job"]], gpu_types_of(site)
+        jobs, types = self.jobs.iloc[ran["job"]], site.gpu_types
         partitions = pd.Index([each.name for each in site.partitions]).get_indexer(
             jobs["partition"]
         )
@@ -92,7 +92,7 @@ class Earlier:
         held = ran.reindex(columns=["cpus", "memory", "gpus", "nodes"]).assign(
             **{unit: ran["size"]}
         )
-        nodes, types = held["nodes"].fillna(1), gpu_types_of(site)
+        nodes, types = held["nodes"].fillna(1), site.gpu_types
         # Where the log counts only nodes, they were whole.
         sizes = [
             [site.each_node[n].kind.cpus for n in site.indices(p.nodes)] for p in site.partitions

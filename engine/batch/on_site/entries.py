@@ -8,9 +8,9 @@ from ...core.errors import InputError
 from ...core.frames import distinct_rows
 from ...core.units import listing, plural
 from ...sites.features import is_simplified, meets
-from ...sites.hosts import expand
+from ...sites.hosts import expand, expand_if_able
 from ...sites.model import Site
-from ..model.requests import GPU, Requests, count_jobs, gpu_types_of
+from ..model.requests import GPU, Requests, count_jobs
 from .members import ALL_NODES, associations_of, qos_of
 from .shapes import shapes_of
 from .time_limits import asked_times, excused
@@ -31,7 +31,7 @@ def requests_of(
     rows, partitions = _partitions(site, jobs, asked)
     jobs, asked = (table.iloc[rows].reset_index(drop=True) for table in (jobs, asked))
     associations = associations_of(site, jobs, partitions)
-    shape = shapes_of(stated, asked, partitions, gpu_types_of(site))
+    shape = shapes_of(stated, asked, partitions, site.gpu_types)
     uneven = shape.pop("spare_gpus") != 0
     least = np.fmax(shape["min_nodes"], asked["had_nodes"].to_numpy())
     allowed, choices, notices = _allowed(site, asked, jobs["reservation"].to_numpy(), least)
@@ -117,7 +117,7 @@ def _allowed(
 ) -> tuple[Ints, list[Ints], list[str]]:
     keys = asked[["features", "--nodelist", "--exclude"]].assign(reservation=reservations)
     # A list of too few nodes names only some of those that the job needs.
-    lengths = {text: len(_hosts(text)) for text in keys["--nodelist"].unique()}
+    lengths = {text: len(expand_if_able(text)) for text in keys["--nodelist"].unique()}
     keys.loc[keys["--nodelist"].map(lengths) < nodes, "--nodelist"] = ""
     kinds, distinct = distinct_rows(keys)
     names, numbers, choices = pd.Index(list(site.node_index)), [], list[Ints]()
@@ -127,9 +127,9 @@ def _allowed(
         usable = np.repeat(
             [not has_features or meets(kind.features, features) for kind in site.nodes], sizes
         )
-        if (listed := names.isin(_hosts(only))).any():
+        if (listed := names.isin(expand_if_able(only))).any():
             usable &= listed
-        usable &= ~names.isin(_hosts(without))
+        usable &= ~names.isin(expand_if_able(without))
         if reservation >= 0:
             usable &= names.isin(expand(site.reservations[reservation].nodes))
         numbers.append(-1 if usable.all() else len(choices))
@@ -147,11 +147,3 @@ def _allowed(
             "Here any node with one of those features serves."
         )
     return np.array(numbers, np.int64)[kinds], choices, notices
-
-
-def _hosts(text: str) -> tuple[str, ...]:
-    """Nothing for a file's name, or a list that was cut short."""
-    try:
-        return expand(text)
-    except InputError:
-        return ()

@@ -7,9 +7,10 @@ from ...core.arrays import Ints
 from ...core.units import plural
 from ...sites.hosts import fold
 from ...sites.model import NO_QOS, ROOT, Association, Partition, Qos, Site
+from ...traces.groups import UNSTATED
 from ...traces.trace import really_ran
 
-NO_ACCOUNT, NO_USER, ALL_NODES = "(none)", "(none)", "(all)"
+ALL_NODES = "(all)"
 
 
 def completed(site: Site, jobs: pd.DataFrame, *earlier: pd.DataFrame) -> tuple[Site, list[str]]:
@@ -63,7 +64,7 @@ def _pairs(site: Site, jobs: pd.DataFrame) -> list[tuple[str, str]]:
     """A job with no account is in the first that its user has."""
     usual = {each.user: each.account for each in reversed(site.associations) if each.user}
     return [
-        (account or usual.get(user, NO_ACCOUNT), user or NO_USER)
+        (account or usual.get(user, UNSTATED), user or UNSTATED)
         for account, user in zip(jobs["account"].tolist(), jobs["user"].tolist(), strict=True)
     ]
 

@@ -12,7 +12,7 @@ import pandas as pd
 
 from ...core.arrays import Floats, Ints
 from ...sites.model import Site
-from ..model.requests import ANY, GPU, TYPED, gpu_types_of
+from ..model.requests import ANY, GPU, TYPED
 
 
 class _Partitions:
@@ -38,7 +38,7 @@ class _Partitions:
         """On one node. If none has that type, of any."""
         most = [max((sum(k.gpus.values()) for k in own), default=0) for own in self._kinds]
         found = self._each(most)
-        for name in gpu_types_of(self.site):
+        for name in self.site.gpu_types:
             typed = self._each(
                 [max((k.gpus.get(name, 0) for k in own), default=0) for own in self._kinds]
             )

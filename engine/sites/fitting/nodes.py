@@ -5,7 +5,6 @@ taken to be alike, unless the log keeps showing that they are not.
 """
 
 import re
-from contextlib import suppress
 from itertools import groupby
 from typing import Self
 
@@ -13,8 +12,7 @@ import numpy as np
 import pandas as pd
 
 from ...core.arrays import Floats
-from ...core.errors import InputError
-from ..hosts import expand, fold, natural
+from ..hosts import expand, expand_if_able, fold, natural
 from ..model import Nodes
 from .observed import InUse, Observed
 
@@ -43,7 +41,7 @@ class Placed:
     def of(cls, seen: Observed) -> Self | None:
         """None if the log does not say where its jobs ran."""
         of_row, texts = pd.factorize(seen.ran["node_list"].fillna(""))
-        lists = list(map(_hosts, texts))
+        lists = list(map(expand_if_able, texts))
         work = (seen.ran["end"] - seen.ran["start"]) * seen.ran["cpus"]
         listed = np.array(list(map(bool, lists)))[of_row]
         return cls(seen, lists, of_row) if work[listed].sum() >= LISTED * work.sum() else None
@@ -119,12 +117,6 @@ class Placed:
         )
         sums = table.groupby(self.column("partition")).sum()
         return set(sums.index[(sums["shared"] == 0) & (sums["might"] >= 2 * FEW)])
-
-
-def _hosts(text: str) -> tuple[str, ...]:
-    with suppress(InputError):  # a list that was cut short
-        return expand(text)
-    return ()
 
 
 def _counts(peaks: Floats, times: Floats) -> Floats:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from ...core.errors import InputError
+from ...traces.readers.hosts import split_hosts
 from ..hosts import fold, natural
 from ..model import MOST_NODES, Nodes
 from .notes import Notebook
@@ -125,8 +126,7 @@ def _devices(gres: list[Record]) -> tuple[Counter[str], dict[str, Counter[str]]]
 
 
 def _count_files(text: str) -> int:
-    paths = re.findall(r"(?:[^,\[]|\[[^\]]*\])+", text)
-    ranges = (re.search(r"\[([0-9,-]+)\]", path) for path in paths)
+    ranges = (re.search(r"\[([0-9,-]+)\]", path) for path in split_hosts(text))
     return sum(len(_numbers(found[1])) if found else 1 for found in ranges)
 
 

@@ -1,8 +1,10 @@
 """A site's requests and limits in words, and in Slurm's names for them."""
 
 from ....core.arrays import Ints
-from ....core.units import count, listing, number, plural
+from ....core.units import count, listing, plural
 from ....sites.model import Qos
+from ....sites.summary import memory as memory
+from ....sites.summary import resource_in_words
 from ...allocators.shared import arrays as a
 from ...allocators.shared.limits import Limit
 from ...model import reasons
@@ -18,15 +20,6 @@ _IN_REASONS = {
     "billing": ("Billing", "BillingPerUser", "BillingPerAccount"),
     "gres": ("GRES", "GRESPerUser", "GRESPerAccount"),
 }
-_NOUNS = {"": "running job", "cpu": "CPU", "node": "node", "billing": "billing unit"}
-
-
-def memory(megabytes: float) -> str:
-    """In Slurm's units, which are powers of 1,024."""
-    for unit, size in (("TB", 1024**2), ("GB", 1024)):
-        if megabytes >= size:
-            return f"{number(megabytes / size)} {unit}"
-    return f"{count(megabytes)} MB"
 
 
 def reason_for(limit: Limit) -> str:
@@ -44,11 +37,9 @@ def reason_for(limit: Limit) -> str:
 
 
 def limit_in_words(limit: Limit, used: float) -> str:
-    kind = limit.resource.partition(":")[2]
-    noun = _NOUNS.get(limit.resource, f"{kind} GPU".strip())
-    most, held = plural(limit.most, noun), count(used)
+    most, held = resource_in_words(limit.resource, limit.most), count(used)
     if limit.resource == "mem":
-        most, held = f"{memory(limit.most)} of memory", memory(used)
+        most, held = f"{most} of memory", memory(used)
     if limit.for_each_job:
         return f"A job may have {most}, and on the nodes that are free it would have more."
     if not isinstance(owner := limit.owner, Qos):
