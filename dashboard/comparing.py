@@ -10,7 +10,7 @@ from ..engine import sharing
 from ..engine.batch.branches import changeable
 from ..engine.batch.scenario import BatchScenario
 from ..engine.core.errors import InputError
-from ..engine.core.scenario import Scenario
+from ..engine.core.scenario import Scenario, as_text
 from ..engine.studies.compare import MOST_RUNS, check_comparable
 from ..engine.studies.pseudonyms import alike, has_pseudonyms, set_pseudonyms
 from ..engine.traces.load import load_whole
@@ -54,7 +54,7 @@ class Comparing:
         pairs = [("lab", self.scenarios[0].lab)]
         pairs += [("run", sharing.to_query(scenario)) for scenario in self.scenarios]
         pairs += [("other", str(self.other))] * (self.other != 1)
-        pairs += [("branch", sharing.as_text(self.branch))] * (self.branch is not None)
+        pairs += [("branch", as_text(self.branch))] * (self.branch is not None)
         return urlencode(pairs)
 
     @property

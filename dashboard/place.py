@@ -12,7 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from ..engine import sharing
 from ..engine.core.run import Run
-from ..engine.core.scenario import Scenario
+from ..engine.core.scenario import Scenario, as_text
 from ..engine.core.units import listing
 
 Number = Annotated[float, Field(allow_inf_nan=False, ge=-1e15, le=1e15)]
@@ -89,5 +89,5 @@ def query_at(scenario: Scenario, place: Place) -> str:
     """The query of a link that opens a scenario at a place."""
     values: dict[str, Any] = {"step": ""} if "step" in scenario.settings() else {}
     for name, value in place.plain().items():
-        values[name] = ",".join(map(sharing.as_text, value if type(value) is tuple else [value]))
+        values[name] = ",".join(map(as_text, value if type(value) is tuple else [value]))
     return "&".join(filter(None, [sharing.to_query(scenario), urlencode(values, safe=",")]))

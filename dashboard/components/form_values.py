@@ -9,7 +9,7 @@ from dash import ALL, Input, Output, State
 from ...engine import sharing
 from ...engine.core.errors import InputError
 from ...engine.core.notices import Notice
-from ...engine.core.scenario import Scenario, Value
+from ...engine.core.scenario import Scenario, Value, as_text
 from ...engine.core.sources import display_name
 from ...engine.core.units import listing
 from ...engine.labs import get_lab
@@ -64,7 +64,7 @@ def read_despite_mistakes(
 
 
 def setting_in_words(kind: type[Scenario], name: str, value: Value) -> str:
-    text = sharing.as_text(value)
+    text = as_text(value)
     text = display_name(text) if name in kind.file_options else text
     return f"{kind.options()[name].label} ({text[:40]}{'…' * (len(text) > 40)})"
 

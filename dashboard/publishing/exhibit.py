@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from ...engine import sharing
 from ...engine.core.arrays import Floats
 from ...engine.core.errors import InputError
-from ...engine.core.scenario import Scenario
+from ...engine.core.scenario import Scenario, as_text
 from ...engine.core.sources import display_name
 from ...engine.core.units import listing
 from ...engine.labs import get_lab
@@ -109,7 +109,7 @@ def held_fixed(scenario: Scenario, varied: Collection[str]) -> str:
     """As in ` on kth (first 5000, load 1.2)`, with no path."""
     settings = sharing.quoted(scenario).settings()
     parts = [
-        f"{name.replace('_', ' ')} {scenario.called(name, sharing.as_text(value))}"
+        f"{name.replace('_', ' ')} {scenario.called(name, as_text(value))}"
         for name, value in settings.items()
         if name not in (*varied, "source", "pseudonyms")
     ]

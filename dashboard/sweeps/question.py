@@ -12,7 +12,7 @@ from ...engine.core.errors import Cancelled, InputError, unknown
 from ...engine.core.progress import Progress
 from ...engine.core.quantities import Range, read
 from ...engine.core.recent import Recent
-from ...engine.core.scenario import Scenario
+from ...engine.core.scenario import Scenario, as_text
 from ...engine.labs import get_lab
 from ...engine.studies.pseudonyms import has_pseudonyms
 from ...engine.studies.sweep.axes import DEFAULT, MOST_RUNS, Axis, parse_axis
@@ -83,7 +83,7 @@ class Question:
         pairs += [("windows", str(self.windows))]
         for name in ("goal", "largest", "exhaustive", "resampled", *_VIEW):
             if value := getattr(self, name):
-                pairs.append((name, sharing.as_text(value)))
+                pairs.append((name, as_text(value)))
         return urlencode(pairs, safe="@:,")
 
     @property

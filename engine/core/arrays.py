@@ -10,4 +10,5 @@ Flags = NDArray[np.bool_]
 
 def aranges(first: NDArray[np.integer], lengths: NDArray[np.integer]) -> NDArray[np.intp]:
     """Runs of consecutive numbers, joined end to end."""
-    return np.repeat(first - np.cumsum(lengths) + lengths, lengths) + np.arange(lengths.sum())
+    shifts: NDArray[np.intp] = np.repeat(first - np.cumsum(lengths) + lengths, lengths)
+    return shifts + np.arange(len(shifts))
