@@ -3,21 +3,24 @@
 Each route takes a lab, and a scenario as a link's query in the `scenario` parameter.
 """
 
-from flask import Blueprint, Response, jsonify, request, send_file
+from flask import Blueprint, Response, abort, jsonify, request, send_file
 
 from ..engine import sharing
 from ..engine.core.errors import InputError
 from ..engine.core.run import Run
 from ..engine.labs import get_lab
 from ..engine.studies.pseudonyms import has_pseudonyms, runs_under
+from ..engine.studies.telescope.briefing import brief_of
+from ..engine.studies.telescope.pairs import Pairs
 from . import moments
 from .assets import PLOTLY
 from .downloads import download, download_csv, report_words, requested_run
 from .packing import to_json
 from .place import Place
 from .replay import last_step, pack_replay
+from .report.brief import BRIEF_FILES, brief_body, brief_file
 from .report.runs import metrics_csv, run_report
-from .services import services, while_connected
+from .services import link_to, services, while_connected
 from .views import get_view
 
 blueprint = Blueprint("schedscope", __name__)
@@ -104,3 +107,18 @@ def report(lab: str) -> Response:
     obtain = services().cache.run
     page = run_report(run, *report_words(), slides, place, obtain, while_connected())
     return download(page, "report.html", "text/html")
+
+
+@blueprint.get("/api/buffer/pairs/<name>")
+def pairs(name: str) -> Response:
+    """An observing plan's brief, its body for the page, or the table behind it."""
+    if name not in (*BRIEF_FILES, "body.html", "pairs.csv"):
+        abort(404)
+    found = Pairs(requested_run("buffer"), while_connected())
+    if name == "pairs.csv":
+        return download_csv(found.table(), name)
+    brief = brief_of(found)
+    if name == "body.html":
+        return download(brief_body(brief), name, "text/html")
+    link = request.host_url.rstrip("/") + link_to(brief.replays[0])
+    return download(brief_file(brief, name, link), name, BRIEF_FILES[name])

@@ -1,7 +1,6 @@
 """For an observing plan: buffer size against cluster size, the cheapest pair, and its brief."""
 
-from dash import ALL, Dash, Input, Output, dcc, html
-from flask import Response, abort, request
+from dash import ALL, Dash, Input, State, dcc, html
 
 from ...engine.buffer.words import is_planned
 from ...engine.core.progress import Progress
@@ -11,11 +10,10 @@ from ...engine.studies.telescope import advice
 from ...engine.studies.telescope.briefing import brief_of
 from ...engine.studies.telescope.pairs import LAYOUTS, Pair, Pairs
 from ..components.cards import download_button, figure_card, plain_table, prose_card
-from ..downloads import api_address, download, download_csv, requested_run
+from ..downloads import api_address
 from ..figures.pairs import pair_figures
 from ..place import Place
-from ..report.brief import BRIEF_FILES, brief_body, brief_file
-from ..services import link_to, while_connected
+from ..services import link_to
 from .base import Panel
 
 _FILES = {"brief.html": "Brief", "brief.pptx": "PowerPoint", "pairs.csv": "Pairs (CSV)"}
@@ -46,6 +44,7 @@ def _content(run: Run, progress: Progress) -> html.Div:
     sizes = range(1, pairs.tried[-1].islands + 1)
     rows = ([n, *(cell(pairs.at(n, layout)) for layout in LAYOUTS)] for n in sizes)
     table = plain_table(("Islands", *map(capitalised, LAYOUTS)), rows)
+    address = api_address(run, "pairs/body.html")
     title = html.Summary("The whole brief", id="pairs-brief-title")
     return html.Div(
         [
@@ -53,42 +52,30 @@ def _content(run: Run, progress: Progress) -> html.Div:
             html.Div(figures, className="figures"),
             html.P(_HINT, className="hint"),
             html.Details([html.Summary("Every pair"), table], className="card fold"),
-            html.Details([title, html.Div(id="pairs-brief")], className="card fold"),
-            dcc.Store(id="pairs-brief-html", data=brief_body(brief)),
+            html.Details([title, html.Div(id="pairs-brief")], className="card fold", key=address),
+            dcc.Store(id="pairs-brief-address", data=address),
         ],
         className="panel",
     )
 
 
-def _file(name: str) -> Response:
-    if name not in _FILES:
-        abort(404)
-    pairs = Pairs(requested_run("buffer"), while_connected())
-    if name not in BRIEF_FILES:
-        return download_csv(pairs.table(), name)
-    brief = brief_of(pairs)
-    link = request.host_url.rstrip("/") + link_to(brief.replays[0])
-    return download(brief_file(brief, name, link), name, BRIEF_FILES[name])
-
-
 def _register(app: Dash) -> None:
-    app.server.add_url_rule("/api/buffer/pairs/<name>", "pairs", _file)
     app.clientside_callback(
         "(all) => all.forEach((click) => click && location.assign(click.points[0].customdata))",
         Input({"pairs": ALL}, "clickData"),
         prevent_initial_call=True,
     )
-    # The server has escaped all its text. A new panel may not be drawn yet, but will be by the
-    # time that its fold is opened.
+    # The server has escaped all the text in a brief.
     app.clientside_callback(
-        """(brief) => {
+        """async (clicks, address) => {
             const sheet = document.getElementById("pairs-brief");
-            if (sheet) sheet.innerHTML = brief;
-            return !sheet;
+            if (!clicks || sheet.firstElementChild) return;
+            const reply = await fetch(address);
+            sheet[reply.ok ? "innerHTML" : "textContent"] = await reply.text();
         }""",
-        Output("pairs-brief", "hidden"),
-        Input("pairs-brief-html", "data"),
         Input("pairs-brief-title", "n_clicks"),
+        State("pairs-brief-address", "data"),
+        prevent_initial_call=True,
     )
 
 
