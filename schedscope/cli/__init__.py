@@ -1,7 +1,6 @@
 """The command line. Bad input exits 2 with a message; a failed audit exits 1."""
 
 import argparse
-import codecs
 import io
 import sys
 from collections.abc import Callable, Collection
@@ -41,7 +40,6 @@ COMMANDS = {
     "homework": ("homework", "Write each student a variant of a lesson."),
     "grade": ("homework", "Grade a folder of answer files."),
 }
-_PLAIN = {"−": "-", "–": "-", "×": "x", "±": "+/-", "σ": "sigma", "≤": "<=", "≥": ">=", "’": "'"}
 
 
 def _version(asked: bool) -> None:
@@ -84,18 +82,11 @@ def build(wanted: Collection[str] = COMMANDS) -> typer.Typer:
     return app
 
 
-def _plainly(error: UnicodeError) -> tuple[str, int]:
-    assert isinstance(error, UnicodeEncodeError)
-    letters = error.object[error.start : error.end]
-    return "".join(_PLAIN.get(letter, "?") for letter in letters), error.end
-
-
-def _bear_any_encoding() -> None:
+def _write_utf8() -> None:
     """Redirected output on Windows has a code page that lacks some signs, such as the minus."""
-    codecs.register_error("plainly", _plainly)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="plainly")
+            stream.reconfigure(encoding="utf-8", errors="replace")
 
 
 def _load_plugins(words: list[str]) -> None:
@@ -110,7 +101,7 @@ def _load_plugins(words: list[str]) -> None:
 
 
 def main(arguments: list[str] | None = None) -> None:
-    _bear_any_encoding()
+    _write_utf8()
     words = sys.argv[1:] if arguments is None else arguments
     if not words or words[0] not in (*COMMANDS, "-h", "--help", "--version"):
         words = ["serve", *words]

@@ -40,11 +40,11 @@ def test_every_lab_takes_the_decimal_mark_by_name_or_as_itself():
         assert point == dot != comma == mark
 
 
-def test_output_bears_a_code_page_that_lacks_some_signs():
-    command = [sys.executable, "-m", "schedscope", "run", "--help"]
+def test_output_is_utf8_under_a_code_page_that_lacks_some_signs():
+    command = [sys.executable, "-m", "schedscope", "compare", "teaching", "--with", "policy=fcfs"]
     environment = os.environ | {"PYTHONIOENCODING": "cp1251"}
     done = subprocess.run(command, capture_output=True, env=environment, check=True)
-    assert b"--machine" in done.stdout and b"?" not in done.stdout
+    assert "▲" in done.stdout.decode("utf-8")
 
 
 def test_flags_that_are_no_options_take_quantities_too(cli, tmp_path):
