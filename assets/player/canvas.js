@@ -55,6 +55,16 @@ export function write(context, theme, words, x, y, style) {
   context.fillText(words, x, y);
 }
 
+/** As much of a text as fits in the current type. @param {CanvasRenderingContext2D} context @param {string} text @param {number} room */
+export function fitted(context, text, room, keepEnd = false) {
+  let shown = text;
+  for (let length = Math.min(60, text.length); length > 0; length--) {
+    if (context.measureText(shown).width <= room) return shown;
+    shown = keepEnd ? `…${text.slice(-length)}` : `${text.slice(0, length)}…`;
+  }
+  return "";
+}
+
 /**
  * Stroke a path, or else the context's current one. Later lines are solid again.
  * @param {CanvasRenderingContext2D} context @param {number | string} colour @param {number} width

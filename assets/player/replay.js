@@ -31,8 +31,8 @@ export const [WORK, SETUP, PLAN, DOWN, RESERVED, LOST] = [0, 1, 2, 3, 4, 5];
 /** @type {Record<string, any>} */
 const ARRAYS = { i1: Int8Array, i2: Int16Array, i4: Int32Array, f8: Float64Array };
 
-/** @param {string} base64 @returns {Uint8Array} */
-function decode(base64) {
+/** @param {string} base64 @returns {Uint8Array<ArrayBuffer>} */
+export function decode(base64) {
   const native = /** @type {any} */ (Uint8Array).fromBase64;
   if (native) return native(base64);
   const text = atob(base64);

@@ -6,6 +6,7 @@ import { paintMarks, visibleIntervals } from "schedscope/gantt.js";
 import { css } from "schedscope/palette.js";
 
 const MOST_SHAPES = 1500;
+const KEPT = 60_000; // milliseconds that the browser has to start saving a file
 const KEY_ROOM = 48; // pixels, for two lines
 
 /** Text that Plotly will not take for markup. @param {string} text */
@@ -14,6 +15,14 @@ const plain = (text) => text.replace(/[<&$]/g, (sign) => `&#${sign.charCodeAt(0)
 /** @param {string} address @param {string} name */
 export function download(address, name) {
   element("a", { href: address, download: name }).click();
+}
+
+/** Save the file that the server answered with. @param {Response} response */
+export async function saveAnswer(response) {
+  const disposition = response.headers.get("Content-Disposition") ?? "";
+  const file = URL.createObjectURL(await response.blob());
+  download(file, disposition.match(/filename="?([^";]+)/)?.[1] ?? "");
+  setTimeout(() => URL.revokeObjectURL(file), KEPT);
 }
 
 /** @param {any} figure a plot on the page, or its data and layout @param {string} name @param {string} format */

@@ -1,6 +1,6 @@
 // Where a run comes from: the server, or the report that carries it.
 
-import { Replay, unpack, windowAt } from "schedscope/replay.js";
+import { Replay, decode, unpack, windowAt } from "schedscope/replay.js";
 import { queryOf, request } from "schedscope/server.js";
 
 /** @typedef {{step?: number, time?: number}} Cursor */
@@ -16,8 +16,7 @@ const WINDOWS_KEPT = 16;
 
 /** What dashboard/report/standalone.py packed into this file. @param {string} id */
 export function unpacked(id) {
-  const packed = document.getElementById(id)?.textContent ?? "";
-  const content = Uint8Array.from(atob(packed), (letter) => letter.charCodeAt(0));
+  const content = decode(document.getElementById(id)?.textContent ?? "");
   return new Response(new Blob([content]).stream().pipeThrough(new DecompressionStream("gzip")));
 }
 

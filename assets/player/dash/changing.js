@@ -1,13 +1,9 @@
 // Changing the selected job without leaving the replay.
 
-import { setProps } from "schedscope/dash/page.js";
+import { inForm, setProps } from "schedscope/dash/page.js";
 import { button, element, showDialog } from "schedscope/dom.js";
 import { bindKeys } from "schedscope/keys.js";
 import { inWords, queryOf, request } from "schedscope/server.js";
-
-/** @param {string} option */
-const inForm = (option) =>
-  String(window.dash_component_api.getLayout({ option }).props.value ?? "");
 
 const FIELDS = { requested: "Requested time", runtime: "Runtime", size: "Size" };
 

@@ -3,10 +3,8 @@
 
 import { isCancelled, longRequest } from "schedscope/dash/requests.js";
 import { announce } from "schedscope/notices.js";
-import { download } from "schedscope/saving.js";
+import { saveAnswer } from "schedscope/saving.js";
 import { inWords } from "schedscope/server.js";
-
-const KEPT = 60_000; // milliseconds that the browser has to start saving a file
 
 /** @type {Set<string>} */
 const underWay = new Set();
@@ -19,10 +17,7 @@ function complain(text) {
 
 /** @param {Response} response */
 export async function saveResponse(response) {
-  const disposition = response.headers.get("Content-Disposition") ?? "";
-  const file = URL.createObjectURL(await response.blob());
-  download(file, disposition.match(/filename="?([^";]+)/)?.[1] ?? "");
-  setTimeout(() => URL.revokeObjectURL(file), KEPT);
+  await saveAnswer(response);
 }
 
 /** @param {string} label @param {string} address @param {RequestInit} [options] */

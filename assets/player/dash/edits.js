@@ -1,10 +1,8 @@
 // Edits made on a lab's page go into the form's `edits` option, which reruns it.
 
 import { shownQuery } from "schedscope/dash/lab.js";
-import { setProps } from "schedscope/dash/page.js";
+import { inForm, setProps } from "schedscope/dash/page.js";
 import { inWords, queryOf, request } from "schedscope/server.js";
-
-const CONTROL = { option: "edits" };
 
 /** Edits take turns, so that each builds on the last however fast they come. */
 let turn = Promise.resolve("");
@@ -20,12 +18,11 @@ export function changeEdits(lab, change) {
 
 /** @param {string} lab @param {(edits: string[]) => string[]} change */
 async function tryEdits(lab, change) {
-  const current = String(window.dash_component_api.getLayout(CONTROL).props.value ?? "");
-  const edits = change(current.split(";").filter(Boolean)).join(";");
+  const edits = change(inForm("edits").split(";").filter(Boolean)).join(";");
   const scenario = new URLSearchParams(shownQuery());
   scenario.delete("edits");
   const query = queryOf({ scenario: String(scenario), edits });
   const { error } = await (await request(`/api/${lab}/try-edits?${query}`)).json();
-  if (!error) setProps(CONTROL, { value: edits });
+  if (!error) setProps({ option: "edits" }, { value: edits });
   return String(error ?? "");
 }

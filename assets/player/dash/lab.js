@@ -3,7 +3,7 @@
 import { withPlace } from "schedscope/dash/address.js";
 import { offerChanges } from "schedscope/dash/changing.js";
 import { Here } from "schedscope/dash/here.js";
-import { setProps } from "schedscope/dash/page.js";
+import { propsOf, setProps } from "schedscope/dash/page.js";
 import { clearPins, compareLink, pinned, togglePin } from "schedscope/dash/pins.js";
 import { byId } from "schedscope/dom.js";
 
@@ -45,7 +45,7 @@ function showPanel() {
 /** Like `setProps`, which costs a pass over the page even if nothing changes.
  * @param {string} id @param {object} properties */
 function change(id, properties) {
-  const { props } = window.dash_component_api.getLayout(id);
+  const props = propsOf(id);
   const differs = (/** @type {[string, unknown]} */ [name, value]) =>
     JSON.stringify(props[name] ?? null) !== JSON.stringify(value);
   if (Object.entries(properties).some(differs)) setProps(id, properties);
@@ -75,9 +75,7 @@ function start(linked) {
       panelSeen = Boolean(entries.at(-1)?.isIntersecting);
       showPanel();
     },
-    {
-      rootMargin: "0px 0px -8px 0px",
-    },
+    { rootMargin: "0px 0px -8px 0px" },
   ).observe(byId("panel-area"));
   return made;
 }

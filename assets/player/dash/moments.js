@@ -9,7 +9,7 @@ import { inLink } from "schedscope/place.js";
 import { Player } from "schedscope/player.js";
 import { Deck } from "schedscope/presenting/deck.js";
 import { present, presenting } from "schedscope/presenting/mode.js";
-import { download } from "schedscope/saving.js";
+import { saveAnswer } from "schedscope/saving.js";
 import { inWords } from "schedscope/server.js";
 import { serverSource } from "schedscope/sources.js";
 
@@ -126,10 +126,7 @@ function showAll(index) {
 const reporting = (action) => () =>
   action().catch((error) => (byId("moments-error").textContent = inWords(error)));
 
-async function save() {
-  const response = await post("moments.toml", JSON.stringify(bookmarked()));
-  download(URL.createObjectURL(await response.blob()), "moments.toml");
-}
+const save = () => post("moments.toml", JSON.stringify(bookmarked())).then(saveAnswer);
 
 export function showMoments() {
   deck = new Deck(byId("slide"), new Player(byId("stage")), bookmarked, open);

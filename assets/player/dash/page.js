@@ -12,6 +12,12 @@ import { listenForSaves } from "schedscope/saving.js";
 /** Change a Dash component's properties. @param {string | object} id @param {object} properties */
 export const setProps = (id, properties) => window.dash_clientside.set_props(id, properties);
 
+/** @param {string | object} id */
+export const propsOf = (id) => window.dash_component_api.getLayout(id).props;
+
+/** What the form holds for an option. @param {string} option */
+export const inForm = (option) => String(propsOf({ option }).value ?? "");
+
 /** @param {string} id */
 const dialog = (id) => /** @type {HTMLDialogElement | null} */ (document.getElementById(id));
 

@@ -1,4 +1,4 @@
-// The Sweep and Papers pages: keep the address, and open the run behind a point or a row.
+// The pages of studies: keep the address, and open the run behind a point or a row.
 
 import { Address } from "schedscope/dash/address.js";
 

@@ -101,7 +101,7 @@ export class Diagram {
       if (x + width + 28 > end) return pen.text(`+${moment.requests.length - place}`, x, y);
       pen.box([x, top, width, height], css(theme.surface), theme.accent);
       pen.text(words, x + width / 2, y, { align: "center" });
-      pen.spots.push({ box: [x, top, width, height], processor: index });
+      pen.targets.push({ box: [x, top, width, height], processor: index });
       x += width + 4;
     }
   }
@@ -171,7 +171,10 @@ export class Diagram {
     const ground = css(idle ? mix(theme.optical, theme.surface, 0.86) : theme.surface);
     const edge = index === this.chosen ? theme.ink : idle ? theme.optical : theme.line;
     pen.box(card, ground, edge, index === this.chosen ? 2 : 1);
-    pen.spots.push({ box: [MARGIN, y - this.row / 2, right - MARGIN, this.row], processor: index });
+    pen.targets.push({
+      box: [MARGIN, y - this.row / 2, right - MARGIN, this.row],
+      processor: index,
+    });
     if (state !== UP)
       pen.box([far + 1, card[1] + 1, 10, height - 2], hatch(pen.context, theme.muted));
 

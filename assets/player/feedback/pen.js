@@ -1,15 +1,15 @@
 // The marks that the feedback diagram is made of. It remembers where the clickable ones are.
 
-import { setType, stroke, write } from "schedscope/canvas.js";
+import { fitted, setType, stroke } from "schedscope/canvas.js";
 import { count } from "schedscope/format.js";
 import { LABEL_INK, css, mix } from "schedscope/palette.js";
 
-/** @typedef {{box: number[], job?: number, processor?: number}} Spot */
+/** @typedef {{box: number[], job?: number, processor?: number}} Target */
 
 const GAP = 2;
 
 export class Pen {
-  /** @type {Spot[]} later ones lie on top */ spots = [];
+  /** @type {Target[]} later ones lie on top */ targets = [];
 
   /** @param {CanvasRenderingContext2D} context @param {import("schedscope/lane.js").Lane} lane */
   constructor(context, lane) {
@@ -34,10 +34,8 @@ export class Pen {
     y,
     { colour = this.theme.ink, size, weight = 500, align = "left", room = Infinity } = {},
   ) {
-    let shown = words;
-    for (let kept = words.length - 1; this.width(shown, size, weight) > room && kept > 0; kept--)
-      shown = `${words.slice(0, kept)}…`;
-    write(this.context, this.theme, shown, x, y + 0.5, { colour, size, weight, align });
+    setType(this.context, this.theme, { colour, size, weight, align });
+    this.context.fillText(fitted(this.context, words, room), x, y + 0.5);
   }
 
   /** @param {number[]} box @param {string | CanvasPattern} fill @param {number} [edge] */
@@ -139,7 +137,7 @@ export class Pen {
     const [x, y, width, height] = box;
     const { replay, selected } = this.lane;
     if (replay.slot[job] < 0) return;
-    this.spots.push({ box, job });
+    this.targets.push({ box, job });
     if (height < 13 || (width === height && this.width(replay.idOf(job), 10.5, 600) > width))
       return;
     const colour = selected < 0 || job === selected || width > 60 ? LABEL_INK : this.theme.ink;

@@ -27,7 +27,7 @@ export function arc(line) {
 }
 
 /** @param {CanvasRenderingContext2D} context @param {number} x @param {number} y @param {number} radius */
-export function disc(context, x, y, radius) {
+function disc(context, x, y, radius) {
   context.beginPath();
   context.arc(x, y, radius, 0, 7);
   context.fill();

@@ -103,19 +103,21 @@ export function layOut(sides, width, height, like = sides) {
       const [column, row] = [Math.floor(node / across) % columns, Math.floor(node / down) % rows];
       return [panel.left + (column + 0.5) * cell, panel.top + (row + 0.5) * cell];
     },
-    /** @param {number} x @param {number} y */
-    nodeAt(x, y) {
-      for (const panel of panels) {
-        const [column, row] = [
-          Math.floor((x - panel.left) / cell),
-          Math.floor((y - panel.top) / cell),
-        ];
-        const node = panel.first + column * across + row * down;
-        if (column >= 0 && column < columns && row >= 0 && row < rows && node < total) return node;
-      }
-      return -1;
-    },
   };
+}
+
+/**
+ * The node at a point of some panels, or -1.
+ * @param {{panels: Panel[]} & Record<"cell" | "columns" | "rows" | "across" | "down" | "total", number>} layout
+ * @param {number} x @param {number} y
+ */
+export function nodeIn({ panels, cell, columns, rows, across, down, total }, x, y) {
+  for (const { left, top, first } of panels) {
+    const [column, row] = [Math.floor((x - left) / cell), Math.floor((y - top) / cell)];
+    const node = first + column * across + row * down;
+    if (column >= 0 && column < columns && row >= 0 && row < rows && node < total) return node;
+  }
+  return -1;
 }
 
 /** @typedef {ReturnType<typeof layOut>} Layout */

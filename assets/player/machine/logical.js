@@ -2,7 +2,7 @@
 
 import { setType, stroke, write } from "schedscope/canvas.js";
 import { arc, badge, drawArcs, linesOf, mean } from "schedscope/machine/beams.js";
-import { layOut, stridesOf } from "schedscope/machine/layout.js";
+import { layOut, nodeIn, stridesOf } from "schedscope/machine/layout.js";
 import { LABEL_INK, css, faded, mix } from "schedscope/palette.js";
 
 /** @typedef {import("schedscope/lane.js").Lane} Lane */
@@ -140,7 +140,7 @@ export class LogicalView {
 
   /** @param {number} x @param {number} y */
   nodeAt(x, y) {
-    return this.grid.nodes[this.layout.nodeAt(x - this.#corner[0], y - this.#corner[1])] ?? -1;
+    return this.grid.nodes[nodeIn(this.layout, x - this.#corner[0], y - this.#corner[1])] ?? -1;
   }
 
   /** @param {number} node */

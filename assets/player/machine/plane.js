@@ -5,7 +5,7 @@ import { element } from "schedscope/dom.js";
 import { count } from "schedscope/format.js";
 import { drawTerminals } from "schedscope/machine/beams.js";
 import { jobLabel } from "schedscope/machine/labels.js";
-import { layOut } from "schedscope/machine/layout.js";
+import { layOut, nodeIn } from "schedscope/machine/layout.js";
 import { FREE, OUT_OF_SERVICE } from "schedscope/machine/nodes.js";
 import { drawIoNodes } from "schedscope/machine/storage.js";
 import { coats } from "schedscope/marks.js";
@@ -50,7 +50,7 @@ export class Plane {
 
   /** @param {number} x @param {number} y */
   nodeAt(x, y) {
-    return this.layout.nodeAt(x, y);
+    return nodeIn(this.layout, x, y);
   }
 
   /** Cover the nodes whose value is not `none` with few rectangles. @param {ArrayLike<number>} values @param {number} none */

@@ -46,7 +46,7 @@ export function balanced(best) {
  * @param {number[][]} corners of each leaf's nodes @param {Parts} parts @returns {Layout}
  */
 export function withLeaves(size, corners, parts) {
-  const { total, columns, rows, cell } = size;
+  const { columns, rows, cell } = size;
   const span = columns * rows;
   const panels = corners.map(([left, top], leaf) => ({ left, top, first: leaf * span, title: "" }));
   return {
@@ -60,14 +60,6 @@ export function withLeaves(size, corners, parts) {
       const { left, top, first } = panels[Math.floor(node / span)];
       const [column, row] = [(node - first) % columns, Math.floor((node - first) / columns)];
       return [left + (column + 0.5) * cell, top + (row + 0.5) * cell];
-    },
-    nodeAt(x, y) {
-      for (const { left, top, first } of panels) {
-        const [column, row] = [Math.floor((x - left) / cell), Math.floor((y - top) / cell)];
-        const node = first + column + row * columns;
-        if (column >= 0 && column < columns && row >= 0 && row < rows && node < total) return node;
-      }
-      return -1;
     },
   };
 }

@@ -121,7 +121,7 @@ export default class FeedbackScene {
 
   /** @param {number} x @param {number} y @returns {{job?: number, processor?: number}} */
   #under(x, y) {
-    const hits = (this.diagram?.pen.spots ?? []).filter(({ box }) => contains(box, x, y));
+    const hits = (this.diagram?.pen.targets ?? []).filter(({ box }) => contains(box, x, y));
     return hits.find(({ job }) => job !== undefined) ?? hits[0] ?? {};
   }
 }

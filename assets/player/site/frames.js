@@ -1,6 +1,6 @@
 // What every view of a site shows: the groups' titles, and each node's frame, name and state.
 
-import { setType, stroke, write } from "schedscope/canvas.js";
+import { fitted, setType, stroke, write } from "schedscope/canvas.js";
 import { count, memory, percent } from "schedscope/format.js";
 import { DOWN_FILL, coats } from "schedscope/marks.js";
 import { css, hatch, mix, strikes } from "schedscope/palette.js";
@@ -12,16 +12,6 @@ import { TITLE } from "schedscope/site/floor.js";
 /** @typedef {import("schedscope/site/nodes.js").Nodes} Nodes */
 /** @typedef {import("schedscope/lane.js").Lane} Lane */
 /** @typedef {import("schedscope/site/cores.js").Cores | import("schedscope/site/heat.js").Heat} Drawing */
-
-/** As much of a text as fits in the current type. @param {CanvasRenderingContext2D} context @param {string} text @param {number} room */
-function fitted(context, text, room, keepEnd = false) {
-  let shown = text;
-  for (let length = Math.min(60, text.length); length > 0; length--) {
-    if (context.measureText(shown).width <= room) return shown;
-    shown = keepEnd ? `…${text.slice(-length)}` : `${text.slice(0, length)}…`;
-  }
-  return "";
-}
 
 /** The frames and names, which never change. @param {CanvasRenderingContext2D} context @param {Lane} lane @param {Nodes} nodes @param {Drawing} drawing */
 export function drawFrames(context, { player: { theme } }, { names, added }, { floor: { tiles } }) {
