@@ -23,10 +23,13 @@ def plotly_address() -> str:
     return _dated("/vendor/plotly.js", PLOTLY)
 
 
-def import_map() -> str:
+def player_modules() -> list[str]:
     player = Path(str(ASSETS / "player"))
-    names = sorted(path.relative_to(player).as_posix() for path in player.rglob("*.js"))
-    modules = {f"schedscope/{name}": asset_address(f"player/{name}") for name in names}
+    return sorted(path.relative_to(player).as_posix() for path in player.rglob("*.js"))
+
+
+def import_map() -> str:
+    modules = {f"schedscope/{name}": asset_address(f"player/{name}") for name in player_modules()}
     return json.dumps({"imports": modules})
 
 

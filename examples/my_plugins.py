@@ -15,8 +15,8 @@ class Greedy(ss.Policy):
 
     def schedule(self, cluster: ss.Cluster) -> None:
         for job in list(cluster.queue):
-            if spot := cluster.fit(job):
-                cluster.start(job, spot)
+            if allocation := cluster.fit(job):
+                cluster.start(job, allocation)
 
 
 @ss.register

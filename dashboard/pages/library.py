@@ -10,6 +10,7 @@ from dash.development.base_component import Component
 from ...engine import sharing
 from ...engine.core import library
 from ...engine.core.errors import InputError
+from ...engine.core.naming import identity
 from ...engine.core.ownership import may_change
 from ...engine.core.progress import Progress
 from ...engine.core.sources import display_name, locate, require_shared
@@ -45,7 +46,7 @@ ANOTHERS = (
 
 
 def _entry(source: str) -> library.Entry | None:
-    return library.find(source.rpartition("@")[2])
+    return library.find(identity(source))
 
 
 def _own_entry(source: str) -> library.Entry | None:
@@ -86,7 +87,7 @@ def layout(**query: Any) -> html.Div:
 def _shelf(log: str, site: str) -> html.Div:
     def link(name: str, source: str, is_site: bool = False) -> html.A:
         current, address = (site, site_link(source)) if is_site else (log, library_link(source))
-        here = source.rpartition("@")[2] == current.rpartition("@")[2]
+        here = identity(source) == identity(current)
         return html.A(name, href=address, title=name, className="log current" if here else "log")
 
     sites = library.titles(library.entries(library.SITE))
@@ -258,7 +259,7 @@ def register(app: Dash) -> None:
     )
     def rename(clicks: int, submits: int, name: str | None, source: str) -> tuple[Any, str]:
         try:
-            entry = library.rename(source.rpartition("@")[2], name or "")
+            entry = library.rename(identity(source), name or "")
         except InputError as error:
             return no_update, str(error)
         return (site_link if entry.lab == library.SITE else library_link)(entry.reference), ""

@@ -3,16 +3,15 @@
 import base64
 import gzip
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cache
 from importlib import resources
-from importlib.resources.abc import Traversable
 from typing import Any
 
 import jinja2
 from plotly.offline import get_plotlyjs
 
-from ..assets import ASSETS
+from ..assets import ASSETS, player_modules
 from ..figures.theme import title_of
 
 _HERE = resources.files(__package__)
@@ -36,7 +35,8 @@ def own_styles(name: str) -> str:
 
 def framing(sheets: Iterable[str], script: str | None = None) -> dict[str, Any]:
     """What template.html needs, with the whole player or only what one `script` of it imports."""
-    modules = dict(_modules(ASSETS / "player", ""))
+    offline = (name for name in player_modules() if not name.startswith("dash/"))
+    modules = {name: (ASSETS / "player" / name).read_text("utf-8") for name in offline}
     needed = [script] if script else list(modules)
     for name in needed:
         needed += sorted(set(_IMPORT.findall(modules[name])).difference(needed))
@@ -61,14 +61,6 @@ def _plotly() -> str:
 def _address(text: str, kind: str) -> str:
     """A page that is opened from disk can import or offer no other kind."""
     return f"data:{kind};charset=utf-8;base64,{base64.b64encode(text.encode()).decode()}"
-
-
-def _modules(folder: Traversable, prefix: str) -> Iterator[tuple[str, str]]:
-    for path in folder.iterdir():
-        if path.is_dir() and path.name != "dash":
-            yield from _modules(path, f"{prefix}{path.name}/")
-        elif path.name.endswith(".js"):
-            yield prefix + path.name, path.read_text("utf-8")
 
 
 TEMPLATES = jinja2.Environment(

@@ -68,7 +68,7 @@ def _bottleneck(run: Run) -> str:
 
 def _phases(run: Run) -> str:
     facts, load = run.facts, run.metrics["lp_load"]
-    promise = (
+    guarantee = (
         f"Every job is pinned, so the method is sure to end within {facts['guarantee']}L = "
         f"{duration(facts['guarantee'] * load)}."
         if facts["guarantee"]
@@ -78,7 +78,7 @@ def _phases(run: Run) -> str:
         f"From a fractional load of L = {duration(load)}, rounding gives a load of "
         f"{duration(facts['rounded_load'])}, Gergov's packing a makespan of "
         f"{duration(facts['floors'][-1])}, and compaction {duration(facts['makespans']['lp'])}. "
-        + promise
+        + guarantee
     )
 
 

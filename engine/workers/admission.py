@@ -12,12 +12,12 @@ from ..core.home import scratch_folder
 from ..core.naming import identity
 from ..core.progress import Progress
 from ..core.sources import Source
+from ..labs import get_lab
 from ..sites import load as sites
 from ..sites.files import Opener, among
 from ..traces import store
 from ..traces.load import read_source
 from ..traces.options import TraceOptions
-from .tasks import admit
 
 MOST_TRIED = 30  # files beside a site that may be its log
 
@@ -62,6 +62,19 @@ def _with_workflows(files: Mapping[str, Path]) -> Admitted:
         used = plan_files.PLANS.paths(plans[0])
         stored = library.find(identity(plan_files.PLANS.shared(plans[0])))
     return Admitted(stored, unused=tuple(Path(each).name for each in paths if each not in used))
+
+
+def admit(path: Path, name: str, lab: str, progress: Progress) -> tuple[library.Entry, bool]:
+    """Add a file to the library if its lab can read it, and say if no question about it remains."""
+    if lab == "batch":
+        return store.take_in(path, name)
+    try:
+        get_lab(lab).check(get_lab(lab).scenario_type.parse({"source": str(path)}))
+    except InputError as error:
+        # What a control can settle is asked beside that control.
+        if error.option == "source" or error.option not in get_lab(lab).scenario_type.options():
+            raise
+    return library.add(path, name, lab), True
 
 
 def _with_site(files: Mapping[str, Path], progress: Progress) -> Admitted | None:

@@ -140,7 +140,7 @@ class Worker:
         )
 
 
-class _Desk:
+class _WorkerEnd:
     """The worker's end. A second thread listens, so messages arrive even while the work is in C."""
 
     def __init__(self, pipe: Any) -> None:
@@ -217,10 +217,10 @@ def _serve(pipe: Any) -> None:
     from ..labs import get_lab
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which ends us
-    desk = _Desk(pipe)
-    threading.Thread(target=desk.listen, daemon=True).start()
+    end = _WorkerEnd(pipe)
+    threading.Thread(target=end.listen, daemon=True).start()
     get_lab("batch")  # the batch lab imports most of what any run needs
     with suppress(OSError):
         pipe.send("ready")
     while True:
-        desk.work()
+        end.work()

@@ -7,7 +7,7 @@ import schedscope as ss
 from schedscope.engine.core.errors import InputError
 from schedscope.engine.core.progress import Progress
 from schedscope.engine.tables import Content, documents, parse_yaml
-from schedscope.engine.workers.tasks import admit
+from schedscope.engine.workers.admission import admit
 from support.workflow_files import PEGASUS, SAME, edges_of
 
 
