@@ -29,6 +29,7 @@ COMMANDS = {
     "fetch": ("logs", "Download a log from the Parallel Workloads Archive."),
     "compare": ("compare", "Say how runs differ, and who gains and loses."),
     "plan": ("plans", "Compare options with ranges and costs, and write a brief."),
+    "size": ("size", "Find the cheapest buffer and cluster for an observing plan."),
     "sweep": ("sweep", "Run every combination of some options' values."),
     "search": ("sweep", "Find the smallest value that meets a goal."),
     "tune": ("tune", "Choose settings on a log's start, and judge them on the rest."),
