@@ -51,7 +51,7 @@ def tables(rows: list[list[Any]]) -> Iterator[str]:
     ]
     for columns, alike in groupby(shown, lambda row: list(row[1])):
         lines = [["Case", *columns], *([what, *cells.values()] for what, cells in alike)]
-        head, *body = (f"|{'|'.join(line)}|\n" for line in lines)
+        head, *body = (f"| {' | '.join(line)} |\n" for line in lines)
         yield "".join([head, "|---" * (len(columns) + 1) + "|\n", *body])
 
 

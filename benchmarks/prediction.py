@@ -19,7 +19,8 @@ from schedscope.engine.traces.load import load_trace
 LOGS = ("KTH-SP2", "CTC-SP2", "SDSC-SP2", "SDSC-BLUE")
 LEARNERS = ("last-two", "cluster", "habit")
 SHORTEST = {"backfill_order": "shortest"}
-PUBLISHED_EASY_PLUS = 63.5  # on KTH, from Gaussier et al. (SC15)
+# From Gaussier et al. (SC15): EASY on each log, and EASY++ on KTH.
+PUBLISHED_EASY, PUBLISHED_EASY_PLUS = ("92.6", "49.6", "87.9", "36.5"), 63.5
 
 
 def scenario_for(log: str, **options: str) -> BatchScenario:
@@ -38,6 +39,7 @@ def slowdowns(name: str, **options: str) -> dict[str, float]:
 
 
 def main() -> bool:
+    note("EASY, by Gaussier et al. (SC15)", dict(zip(LOGS, PUBLISHED_EASY, strict=True)))
     easy = slowdowns("EASY")
     plus, _, habit, _ = (
         slowdowns("EASY++" if name == "last-two" else f"`{name}`", predictor=name, **SHORTEST)
@@ -50,7 +52,7 @@ def main() -> bool:
     bare, *times = best_times(bare_loop(load_trace(kth[0]).jobs), *runs, rounds=2)
     met = [
         holds("`habit` beats EASY and EASY++ on three logs", wins >= 3),
-        at_most("EASY++ on KTH, off Gaussier et al.'s 63.5 (SC15)", 100 * off, 10, "%"),
+        at_most("EASY++ on KTH, off their 63.5", 100 * off, 10, "%"),
         report("The slowest predictor on KTH", max(times), bare, 25),
     ]
     return all(met)
