@@ -8,7 +8,7 @@ it. The constants of `habit` were chosen on Gaia and Curie.
 import sys
 from functools import partial
 
-from yardstick import at_most, bare_loop, best_times, holds, note, report, trace_path
+from yardstick import bare_loop, best_times, holds, note, report, trace_path
 
 from schedscope.engine.batch.lab import LAB
 from schedscope.engine.batch.scenario import BatchScenario
@@ -19,8 +19,7 @@ from schedscope.engine.traces.load import load_trace
 LOGS = ("KTH-SP2", "CTC-SP2", "SDSC-SP2", "SDSC-BLUE")
 LEARNERS = ("last-two", "cluster", "habit")
 SHORTEST = {"backfill_order": "shortest"}
-# From Gaussier et al. (SC15): EASY on each log, and EASY++ on KTH.
-PUBLISHED_EASY, PUBLISHED_EASY_PLUS = ("92.6", "49.6", "87.9", "36.5"), 63.5
+PUBLISHED = {"EASY": (92.6, 49.6, 87.9, 36.5), "EASY++": (63.5, 85.8, 79.4, 21.0)}
 
 
 def scenario_for(log: str, **options: str) -> BatchScenario:
@@ -39,20 +38,21 @@ def slowdowns(name: str, **options: str) -> dict[str, float]:
 
 
 def main() -> bool:
-    note("EASY, by Gaussier et al. (SC15)", dict(zip(LOGS, PUBLISHED_EASY, strict=True)))
     easy = slowdowns("EASY")
     plus, _, habit, _ = (
         slowdowns("EASY++" if name == "last-two" else f"`{name}`", predictor=name, **SHORTEST)
         for name in (*LEARNERS, "oracle")
     )
-    off = abs(plus["KTH-SP2"] / PUBLISHED_EASY_PLUS - 1)
+    for name, theirs in PUBLISHED.items():
+        note(f"{name} in Gaussier et al. (SC15)", dict(zip(LOGS, map(str, theirs), strict=True)))
+    off = abs(plus["KTH-SP2"] / PUBLISHED["EASY++"][0] - 1)
     wins = sum(habit[log] < min(easy[log], plus[log]) for log in LOGS)
     kth = [scenario_for("KTH-SP2", predictor=name, **SHORTEST) for name in LEARNERS]
     runs = (partial(LAB.simulate, each, Progress()) for each in kth)
     bare, *times = best_times(bare_loop(load_trace(kth[0]).jobs), *runs, rounds=2)
     met = [
         holds("`habit` beats EASY and EASY++ on three logs", wins >= 3),
-        at_most("EASY++ on KTH, off their 63.5", 100 * off, 10, "%"),
+        holds("EASY++ on KTH is within 10% of theirs", off <= 0.1),
         report("The slowest predictor on KTH", max(times), bare, 25),
     ]
     return all(met)
