@@ -7,6 +7,7 @@ are chaotic, so two real runs of one workload differ too. No production cluster 
 
 import sys
 
+import pandas as pd
 from yardstick import holds, note, test_support
 
 recordings = test_support("recordings")
@@ -18,10 +19,16 @@ CHANGES = {
 }
 
 
+def by_name(jobs: pd.DataFrame) -> pd.Series:
+    """Slurm numbers an array's tasks as they start, so two real runs differ in their job ids."""
+    return jobs["wait"].set_axis(jobs["JobName"] + "_" + jobs["JobID"].str.partition("_")[2])
+
+
 def starts(site: str, target: float) -> bool:
-    real, again = (recordings.real_waits(f"{site}-{run}")["wait"] for run in ("1", "1-repeat"))
+    first, second = (recordings.real_waits(f"{site}-{run}") for run in ("1", "1-repeat"))
+    real = first["wait"]
     ours = recordings.waits(recordings.simulated(f"{site}-1"))
-    error, noise = (ours - real).abs().mean(), (again - real).abs().mean()
+    error, noise = (ours - real).abs().mean(), (by_name(first) - by_name(second)).abs().mean()
     figures = {
         "Real mean wait": f"{real.mean():.1f}",
         "Simulated": f"{ours.mean():.1f}",

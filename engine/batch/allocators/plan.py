@@ -17,6 +17,10 @@ class Listing(Protocol):
 
 
 class Plan(ABC):
+    # Whether to backfill by time limits. A prediction that falls short puts a single reservation
+    # off, and that can go on for weeks, so a promoted job's does not rest on one.
+    firm = False
+
     def __init__(self, allocator: Allocator) -> None:
         self.allocator = allocator
         self.now = 0.0

@@ -62,6 +62,8 @@ class Shadow(Plan):
     def squeeze_in(self, job: Job) -> tuple[Allocation, int, float] | None:
         allocator, now, shadow = self.allocator, self.now, self.time
         length = allocator.length(job, now) if allocator.maintenance else job.estimate
+        if self.firm:
+            length = job.longest
         if now + length <= shadow:
             found = allocator.fit_now(job, now)
             if found is None:

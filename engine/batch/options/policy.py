@@ -66,7 +66,8 @@ class PolicyOptions(MachineOptions):
         Unit("duration"),
         Option(
             "Promote after",
-            "Jobs that have waited this long go first, in order of arrival, as in 55h. A bare "
+            "Jobs that have waited this long go first, in order of arrival, as in 55h. Under EASY, "
+            "others then overtake them only if their requests allow, whatever is predicted. A bare "
             "number is seconds.",
             "Policy",
             applies=lambda s: not s.repeats and s.called("order", s.order) != "fifo",

@@ -48,6 +48,7 @@ class Backfill:
         if self.backlog or (len(queue) > LONG_QUEUE and 0 < depth < len(queue)):
             self.backlog = Backlog.kept_up(self.backlog, state, self.shortest_first)
         if allocator.idle and len(queue) > len(booked):
+            plan.firm = queue[0] in state.promoted
             # If nothing came free, no job that was refused can fit.
             lone = depth and not changed and len(state.arrivals) < 2 and not self.fickle
             for job in state.arrivals if lone else self.candidates(state, plan):

@@ -35,6 +35,13 @@ class Obstacles:
     def _unreserved(self) -> Profile:
         return Profile(self.allocator, self.now)
 
+    @cached_property
+    def _firm(self) -> bool:
+        """As `Plan.firm`: whether the one reservation is a promoted job's."""
+        if self.policy == "conservative" or len(self.reservations) != 1:
+            return False
+        return bool(self.history.promoted(next(iter(self.reservations)), self.step) >= 0)
+
     def job(self, row: int) -> Job:
         return self.history.job(row, self.step, self.now)
 
@@ -55,7 +62,7 @@ class Obstacles:
             due = min(allocator.drained_by(job, now), crossed[-1] if crossed else until)
             return wait._replace(cause="downtime", until=until, due=due)
 
-        until = now + place.delay + allocator.length(job, now)
+        until = now + place.delay + (job.longest if self._firm else allocator.length(job, now))
         if delayed := self._delayed(job, place, until):
             other, due = delayed.segment, delayed.time
             return wait._replace(cause="reservation", other=other, until=until, due=due)

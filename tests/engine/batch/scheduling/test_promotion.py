@@ -89,6 +89,18 @@ def test_a_starved_job_is_promoted_at_the_first_pass_after_its_time():
     assert "promoted" not in LAB.explain(run, 1, 19) + LAB.explain(run, 2, None)
 
 
+@pytest.mark.parametrize(("request_", "expected"), [(500, [102, 112]), (52, [102, 50])])
+def test_no_prediction_is_trusted_to_pass_a_promoted_job(request_, expected):
+    # Job 5 is predicted to take 1 s, like its user's first two. By then job 4 is promoted.
+    jobs = [J(0, 1, 1, 9), J(0, 1, 1, 9), J(2, 100, 3, 100, "v"), J(3, 10, 4, 10, "v")]
+    jobs.append(J(50, request_, 1, request_))
+    run = run_jobs(jobs, machine=4, order="lifo", predictor="last-two", promote_after="20s")
+    assert (run.audit.violations, run.jobs["start"].tolist()[3:5]) == ((), expected)
+    if request_ == 500:
+        said = "could run until 00:09:20 and delay job 4, reserved for 00:01:42"
+        assert said in LAB.explain(run, 4, 60)
+
+
 def test_a_branch_that_lifts_the_threshold_undoes_promotions():
     options = {"order": "saf", "promote_after": "11s", "branch": "15:promote_after=never"}
     run = run_jobs(STARVED, machine=4, **options)
