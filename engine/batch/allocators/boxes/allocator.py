@@ -1,16 +1,15 @@
 """A mesh or torus on which a job needs a box, with any I/O nodes that it needs inside."""
 
 import math
-import operator
 from bisect import bisect_left
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from ...model import reasons
 from ...model.job import Allocation, Job, Need, Request
-from ...topology.grid import Grid, Shape, lowest, lowest_few, mask_of, without
+from ...topology.grid import Grid, Shape, lowest, lowest_few, mask_of
 from ...topology.shapes import shapes_for
-from ..base import Allocator, Planned, Refusal
+from ..base import NodeSets, Planned, Refusal
 from .io_nodes import Demand
 from .outlook import Outlook
 from .placement.base import FirstFit, Openings, Placement
@@ -30,10 +29,8 @@ class Optics(NamedTuple):
     delay: float = 5.0
 
 
-class Boxes(Allocator):
+class Boxes(NodeSets):
     """A job takes a wired box if there is one, else a box mended with optical links."""
-
-    counted = False
 
     def __init__(
         self,
@@ -43,10 +40,8 @@ class Boxes(Allocator):
         guest_dims: int | None = None,
         io_nodes: Sequence[int] = (),
     ) -> None:
-        super().__init__(grid.size, grid.everything)
+        super().__init__(grid.size)
         self.grid = grid
-        self.common, self.without = operator.and_, without
-        self.count, self.resources_of = int.bit_count, int
         self.longest_delay = optics.delay if optics.terminals else 0.0
         self.placement = placement
         self.optics = optics
