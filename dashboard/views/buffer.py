@@ -73,8 +73,10 @@ class BufferView(LabView):
             label, highest = CURVES[name].label, run.series[name].max()
             own, each, step = unit.partition(" ")
             top, shown = handiest(highest, own)
+            # A plan's curves are too low for two lines.
+            lead = f"{label.split()[0]} " if is_planned(run) else f"{label}<br>"
             figure.update_annotations(
-                {"text": f"{label}<br>({shown}{each}{step})", "align": "left"}, {"text": label}
+                {"text": f"{lead}({shown}{each}{step})", "align": "left"}, {"text": label}
             )
             figure.update_annotations(
                 {"text": f"0–{number(top)}"}, {"text": f"0–{number(highest)}"}
