@@ -6,6 +6,7 @@ import plotly.graph_objects as go
 from ...engine.batch.lab import LAB
 from ...engine.core.units import percent, show
 from ...engine.studies.break_even import BreakEven
+from .points import with_unit
 from .theme import COLOURS, DASHES, new_figure, time_unit
 
 WIDE_RANGE = 8  # beyond this ratio, a linear axis would hide where the lines cross
@@ -20,7 +21,7 @@ def break_even_figure(study: BreakEven) -> go.Figure:
     figure = new_figure(
         "Where placement starts to pay",
         "Share of a job's logged runtime spent communicating",
-        metric.label + (remarks and f" ({remarks})"),
+        with_unit(metric.label, remarks),
     )
     for name, colour, dash in zip(table, COLOURS, DASHES, strict=False):
         figure.add_scatter(

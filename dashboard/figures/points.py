@@ -1,7 +1,7 @@
 """What figures of many runs share: an axis in a metric's unit, and points that open their run."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -47,7 +47,11 @@ class Scale:
         return [v / self.divisor if v is not None and math.isfinite(v) else None for v in values]
 
     def title(self, label: str) -> str:
-        return text(f"{label} ({self.unit})" if self.unit else label)
+        return text(with_unit(label, self.unit))
+
+
+def with_unit(label: str, unit: str) -> str:
+    return f"{label} ({unit})" if unit else label
 
 
 def series_style(index: int) -> dict[str, Any]:
@@ -75,12 +79,17 @@ def number_axis(positions: Iterable[float], logarithmic: bool | None = None) -> 
         middle = values[len(values) // 2]
         logarithmic = values[0] > 0 and values[-1] >= 16 * values[0] and values[-1] > 3 * middle
     axis: dict[str, Any] = {"type": "log" if logarithmic else "linear"}
-    spot = math.log if logarithmic else float
-    room = (spot(values[-1]) - spot(values[0])) / MOST_TICKS
-    ticks = values[:1]
-    for value in values[1:]:
-        if spot(value) - spot(ticks[-1]) >= room:
-            ticks.append(value)
+    ticks = spaced(values, logarithmic, MOST_TICKS)
     if logarithmic or ticks == values:
         axis |= {"tickvals": ticks, "ticktext": [f"{value:,.9g}" for value in ticks]}
     return axis
+
+
+def spaced(values: Sequence[float], logarithmic: bool, most: int) -> list[float]:
+    """Of some ascending values, those that leave each tick its share of the axis."""
+    position = math.log if logarithmic else float
+    gap, ticks = (position(values[-1]) - position(values[0])) / most, [values[0]]
+    for value in values[1:]:
+        if position(value) - position(ticks[-1]) >= gap:
+            ticks.append(value)
+    return ticks

@@ -61,11 +61,7 @@ def _figure(search: Search, index: int, link: Linker) -> go.Figure:
                 x=[x[trial.value] for trial in chosen],
                 y=scale(min(trial.worst[index], top) for trial in chosen),
                 mode="markers",
-                marker={
-                    "color": colour,
-                    "symbol": symbol,
-                    "size": 10,
-                },
+                marker={"color": colour, "symbol": symbol, "size": 10},
                 name=kind,
                 cliponaxis=False,
                 **hovering(labels, (trial.scenario for trial in chosen), link),

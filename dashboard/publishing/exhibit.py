@@ -14,7 +14,7 @@ from ...engine.core.scenario import Scenario, as_text
 from ...engine.core.sources import display_name
 from ...engine.core.units import listing
 from ...engine.labs import get_lab
-from ..figures.points import Scale
+from ..figures.points import Scale, with_unit
 
 COLUMN, PAGE_WIDTH, PAGE_HEIGHT = 3.3, 7.0, 9.0  # inches, as in IEEE's and ACM's two columns
 LONGEST_SETTING = 80  # letters of an option and its value in a caption
@@ -83,10 +83,6 @@ class Exhibit:
         """`marks` are what shows the intervals, as in `Error bars`."""
         intervals = [f"{marks} give {self.intervals}."] * bool(self.intervals)
         return " ".join([self.subject, *intervals, *self.method])
-
-
-def with_unit(label: str, unit: str) -> str:
-    return f"{label} ({unit})" if unit else label
 
 
 def without_advice(cautions: Iterable[str]) -> list[str]:

@@ -11,7 +11,7 @@ from matplotlib.transforms import ScaledTranslation
 
 from ...engine.core.arrays import Floats
 from ...engine.core.units import number
-from ..figures.points import number_axis
+from ..figures.points import number_axis, spaced
 
 # Paul Tol's colours that are dark enough for a grey print.
 INKS = ("#004488", "#cc3311", "#117733", "#000000", "#aa4499", "#997700")
@@ -67,8 +67,8 @@ def curves(
     if number_axis(x)["type"] == "log":
         axes.set_xscale("log")
         axes.minorticks_off()
-        axes.set_xticks(_apart(x, np.log(x), most))
-    elif len(_apart(x, x, most)) == len(x):
+        axes.set_xticks(spaced(x.tolist(), True, most))
+    elif len(spaced(x.tolist(), False, most)) == len(x):
         axes.set_xticks(x)
     else:
         axes.xaxis.set_major_locator(
@@ -77,14 +77,6 @@ def curves(
     axes.update_datalim([(x[0], 0), (x[-1], 0)])  # even if some runs failed
     axes.set_xmargin(0.05 + 0.06 * barred / inches)
     axes.xaxis.set_major_formatter(lambda value, _: _tick(value))
-
-
-def _apart(values: Floats, places: Floats, most: int) -> list[float]:
-    kept = [0]
-    for index, place in enumerate(places):
-        if place - places[kept[-1]] >= np.ptp(places) / most:
-            kept.append(index)
-    return [float(values[index]) for index in kept]
 
 
 def rows(axes: Axes, values: Floats, lows: Floats, highs: Floats, bars: bool) -> None:

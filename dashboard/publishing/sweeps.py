@@ -18,8 +18,8 @@ from ...engine.studies.sweep.repeat import sweep_command
 from ...engine.studies.sweep.summary import BASELINE, CONFIDENCE, Baseline, Estimate, summarise
 from ...engine.studies.sweep.sweep import Sweep
 from ...engine.traces.load import load_whole
-from ..figures.points import Scale
-from .exhibit import Exhibit, Factor, Quantity, held_fixed, unit_in, with_unit, without_advice
+from ..figures.points import Scale, with_unit
+from .exhibit import Exhibit, Factor, Quantity, held_fixed, unit_in, without_advice
 
 # What a number with no unit counts in.
 _BARE = {"duration": "s", "clock": "s", "minutes": "min", "percent": "%"}

@@ -2,7 +2,7 @@
 
 import { takeSlides } from "schedscope/brief/slides.js";
 import { Address } from "schedscope/dash/address.js";
-import { setProps } from "schedscope/dash/page.js";
+import { propsOf, setProps } from "schedscope/dash/page.js";
 import { button, byId, element } from "schedscope/dom.js";
 import { announce, noticeSlot, tell } from "schedscope/notices.js";
 import { answerParts } from "schedscope/plan/answer.js";
@@ -164,7 +164,7 @@ function showStarts({ starts: offered, start }) {
 function open() {
   const bar = element("div", { class: "row running" }, runner, folder, trouble, halted, note);
   byId("plan-editor").append(starts, bar, editor.host);
-  editor.draft = window.dash_component_api.getLayout("plan-draft").props.data.draft ?? editor.draft;
+  editor.draft = propsOf("plan-draft").data.draft ?? editor.draft;
   fold(false);
   leading = true;
   const link = element("a", { download: "", hidden: "" });
@@ -227,7 +227,7 @@ export function showAnswer(answer) {
 /** @param {{state: string, serial: number}} status */
 export function showRunning({ state, serial }) {
   if (!window.dash_clientside.schedscope.isLatest("plan", serial)) return;
-  const asked = window.dash_component_api.getLayout("plan-asked").props.data;
+  const asked = propsOf("plan-asked").data;
   running = state === "busy" ? asked.query : "";
   showState();
 }
