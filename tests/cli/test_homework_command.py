@@ -7,6 +7,7 @@ import pytest
 
 import schedscope as ss
 from schedscope.dashboard.app import create_app
+from schedscope.dashboard.lessons.shelf import Shelf
 from support.clients import LocalTab
 from support.homework import answer_file, data_of, jobs_in
 from support.lessons import changed
@@ -15,7 +16,8 @@ NAMES = ["Zoë 李", "=1+1", "../../con", "</script><b>", "twin", "Twin", "nobod
 
 
 @pytest.fixture
-def lesson(tmp_path):
+def lesson(tmp_path, monkeypatch):
+    monkeypatch.setattr("schedscope.engine.teaching.homework.papers.LOOKS", 1)
     (tmp_path / "lesson.toml").write_bytes(changed())
     return tmp_path / "lesson.toml"
 
@@ -105,11 +107,11 @@ def test_grading_says_if_the_questions_are_not_those_that_were_set(lesson, tmp_p
     assert ss.grade(record, tmp_path / "a.json").problems["kind"].tolist() == ["changed"]
 
 
-def test_only_the_host_sets_homework_on_the_page(tmp_path):
-    server = create_app(host="0.0.0.0", token="0123456789abcdef").server
+def test_only_the_host_sets_homework_on_the_page(lesson):
+    server = create_app(host="0.0.0.0", token="0123456789abcdef", shelf=Shelf([lesson])).server
     visitor, host = LocalTab(server), LocalTab(server)
     host.get("/library", token="0123456789abcdef")
-    route = "/api/learn/lessons/fragmentation/homework.zip"
+    route = "/api/learn/lessons/lesson/homework.zip"
     assert "Only the host" in visitor.post(route, data={"names": "a"}).text
     assert "is empty" in host.post(route, data={"names": ""}).text
 

@@ -72,21 +72,22 @@ class _Deck:
     def deal(self, chance: Chance, seen: set[str], progress: Progress) -> int:
         """A draw that shares no run with those `seen` in the student's other questions."""
         wanted, first = chance.pick(range(self._variants.kinds)), None
-        for tried, number in enumerate(chance.shuffled(range(self._size)), 1):
+        spares = range(self._size, 2 * self._size)  # so that a small deck does not fail by chance
+        for tried, number in enumerate([*chance.shuffled(range(self._size)), *spares], 1):
             progress.report(progress.fraction, progress.text)
             question = self.draw(number)
             if question and seen.isdisjoint(question.outcomes):
                 if question.kind == wanted:
                     return number
                 first = number if first is None else first
-            if first is not None and tried >= LOOKS:
+            if first is not None and tried >= min(LOOKS, self._size):
                 break
         if first is None:
             cause = "it had the same numbers as an earlier question"
             if not any(self._drawn.values()):
                 cause = self._faults.most_common(1)[0][0]
             raise InputError(
-                f"In {self.place}: It cannot be varied. Of {plural(self._size, 'draw')} none would "
+                f"In {self.place}: It cannot be varied. Of {2 * self._size} draws none would "
                 f"do, most often because {cause}. List values to draw from under [vary], or leave "
                 "the step out with homework = false."
             )

@@ -64,8 +64,8 @@ def _rows(content: Content) -> list[list[str]]:
     if content.kind == "xlsx":
         each = ([cells for _, cells in rows if any(cells)] for _, rows in sheets(content))
         return next(filter(None, each), [])
-    mark = next((mark for mark in "\t;|," if mark in content.text), ",")
-    lines = (line for line in content.text.splitlines() if not line.startswith(("#", "sep=")))
+    lines = [line for line in content.text.splitlines() if not line.startswith(("#", "sep="))]
+    mark = max("\t;|,", key=lambda mark: sum(mark in line for line in lines))
     return [split_line(line, mark) for line in lines if re.search(r"[^\s,;|\"-]", line)]
 
 

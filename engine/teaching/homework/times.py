@@ -15,6 +15,8 @@ from .quotes import Quotes
 STRETCH = (0.7, 2.2)  # of all the times together
 COARSE, COARSE_STRETCH = 20, (1.0, 6.0)  # times of so few grains need more room to differ
 SPREAD = (0.4, 1.8)  # of each gap between two of them
+# Where other times are fixed, such as a maintenance's, few but gentle draws keep the story.
+GENTLE = 0.35
 TRIES = 60
 
 
@@ -35,10 +37,11 @@ def with_new_times(
     """None if no times were found that keep what is quoted."""
     is_coarse = all(time.seconds < COARSE * time.grain for time in times) and not quotes.kept
     limits = COARSE_STRETCH if is_coarse else STRETCH
+    strength = 1 if is_coarse else chance.pick([GENTLE, 1])
     for _ in range(TRIES):
         stretch = math.exp(chance.between(*map(math.log, limits)))
         new = [
-            _redrawn((t for t in times if t.is_moment == kind), quotes, stretch, chance)
+            _redrawn((t for t in times if t.is_moment == kind), quotes, stretch, strength, chance)
             for kind in (False, True)
         ]
         if None not in new:
@@ -49,7 +52,7 @@ def with_new_times(
 
 
 def _redrawn(
-    times: Iterable[Time], quotes: Quotes, stretch: float, chance: Chance
+    times: Iterable[Time], quotes: Quotes, stretch: float, strength: float, chance: Chance
 ) -> dict[float, float] | None:
     grains: dict[float, float] = {}
     for time in times:
@@ -57,7 +60,7 @@ def _redrawn(
     new: dict[float, float] = {}
     last = before = 0.0
     for old, grain in sorted(grains.items()):
-        gap = (old - last) * stretch * chance.between(*SPREAD)
+        gap = (old - last) * (stretch * chance.between(*SPREAD)) ** strength
         tied = {round(ratio * new[old / ratio], 9) for ratio in quotes.ratios if old / ratio in new}
         tied |= {old} & quotes.kept
         steps = max(round((before + gap) / grain), math.floor(before / grain + 1e-9) + 1)

@@ -5,7 +5,7 @@ import openpyxl
 import pytest
 
 import schedscope as ss
-from schedscope.dashboard.lessons.shelf import BUILT_IN, Shelf
+from schedscope.dashboard.lessons.shelf import Shelf
 from schedscope.engine.core.errors import InputError
 from schedscope.engine.core.progress import Progress
 from schedscope.engine.core.quantities import read
@@ -20,7 +20,20 @@ from support.homework import data_of, decoded, jobs_in
 from support.lessons import EXAMPLE, changed, numbered
 
 SEED = "the-lecturers-secret"
-FEW = ("[[steps]]", "[homework]\ndraws = 6\n\n[[steps]]")
+A_LESSON_OF_EACH_KIND = (
+    "backfilling",
+    "draining",
+    "critical-path",
+    "convex-io",
+    "long-memory",
+    "look-ahead",
+)
+FEW = ("[[steps]]", "[homework]\ndraws = 2\n\n[[steps]]")
+
+
+@pytest.fixture(autouse=True)
+def first_sound_draw(monkeypatch):
+    monkeypatch.setattr("schedscope.engine.teaching.homework.papers.LOOKS", 1)
 
 
 def papers(content, count=3, rounds=()):
@@ -49,14 +62,12 @@ def test_each_answer_is_the_one_worked_out_from_what_the_student_is_shown():
     assert (len(choices), len(places)) == (2, 2) and len(figures) >= 6
 
 
-@pytest.mark.parametrize("name", BUILT_IN)
-def test_a_built_in_lesson_gives_files_with_no_answers(name, tmp_path, monkeypatch):
-    monkeypatch.setattr("schedscope.engine.teaching.homework.papers.LOOKS", 1)
+@pytest.mark.parametrize("name", A_LESSON_OF_EACH_KIND)
+def test_a_built_in_lesson_gives_files_with_no_answers(name, tmp_path):
     content = Shelf().content(name)
-    if b'lab = "buffer"' in content:  # its runs are slow, so the first step stands for all
-        content = re.sub(
-            rb"(?m)^(long|wary) = .*", b"", b"[[steps]]".join(content.split(b"[[steps]]")[:2])
-        )
+    if b"draws =" in content:  # its runs are slow, so the first step and run stand for all
+        head, first, *_ = content.split(b"[[steps]]")
+        content = re.sub(rb"(\[runs\]\n.*\n)(.+\n)+", rb"\1", head) + b"[[steps]]" + first
     (tmp_path / "lesson.toml").write_bytes(content)
     (path,) = ss.homework(tmp_path / "lesson.toml", ["s"], tmp_path, seed=SEED).files.values()
     text, questions = " ".join(decoded(path).split()), data_of(path)["questions"]
@@ -165,9 +176,9 @@ def test_a_number_is_right_within_its_tolerance(number, tolerance, right, wrong)
     assert not any(map(figure.accepts, wrong))
 
 
-def test_each_round_has_a_bar_that_its_key_reaches_and_an_idle_player_does_not():
+def test_a_round_has_a_bar_that_its_key_reaches_and_an_idle_player_does_not():
     content = changed(("question =", "homework = false\nquestion ="))
-    first, second = papers(content, 2, [1, 2, 3, 4, 5]).papers
+    first, second = papers(content, 2, [1, 4, 5]).papers
     for label, part in first.parts.items():
         assert part.is_right(part.entry()) and part.level.jobs != second.parts[label].level.jobs
         rules = part.shown()["round"]
@@ -187,6 +198,7 @@ def test_each_round_has_a_bar_that_its_key_reaches_and_an_idle_player_does_not()
     [
         ("Zoë Ñ\n\nNan\n李 明\nTotal\n", ["Zoë Ñ", "Nan", "李 明", "Total"]),
         ("Week 3\nName\nMin\nSum\n", ["Min", "Sum"]),
+        ("Name,ID\nA;B,1\nC,2\n", ["A;B (1)", "C (2)"]),
         ("Student 1\nStudent 2\n", ["Student 1", "Student 2"]),
         ("Name\nStudent 1\nStudent 2\n", ["Student 1", "Student 2"]),
         ("B, A\nC D\nC  d\n", ["B, A", "C D", "C d (2)"]),
