@@ -127,11 +127,12 @@ def homework(name: str) -> Response:
         raise InputError("Only the host can set homework here. Use 'schedscope homework'.")
     shelf, form, files = services().shelf, request.form, request.files
     content, progress = shelf.content(name), while_connected()
+    listed = files["list"].read() if files.get("list") else form.get("names", "").strip()
+    if not listed:
+        raise InputError("There are no students. Type their names, or choose a class list.")
     with scratch_folder() as folder:
-        write_file(
-            folder / "list", files["list"].read() if files.get("list") else form.get("names", "")
-        )
-        students, notices = read_students(read_content(folder / "list", "the class list"))
+        write_file(folder / "list", listed)
+        students, notices = read_students(read_content(folder / "list", "class list"))
         earlier = None
         if files.get("earlier"):
             write_file(folder / FILE_NAME, files["earlier"].read())

@@ -113,7 +113,7 @@ def test_only_the_host_sets_homework_on_the_page(lesson):
     host.get("/library", token="0123456789abcdef")
     route = "/api/learn/lessons/lesson/homework.zip"
     assert "Only the host" in visitor.post(route, data={"names": "a"}).text
-    assert "is empty" in host.post(route, data={"names": ""}).text
+    assert "no students" in host.post(route, data={"names": ""}).text
 
     first = zipfile.ZipFile(io.BytesIO(host.post(route, data={"names": "a"}).data))
     files = {"list": b"name\nb\na\n", "earlier": first.read("assignment.toml")}

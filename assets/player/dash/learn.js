@@ -129,7 +129,7 @@ function openLesson({ lesson: name, step, answers: linked }, bundle) {
   desk.above.replaceChildren(
     home(),
     file("html", "Export", "Save one HTML file that plays with no server"),
-    file("toml", "Lesson file", "Save this lesson's TOML file, to edit"),
+    file("toml", "Source", "Save this lesson's TOML file, to edit"),
     contents.host ? homework : "",
   );
   /** @param {string} run @param {number} lane */
