@@ -15,6 +15,7 @@ from schedscope.dashboard.lessons.shelf import Shelf
 from schedscope.dashboard.services import page_of
 from schedscope.engine import sharing
 from schedscope.engine.core import library
+from schedscope.engine.studies.plans.stored import open_plan
 from schedscope.engine.teaching.lesson import read_lesson
 from schedscope.engine.teaching.rehearsal import rehearse
 from support import ROOT
@@ -89,7 +90,10 @@ def test_defaults_choices_samples_and_metrics_are_kept(release, today):
 @each_release
 def test_the_library_opens_whole(release, home):
     shutil.copytree(release / "library", home / "library")
-    for pinned, entry in zip(record(release, "library"), library.entries(), strict=True):
+    entries = {entry.reference: entry for entry in library.entries()}
+    assert len(entries) == len(record(release, "library"))
+    for pinned in record(release, "library"):
+        entry = entries[pinned["reference"]]
         assert {key: getattr(entry, key) for key in pinned} == pinned
         assert library.digest_of(entry.path) == entry.digest
 
@@ -104,6 +108,26 @@ def test_sequences_and_uploaded_lessons_open_whole(release, home):
     lesson = read_lesson(Shelf().content(name))
     with rehearse(lesson) as rehearsal:
         assert len(rehearsal.steps) == len(lesson.steps) > 0
+
+
+def keeps(now, before):
+    """Whether all that was recorded is still there, whatever has been added."""
+    if isinstance(before, dict):
+        return all(key in now and keeps(now[key], each) for key, each in before.items())
+    if isinstance(before, list):
+        return len(now) == len(before) and all(map(keeps, now, before))
+    return now == before
+
+
+@pytest.mark.parametrize("release", RELEASES[2:], ids=lambda folder: folder.name)
+def test_sites_plans_and_homework_open_whole(release):
+    """The first two releases had none."""
+    site = json.loads(json.dumps(ss.site(release / "site.toml").settings, default=str))
+    assert keeps(site, record(release, "site"))
+    assert keeps(open_plan(release / "plan.toml").model_dump(mode="json"), record(release, "plan"))
+    grades = ss.grade(release / "homework", release / "homework" / "answers")
+    assert grades.problems.empty
+    assert grades.table["total"].tolist() == grades.table["out_of"].tolist() > [1]
 
 
 @each_release

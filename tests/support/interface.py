@@ -6,6 +6,7 @@ import dash
 import typer
 
 import schedscope as ss
+from schedscope import gym
 from schedscope.cli import build
 from schedscope.dashboard.app import create_app
 from schedscope.engine.labs import all_labs
@@ -32,8 +33,9 @@ def _members(cls):
 def python_names():
     """Each function and method with its arguments, and each other name with None."""
     found = {}
-    for name in ss.__all__:
-        value = getattr(ss, name)
+    public = {name: getattr(ss, name) for name in ss.__all__}
+    public |= {f"gym.{name}": getattr(gym, name) for name in gym.__all__}
+    for name, value in public.items():
         members = _members(value) if inspect.isclass(value) else ()
         for path, each in [(name, value), *((f"{name}.{key}", each) for key, each in members)]:
             found[path] = _arguments(each) if inspect.isfunction(each) else None
