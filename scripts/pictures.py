@@ -43,12 +43,20 @@ def _edit_plan(page: Page) -> None:
         page.click("#fold-plan")
 
 
+def _size_cluster(page: Page) -> None:
+    page.click("#tabs label:has(input[value=pairs])")
+    page.wait_for_selector("#panel-pairs .main-svg")
+    page.eval_on_selector("#tabs", "(tabs) => tabs.scrollIntoView()")
+
+
 # Each picture's address, and what to do there first.
 PICTURES: dict[str, tuple[str, Callable[[Page], None] | None]] = {
     "batch": ("/", _optical_links),
     "site": ("/?source=busy-site&site=busy-site", None),
     "workflow": ("/workflow", None),
     "buffer": ("/buffer", None),
+    "telescope": ("/buffer?source=ska-plan", _size_cluster),
+    "pod": ("/?source=pod&topology=pod&mtbf=100d&repair=12h", None),
     "convex": ("/convex", None),
     "feedback": ("/feedback", None),
     "history": ("/history", None),

@@ -91,7 +91,7 @@ def _shares(values: tuple[float, ...]) -> Floats:
 def _axis(values: tuple[float, ...]) -> dict[str, str]:
     if 0 < WIDE * min(values) < max(values):
         return {"type": "log", "dtick": "D2", "minorloglabels": "complete"}
-    return {"type": "linear"}
+    return {"type": "linear", "rangemode": "normal" if max(values) else "nonnegative"}
 
 
 def _lines(tuning: Tuning, setting: BatchScenario, opens: bool) -> list[str]:

@@ -16,11 +16,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..batch.results.site.words import memory
 from ..core.errors import InputError, unknown
 from ..core.run import Kind, Run
 from ..core.units import UNITS, show
 from ..labs import get_lab
+from ..sites.summary import memory
 from ..traces.groups import waits_of
 from .site import SiteResults
 

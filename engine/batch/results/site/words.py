@@ -3,8 +3,7 @@
 from ....core.arrays import Ints
 from ....core.units import count, listing, plural
 from ....sites.model import Qos
-from ....sites.summary import memory as memory
-from ....sites.summary import resource_in_words
+from ....sites.summary import memory, resource_in_words
 from ...allocators.shared import arrays as a
 from ...allocators.shared.limits import Limit
 from ...model import reasons
