@@ -31,7 +31,7 @@ ORDERS = ("order=shortest,saf,wfp", "promote_after=10h,20h,40h,80h")
 ESTIMATES = ("predictor=requested,last-two,habit,cluster", "backfill_order=queue,shortest")
 EASY_PLUS: Setting = {"predictor": "last-two", "backfill_order": "shortest"}
 # What `choose` returns.
-CHOSEN: Setting = {"order": "wfp", "promote_after": "80h", "predictor": "last-two"}
+CHOSEN: Setting = {"order": "shortest", "promote_after": "80h", "predictor": "last-two"}
 
 
 def workloads() -> list[BatchScenario]:
