@@ -129,8 +129,8 @@ def _of_plan(run: Run) -> dict[str, Any]:
         "step": int(run.steps_of("peak")[0]),
         "held": listed,
         "more": f"and {count(len(held) - len(listed))} more" * (len(held) > len(listed)),
-        "enough": metrics["safe_capacity" if options_of(run).uncertain else "plan_peak"]
-        <= capacity,
+        "enough": metrics["safe_capacity" if options_of(run).uncertain else "plan_peak"] <= capacity
+        and not plan_words.overload(run),
         **plan_words.answer(run),
     }
     nothing = pack_table(pd.DataFrame({"time": [], "risk": []}))

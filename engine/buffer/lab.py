@@ -121,6 +121,9 @@ class BufferLab(Lab[BufferScenario]):
     def findings(self, run: Run) -> list[str]:
         return plan_words.findings(run) if words.is_planned(run) else words.findings(run)
 
+    def warnings(self, run: Run) -> list[str]:
+        return plan_words.warnings(run) if words.is_planned(run) else []
+
     def assumptions(self, run: Run) -> list[str]:
         return plan_words.assumptions(run) if words.is_planned(run) else words.assumptions(run)
 

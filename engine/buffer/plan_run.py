@@ -21,6 +21,7 @@ from .metrics import METRICS, PLAN_METRICS
 from .model import Deadlock, Record
 from .pipelines import tabulated
 from .plan_edits import edit_notices
+from .plan_load import load_on_one_island, long_gaps
 from .plan_model import INSTANT, PlanModel
 from .plant import Plant, plan_plant
 from .programme import LONGEST_PIPELINE, MEASURE, Programme
@@ -225,6 +226,8 @@ def _facts(
         "islands": plant.islands,
         "tanks": plant.tanks,
         "period": programme.span,
+        "load": list(load_on_one_island(scenario, programme).shared_by(plant.islands)),
+        "long_gaps": long_gaps(programme),
         "works": [each.work for each in programme.pipelines],
         "least_possible": least_possible(programme, plant),
         "future": future,

@@ -16,6 +16,7 @@ from ..core.quantities import Range, figure_and_word, read_if_able, refusal
 from ..core.sources import Source, locate
 from ..core.units import count
 from ..tables import Table, read_content, read_table
+from ..tables.durations import unit_in
 from ..tables.names import bracketed, is_blank
 from .columns import drop_total, is_dated, words_in
 from .measures import measure_in
@@ -101,6 +102,9 @@ def read_plan(source: Source, unit: str | None, decimal: str | None, order: str 
         figures["duration"] = _moments(table, columns["end"], order) - start
     for field in columns.keys() & {"duration", "work"}:
         figures[field] = table.durations(columns[field])
+    for field in ("duration", "work", *("start", "end") * (origin is None)):
+        if field in columns:
+            _require_units(table, columns[field])
     figures["rate"] = _rates(table, columns["rate"], unit)
     for field in FIGURES:
         _check(table, field, columns.get(field), figures[field])
@@ -132,6 +136,19 @@ def _require_shape(table: Table, columns: dict[str, str]) -> None:
         raise InputError(
             f"'{table.name}' has {count(len(table))} observations. A plan needs from 1 to "
             f"{count(MOST_OBSERVATIONS)}, a row for each."
+        )
+
+
+def _require_units(table: Table, column: str) -> None:
+    """Among times such as `6h`, a bare 7 is more likely a slip than seconds."""
+    bare, cells = table.numbers(column, strict=False), table.texts(column)
+    worded = np.isnan(bare) & ~table.blank(column)
+    if unit_in(column) is None and worded.any() and (bare > 0).any():
+        row = np.argmax(bare > 0)
+        raise InputError(
+            f"In '{table.name}', line {table.lines[row]}, column '{column}': '{cells[row][:60]}' "
+            f"has no unit, but others do, such as '{cells[worded][0][:60]}'. Give its unit, or "
+            f"put one in the header, as in '{column} (h)'."
         )
 
 

@@ -6,6 +6,7 @@ from ..core.quantities import spell
 from ..core.run import Run
 from ..core.units import count, duration, listing, number, percent, plural, rounded_up
 from ..workflow.listing import TITLES
+from .plan_load import Load
 from .words import amount, flow, options_of, share
 
 MOST_NAMED = 5
@@ -46,6 +47,14 @@ def peak(run: Run) -> str:
     )
 
 
+def overload(run: Run) -> list[str]:
+    return Load(*run.facts["load"]).warnings()
+
+
+def warnings(run: Run) -> list[str]:
+    return [*overload(run), *run.facts["long_gaps"]]
+
+
 def answer(run: Run) -> dict[str, str]:
     """For beside the picture. The observations at the peak are listed after `peaks`."""
     metrics, options, size = run.metrics, options_of(run), amount(run, run.facts["capacity"])
@@ -55,10 +64,11 @@ def answer(run: Run) -> dict[str, str]:
     if options.uncertain:
         title = f"For a {spell(options.risk, 'percent')} risk, the buffer must hold"
         verdict = f"With {size}, the risk is {_risk(run)}"
+    said = [verdict] * bool(options.capacity) + ["Cluster cannot keep up"] * bool(overload(run))
     return {
         "title": title,
         "needs": amount(run, metrics["safe_capacity"]),
-        "verdict": verdict if options.capacity else "",
+        "verdict": ". ".join(said),
         "peaks": f"{_replayed(run)}{needs} peaks at {run.when(metrics['peak_time'])}, when "
         f"{_holder(run)} {'would hold' if len(run.tables['spells']) else 'holds'}:",
     }
@@ -121,7 +131,7 @@ def load(run: Run) -> str:
 
 def findings(run: Run) -> list[str]:
     first = [sizing(run), peak(run)] if options_of(run).uncertain else [peak(run), sizing(run)]
-    return [*first, outcome(run), load(run)]
+    return [*overload(run), *first, outcome(run), load(run)]
 
 
 def assumptions(run: Run) -> list[str]:

@@ -46,8 +46,10 @@ def headline(pairs: Pairs) -> str:
 
 
 def reasons(pairs: Pairs) -> Iterator[str]:
+    yield from pairs.run.facts["long_gaps"]
     if best := pairs.cheapest:
         yield from _for(pairs, best)
+        yield from best.load.warnings()
     elif able := pairs.ranked():
         if able[0].islands > min(each.islands for each in able):
             yield f"More islands shrink the buffer, down to {name(able[0])}."
@@ -58,7 +60,7 @@ def reasons(pairs: Pairs) -> Iterator[str]:
         wanted = " and that of ".join(each for each in missing if math.isnan(missing[each]))
         yield f"To find the cheapest pair, give the price of {wanted}."
     else:
-        needed = math.ceil(pairs.at(1, "distributed").load)
+        needed = math.ceil(pairs.at(1, "distributed").load.islands)
         yield f"Its pipelines need at least {count(needed)} islands like these. {_LARGER}"
     yield _current(pairs)
 
@@ -78,7 +80,7 @@ def _for(pairs: Pairs, best: Pair) -> Iterator[str]:
     yield (
         f"Storage costs {price(pairs, best.capacity * pairs.storage_price)} and the islands "
         f"{price(pairs, best.islands * pairs.island_price)}. They are busy for "
-        f"{whole_percent(best.load)} of the plan's time."
+        f"{whole_percent(best.load.islands)} of the plan's time."
     )
     if rival := next((each for each in pairs.ranked() if each.islands != best.islands), None):
         more = pairs.cost(rival) - pairs.cost(best)
@@ -94,14 +96,6 @@ def _for(pairs: Pairs, best: Pair) -> Iterator[str]:
         yield "That is the smallest cluster tried, so a smaller island may be cheaper still."
 
 
-def lag(pair: Pair) -> str:
-    what, load = ("link", pair.link_load) if pair.link_load > 1 else ("islands", pair.load)
-    return (
-        f"the {what} would need {percent(load)} of the plan's time, so the backlog grows as "
-        "observing goes on"
-    )
-
-
 def _current(pairs: Pairs) -> str:
     own, best = pairs.current, pairs.cheapest
     if best and (own.islands, own.layout, own.capacity) == (
@@ -114,7 +108,7 @@ def _current(pairs: Pairs) -> str:
     if best and (more := pairs.cost(own) - pairs.cost(best)):
         said += f", which costs {price(pairs, abs(more))} {'more' if more > 0 else 'less'}"
     if not own.keeps_up:
-        return f"{said}. It cannot keep up: {lag(own)}."
+        return f"{said}. It cannot keep up: {own.load.lag()}."
     needs = f"that cluster needs {show(pairs.at(own.islands, own.layout).capacity)}"
     if pairs.base.uncertain:
         return f"{said}. Its risk is {risk_of(own)}, and {needs}."
@@ -129,7 +123,7 @@ def would_change(pairs: Pairs) -> Iterator[str]:
     if behind and pairs.cost(tempting := min(behind, key=pairs.cost)) < pairs.cost(best):
         yield (
             f"If nothing follows this plan, {name(tempting)} would hold it for "
-            f"{price(pairs, pairs.cost(tempting))}. But {lag(tempting)}."
+            f"{price(pairs, pairs.cost(tempting))}. But {tempting.load.lag()}."
         )
     if pairs.base.uncertain and (risk := round(BOLDER * pairs.base.risk, 9)) <= 0.5:
         bolder = rounded_up(best.sizing.interval(risk)[1], MEASURE.amount)
@@ -138,8 +132,8 @@ def would_change(pairs: Pairs) -> Iterator[str]:
                 f"At a risk of {spell(risk, 'percent')}, the same cluster needs {show(bolder)}, "
                 f"which saves {price(pairs, saved)}."
             )
-    if 0.5 < best.load < 0.995:
-        spare = whole_percent(1 / best.load - 1)
+    if 0.5 < best.load.islands < 0.995:
+        spare = whole_percent(1 / best.load.islands - 1)
         yield f"If pipelines take {spare} longer on average, this cluster no longer keeps up."
 
 
@@ -173,7 +167,7 @@ def layouts(pairs: Pairs) -> Iterator[str]:
     elif central and spread:
         yield f"The least that each needs: {name(central)}, or {name(spread)}."
     elif spread:
-        yield f"No central buffer keeps up: {lag(pairs.tried[-2])}."
+        yield f"No central buffer keeps up: {pairs.tried[-2].load.lag()}."
     link = pairs.base.amount("link", MEASURE)
     yield (
         "A central buffer feeds whichever island is free, "

@@ -63,8 +63,8 @@ def _options(pairs: Pairs) -> Table:
         yield Cell(f"Current: {title}" if pair is pairs.current else title, processors)
         yield Cell(show(pair.capacity), " to ".join(map(show, pair.usual)) * uncertain)
         yield Cell(advice.risk_of(pair), tone="worse" if pair.risk > pairs.base.risk else "")
-        behind = "the link cannot keep up" if pair.link_load > 1 else "cannot keep up"
-        load = Cell(whole_percent(pair.load))
+        behind = "the link cannot keep up" if pair.load.link > 1 else "cannot keep up"
+        load = Cell(whole_percent(pair.load.islands))
         yield load if pair.keeps_up else Cell(load.text, behind, "worse")
         if pairs.priced:
             storage = price(pairs, pair.capacity * pairs.storage_price)

@@ -13,10 +13,10 @@ import pandas as pd
 
 from ...buffer.futures import peaks_of
 from ...buffer.lab import LAB
+from ...buffer.plan_load import Load, load_on_one_island
 from ...buffer.plan_run import RANGE
-from ...buffer.plant import plan_plant
 from ...buffer.prices import PRICED, read_prices
-from ...buffer.programme import MEASURE, Programme, load_programme
+from ...buffer.programme import MEASURE, load_programme
 from ...buffer.scenario import BufferScenario
 from ...buffer.sizing import Sizing
 from ...buffer.words import options_of
@@ -42,12 +42,11 @@ class Pair:
     layout: str
     capacity: float  # PB
     sizing: Sizing
-    load: float  # the time that pipelines need, over the time that the islands have
-    link_load: float  # the same for the link
+    load: Load
 
     @property
     def keeps_up(self) -> bool:
-        return max(self.load, self.link_load) <= 1 + 1e-9
+        return self.load.keeps_up
 
     @property
     def risk(self) -> float:
@@ -78,7 +77,9 @@ class Pairs:
         self.programme = load_programme(self.base)
         self._files = tuple(each.digest for each in LAB.locate(self.base).values())
         self._progress = progress
-        self._loads = {x: _loads(self.base.replace(layout=x), self.programme) for x in LAYOUTS}
+        self._loads = {
+            x: load_on_one_island(self.base.replace(layout=x), self.programme) for x in LAYOUTS
+        }
         progress.report(0, "Sizing the buffer for a cluster without limit")
         self.floor = self._safe(self._sizing(_UNLIMITED, "central", link=None))
         self._limits = [self._pair(_UNLIMITED, layout) for layout in LAYOUTS]
@@ -145,8 +146,8 @@ class Pairs:
             "overflow_risk": pair.risk,
             "capacity_needed": pair.sizing.capacity(self.base.risk),
             **dict(zip(("capacity_low", "capacity_high"), pair.usual, strict=True)),
-            "load": pair.load,
-            "link_load": pair.link_load,
+            "load": pair.load.islands,
+            "link_load": pair.load.link,
             "keeps_up": pair.keeps_up,
             "cost": self.cost(pair),
         }
@@ -158,8 +159,8 @@ class Pairs:
         return rounded_up(sizing.interval(self.base.risk)[1], MEASURE.amount)
 
     def _pair(self, islands: int, layout: str, capacity: float | None = None) -> Pair:
-        sizing, (busy, link) = self._sizing(islands, layout), self._loads[layout]
-        return Pair(islands, layout, capacity or self._safe(sizing), sizing, busy / islands, link)
+        sizing, load = self._sizing(islands, layout), self._loads[layout].shared_by(islands)
+        return Pair(islands, layout, capacity or self._safe(sizing), sizing, load)
 
     def _sizing(self, islands: int, layout: str, **changes: None) -> Sizing:
         scenario = self.base.replace(**_NO_PART, **changes, layout=layout)
@@ -168,20 +169,3 @@ class Pairs:
             peaks = peaks_of(scenario, self._progress.steady(), self.programme)
             _sized.put(key, sizing := Sizing(round(self.programme.span), np.sort(peaks)))
         return sizing
-
-
-def _loads(scenario: BufferScenario, programme: Programme) -> tuple[float, float]:
-    """Of one island and of the link, on average. Above 1, the backlog grows as observing goes on.
-
-    No observation counts for more than the whole plan, since it holds only one island.
-    """
-    rows, span, link = programme.rows, programme.span, plan_plant(scenario, MEASURE).link
-    rate = scenario.surprise_rate and scenario.surprise_rate * MEASURE.per_step(1.0)
-    given = {"duration": scenario.surprise_duration, "rate": rate, "work": scenario.surprise_work}
-    surprises = rows.assign(**{name: value for name, value in given.items() if value is not None})
-    shares = np.zeros(2)
-    for each, weight in ((rows, 1), (surprises, scenario.surprises / len(rows))):
-        copying = each["rate"] * each["duration"] / link
-        held = copying + each["work"] / each["speed"]
-        shares += weight * np.minimum([held, copying], span).sum(axis=1) / span
-    return float(shares[0]), float(shares[1])

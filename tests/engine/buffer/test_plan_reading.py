@@ -36,6 +36,7 @@ def rows_of(source, **options):
         [HEADER, "a,00:00:00,01:00:00,1500 GB/s,60", "b,day 1 00:00,02:00:00,0.5 TB/s,90"],
         [HEADER, "a,2029-03-05 08:00,1h,1.5 TB/s,60", "b,2029-03-06T09:00+01:00,2h,.5 TB/s,90"],
         ["Name,Start (h),Duration (min),Rate (GB/s),Work (s)", "a,0,60,1500,60", "b,24,120,500,90"],
+        ["name,start,duration (h),rate,work", "a,0,1,1.5 TB/s,60", "b,1d,120min,.5 TB/s,90"],
         ["target,start_days,duration_h,rate_TB_per_s,work_min", "a,0,1,1.5,1", "b,1,2,0.5,1.5"],
         [
             "work;rate;end;start;name",
@@ -63,6 +64,10 @@ def test_the_sample_is_its_generator_and_reads_from_a_workbook_or_a_frame(tmp_pa
     ("header", "row", "said"),
     [
         (HEADER, "b,1h,-5,1 TB/s,60", "line 3: the duration cannot be '-5'"),
+        (HEADER, "b,1h,7,1 TB/s,60", "line 3, column 'duration': '7' has no unit"),
+        (HEADER, "b,1h,1h,1 TB/s,2h", "line 2, column 'work': '60' has no unit"),
+        (HEADER, "b,7,1h,1 TB/s,60\nc,9h,1h,1 TB/s,60", "line 3, column 'start': '7' has no unit"),
+        ("name,start,end,rate,work", "b,0,7,1 TB/s,60", "line 3, column 'end': '7' has no unit"),
         (HEADER, "b,1h,,1 TB/s,60", "line 3 has no duration"),
         (HEADER, "b,soon,1h,1 TB/s,60", "line 3, column 'start': 'soon'"),
         (HEADER, "b,1h,1h,-1 TB/s,60", "line 3: the rate cannot be '-1 TB/s'"),

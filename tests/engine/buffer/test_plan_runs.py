@@ -220,3 +220,26 @@ def test_whether_the_sample_overflows_is_a_real_question():
     assert 0.1 < run.metrics["overflow_risk"] < 0.9
     assert set(run.figures()) >= {"timeline", "capacity", "workflow"}
     assert not {"forecast", "rescaled-range", "policies"} & set(run.figures())
+
+
+def test_a_cluster_that_cannot_keep_up_is_told_first(tmp_path):
+    path = plan_file(tmp_path, [f"o{n},{n}000,1000,1 TB/s,1500" for n in range(6)])
+    (said,) = LAB.warnings(run := plan_run(path))
+    assert "cannot keep up: the islands would need 150%" in said and LAB.findings(run)[0] == said
+    assert not LAB.warnings(plan_run(path, islands=2))
+    assert "the link would need 125%" in LAB.warnings(plan_run(path, islands=4, link=0.8))[0]
+    (said,) = LAB.warnings(plan_run(path, islands=3, edits="o0:work=28500"))
+    assert "if the plan is repeated" in said and "the load is 200%" in said
+
+
+def test_a_gap_far_longer_than_the_rest_is_told_with_its_lines(tmp_path):
+    def warnings(years, **options):
+        rows = [f"o{n},{years.get(n, 2029)}-06-{n:02} 00:00,6h,1 TB/s,1h" for n in range(1, 13)]
+        return LAB.warnings(plan_run(plan_file(tmp_path, rows), **options))
+
+    assert not warnings({})
+    (said,) = warnings({5: 2028})
+    assert "360 d 18 h between 'o5' (line 6) and 'o1' (line 2)" in said and "11 d 12 h" in said
+    assert not warnings({5: 2028}, edits="o5:drop")
+    early, late = warnings({5: 2028, 7: 2030})
+    assert "'o5' (line 6)" in early and "'o12' (line 13) and 'o7' (line 8)" in late

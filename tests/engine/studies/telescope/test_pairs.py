@@ -35,7 +35,7 @@ def test_a_burst_worked_by_hand(tmp_path):
     pairs, said = study(path, island_price="40k", processor_price="20,000", capacity=3)
     needs = pairs.table().pivot(index="layout", columns="islands", values="capacity")
     assert needs.to_numpy().tolist() == [[3.5, 2.5, 2.5], [3.5, 4, 3]]
-    assert pairs.at(1, "central").load == 7 * 1500 / 12_000
+    assert pairs.at(1, "central").load.islands == 7 * 1500 / 12_000
     for sentence in (
         "Choose 2 islands and a central buffer of 2.5 PB, for $370,000.",
         "which costs $10,000 less. It overflows: that cluster needs 3.5 PB.",
@@ -70,8 +70,8 @@ def test_a_cluster_keeps_up_just_when_a_longer_plan_needs_no_more_room(tmp_path)
 def test_surprises_add_to_the_load_but_one_pipeline_holds_only_one_island(tmp_path):
     surprises = {"surprises": 2, "surprise_work": 3000, "surprise_rate": 3, "link": 10}
     alone = study(plan_file(tmp_path, BURST), **surprises)[0].tried[0]
-    assert alone.link_load == pytest.approx((7 * 100 + 2 * 300) / 12_000)
-    assert alone.load == pytest.approx((7 * 1600 + 2 * 3300) / 12_000)
+    assert alone.load.link == pytest.approx((7 * 100 + 2 * 300) / 12_000)
+    assert alone.load.islands == pytest.approx((7 * 1600 + 2 * 3300) / 12_000)
     assert study(plan_file(tmp_path, ["a,0,1h,1 TB/s,10h"], name="one.csv"))[0].tried[0].keeps_up
 
 
@@ -164,3 +164,8 @@ def test_a_doubtful_price_is_refused(option, text, said):
     with pytest.raises(ss.InputError, match=said) as refused:
         BufferScenario.parse({"source": "ska-plan", "storage_price": "$1", option: text})
     assert refused.value.option == option
+
+
+def test_a_mistyped_start_leads_the_brief(tmp_path):
+    pairs, _ = study(plan_file(tmp_path, [*BURST[:6], "slip,900000,1000,1 TB/s,1500"]))
+    assert "'o5' (line 7) and 'slip' (line 8)" in brief_of(pairs).reasons[0]
