@@ -135,6 +135,12 @@ def findings(run: Run) -> list[str]:
 
 
 def assumptions(run: Run) -> list[str]:
+    size = amount(run, run.facts["capacity"])
+    chosen = [f"No capacity was given, so it is what the plan needs: {size}."]
+    return model_assumptions(run) + chosen * (options_of(run).capacity is None)
+
+
+def model_assumptions(run: Run) -> list[str]:
     options, facts, plan = options_of(run), run.facts, run.tables["plan"]
     found = [
         f"The plan has {plural(len(plan), 'observation')}, which bring "
@@ -174,7 +180,4 @@ def assumptions(run: Run) -> list[str]:
         )
     if options.when_full == "block":
         found.append("A full buffer pauses the whole telescope, which catches up in later gaps.")
-    if options.capacity is None:
-        size = amount(run, facts["capacity"])
-        found.append(f"No capacity was given, so it is what the plan needs: {size}.")
     return found

@@ -7,10 +7,11 @@ from ...buffer.programme import MEASURE
 from ...core.money import money
 from ...core.quantities import spell
 from ...core.units import capitalised, count, percent, plural, rounded_up
-from ..plans.phrases import rough, whole_percent
+from ..plans.phrases import rough, roughly, whole_percent
 from .pairs import MOST_ISLANDS, Pair, Pairs
 
 BOLDER = 5  # times the risk, to show what caution costs
+_YEAR = 365 * 86400
 _LARGER = "Make each island larger, by adding to its speeds."
 show = MEASURE.show
 
@@ -62,7 +63,22 @@ def reasons(pairs: Pairs) -> Iterator[str]:
     else:
         needed = math.ceil(pairs.at(1, "distributed").load.islands)
         yield f"Its pipelines need at least {count(needed)} islands like these. {_LARGER}"
-    yield _current(pairs)
+    if pairs.base.uncertain and pairs.ranked():
+        yield _over_a_year(pairs)
+    # With no capacity given, the user has only a cluster.
+    if pairs.base.capacity or pairs.own is not pairs.cheapest:
+        yield _current(pairs)
+
+
+def _over_a_year(pairs: Pairs) -> str:
+    risk, span = pairs.base.risk, pairs.programme.span
+    said = f"The risk is for one pass through the plan, which takes {roughly(span)}."
+    if span >= _YEAR:
+        return said
+    return (
+        f"{said} If it is repeated, and each pass starts empty, {spell(risk, 'percent')} a pass "
+        f"comes to {percent(1 - (1 - risk) ** (_YEAR / span))} over a year."
+    )
 
 
 def _for(pairs: Pairs, best: Pair) -> Iterator[str]:
@@ -97,18 +113,21 @@ def _for(pairs: Pairs, best: Pair) -> Iterator[str]:
 
 
 def _current(pairs: Pairs) -> str:
-    own, best = pairs.current, pairs.cheapest
-    if best and (own.islands, own.layout, own.capacity) == (
-        best.islands,
-        best.layout,
-        best.capacity,
-    ):
+    own, best = pairs.own, pairs.cheapest
+    if own is best:
         return "That is your current pair."
     said = f"Your current pair is {name(own)}"
+    if not pairs.base.capacity:
+        said = (
+            f"As it is set, the cluster has {plural(own.islands, 'island')} and needs a "
+            f"{own.layout} buffer of {show(own.capacity)}"
+        )
     if best and (more := pairs.cost(own) - pairs.cost(best)):
         said += f", which costs {price(pairs, abs(more))} {'more' if more > 0 else 'less'}"
     if not own.keeps_up:
         return f"{said}. It cannot keep up: {own.load.lag()}."
+    if not pairs.base.capacity:
+        return f"{said}."
     needs = f"that cluster needs {show(pairs.at(own.islands, own.layout).capacity)}"
     if pairs.base.uncertain:
         return f"{said}. Its risk is {risk_of(own)}, and {needs}."

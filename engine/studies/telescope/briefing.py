@@ -21,13 +21,14 @@ def brief_of(pairs: Pairs) -> Brief:
     base, best, programme = pairs.base, pairs.cheapest, pairs.programme
     futures = f"the same {count(len(pairs.current.sizing.peaks))} sampled futures"
     tried_on = futures if base.uncertain else "the plan as written"
-    shown = (pairs.scenario(each) for each in (best, pairs.current) if each)
+    shown = (pairs.scenario(each) for each in (best, pairs.own) if each)
     return Brief(
         question=advice.question(pairs),
         basis=(
             f"From {plural(len(programme.rows), 'observation')} in {display_name(base.source)}, "
             f"over {roughly(programme.span)}. Clusters of 1 to {pairs.tried[-1].islands} islands "
-            f"were tried with each layout, on {tried_on}."
+            f"were tried with each layout, on {tried_on}. An island is a group of "
+            f"{plural(len(base.processor_speeds), 'processor')} that runs one pipeline at a time."
         ),
         recommends=best is not None,
         headline=advice.headline(pairs),
@@ -55,12 +56,14 @@ def _options(pairs: Pairs) -> Table:
         p for p in pairs.tried if p.layout == focus.layout and abs(p.islands - focus.islands) < 2
     ]
     rivals = [each for each in pairs.ranked() if each.layout != focus.layout]
-    listed = [pairs.current, *near, *rivals[:1]]
+    listed = [*near, *rivals[:1]]
+    listed = [pairs.own] * (pairs.own not in listed) + listed
 
     def cells(pair: Pair) -> Iterator[Cell]:
         processors = plural(pair.islands * len(pairs.base.processor_speeds), "processor")
         title = f"{plural(pair.islands, 'island')}, {pair.layout}"
-        yield Cell(f"Current: {title}" if pair is pairs.current else title, processors)
+        current = pair is pairs.own and pairs.base.capacity
+        yield Cell(f"Current: {title}" if current else title, processors)
         yield Cell(show(pair.capacity), " to ".join(map(show, pair.usual)) * uncertain)
         yield Cell(advice.risk_of(pair), tone="worse" if pair.risk > pairs.base.risk else "")
         behind = "the link cannot keep up" if pair.load.link > 1 else "cannot keep up"
@@ -125,7 +128,7 @@ def _assumptions(pairs: Pairs) -> Iterator[str]:
     if pairs.base.uncertain:
         yield (
             "Each buffer allows for sampling error: it is the top of the 95% interval for what "
-            "the risk needs, rounded up. The risk is that of one pass through the plan."
+            "the risk needs, rounded up."
         )
-    yield from plan_words.assumptions(pairs.run)
+    yield from plan_words.model_assumptions(pairs.run)
     yield "Failures, the buffer's own speed and the data that pipelines add are not modelled."

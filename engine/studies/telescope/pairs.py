@@ -133,6 +133,16 @@ class Pairs:
     def at(self, islands: int, layout: str) -> Pair:
         return next(each for each in self.tried if (each.islands, each.layout) == (islands, layout))
 
+    @property
+    def own(self) -> Pair:
+        """`current`, as one of those tried unless it was given another capacity."""
+        tried = self.at(self.base.islands, self.base.layout)
+        return (
+            self.current
+            if self.base.capacity and self.current.capacity != tried.capacity
+            else tried
+        )
+
     def scenario(self, pair: Pair) -> BufferScenario:
         changes = {"islands": pair.islands, "layout": pair.layout, "capacity": pair.capacity}
         return self.base if pair is self.current else self.base.replace(**changes, future=None)

@@ -45,7 +45,10 @@ def test_a_burst_worked_by_hand(tmp_path):
         assert sentence in said
     pairs, said = study(path, island_price="€150k", storage_price="100k")
     assert "Choose 1 island and a central buffer of 3.5 PB, for €500,000." in said
-    assert "the smallest cluster tried" in said and "That is your current pair." in said
+    assert "the smallest cluster tried" in said and "current" not in said.lower()
+    assert len(brief_of(pairs).sections[0].table.rows) == 3 and len(brief_of(pairs).replays) == 1
+    pairs, said = study(path, island_price="€150k", storage_price="100k", capacity=3.5)
+    assert "That is your current pair." in said and said.count("1 island, central") == 1
 
 
 def test_a_cheaper_cluster_that_cannot_keep_up_is_named_but_not_chosen(tmp_path):
@@ -169,3 +172,11 @@ def test_a_doubtful_price_is_refused(option, text, said):
 def test_a_mistyped_start_leads_the_brief(tmp_path):
     pairs, _ = study(plan_file(tmp_path, [*BURST[:6], "slip,900000,1000,1 TB/s,1500"]))
     assert "'o5' (line 7) and 'slip' (line 8)" in brief_of(pairs).reasons[0]
+
+
+def test_the_risk_is_given_for_a_pass_and_for_a_year(tmp_path):
+    path = plan_file(tmp_path, ["a,0,73d,1 GB/s,1h"])
+    brief = brief_of(study(path, rate_error="10%", risk="10%", speeds="4x2")[0])
+    (said,) = (each for each in brief.reasons if "one pass" in each)
+    assert "73 days" in said and "10% a pass comes to 41% over a year" in said  # 1 - 0.9^5
+    assert "An island is a group of 4 processors" in brief.basis
