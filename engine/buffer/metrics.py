@@ -30,9 +30,13 @@ METRICS = {
         True,
         leads=True,
     ),
-    "hurst": Metric(
-        "Hurst exponent", "number", "Whittle's estimate of the inflow's memory.", headline=True
+    "hurst_used": Metric(
+        "Hurst exponent",
+        "number",
+        "The chosen estimate of the inflow's memory, for which the capacity is sized.",
+        headline=True,
     ),
+    "hurst": Metric("Hurst exponent by Whittle", "number", "From a fit to the spectrum."),
     "hurst_rs": Metric("Hurst exponent by R/S", "number", "The slope of the R/S plot."),
     "capacity_needed": Metric(
         "Least capacity, estimated",

@@ -184,7 +184,7 @@ class BufferScenario(PlanOptions):
         str,
         Option(
             "Estimate of H",
-            "Which estimate the forecasts use.",
+            "Which estimate the forecasts and the capacity use.",
             "Forecast",
             applies=stepped,
             choices={

@@ -48,6 +48,7 @@ def simulate(scenario: BufferScenario, inflow: Inflow, progress: Progress) -> Ru
         "overflow_risk": sizing.risk(plant.capacity),
         "capacity_needed": sizing.capacity(scenario.risk),
         "safe_capacity": rounded_up(sizing.interval(scenario.risk)[1], inflow.measure.amount),
+        "hurst_used": used,
         "hurst": hurst,
         "hurst_rs": ranges.hurst,
         "capacity": plant.capacity,

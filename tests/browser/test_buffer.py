@@ -86,7 +86,7 @@ def assert_an_uploaded_series_runs_and_a_constant_one_is_refused(page, tmp_path)
     path = series_file(tmp_path, noise(100), "ingest_gb")
     with rerun(page):
         upload(page, path)
-    assert metric(page, "hurst") == ss.simulate(path, lab="buffer").metrics["hurst"]
+    assert metric(page, "hurst_used") == ss.simulate(path, lab="buffer").metrics["hurst"]
     type_in(page, "capacity", "50")
     assert metric(page, "lost_share") > 0
     expect(page.locator(".reading dl")).to_contain_text("GB")

@@ -6,7 +6,7 @@ from schedscope.dashboard.components.headline import headline
 from schedscope.dashboard.sweeps.suggestions import opening_sweep
 from schedscope.engine.buffer.scenario import BufferScenario
 from schedscope.engine.core.errors import InputError
-from support.buffers import plan_file, plan_run
+from support.buffers import buffer_run, plan_file, plan_run
 
 
 def test_an_edited_plan_downloads_as_a_file_that_gives_the_same_run(tmp_path):
@@ -41,3 +41,11 @@ def test_a_sweep_of_a_plan_is_about_its_islands_and_the_capacity_needed(tmp_path
     assert "apacity needed" in " ".join(sweep.findings())
     with pytest.raises(InputError, match="Nothing in this plan is uncertain"):
         ss.sweep(plan, windows=2, **asked)
+
+
+@pytest.mark.parametrize(("estimator", "used"), [("whittle", "hurst"), ("rs", "hurst_rs")])
+def test_the_headline_gives_the_h_that_is_used(estimator, used):
+    run = buffer_run(estimator=estimator)
+    (tile,) = (each for each in headline(run) if "hurst" in each.id)
+    assert run.metrics["hurst"] != run.metrics["hurst_rs"]
+    assert float(getattr(tile, "data-value")) == run.metrics[used]
