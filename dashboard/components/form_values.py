@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
+from urllib.parse import unquote
 
 from dash import ALL, Input, Output, State
 
@@ -64,7 +65,7 @@ def read_despite_mistakes(
 
 
 def setting_in_words(kind: type[Scenario], name: str, value: Value) -> str:
-    text = as_text(value)
+    text = unquote(as_text(value)) if name == "edits" else as_text(value)
     text = display_name(text) if name in kind.file_options else text
     return f"{kind.options()[name].label} ({text[:40]}{'…' * (len(text) > 40)})"
 

@@ -63,7 +63,14 @@ def _opened(scenario: Scenario, source: str) -> Scenario:
     values = {n: v for n, v in scenario.settings().items() if options[n].group in kept}
     preset = _without_site(_preset(scenario.lab, source))
     opened = sharing.from_page(scenario.lab, {**values, **preset, "source": source})
-    return opened.replace(**dict.fromkeys(get_lab(scenario.lab).unfitting(scenario, opened)))
+    lab = get_lab(scenario.lab)
+    if carried := lab.carried(scenario, opened):
+        own = {n: getattr(scenario, n) for n in _own(scenario).intersection(carried)}
+        # A sample's settings do not mix with the user's: its prices may be in another currency.
+        groups = {options[name].group for name in own}
+        preset = {n: v for n, v in preset.items() if options[n].group not in groups}
+        opened = sharing.from_page(scenario.lab, {**values, **preset, **own, "source": source})
+    return opened.replace(**dict.fromkeys(lab.unfitting(scenario, opened)))
 
 
 def _preset(lab: str, source: str) -> Mapping[str, Value]:
@@ -169,7 +176,9 @@ def _without_refused(lab: str, values: dict[str, Value]) -> SiteOptions:
 
 def _cleared(before: Scenario, after: Scenario, among: Collection[str]) -> tuple[str, ...]:
     lost = [
-        setting_in_words(type(before), name, value)
+        setting_in_words(
+            type(before), name, before.called(name, str(value)) if name == "edits" else value
+        )
         for name, value in before.differences(after).items()
         if name in among and value is not None
     ]

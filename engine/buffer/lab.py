@@ -31,6 +31,7 @@ from .scenario import BufferScenario
 from .simulate import simulate
 
 _THREADS = ThreadpoolController()
+_OBSERVATORY = ("Buffer", "Drain", "Uncertainty", "Prices")
 _READING = ("source", "column", "unit", "decimal", "date_order", "cumulative")
 
 
@@ -94,6 +95,13 @@ class BufferLab(Lab[BufferScenario]):
             load_programme(scenario)
         else:
             load_inflow(scenario, Progress())
+
+    def carried(self, before: BufferScenario, after: BufferScenario) -> list[str]:
+        """Plans share an observatory. A series has units of its own."""
+        if not (before.planned and after.planned):
+            return []
+        options = before.options().items()
+        return [name for name, each in options if each.group in _OBSERVATORY and name != "future"]
 
     def main_metric(self, scenario: BufferScenario) -> str:
         return "safe_capacity" if scenario.planned else super().main_metric(scenario)

@@ -19,6 +19,7 @@ from ..tables.dates import date_orders, parse_date
 from .plan_table import FIGURES, MOST_OBSERVATIONS, Written
 
 FIELDS = ("name", *FIGURES, "workflow")
+_NEXT_FIELD = re.compile(r",(?!\d)")
 Row = dict[str, Any]
 
 
@@ -40,9 +41,18 @@ def edited(written: Written, text: str | None) -> pd.DataFrame:
 def edit_notices(text: str | None) -> list[Notice]:
     if not (edits := _listed(text)):
         return []
-    each = tuple(Notice(unquote(edit)) for edit in edits)
+    each = tuple(Notice(edits_in_words(edit)) for edit in edits)
     undo = {"edits": ";".join(edits[:-1]) or None}
     return [Notice(f"Edited plan, with {plural(len(edits), 'change')}.", each, undo)]
+
+
+def edits_in_words(text: str) -> str:
+    """As in `Crab: rate 2 TB/s; Vela dropped`."""
+    said = []
+    for name, _, change in (edit.partition(":") for edit in _listed(text)):
+        fields = _NEXT_FIELD.sub(", ", re.sub(r"=(?=,(?!\d)|$)", "=none", change)).replace("=", " ")
+        said.append(f"{name} dropped" if change.strip() == "drop" else f"{name}: {fields}")
+    return unquote("; ".join(said))
 
 
 def _listed(text: str | None) -> list[str]:
@@ -54,7 +64,7 @@ def _apply(edit: str, rows: dict[str, Row], origin: float | None) -> None:
     if not target or not colon:
         raise InputError(f"Cannot read the edit '{edit[:80]}'. Write NAME:rate=2TB/s or NAME:drop.")
     name, given = unquote(target), {}
-    for pair in re.split(r",(?!\d)", change) if change != "drop" else ():
+    for pair in _NEXT_FIELD.split(change) if change != "drop" else ():
         field, _, value = (part.strip() for part in pair.partition("="))
         if field not in FIELDS:
             raise unknown("field of an observation", field, FIELDS)

@@ -6,6 +6,7 @@ from pydantic import Field, model_validator
 
 from ..core.scenario import Option, Unit
 from .inflow_options import InflowOptions
+from .plan_edits import edits_in_words
 from .prices import read_prices
 
 
@@ -107,6 +108,9 @@ class PlanOptions(InflowOptions):
     def _check_prices(self) -> Self:
         read_prices(vars(self))
         return self
+
+    def called(self, name: str, choice: str) -> str:
+        return edits_in_words(choice) if name == "edits" and ":" in choice else choice
 
     @property
     def uncertain(self) -> bool:

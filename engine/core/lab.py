@@ -126,6 +126,10 @@ class Lab(ABC, Generic[S]):
         """Raise InputError if the scenario's input cannot be read, without simulating."""
         self.locate(scenario)
 
+    def carried(self, before: S, after: S) -> list[str]:
+        """The options that only inputs of one kind share, if these two are of that kind."""
+        return []
+
     def unfitting(self, before: S, after: S) -> list[str]:
         """The options that were carried over to another input, and cannot stay as they are."""
         return []

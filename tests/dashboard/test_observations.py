@@ -4,7 +4,9 @@ import schedscope as ss
 from schedscope.dashboard.app import create_app
 from schedscope.dashboard.components.headline import headline
 from schedscope.dashboard.sweeps.suggestions import opening_sweep
+from schedscope.dashboard.workbench.choosing import with_source
 from schedscope.engine.buffer.scenario import BufferScenario
+from schedscope.engine.core import library
 from schedscope.engine.core.errors import InputError
 from support.buffers import buffer_run, plan_file, plan_run
 
@@ -49,3 +51,20 @@ def test_the_headline_gives_the_h_that_is_used(estimator, used):
     (tile,) = (each for each in headline(run) if "hurst" in each.id)
     assert run.metrics["hurst"] != run.metrics["hurst_rs"]
     assert float(getattr(tile, "data-value")) == run.metrics[used]
+
+
+def test_another_plan_keeps_the_observatory_and_says_its_edits_in_words(tmp_path):
+    first, second = (
+        library.add(plan_file(tmp_path, [f"{name},0,1,1 TB/s,1"]), "p.csv", "buffer").reference
+        for name in ("a 1", "b")
+    )
+    kept = {"islands": 2, "speeds": "4x2", "capacity": 9, "rate_error": 0.3, "island_price": "€5"}
+    edits = "a%201:rate=3%20TB%2Fs,work=2h;c:drop"
+    before = BufferScenario.parse({"source": first, "edits": edits, "future": 3} | kept)
+    after, (said,) = with_source(before, second)
+    assert after.settings() == {"source": second} | kept
+    assert "Edits (a 1: rate 3 TB/s, work 2h; c dropped)" in said
+    assert with_source(before, "ska-plan").scenario.settings() == {"source": "ska-plan"} | kept
+    assert with_source(before, "archive").scenario.settings() == {"source": "archive"}
+    sample = with_source(BufferScenario(source=first), "ska-plan").scenario
+    assert sample.storage_price and with_source(sample, first).scenario.storage_price is None
