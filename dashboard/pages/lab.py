@@ -12,6 +12,7 @@ from ...engine.core.errors import InputError
 from ...engine.core.naming import identity
 from ...engine.core.progress import Progress
 from ...engine.core.scenario import Scenario
+from ...engine.core.sources import display_name
 from ...engine.labs import all_labs, get_lab
 from ...engine.studies.reporting import about_results
 from .. import uploads
@@ -110,7 +111,8 @@ def _simulate(
     }
     return [
         ticket_of(run),
-        figures | {"history": has_history(run.scenario)},
+        figures
+        | {"history": has_history(run.scenario), "input": source, "name": display_name(source)},
         parts,
         # The form learns where a search stopped, or the next change would start it all again.
         rewritten(asked, run.scenario) if progress.stopping else dash.no_update,

@@ -10,7 +10,7 @@ import pandas as pd
 from dash import ClientsideFunction, Dash, Input, html
 from flask import Response
 
-from ...engine.buffer import words
+from ...engine.buffer import plan_words, words
 from ...engine.buffer.plan_edits import FIELDS
 from ...engine.buffer.plan_table import FIGURES
 from ...engine.buffer.programme import written_plan
@@ -91,6 +91,12 @@ def _grid(run: Run, cells: pd.DataFrame) -> dag.AgGrid:
     )
 
 
+def _answer(run: Run) -> str:
+    """The picture is out of sight while the table is edited."""
+    said = plan_words.answer(run)
+    return f"{said['title']} {said['needs']}. {said['verdict']}{'.' * bool(said['verdict'])}"
+
+
 def _content(run: Run, progress: Progress) -> html.Div:
     (cells, ends), unedited = plan_as_text(run), not words.options_of(run).edits
     tools = [
@@ -100,6 +106,7 @@ def _content(run: Run, progress: Progress) -> html.Div:
         html.Button("Drop selected", id="observations-drop"),
         html.Button("Undo", id="observations-undo", disabled=unedited, **data(repeats="")),
         html.Button("Undo all edits", id="observations-reset", disabled=unedited),
+        html.Strong(_answer(run), id="observations-answer", role="status"),
         html.Span(className="spacer"),
         download_button("↓ CSV", api_address(run, "plan.csv")),
     ]

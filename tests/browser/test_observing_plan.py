@@ -2,7 +2,16 @@ import pytest
 from playwright.sync_api import expect
 
 import schedscope as ss
-from support.browser import downloaded, metric, open_replay, open_tab, rerun, upload
+from support.browser import (
+    choose,
+    downloaded,
+    metric,
+    open_replay,
+    open_tab,
+    rerun,
+    type_in,
+    upload,
+)
 from support.buffers import plan_file, series_file
 
 NAME = "<b>a;1</b>"
@@ -29,6 +38,9 @@ def test_a_plan_is_uploaded_with_its_workflow_edited_and_linked(server, page, tm
     expect(page.locator(".answer .held span:first-child")).to_have_text(["b", NAME])
     expect(page.locator("#clock")).to_contain_text("2029-03-05 08:36:40")
     expect(page.locator("#tabs")).not_to_contain_text("Backtest")
+    type_in(page, "speeds", "8")  # the first is freed at 2,125 s
+    expect(page.locator("#clock")).to_contain_text("2029-03-05 08:35:25")
+    type_in(page, "speeds", "3")
 
     open_tab(page, "observations")
     type_cell(page, NAME, "rate", "fast")
@@ -37,6 +49,7 @@ def test_a_plan_is_uploaded_with_its_workflow_edited_and_linked(server, page, tm
     with rerun(page):
         type_cell(page, NAME, "rate", "1,500 GB/s")
     expect(cell(page, NAME, "data")).to_have_text("1.5 PB")
+    expect(page.locator("#observations-answer")).to_contain_text("must hold 3.5 PB")
     with rerun(page):
         page.click("#observations-add")
     expect(cell(page, "New 1", "start")).to_have_text("2029-03-05 08:36:40")
@@ -53,3 +66,14 @@ def test_a_plan_is_uploaded_with_its_workflow_edited_and_linked(server, page, tm
     with rerun(page):
         page.click("#observations-reset")
     assert metric(page, "safe_capacity") == ss.simulate(plan, lab="buffer").metrics["plan_peak"]
+
+    upload(page, plan_file(tmp_path, [f"o{n},{n},1,1,1" for n in range(60)], name="bare.csv"))
+    expect(page.locator("#announced")).to_contain_text("still those of own.csv")
+    expect(page.locator("#input-notices")).to_be_hidden()
+    choose(page, "unit", "TB/s")
+    expect(page.locator("#input-notices")).to_be_visible()
+    expect(page.locator("#announced")).to_be_empty()
+    expect(cell(page, "o0", "name")).to_be_visible()
+    page.click("#observations-add")
+    expect(cell(page, "New 1", "name")).to_be_in_viewport()
+    expect(page.locator("#observations-answer")).to_be_in_viewport()

@@ -69,6 +69,9 @@ export class Here {
     const [{ player }, asked] = [this, ++this.#asked];
     const sources = tickets.map((ticket) => serverSource(ticket, ticket.label));
     const before = player.host.dataset.shown;
+    // A cursor that still stands at an observing plan's peak follows it.
+    const peak = player.lanes.length === 1 && player.lanes[0].replay.extra?.plan?.time;
+    const follows = query !== this.query && Math.abs(player.time - (peak || NaN)) < 1e-3;
     player.onRest = null;
     if (!this.query) {
       const unmet = await restore(player, sources, this.#linked.place);
@@ -79,13 +82,13 @@ export class Here {
       for (const { timeline } of player.lanes) timeline.zoomed = null;
       await player.show(sources, {});
     } else {
-      await player.show(sources, query === this.query ? capture(player) : undefined);
+      await player.show(sources, query === this.query ? capture(player) : follows ? {} : undefined);
     }
     if (asked !== this.#asked) return false;
     player.onRest = () => this.#address.update();
     if (player.host.dataset.shown === before) return false;
     const [{ replay }] = player.lanes;
-    if (afresh || !this.query) this.#opening = replay.timeOf(replay.opening);
+    if (afresh || follows || !this.query) this.#opening = replay.timeOf(replay.opening);
     this.#bookmark.disabled = false;
     [this.query, this.#tickets] = [query, tickets];
     this.#address.open(query);

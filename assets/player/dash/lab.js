@@ -3,12 +3,13 @@
 import { withPlace } from "schedscope/dash/address.js";
 import { offerChanges } from "schedscope/dash/changing.js";
 import { Here } from "schedscope/dash/here.js";
-import { propsOf, setProps } from "schedscope/dash/page.js";
+import { inForm, propsOf, setProps } from "schedscope/dash/page.js";
 import { clearPins, compareLink, pinned, togglePin } from "schedscope/dash/pins.js";
 import { byId } from "schedscope/dom.js";
+import { announce } from "schedscope/notices.js";
 
 /** @typedef {{lab: string, query: string}} Ticket */
-/** @typedef {{source: string, metrics: object, history: boolean}} Figures */
+/** @typedef {{source: string, metrics: object, history: boolean, input: string, name: string}} Figures */
 
 /** @type {Here | undefined} */
 let here;
@@ -37,6 +38,16 @@ export async function showRun(ticket, figures, parts, linked) {
 
 export const shownQuery = () => shown.ticket.query;
 
+/** An input that was refused leaves the last run on screen, which must not pass for its own. */
+function showWhose() {
+  const { input, name } = shown.figures;
+  const other = byId("run-progress").dataset.state !== "done" && inForm("source") !== input;
+  const text = `The chosen input has not run. The results on screen are still those of ${name}.`;
+  if (other) announce({ text, warning: true });
+  else if (byId("input-notices").hidden) announce();
+  byId("input-notices").hidden = other;
+}
+
 /** A panel can take seconds to work out, so it is asked for only while it can be seen. */
 function showPanel() {
   change("panel-seen", { data: panelSeen && shown.ticket });
@@ -56,6 +67,7 @@ function start(linked) {
   const made = new Here(linked);
   if (shown.ticket.lab === "batch") offerChanges(made.player, () => shown.ticket.query);
   if (shown.ticket.lab === "buffer") import("schedscope/dash/observations.js");
+  byId("run-progress").addEventListener("concluded", showWhose);
   byId("pin").addEventListener("click", () => togglePin(shown.ticket, shown.figures, showPins));
   byId("clear-pins").addEventListener("click", () => clearPins(shown.ticket.lab, showPins));
   byId("branch").addEventListener("click", () => {

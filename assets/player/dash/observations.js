@@ -2,6 +2,7 @@
 
 import { changeEdits } from "schedscope/dash/edits.js";
 import { setProps } from "schedscope/dash/page.js";
+import { byId } from "schedscope/dom.js";
 
 const grid = () => window.dash_ag_grid.getApi("observations-grid");
 const encoded = encodeURIComponent;
@@ -38,9 +39,25 @@ export function editPlan(cells) {
   }
 }
 
+/** Its row comes with the next run, and is then brought into view. @param {string} edit */
+async function add(edit) {
+  if (!(await attempt((edits) => [...edits, edit]))) return;
+  const name = decodeURIComponent(edit.split(":")[0]);
+  const watcher = new MutationObserver(() => {
+    const table = document.getElementById("observations-grid");
+    if (!table) return watcher.disconnect();
+    const row = table.querySelector(".ag-row") && grid()?.getRowNode(name);
+    if (!row) return;
+    watcher.disconnect();
+    grid().ensureNodeVisible(row);
+    table.closest(".panel")?.scrollIntoView({ block: "nearest" });
+  });
+  watcher.observe(byId("panel-area"), { subtree: true, childList: true, attributes: true });
+}
+
 addEventListener("click", ({ target }) => {
   if (!(target instanceof HTMLElement)) return;
-  if (target.id === "observations-add") attempt((edits) => [...edits, target.dataset.edit ?? ""]);
+  if (target.id === "observations-add") add(target.dataset.edit ?? "");
   if (target.id === "observations-undo") attempt((edits) => edits.slice(0, -1));
   if (target.id === "observations-reset") attempt(() => []);
   if (target.id !== "observations-drop") return;

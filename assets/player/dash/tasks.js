@@ -64,6 +64,7 @@ function conclude(host, name, { state, text = "", option }, request) {
   delete host.dataset.serial;
   host.replaceChildren();
   land(host);
+  host.dispatchEvent(new CustomEvent("concluded"));
   if (state === "done") return;
   const beside = document.getElementById(`error-${option}`);
   beside?.closest("details")?.setAttribute("open", "");
