@@ -11,6 +11,7 @@ import { css, jobColour } from "schedscope/palette.js";
  * @typedef {object} Picture
  * @property {string} label
  * @property {number | null} now
+ * @property {number} span of time, the same in all of a question's pictures
  * @property {Block[]} blocks
  * @property {{columns: number, rows: number[], jobs: string[]} | null} grid
  * @property {number[][] | null} fill
@@ -50,8 +51,8 @@ function placed(blocks) {
 }
 
 /** @param {Picture} picture */
-function chart({ now, blocks, fill, count, noun, names }) {
-  const span = 1.04 * Math.max(now ?? 0, ...blocks.map(({ end }) => end));
+function chart({ now, span: latest, blocks, fill, count, noun, names }) {
+  const span = 1.04 * latest;
   if (!span) return [];
   const all = placed(blocks);
   const rows = Math.max(count, ...all.map(({ hi }) => hi));
@@ -64,7 +65,12 @@ function chart({ now, blocks, fill, count, noun, names }) {
   const marks = fill
     ? fill.map(([time, level], at) => box("level", [time, fill[at + 1]?.[0] ?? now, 1 - level, 1]))
     : all.map(({ job, row, lo, hi, start, end, look }) =>
-        box(look, [start, end, lo / rows, hi / rows], colour(row), job),
+        box(
+          start < end ? look : `${look} begun`,
+          [start, end, lo / rows, hi / rows],
+          colour(row),
+          job,
+        ),
       );
   if (now !== null) marks.push(box("now", [now, now, 0, 1]));
   const every = TICKS.find((tick) => span / tick < 5) ?? 86400 * Math.ceil(span / 86400 / 4);
@@ -128,7 +134,7 @@ export function givens({ pictures, runs, inputs }) {
   const files = Object.entries(inputs).map(([name, input]) => {
     const content =
       typeof input === "string" ? element("pre", {}, input) : table(input, input[0][0]);
-    return card(name, element("div", { class: "input", tabindex: "0" }, content));
+    return card(name, element("div", { class: "input" }, content));
   });
   return [...drawn, settings(runs), ...files];
 }

@@ -3,6 +3,7 @@
 It is made from nothing that happens later, so the page has nothing to hide.
 """
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,14 @@ MOST_BLOCKS = 600
 MOST_NODES = 256
 MOST_POINTS = 240
 _LOOKS = {Kind.PLAN: "planned", Kind.RESERVED: "closed", Kind.DOWN: "closed", Kind.SETUP: "setup"}
+
+
+def on_one_scale(pictures: Iterable[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Each gets the `span` of time that all of them need, so that they can be compared."""
+    drawn = list(pictures)
+    ends = [block["end"] for each in drawn for block in each["blocks"]]
+    span = max([*ends, *(each["now"] or 0 for each in drawn)])
+    return [each | {"span": span} for each in drawn]
 
 
 def picture(run: Run, step: int) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
 from ...core.errors import InputError
+from ...core.quantities import spell
 from ..figures import Figure
 from .chance import Chance
 
@@ -64,10 +65,11 @@ class NumberPart:
         return {"question": self.question, "number": asked}
 
     def answer(self) -> str:
-        return self.figure.spelled
+        """Not rounded, since a dispute turns on how far off an answer is."""
+        return spell(float(f"{self.figure.value:.10g}"), self.figure.unit)
 
     def entry(self) -> str:
-        return self.figure.spelled
+        return self.answer()
 
     def is_right(self, entry: str) -> bool:
         return self.figure.accepts(entry)

@@ -3,11 +3,12 @@
 import hashlib
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack
 from typing import Any
 
 from ...core.errors import InputError
+from ...core.lab import Metric
 from ...core.run import Run
 from ...core.units import in_a_sentence
 from ...labs import execute
@@ -18,7 +19,7 @@ from ..moments import Cue, find_cue
 from ..rehearsal import checked_run, job_table, paragraphs, rehearse, scenarios_of
 from .chance import Chance
 from .inputs import options_of, shown
-from .picture import picture
+from .picture import on_one_scale, picture
 from .questions import ChoicePart, NumberPart, Part, Question, Unsound
 from .quotes import quotes_in
 from .times import times_in, with_new_times
@@ -170,10 +171,10 @@ class Variants:
             "text": paragraphs(formulas.fill(self._step.text)),
             "table": job_table(self._step.jobs, lesson.columns, formulas, cue.runs[-1]),
             "rows": [ids.index(job) for job in self._step.jobs],
-            "pictures": [
+            "pictures": on_one_scale(
                 {"label": labels[name], **picture(formulas.results(name).run, step)}
                 for name, step in zip(cue.runs, cue.steps, strict=True)
-            ],
+            ),
             "runs": [
                 {"label": label, "options": _options(lesson, name, formulas)}
                 for name, label in labels.items()
@@ -191,39 +192,62 @@ class Variants:
     def _usual_also(self, formulas: Formulas, cue: Cue) -> Also | None:
         """A figure to work out beside a choice, since the right choice may be everyone's.
 
-        Which one is asked for has nothing to do with which choice is right.
+        Where the choices compare runs it names none of them, which would point to a choice.
         """
-        step = self._step
+        step, names = self._step, self._names
         tested = " ".join(choice.when or "" for choice in step.choices)
-        name = self._names[-1]
-        if all(choice.when for choice in step.choices):
-            name = ([name] + [n for n in self._names if re.search(rf"\b{n}\.", tested)])[-1]
-        results = formulas.results(name)
-        run, label = results.run, self._label(name, formulas)
-        at = dict(zip(cue.runs, cue.steps, strict=True)).get(name, -1)
-        if not step.choices or self._reseeds or len(run.jobs) > BY_HAND:
+        compared = [name for name in names if re.search(rf"\b{name}\.", tested)]
+        if len(compared) == 1 and all(choice.when for choice in step.choices):
+            names = compared
+        runs = {name: formulas.results(name).run for name in names}
+        if not step.choices or self._reseeds or any(len(r.jobs) > BY_HAND for r in runs.values()):
             return None
-        candidates = []
-        words = re.findall(r"\w+", re.sub(r"\{[^{}]*\}", "", step.question))
-        drawn = {block["job"] for block in picture(run, at)["blocks"]} if at >= 0 else set()
-        # Of several plans that are equally good, a student cannot know which a planner takes.
-        for job in run.jobs.dropna(subset="end")["job_id"] if run.clock == "time" else ():
-            if job in words and f"[{job}]" in tested and job not in drawn:
-                verb = "end" if f".end[{job}]" in tested else "start"
-                who = f"job {job}" if job.isdigit() else job
-                candidates.append((f"at what time does {who} {verb}", f"{name}.{verb}[{job}]"))
-        if at < len(run.events) - 1:
-            for metric in ("mean_wait", "makespan"):
-                if run.metrics.get(metric, 0) > 0:
-                    what = in_a_sentence(results.lab.metrics[metric].label)
-                    candidates.append((f"what is the {what}", f"{name}.{metric}"))
+        moments = dict(zip(cue.runs, cue.steps, strict=True))
         said = " | ".join([step.text, step.question, *(choice.text for choice in step.choices)])
         stated = {formulas.fill(figure) for figure in re.findall(r"(?<!\{)\{[^{}]+\}", said)}
-        for asked, formula in candidates:
+        metrics = formulas.results(names[0]).lab.metrics
+        for asked, result in _figures(step, tested, runs, moments, metrics):
+            formula = ", ".join(f"{name}.{result}" for name in names)
+            if len(names) > 1:
+                where, formula = f"Of the {len(names)} runs", f"min({formula})"
+            else:
+                where = f"In the run “{self._label(names[0], formulas)}”"
             if formulas.fill(f"{{{formula}:duration}}") not in {*stated, "0 s"}:
-                question = f"In the run “{label}”, {asked}?"
-                return Also(question=question[:400], number=f"{formula}:duration")
+                # Not validated: a long label must not cut off what is asked.
+                question, number = f"{where}, {asked}?", f"{formula}:duration"
+                return Also.model_construct(question=question, number=number)
         return None
+
+
+def _figures(
+    step: Step,
+    tested: str,
+    runs: Mapping[str, Run],
+    moments: Mapping[str, int],
+    metrics: Mapping[str, Metric],
+) -> Iterator[tuple[str, str]]:
+    """Results that the pictures do not show, best first, each with words that define it."""
+    several = len(runs) > 1
+    words = re.findall(r"\w+", re.sub(r"\{[^{}]*\}", "", step.question))
+    jobs = [word for word in words if f"[{word}]" in tested]
+    for name, run in runs.items():
+        blocks = picture(run, moments[name])["blocks"] if name in moments else []
+        # Of several plans that are equally good, a student cannot know which a planner takes.
+        ended = run.jobs.dropna(subset="end")["job_id"] if run.clock == "time" else ()
+        jobs = [job for job in jobs if job in {*ended} - {block["job"] for block in blocks}]
+    for job in jobs:
+        # Any job might be requeued in some draw, and to say so only then would be a hint.
+        column, verb = (
+            ("end", "finish") if f".end[{job}]" in tested else ("start", "first begin to compute")
+        )
+        who = f"job {job}" if job.isdigit() else job
+        when = "at what time, at the earliest," if several else "at what time"
+        yield f"{when} does {who} {verb}", f"{column}[{job}]"
+    if any(moments.get(name, -1) < len(run.events) - 1 for name, run in runs.items()):
+        for name in ("mean_wait", "makespan"):
+            if all(run.metrics.get(name, 0) > 0 for run in runs.values()):
+                what, meaning = map(in_a_sentence, (metrics[name].label, metrics[name].help))
+                yield f"what is the {'shortest ' * several}{what} ({meaning.rstrip('.')})", name
 
 
 def _right_choice(step: Step, formulas: Formulas) -> int:

@@ -78,7 +78,8 @@ def test_a_built_in_lesson_gives_files_with_no_answers(name, tmp_path):
         prose = re.split(r"\{.*?\}|\.", " ".join(f"{step.explanation} {lesson.takeaway}".split()))
         secrets += [words for words in prose if len(words) > 45]
     assert [secret for secret in secrets if secret in text] == []
-    assert len(questions) == len(lesson.steps) and path.stat().st_size < 200_000
+    assert len(questions) == sum(step.homework for step in lesson.steps)
+    assert path.stat().st_size < 200_000
 
     for question in questions:
         assert set(question) == {"text", "table", "rows", "pictures", "runs", "inputs", "parts"}
@@ -91,6 +92,38 @@ def test_a_built_in_lesson_gives_files_with_no_answers(name, tmp_path):
             assert picture["now"] is None or all(end <= picture["now"] for end in ends)
     numbers = {json.dumps([question["inputs"], question["runs"]]) for question in questions}
     assert len(numbers) == len(questions)
+
+
+def test_a_wait_is_defined_where_a_job_runs_twice():
+    head, *steps = Shelf().content("draining").split(b"[[steps]]")
+    head = re.sub(rb"rolling = .*\n", b"", head)
+    (paper,) = papers(head + b"[[steps]]" + steps[3], 1).papers
+    (question,) = paper.questions
+    _, (b_comes, *_, b, _), (c_comes, *_), (d_comes, *_, d, _) = jobs_in(question).values()
+    choice, number = paper.parts.values()
+    assert "requeues" in question["text"][0] and "until it first begins" in number.question
+    assert read(choice.answer().removeprefix("At "), "duration") == 60 * (180 + d)
+    # B holds every node. D's hour in the queue after it is killed does not count.
+    waits = [max(0, b_comes + b - comes) for comes in (c_comes, d_comes)]
+    assert number.figure.value == pytest.approx(60 * sum(waits) / 4)
+    # Only the drained run shows the maintenance, which ends at 3 h.
+    assert [picture["span"] for picture in question["pictures"]] == [3 * 3600] * 2
+
+
+@pytest.mark.parametrize("order", [(0, 1), (1, 0)])
+def test_a_second_part_names_none_of_the_runs_that_the_choices_compare(order):
+    runs = re.search(r"\[runs\]\n(.*\n)(.*\n)", EXAMPLE).groups()
+    content = changed(("".join(runs), "".join(runs[at] for at in order)))
+    (paper,) = papers(content, 1).papers
+    (_, _, a), (b_comes, _, _), (c_comes, _, c) = jobs_in(paper.questions[0]).values()
+    number = paper.parts["1b"]
+    assert number.question.startswith("Of the 2 runs, what is the shortest mean wait (")
+    assert number.figure.value == pytest.approx(20 * (2 * a + c - b_comes - c_comes))
+
+
+def test_the_key_does_not_round():
+    content = numbered("fifo.jobs * 22.5 * minute:duration")
+    assert papers(content, 1).key()["answer"].tolist() == ["1 h 7 min 30 s"]
 
 
 def test_a_file_is_the_same_whatever_happens_after_its_moment():
