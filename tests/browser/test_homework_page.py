@@ -31,7 +31,8 @@ def showing(page, state):
 
 
 def test_homework_is_done_on_a_phone_saved_reopened_and_graded(page, tmp_path):
-    (tmp_path / "lesson.toml").write_bytes(changed())
+    wide = changed(("runtime (min)\n", "runtime (min),user,account,partition,project,comment\n"))
+    (tmp_path / "lesson.toml").write_bytes(wide)
     made = ss.homework(tmp_path / "lesson.toml", ["a"], tmp_path, seed=1, rounds=[3])
     choice, number, moves = made.key["answer"]
     resize(page, PHONE)
@@ -42,6 +43,8 @@ def test_homework_is_done_on_a_phone_saved_reopened_and_graded(page, tmp_path):
     page.reload()
     expect(page.locator("#work-state")).to_contain_text("2 of 3 answered. Save")
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    edges = "cells => cells.map((cell) => cell.getBoundingClientRect().right / innerWidth)"
+    assert 0.5 < max(page.locator(".input td").evaluate_all(edges)) < 1
 
     page.click("#next")
     for made_so_far, move in enumerate(moves.split(",")):

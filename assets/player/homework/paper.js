@@ -67,6 +67,19 @@ function play(label, round) {
   game.open(referee, positionOf(round, movesOf(label)));
 }
 
+/** No column may be out of sight: a table takes more room, or else wraps each of its rows. */
+function fitTables() {
+  const tables = [...desk.root.querySelectorAll("table")].filter((t) => t.closest(".input"));
+  for (const each of tables) each.classList.remove("roomy", "wrapped");
+  for (const look of ["roomy", "wrapped"])
+    for (const each of tables)
+      if (each.offsetWidth > (each.parentElement?.clientWidth ?? 0)) each.classList.add(look);
+  for (const { rows } of tables)
+    for (const { cells } of [...rows].slice(1))
+      for (const cell of cells)
+        cell.dataset.heading = rows[0].cells[cell.cellIndex].textContent ?? "";
+}
+
 /** @param {Question} question */
 function ask(question) {
   const [headings, ...rows] = question.table;
@@ -74,11 +87,12 @@ function ask(question) {
   desk.title.textContent = title;
   desk.words.replaceChildren(
     ...paragraphs(question.text),
-    headings ? table([headings, ...tagged], "Job") : "",
+    headings ? element("div", { class: "input" }, table([headings, ...tagged], "Job")) : "",
     ...question.parts.flatMap(partWords),
   );
   desk.foot.replaceChildren();
   desk.stage.replaceChildren(...givens(question));
+  fitTables();
   desk.root.dataset.showing = `question ${current + 1}`;
 }
 
@@ -111,6 +125,7 @@ async function reopen(file) {
 }
 
 byId("learn").append(desk.root);
+addEventListener("resize", fitTables);
 byId("back").addEventListener("click", () => go(current - 1));
 byId("next").addEventListener("click", () => go(current + 1));
 byId("save-answers").addEventListener("click", () => work.save());
