@@ -10,7 +10,7 @@ from pathvalidate import sanitize_filename
 
 from ...engine.core.export import to_csv
 from ...engine.core.notices import Notice
-from ...engine.teaching.homework.assignment import FILE_NAME
+from ...engine.teaching.homework.assignment import FILE_NAME, IN_FILE_NAME
 from ...engine.teaching.homework.papers import Papers
 from ...engine.teaching.homework.students import Student
 from ..packing import to_json
@@ -31,7 +31,7 @@ def file_stem(student: Student, paper_id: str) -> str:
     """The ending keeps apart names that a file system would not, whoever else is in the class."""
     words = "-".join(re.findall(r"[^\s!-/:-@\[-`{-~]+", str(student)))
     printable = "".join(filter(str.isprintable, words))
-    return f"{sanitize_filename(printable, max_len=100) or 'student'}-{paper_id[:6]}"
+    return f"{sanitize_filename(printable, max_len=100) or 'student'}-{paper_id[:IN_FILE_NAME]}"
 
 
 def spreadsheet(table: pd.DataFrame) -> bytes:

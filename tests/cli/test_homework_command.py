@@ -66,13 +66,41 @@ def test_a_platforms_download_is_graded_whatever_is_in_it(cli, lesson):
     ]
     problems = ss.grade("week", "in").problems
     assert problems.groupby("kind")["file"].agg(list).to_dict() == {
-        "damaged": ["broken.zip", "cut.json", "newer.json", "page.html"],
+        "damaged": ["broken.zip", "page.html", "cut.json", "newer.json"],
         "duplicate": ["Zoe_123_submission/renamed.txt", "a/second.json"],
         "foreign": ["other.json", "stranger.json"],
-        "missing": [""] * 3,
+        "missing": [""] * 2,
         "unreadable": ["odd.json"] * 3,
     }
     assert all(text in said for text in problems["text"])
+
+
+def test_a_row_has_the_students_damaged_file_and_what_they_answered(cli, lesson):
+    a, b, c, d, _ = ss.homework(lesson, list("abcde"), "week", seed=1).files.values()
+    handed_in = {
+        "renamed": answer_file(a, {})[:-9].encode("utf-16"),
+        f"12_{b.stem}.answers (1).json": answer_file(b, {})[:30].encode(),
+        "c.json": answer_file(c, right_answers(c) | {"1b": "=1+1"}).encode(),
+        c.name: c.read_bytes(),
+        f"{d.stem}0.json": b"",
+    }
+    for name, content in handed_in.items():
+        Path("week/answers", name).write_bytes(content)
+    cli("grade", "week", "week/answers", "--csv", "grades.csv")
+    table = pd.read_csv("grades.csv", keep_default_na=False)
+    assert table["status"].tolist() == ["damaged", "damaged", "graded", "missing", "missing"]
+    assert table["file"].tolist() == [*list(handed_in)[:3], "", ""]
+    assert table["notes"][0] == "Damaged: It is cut short or garbled."
+    assert table["notes"][2].startswith(f"Damaged ({c.name}): It is a web page.")
+    assert table.loc[2, ["answer_1a", "answer_1b"]].tolist() == ["It falls", "'=1+1"]
+
+
+def test_rounds_that_are_not_given_are_those_of_the_record(cli, lesson):
+    ss.homework(lesson, ["a"], "week", seed=1, rounds=[2])
+    assert ss.homework(lesson, ["b"], "week").key["part"].tolist() == ["1a", "1b", "2"] * 2
+    Path("class.txt").write_text("c\n")
+    said = cli("homework", lesson, "class.txt", "week", "--round", 3)[2]
+    assert "has round 2, and this would have round 3." in " ".join(said.split())
 
 
 def test_adding_a_student_leaves_the_others_files_as_they_were(cli, lesson):

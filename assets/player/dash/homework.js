@@ -16,7 +16,7 @@ export function offerHomework(route, rounds) {
   /** @param {string} name */
   const file = (name) => element("input", { type: "file", name, class: "typed" });
   const games = rounds.map(({ title }, at) => element("option", { value: `${at + 1}` }, title));
-  const none = element("option", { value: "" }, "None");
+  const none = element("option", { value: "" }, "None, or as in earlier homework");
   const problem = element("p", { class: "error", role: "alert" });
   const make = element("button", { class: "primary" }, "Make the files");
   const form = element(

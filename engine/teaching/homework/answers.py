@@ -6,11 +6,12 @@ A file is known by what it holds, whatever it is called and wherever it lies.
 import io
 import json
 import os
+import re
 import zipfile
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import IO, Annotated
+from typing import IO, Annotated, NamedTuple
 
 from pydantic import AwareDatetime, StringConstraints
 
@@ -34,7 +35,12 @@ class Answers(Table):
     answers: dict[Text, Text]
 
 
-Found = Iterator[tuple[str, Answers | InputError]]
+class Damaged(NamedTuple):
+    why: str
+    paper: str = ""  # if that much can still be read
+
+
+Found = Iterator[tuple[str, Answers | Damaged]]
 
 
 def read_answers(content: bytes) -> Answers:
@@ -46,7 +52,7 @@ def read_answers(content: bytes) -> Answers:
         values = json.loads(content)
         json.dumps(values, ensure_ascii=False).encode()  # half a character could not be reported
     except (ValueError, RecursionError):
-        ours = FORMAT.encode() in content
+        ours = FORMAT.encode() in content.replace(b"\0", b"")
         raise InputError(
             "It is cut short or garbled." if ours else "It is no answer file."
         ) from None
@@ -71,15 +77,15 @@ def find_answers(place: Path) -> Found:
             if path.is_file():
                 yield from _within(name, partial(io.FileIO, path))
             else:
-                yield name, InputError("It is not a file that can be read.")
+                yield name, Damaged("It is not a file that can be read.")
     for error in shut:
-        yield str(error.filename), InputError(f"It cannot be opened: {error.strerror}.")
+        yield str(error.filename), Damaged(f"It cannot be opened: {error.strerror}.")
 
 
 def _within(name: str, opened: Callable[[], IO[bytes]], depth: int = 0) -> Found:
     if any(part in _CLUTTER or part.startswith("._") for part in name.split("/")):
         return
-    name = name.encode(errors="replace").decode()
+    name, content = name.encode(errors="replace").decode(), b""
     try:
         with opened() as file:
             content = file.read(MOST_BYTES)
@@ -95,6 +101,7 @@ def _within(name: str, opened: Callable[[], IO[bytes]], depth: int = 0) -> Found
                         inner = partial(archive.open, member)
                         yield from _within(f"{name}/{member.filename}", inner, depth + 1)
     except InputError as error:
-        yield name, error
+        paper = re.search(rb'"paper"\s*:\s*"(\w+)', content.replace(b"\0", b""))  # UTF-16 too
+        yield name, Damaged(str(error), paper[1].decode() if paper else "")
     except Exception as error:  # zipfile lets its decompressors' errors through, of every type
-        yield name, InputError(f"It cannot be opened: {getattr(error, 'strerror', None) or error}.")
+        yield name, Damaged(f"It cannot be opened: {getattr(error, 'strerror', None) or error}.")

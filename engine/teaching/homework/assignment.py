@@ -18,6 +18,7 @@ from .students import Student
 
 FORMAT_VERSION = 1
 FILE_NAME = "assignment.toml"
+IN_FILE_NAME = 6  # characters of a paper's id, which end the names of its files
 _WARNING = "# Keep this from the students: it holds the answers. 'schedscope grade' needs it.\n"
 
 
@@ -66,8 +67,12 @@ def assign(
     rounds: Sequence[int] = (),
     earlier: Assignment | None = None,
 ) -> tuple[Assignment, list[Notice]]:
-    """With an `earlier` one, its students keep their papers and the others are added."""
-    rounds = list(dict.fromkeys([*read_lesson(content).homework.rounds, *rounds]))
+    """With an `earlier` one, its students keep their papers and the others are added.
+
+    A seed or rounds that are not given are then its own.
+    """
+    asked = list(dict.fromkeys([*read_lesson(content).homework.rounds, *rounds]))
+    rounds = earlier.rounds if earlier and (not rounds or {*asked} == {*earlier.rounds}) else asked
     values = {
         "seed": seed or (earlier.seed if earlier else secrets.token_hex(16)),
         "rounds": rounds,
@@ -77,12 +82,17 @@ def assign(
     made = validated(Assignment, values, "the homework")
     if not earlier:
         return made, []
-    for what in ("lesson", "seed", "rounds"):
+    for what in ("lesson", "seed"):
         if getattr(made, what) != getattr(earlier, what):
             raise InputError(
-                f"That folder has homework with {'other' if what == 'rounds' else 'another'} "
-                f"{what}, which could no longer be graded. Set it as before, or in a new folder."
+                f"The earlier homework's {FILE_NAME} has another {what}, and could no longer be "
+                f"graded. Use the same {what}, or set new homework apart from it."
             )
+    if made.rounds != earlier.rounds:
+        raise InputError(
+            f"The earlier homework has {_rounds(earlier)}, and this would have {_rounds(made)}. "
+            "Give no round to keep it as it was, or set new homework apart from it."
+        )
     known = {entry.identity: entry for entry in earlier.students}
     entries = [
         known.pop(new.identity, new).model_copy(update={"name": new.name}) for new in made.students
@@ -93,3 +103,7 @@ def assign(
         gone = listing([*map(str, known.values())], 10)
         notices.append(Notice(f"No longer on the list, but still graded: {gone}."))
     return made.model_copy(update={"students": [*entries, *known.values()]}), notices
+
+
+def _rounds(assignment: Assignment) -> str:
+    return listing([f"round {number}" for number in assignment.rounds]) or "no round"

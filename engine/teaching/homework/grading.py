@@ -1,6 +1,8 @@
 """Grading: the engine works out each paper again, and replays each game."""
 
+import re
 from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -9,9 +11,10 @@ import pandas as pd
 
 from ...core.errors import InputError
 from ...core.progress import Progress
-from .answers import Answers, find_answers
-from .assignment import Assignment
+from .answers import Answers, Damaged, find_answers
+from .assignment import IN_FILE_NAME, Assignment
 from .papers import Paper, make_papers
+from .questions import ChoicePart, Part
 
 
 class Problem(NamedTuple):
@@ -31,11 +34,14 @@ class Grading:
 
 
 def grade(assignment: Assignment, place: Path, progress: Progress) -> Grading:
-    problems, handed_in = [], defaultdict(list)
+    problems, handed_in, damaged = [], defaultdict(list), defaultdict(list)
     ids = {assignment.paper_id(student) for student in assignment.students}
     for name, found in find_answers(place):
-        if isinstance(found, InputError):
-            problems.append(Problem("damaged", "", name, str(found)))
+        if isinstance(found, Damaged):
+            if owner := _owner(name, found, ids):
+                damaged[owner].append((name, found))
+            else:
+                problems.append(Problem("damaged", "", name, found.why))
         elif found.assignment != assignment.id:
             problems.append(
                 Problem("foreign", found.student[:200], name, "It is for other homework.")
@@ -47,14 +53,34 @@ def grade(assignment: Assignment, place: Path, progress: Progress) -> Grading:
             handed_in[found.paper].append((name, found))
     rows = []
     for paper in make_papers(assignment, progress).papers:
-        row, own = _row(paper, handed_in[assignment.paper_id(paper.student)])
+        paper_id = assignment.paper_id(paper.student)
+        row, own = _row(paper, handed_in[paper_id], damaged[paper_id])
         rows.append(row)
         problems += own
     return Grading(pd.DataFrame(rows), problems)
 
 
-def _row(paper: Paper, files: list[tuple[str, Answers]]) -> tuple[dict[str, Any], list[Problem]]:
-    who, problems = str(paper.student), []
+def _owner(name: str, file: Damaged, ids: Collection[str]) -> str | None:
+    """The paper that a damaged file still states, or else the only one that its name points to."""
+    if file.paper in ids:
+        return file.paper
+    endings = re.findall(rf"[-_]([0-9a-f]{{{IN_FILE_NAME}}})(?![0-9a-z])", name)
+    named = [paper for paper in ids if paper[:IN_FILE_NAME] in endings]
+    return named[0] if len(named) == 1 else None
+
+
+def _in_words(part: Part, entry: str) -> str:
+    """A choice's number means nothing without the student's own order."""
+    choices = part.choices if isinstance(part, ChoicePart) else []
+    words = {str(number): text for number, text in enumerate(choices, 1)}
+    return " ".join(words.get(entry, entry).split())
+
+
+def _row(
+    paper: Paper, files: list[tuple[str, Answers]], damaged: list[tuple[str, Damaged]]
+) -> tuple[dict[str, Any], list[Problem]]:
+    who, entries = str(paper.student), dict.fromkeys(paper.parts, "")
+    problems = [Problem("damaged", who, name, file.why) for name, file in damaged]
     marks, name, saved = dict.fromkeys(paper.parts, 0), "", ""
     if files:
         # A platform's download gives every file the same date, so the files' own are used.
@@ -66,7 +92,7 @@ def _row(paper: Paper, files: list[tuple[str, Answers]]) -> tuple[dict[str, Any]
             problems.append(Problem("duplicate", who, other, text))
         for label, part in paper.parts.items():
             try:
-                entry = last.answers.get(label, "").strip()
+                entry = entries[label] = last.answers.get(label, "").strip()
                 marks[label] = int(bool(entry) and part.is_right(entry))
             except InputError as error:
                 problems.append(Problem("unreadable", who, name, f"In {label}: {error}"))
@@ -75,17 +101,25 @@ def _row(paper: Paper, files: list[tuple[str, Answers]]) -> tuple[dict[str, Any]
                 "This version of SchedScope draws other questions than were set. Check the marks."
             )
             problems.append(Problem("changed", who, name, text))
+    elif damaged:
+        name = damaged[0][0]
     else:
         problems.append(Problem("missing", who, "", "No answer file could be read."))
+    notes = [
+        f"{p.kind.capitalize()}{f' ({p.file})' * (p.file != name)}: {p.text}"
+        for p in problems
+        if p.file
+    ]
     row = {
         "student": paper.student.name,
         "id": paper.student.id,
-        "status": "graded" if files else "missing",
+        "status": "graded" if files else "damaged" if damaged else "missing",
         **{f"q{label}": mark for label, mark in marks.items()},
         "total": sum(marks.values()),
         "out_of": len(marks),
         "file": name,
         "saved": saved,
-        "notes": " ".join(f"{p.kind.capitalize()}: {p.text}" for p in problems if files),
+        "notes": " ".join(notes),
+        **{f"answer_{at}": _in_words(part, entries[at]) for at, part in paper.parts.items()},
     }
     return row, problems
