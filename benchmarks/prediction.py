@@ -2,7 +2,8 @@
 
 Mean bounded slowdown, and the longest wait in days, on whole logs under flat EASY with
 `--overrun kill`. EASY++ is `last-two` with the shortest job backfilled first, as are the rows below
-it. The constants of `habit` were chosen on Gaia and Curie.
+it. The constants of `habit` were chosen on Gaia and Curie. Our EASY++ is close to the published
+one only on KTH.
 """
 
 import sys

@@ -4,12 +4,17 @@ import io
 import textwrap
 import zipfile
 
-from schedscope.engine.sites.load import read_site
+from schedscope.engine.sites.load import load_site, take_in
 from support import ROOT
 
 SAMPLE = ROOT / "sample_traces" / "busy-site"
 NODES = "NodeName=n[1-4] CPUs=8 RealMemory=16000\n"
 CONF = NODES + "PartitionName=p Nodes=n[1-4] Default=YES\n"
+
+
+def read_site(files):
+    """Files by name, as an upload brings them."""
+    return load_site(take_in(files)[0].reference)
 
 
 def sample(*names):

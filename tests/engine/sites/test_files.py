@@ -6,9 +6,9 @@ import pytest
 
 from schedscope.engine.core import library
 from schedscope.engine.core.errors import InputError
-from schedscope.engine.sites.load import SITES, load_site, read_site, store_site, take_in
+from schedscope.engine.sites.load import SITES, load_site, store_site, take_in
 from support import ROOT, shared
-from support.site_files import CONF, NODES, encoded, model, sample, written, zipped
+from support.site_files import CONF, NODES, encoded, model, read_site, sample, written, zipped
 
 LOG = gzip.decompress((ROOT / "sample_traces" / "busy-site.txt.gz").read_bytes())
 CLUTTER = {

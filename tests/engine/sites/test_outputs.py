@@ -10,10 +10,10 @@ import pytest
 
 from schedscope.engine.core.errors import InputError
 from schedscope.engine.sites.gather import COMMAND
-from schedscope.engine.sites.load import load_site, read_site
+from schedscope.engine.sites.load import load_site
 from schedscope.engine.sites.model import Association, Qos
 from support import ROOT, shared
-from support.site_files import CONF, SAMPLE, model, sample, says, site_of, written
+from support.site_files import CONF, SAMPLE, model, read_site, sample, says, site_of, written
 
 SHOWN = ("scontrol-config.txt", "scontrol-nodes.txt", "scontrol-partition.txt")
 

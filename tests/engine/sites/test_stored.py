@@ -7,9 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from schedscope.engine.core.errors import InputError
-from schedscope.engine.sites.load import load_site, read_site
+from schedscope.engine.sites.load import load_site
 from schedscope.engine.sites.model import Nodes, Site
 from schedscope.engine.sites.stored import to_toml
+from support.site_files import read_site
 
 LEAST = 'version = 1\n[[nodes]]\nnames = "n[1-4]"\ncpus = 32\nmemory = "128G"\n'
 
