@@ -12,6 +12,8 @@ from playwright.sync_api import Page, sync_playwright
 
 ROOT = Path(__file__).resolve().parents[1]
 STAGE = "#stage[data-shown]"
+UNCERTAIN = "capacity=46&rate_error=0.1&runtime_error=0.2&surprises=3"
+PRICES = "storage_price=$90/TB&island_price=400k"
 
 
 def _optical_links(page: Page) -> None:
@@ -55,7 +57,7 @@ PICTURES: dict[str, tuple[str, Callable[[Page], None] | None]] = {
     "site": ("/?source=busy-site&site=busy-site", None),
     "workflow": ("/workflow", None),
     "buffer": ("/buffer", None),
-    "telescope": ("/buffer?source=ska-plan", _size_cluster),
+    "telescope": (f"/buffer?source=ska-plan&{UNCERTAIN}&{PRICES}", _size_cluster),
     "pod": ("/?source=pod&topology=pod&mtbf=100d&repair=12h", None),
     "convex": ("/convex", None),
     "feedback": ("/feedback", None),
