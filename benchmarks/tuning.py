@@ -1,7 +1,8 @@
 """A tuned setting
 
 One setting is chosen on thinned copies of Gaia and Curie, and run on four other whole logs, flat
-and with `--overrun kill`.
+and with `--overrun kill`. The setting is chosen blind, but the rule that only requests pass a
+promoted job was added with those logs in view.
 """
 
 import sys
