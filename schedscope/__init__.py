@@ -67,7 +67,7 @@ if TYPE_CHECKING:
     from .engine.core.parameters import Parameter as Parameter
     from .engine.plugins import register as register
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 _HOMES = {
     "Agent": ".engine.batch.agents.decisions",
