@@ -227,6 +227,7 @@ NEVER_UNDER_PSEUDONYMS = [
     *("/api/convex/instance.json", "/api/library/site.toml", "/api/papers/points.csv"),
     *("/api/learn/lessons/<name>/lesson.toml", "/api/learn/lessons/<name>/lesson.html"),
     *("/api/learn/lessons/<name>/homework.zip", "/api/buffer/plan.csv"),
+    "/api/buffer/pairs/<name>",
 ]
 
 
@@ -351,3 +352,10 @@ def test_no_report_of_any_lab_holds_a_path(folder, tmp_path, lab):
         result.report(report := tmp_path / "report.html")
         text = unpacked(report.read_text("utf-8"))
         assert first.name in text and FOLDER not in text and tmp_path.name not in text
+
+
+def test_no_brief_of_a_telescope_holds_a_path(folder, tmp_path):
+    (plan := folder / "june.csv").write_text("name,start,duration,rate,work\nA,0,1h,1 TB/s,1h\n")
+    ss.size(plan, storage_price="$90/TB", island_price="400k").report(brief := tmp_path / "b.html")
+    text = unpacked(brief.read_text("utf-8"))
+    assert plan.name in text and FOLDER not in text and tmp_path.name not in text
