@@ -118,5 +118,6 @@ class Journal:
 
 
 def _columns(rows: bytearray, row: Struct, names: tuple[str, ...]) -> dict[str, NDArray[Any]]:
-    table = np.frombuffer(rows, list(zip(names, row.format, strict=True)))
-    return {name: table[name].copy() for name in names}
+    """No view is kept in a variable, where a profiler could hold it and stop the rows growing."""
+    fields = list(zip(names, row.format, strict=True))
+    return {name: np.frombuffer(rows, fields)[name].copy() for name in names}

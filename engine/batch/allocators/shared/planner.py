@@ -94,7 +94,6 @@ class Planner:
         Returns its place, or -1; the place of the last that might start now; and where it may go.
         """
         allocator = self._allocator
-        ends, holders = allocator.ends
         waiting = a.Waiting(
             *(
                 allocator.layout.shape_of.take(entries),
@@ -104,7 +103,7 @@ class Planner:
                 self._bounds,
                 self._left,
             ),
-            *(np.frombuffer(ends), np.frombuffer(holders, np.int64)),
+            *map(np.array, allocator.ends),  # copies, since an array with a view cannot grow
         )
         at, last = allocator.kernels.next_start(
             allocator.tables, self._readiness, self._plan, self._pass, waiting, self._booked

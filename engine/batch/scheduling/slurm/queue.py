@@ -57,7 +57,7 @@ class Queue:
         return np.array(own, np.int64)
 
     def _ranked(self) -> Ints:
-        keys = np.frombuffer(self._keys, np.int64)
+        keys = np.array(self._keys)  # a view that outlived this call would keep it from growing
         entries: Ints = keys & ENTRY
         return entries[in_order(keys, self._submitted[entries])] if self._moved else entries
 

@@ -1,5 +1,6 @@
 """What saves time changes no result."""
 
+import sys
 from types import SimpleNamespace
 
 import numpy as np
@@ -85,6 +86,19 @@ def test_the_levels_of_readiness_and_how_many_are_kept_decide_nothing(crowded, m
     monkeypatch.setattr(planner, "MOST_LEVELS", 3)
     monkeypatch.setattr(planner, "MOST_CELLS", 150)
     assert outcome(begun(crowded)) == usual
+
+
+def test_a_profiler_that_keeps_frames_alive_changes_nothing(crowded):
+    """Dask's does. A view that is left in a frame would keep its buffer from growing."""
+    few, frames = crowded.replace(first=12), {}
+    usual, simulation = outcome(begun(few)), begun(few)
+    sys.setprofile(lambda frame, *_: frames.setdefault(frame.f_code, frame))
+    try:
+        simulation.engine.advance(rounds=5)
+        simulation.engine.state.journal.event_columns()
+        assert outcome(simulation) == usual
+    finally:
+        sys.setprofile(None)
 
 
 def test_a_fork_carries_on_as_its_original_does(tmp_path):
