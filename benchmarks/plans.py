@@ -44,7 +44,7 @@ def main() -> bool:
     base = Study(from_values(PLAN)).base
     (one,) = best_times(lambda: execute(base))
     with Runner(1, fresh=True) as runner:
-        note("A plan's first ranges, on one core", f"{first_ranges(runner) / one:.3g} x one run")
+        note("A plan's first ranges, on one core", f"{first_ranges(runner) / one:.3g}x one run")
     with Runner(2, fresh=True) as runner:
         first_ranges(runner)  # a server's workers are ready
         seconds = min(first_ranges(runner) for _ in range(3))

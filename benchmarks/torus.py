@@ -1,13 +1,14 @@
 """Whole logs on a torus
 
 Gaia under EASY. A crowded run has its first 50,000 jobs at `--load 8`, so that up to 35,000 wait.
+Each of those is timed once.
 """
 
+import os
 import sys
 import tempfile
 import time
 from functools import partial
-from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 from yardstick import bare_loop, best_times, browser_support, holds, note, report, trace_path
@@ -69,14 +70,14 @@ def passes_audit(scenario: BatchScenario) -> bool:
 def opens_in_browser(scenario: BatchScenario) -> bool:
     support = browser_support()
     with tempfile.TemporaryDirectory() as home, sync_playwright() as playwright:
-        saved = Path(home) / "scenario.toml"
-        saved.write_text(sharing.to_toml(scenario))
+        os.environ["SCHEDSCOPE_HOME"] = home
+        query = sharing.to_query(sharing.shareable(scenario))
         with (
-            support.serving(home, str(saved)) as server,
+            support.serving(home) as server,
             support.watched_page(support.launch(playwright)) as page,
         ):
-            page.goto(server)
-            page.wait_for_selector("#stage[data-shown]", timeout=600_000)
+            page.set_default_timeout(600_000)
+            support.open_replay(page, f"{server}/?{query}")
             last = page.evaluate("schedscope.player.lanes[0].replay.steps") - 1
             page.evaluate("(step) => schedscope.player.goToSteps([step])", last)
             page.wait_for_selector(f'#clock[data-step="{last}"]')
