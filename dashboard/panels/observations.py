@@ -15,7 +15,6 @@ from ...engine.buffer.plan_edits import FIELDS
 from ...engine.buffer.plan_table import FIGURES
 from ...engine.buffer.programme import written_plan
 from ...engine.core.errors import InputError
-from ...engine.core.export import to_csv
 from ...engine.core.progress import Progress
 from ...engine.core.quantities import spell
 from ...engine.core.run import Run
@@ -24,7 +23,7 @@ from ...engine.workflow.samples import SAMPLES as WORKFLOWS
 from ..components.cards import EDITING, download_button
 from ..components.controls import data
 from ..components.edits import register_edits
-from ..downloads import api_address, download, requested_run
+from ..downloads import api_address, download_csv, requested_run
 from .base import Panel
 
 EXPORTS = {"Plan (CSV)": "plan.csv"}
@@ -127,7 +126,7 @@ def _content(run: Run, progress: Progress) -> html.Div:
 def _csv() -> Response:
     if not words.is_planned(run := requested_run("buffer")):
         raise InputError("This run's input is a series, not an observing plan.")
-    return download(to_csv(plan_as_text(run)[0][list(FIELDS)]), "plan.csv", "text/csv")
+    return download_csv(plan_as_text(run)[0][list(FIELDS)], "plan.csv")
 
 
 def _register(app: Dash) -> None:

@@ -28,7 +28,6 @@ from .programme import LONGEST_PIPELINE, MEASURE, Programme
 from .scenario import BufferScenario
 from .sizing import Sizing
 
-RANGE = 0.9  # the share of futures between `capacity_low` and `capacity_high`
 _CURVE_POINTS = 1000
 _SMALLEST = 1e-6  # of the plan's peak; a capacity below it was typed in another unit
 
@@ -36,13 +35,13 @@ _SMALLEST = 1e-6  # of the plan's peak; a capacity below it was typed in another
 def simulate_plan(scenario: BufferScenario, programme: Programme, progress: Progress) -> Run:
     plant = plan_plant(scenario, MEASURE)
     _require_link(plant, programme)
-    peaks = peaks_of(scenario, progress)
+    peaks = peaks_of(scenario, progress, programme)
     sizing, future = Sizing(round(programme.span), np.sort(peaks)), _future(scenario, len(peaks))
     rows = programme.rows if future is None else future_rows(scenario, programme, future - 1)
     plant = replace(plant, runtimes=tuple(rows["runtime"]))
     demand, peak, peak_time, held = _demand(plant, rows, progress)
 
-    safe = rounded_up(sizing.interval(scenario.risk)[1], MEASURE.amount)
+    safe, (low, high) = sizing.safe_capacity(scenario.risk, MEASURE.amount), sizing.usual()
     enough = rounded_up(peak, MEASURE.amount)
     given = scenario.amount("capacity", MEASURE)
     plant = replace(plant, capacity=given or max(safe, enough))
@@ -57,8 +56,8 @@ def simulate_plan(scenario: BufferScenario, programme: Programme, progress: Prog
         "capacity": plant.capacity,
         "plan_peak": peak,
         "peak_time": peak_time,
-        "capacity_low": sizing.capacity((1 + RANGE) / 2),
-        "capacity_high": sizing.capacity((1 - RANGE) / 2),
+        "capacity_low": low,
+        "capacity_high": high,
         "utilization": (jobs["end"] - jobs["copying"]).sum() / plant.islands / jobs["end"].max(),
         "pipeline_wait": (jobs["copying"] - jobs["observed"]).mean(),
     }

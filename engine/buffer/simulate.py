@@ -8,7 +8,6 @@ import pandas as pd
 
 from ..core.progress import Progress
 from ..core.run import Run
-from ..core.units import rounded_up
 from . import replay
 from .backtest import backtest, scores
 from .forecast import Forecaster
@@ -47,7 +46,7 @@ def simulate(scenario: BufferScenario, inflow: Inflow, progress: Progress) -> Ru
     metrics |= {
         "overflow_risk": sizing.risk(plant.capacity),
         "capacity_needed": sizing.capacity(scenario.risk),
-        "safe_capacity": rounded_up(sizing.interval(scenario.risk)[1], inflow.measure.amount),
+        "safe_capacity": sizing.safe_capacity(scenario.risk, inflow.measure.amount),
         "hurst_used": used,
         "hurst": hurst,
         "hurst_rs": ranges.hurst,

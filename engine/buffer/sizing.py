@@ -14,6 +14,7 @@ import scipy  # its subpackages load when first used
 
 from ..core.arrays import Floats
 from ..core.progress import Progress
+from ..core.units import rounded_up
 from .forecast import WINDOW
 from .inflow import Inflow, noisy
 from .inflow_options import generated
@@ -23,6 +24,7 @@ from .plant import Plant
 from .scenario import BufferScenario
 
 LONGEST_DEFAULT = 8760
+_USUAL = 0.9  # the share of the samples within `Sizing.usual`
 _BATCH_VALUES = 4_000_000
 _CURVE_POINTS = 120
 
@@ -49,6 +51,14 @@ class Sizing:
         chances = scipy.special.bdtr(np.arange(count), count, risk)
         few, many = np.searchsorted(chances, [0.025, 0.975]).tolist()
         return self.capacity(many / count), self.capacity((few - 1) / count)
+
+    def safe_capacity(self, risk: float, unit: str) -> float:
+        """One that meets the risk when it is typed back in: the interval's top, rounded up."""
+        return rounded_up(self.interval(risk)[1], unit)
+
+    def usual(self) -> tuple[float, float]:
+        """The capacities between which most samples' needs lie."""
+        return self.capacity((1 + _USUAL) / 2), self.capacity((1 - _USUAL) / 2)
 
     def curve(self) -> pd.DataFrame:
         """Risk against capacity, with points crowded toward both ends."""

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ...buffer.programme import MEASURE
 from ...core.money import money
 from ...core.quantities import spell
-from ...core.units import capitalised, count, percent, plural, rounded_up
+from ...core.units import capitalised, count, percent, plural
 from ..plans.phrases import rough, roughly, whole_percent
 from .pairs import MOST_ISLANDS, Pair, Pairs
 
@@ -145,7 +145,7 @@ def would_change(pairs: Pairs) -> Iterator[str]:
             f"{price(pairs, pairs.cost(tempting))}. But {tempting.load.lag()}."
         )
     if pairs.base.uncertain and (risk := round(BOLDER * pairs.base.risk, 9)) <= 0.5:
-        bolder = rounded_up(best.sizing.interval(risk)[1], MEASURE.amount)
+        bolder = best.sizing.safe_capacity(risk, MEASURE.amount)
         if saved := (best.capacity - bolder) * pairs.storage_price:
             yield (
                 f"At a risk of {spell(risk, 'percent')}, the same cluster needs {show(bolder)}, "

@@ -14,7 +14,6 @@ import pandas as pd
 from ...buffer.futures import peaks_of
 from ...buffer.lab import LAB
 from ...buffer.plan_load import Load, load_on_one_island
-from ...buffer.plan_run import RANGE
 from ...buffer.prices import PRICED, read_prices
 from ...buffer.programme import MEASURE, load_programme
 from ...buffer.scenario import BufferScenario
@@ -25,7 +24,7 @@ from ...core.progress import Progress
 from ...core.recent import Recent
 from ...core.run import Run
 from ...core.scenario import Scenario
-from ...core.units import plural, rounded_up
+from ...core.units import plural
 
 LAYOUTS = ("central", "distributed")
 MOST_ISLANDS = int(BufferScenario.range_of("islands").most)
@@ -54,8 +53,7 @@ class Pair:
 
     @property
     def usual(self) -> tuple[float, float]:
-        """The capacities between which most futures' needs lie."""
-        return self.sizing.capacity((1 + RANGE) / 2), self.sizing.capacity((1 - RANGE) / 2)
+        return self.sizing.usual()
 
 
 def require_plan(scenario: Scenario) -> None:
@@ -166,7 +164,7 @@ class Pairs:
         return pd.DataFrame(map(self.row, self.tried))
 
     def _safe(self, sizing: Sizing) -> float:
-        return rounded_up(sizing.interval(self.base.risk)[1], MEASURE.amount)
+        return sizing.safe_capacity(self.base.risk, MEASURE.amount)
 
     def _pair(self, islands: int, layout: str, capacity: float | None = None) -> Pair:
         sizing, load = self._sizing(islands, layout), self._loads[layout].shared_by(islands)

@@ -55,8 +55,8 @@ def _joined(wanted: Wishes, own: Wishes, label: int) -> Wishes:
 
 def _indexed(allowed: NDArray[Any], rows: NDArray[Any]) -> Wishes:
     """From rows of (shape, most busy cells, label)."""
-    rows = rows[rows[:, 0].argsort(kind="stable")].astype(np.int32)
-    firsts = np.searchsorted(rows[:, 0], np.arange(len(allowed) + 1)).astype(np.int32)
+    rows = rows[rows[:, kernels.SHAPE].argsort(kind="stable")].astype(np.int32)
+    firsts = rows[:, kernels.SHAPE].searchsorted(np.arange(len(allowed) + 1)).astype(np.int32)
     cap = SMALL if allowed.max() < SMALL else LARGE
     return Wishes(allowed.astype(np.int16), firsts, rows, cap)
 
