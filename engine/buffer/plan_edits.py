@@ -11,7 +11,7 @@ from urllib.parse import unquote
 
 import pandas as pd
 
-from ..core.errors import InputError, unknown
+from ..core.errors import InputError, blaming, unknown
 from ..core.notices import Notice
 from ..core.quantities import is_date, read
 from ..core.units import plural
@@ -28,13 +28,11 @@ def edited(written: Written, text: str | None) -> pd.DataFrame:
     if not _listed(text):
         return written.rows.assign(edited="")
     rows = {row["name"]: row | {"edited": ""} for row in written.rows.to_dict("records")}
-    try:
+    with blaming("edits"):
         for edit in _listed(text):
             _apply(edit, rows, written.origin)
         if not 0 < len(rows) <= MOST_OBSERVATIONS:
             raise InputError(f"A plan needs from 1 to {MOST_OBSERVATIONS:,} observations.")
-    except InputError as error:
-        raise InputError(str(error), "edits") from None
     return pd.DataFrame(list(rows.values()))
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from ..core.amounts import SIZES, converted
-from ..core.errors import InputError
+from ..core.errors import InputError, blaming
 from ..core.money import SIGNS, read_money
 from ..core.quantities import Range
 
@@ -27,10 +27,8 @@ def read_prices(options: Mapping[str, Any]) -> Prices:
     for thing in PRICED:
         if not (text := options[option := f"{thing}_price"]):
             continue
-        try:
+        with blaming(option):
             amounts[thing], own = _read(thing, text)
-        except InputError as error:
-            raise InputError(str(error), option) from None
         if own and currency and own != currency:
             raise InputError(
                 f"The prices are in both {currency} and {own}. Write them all in one.", option

@@ -1,12 +1,11 @@
 """An observing plan on the hardware: its rows after any edits, each with its pipeline's time."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from ..core.errors import InputError
+from ..core.errors import InputError, blaming
 from ..core.intake import Intake
 from ..core.sources import Source, locate
 from ..core.units import Dates
@@ -89,11 +88,7 @@ def load_programme(scenario: BufferScenario) -> Programme:
     return Programme(rows, tuple(pipelines), dates, intake)
 
 
-@contextmanager
-def _blaming(row: pd.Series) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        if "workflow" in row["edited"].split():
-            raise InputError(str(error), "edits") from None
-        raise InputError(f"Line {row['line']} of the plan: {error}", "source") from None
+def _blaming(row: pd.Series) -> AbstractContextManager[None]:
+    if "workflow" in row["edited"].split():
+        return blaming("edits")
+    return blaming("source", f"Line {row['line']} of the plan: ")
